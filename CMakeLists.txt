@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(Lambent VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LAMBENT_TESTS "Build the tests and benchmarks" ON)
+option(LAMBENT_UNITY "Compile each folder as one unit, which is several times faster from scratch" ON)
+option(LAMBENT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Programs and modules lie side by side, and a program finds its modules there wherever the folder is moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_BUILD_RPATH $ORIGIN)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers -fno-math-errno
+                    $<$<BOOL:${LAMBENT_WERROR}>:-Werror>)
+
+# Highway compiles a source again for each instruction set, so one that uses it stays a unit of its own.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LAMBENT_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} uses_highway REGEX "foreach_target")
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    if(NOT uses_highway)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
+add_subdirectory(src)
+if(LAMBENT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,39 @@
+find_package(CLI11 REQUIRED)
+find_package(embree REQUIRED)
+find_package(fmt REQUIRED)
+find_package(glm REQUIRED)
+find_package(hwy REQUIRED)
+find_package(muparser REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+# Debian's CMake target for OpenImageIO names folders and programs that need not be installed, so it is not used.
+find_path(OIIO_INCLUDE_DIR OpenImageIO/imageio.h REQUIRED)
+find_library(OIIO_LIBRARY OpenImageIO REQUIRED)
+find_library(OIIO_UTIL_LIBRARY OpenImageIO_Util REQUIRED)
+
+add_library(lambent_image MODULE io/image/oiio_codec.cpp)
+set_target_properties(lambent_image PROPERTIES PREFIX "" OUTPUT_NAME lambent-image)
+target_include_directories(lambent_image PRIVATE .)
+target_include_directories(lambent_image SYSTEM PRIVATE ${OIIO_INCLUDE_DIR})
+target_link_libraries(lambent_image PRIVATE ${OIIO_LIBRARY} ${OIIO_UTIL_LIBRARY} fmt::fmt-header-only glm::glm)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$|/oiio_codec.cpp$")
+add_library(lambent_library STATIC ${library_sources})
+compile_by_folder(lambent_library)
+add_dependencies(lambent_library lambent_image)
+target_include_directories(lambent_library PUBLIC .)
+target_compile_definitions(
+  lambent_library
+  PRIVATE LAMBENT_EMBREE_VERSION=${embree_VERSION_MAJOR} LAMBENT_IMAGE_MODULE="$<TARGET_FILE_NAME:lambent_image>"
+  PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
+target_link_libraries(
+  lambent_library
+  PUBLIC fmt::fmt glm::glm hwy::hwy nlohmann_json::nlohmann_json
+  PRIVATE embree muparser::muparser TBB::tbb ${CMAKE_DL_LIBS})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(lambent ${cli_sources})
+compile_by_folder(lambent)
+target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lambent PRIVATE lambent_library CLI11::CLI11)

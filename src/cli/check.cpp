@@ -1,0 +1,171 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/scene_options.h"
+#include "core/parallel.h"
+#include "core/text.h"
+
+namespace lambent {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// What `check` tells of a scene.
+struct Summary {
+  std::size_t copies = 0;
+  std::size_t triangles = 0;  ///< counting each copy's
+  Bounds bounds;
+  std::vector<std::string> model_cameras;
+  std::vector<std::string> model_lights;
+};
+
+Summary summarize(const LoadedScene& loaded) {
+  Summary summary;
+  for (const Object& object : loaded.scene.objects) {
+    summary.copies += object.placements.size();
+    if (object.mesh) summary.triangles += object.placements.size() * object.mesh->triangles.size();
+    extend(summary.bounds, world_bounds(object));
+  }
+  for (const auto& [file, model] : loaded.findings.models) {
+    for (const ModelCamera& camera : model->cameras) summary.model_cameras.push_back(camera.name);
+    for (const Light& light : model->lights) summary.model_lights.push_back(light.name);
+  }
+  return summary;
+}
+
+/// The causes of a black picture that show without a ray.
+void warn_of_darkness(LoadedScene& loaded) {
+  const Scene& scene = loaded.scene;
+  const auto glows = [](const Material& material) { return material.colors[ke] != Color{0}; };
+  if (std::ranges::none_of(scene.objects, &Object::visible)) {
+    loaded.findings.warnings.push_back({.message = "the scene has no visible objects"});
+  } else if (scene.lights.empty() && scene.ambient == Color{0} && std::ranges::none_of(scene.materials, glows)) {
+    loaded.findings.warnings.push_back({.message = "the scene has no light, so every surface will be black"});
+  }
+}
+
+std::string_view type_name(const Light& light) {
+  return std::array{"directional", "point", "spot"}.at(static_cast<std::size_t>(light.type));
+}
+
+Json to_json(const Vec3& v) { return {v.x, v.y, v.z}; }
+
+Json to_json(const Diagnostic& diagnostic) {
+  return {{"file", diagnostic.place.file}, {"line", diagnostic.place.line}, {"column", diagnostic.place.column},
+          {"key", diagnostic.key},         {"message", diagnostic.message}, {"fix", diagnostic.fix}};
+}
+
+Json to_json(const Light& light) { return {{"name", light.name}, {"type", type_name(light)}}; }
+
+Json to_json(const Material& material) {
+  Json json{{"name", material.name}};
+  for (std::size_t i = 0; i < color_count; ++i)
+    json[std::string{parameter_keys[i].value}] = to_json(material.colors[i]);
+  json["shininess"] = material.shininess;
+  json["maps"] = Json::array();
+  for (std::size_t i = 0; i < parameter_count; ++i) {
+    if (material.maps[i].image) json["maps"].push_back(parameter_keys[i].map);
+  }
+  return json;
+}
+
+template <typename Item>
+Json to_json(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(to_json(item));
+  return list;
+}
+
+Json report_json(const SceneDocument& document, const LoadedScene& loaded) {
+  const Scene& scene = loaded.scene;
+  const Summary summary = summarize(loaded);
+  return {
+      {"scene", document.file.string()},
+      {"ok", true},
+      {"image", {{"width", scene.image.width}, {"height", scene.image.height}, {"samples", scene.image.samples}}},
+      {"animation", {{"fps", document.animation.fps}, {"frames", document.animation.frames}}},
+      {"objects", scene.objects.size()},
+      {"copies", summary.copies},
+      {"triangles", summary.triangles},
+      {"bounds", is_empty(summary.bounds) ? Json{} : Json{to_json(summary.bounds.low), to_json(summary.bounds.high)}},
+      {"lights", to_json(scene.lights)},
+      {"materials", to_json(scene.materials)},
+      {"model_cameras", summary.model_cameras},
+      {"model_lights", summary.model_lights},
+      {"files", std::vector<std::string>{loaded.findings.files.begin(), loaded.findings.files.end()}},
+      {"warnings", to_json(loaded.findings.warnings)},
+      {"notes", to_json(loaded.findings.notes)}};
+}
+
+std::string vector_text(const Vec3& v) { return fmt::format("[{:.4g}, {:.4g}, {:.4g}]", v.x, v.y, v.z); }
+
+std::string material_text(const Material& material) {
+  std::string text = material.name.empty() ? "(no name):" : material.name + ":";
+  for (std::size_t i = 0; i < color_count; ++i) {
+    const Color& color = material.colors[i];
+    text += fmt::format(" {} {},", parameter_keys[i].value,
+                        color == Color{color.x} ? fmt::format("{:.4g}", color.x) : vector_text(color));
+  }
+  text += fmt::format(" shininess {:.4g}", material.shininess);
+  for (std::size_t i = 0; i < parameter_count; ++i) {
+    if (material.maps[i].image) text += fmt::format(", {}", parameter_keys[i].map);
+  }
+  return text;
+}
+
+void print_report(const SceneDocument& document, const LoadedScene& loaded) {
+  const Scene& scene = loaded.scene;
+  const Summary summary = summarize(loaded);
+  const auto row = [](std::string_view heading, std::string_view text) {
+    fmt::print("  {:<13}{}\n", heading, printable(text));
+  };
+  fmt::print("{}: ok\n", printable(document.file.string()));
+  row("image", fmt::format("{} x {}, samples {}, frames {} at {} a second", scene.image.width, scene.image.height,
+                           scene.image.samples, document.animation.frames, document.animation.fps));
+  row("objects", fmt::format("{}; copies {}, triangles {}", scene.objects.size(), summary.copies, summary.triangles));
+  if (!is_empty(summary.bounds))
+    row("bounds", vector_text(summary.bounds.low) + " to " + vector_text(summary.bounds.high));
+  for (const Light& light : scene.lights)
+    row("light", fmt::format("{}: {}", light.name.empty() ? "(no name)" : light.name, type_name(light)));
+  for (const Material& material : scene.materials) row("material", material_text(material));
+  for (const std::string& name : summary.model_cameras) row("model camera", name + " (see --model-camera)");
+  for (const std::string& name : summary.model_lights) row("model light", name + " (see --model-lights)");
+  for (const Path& file : loaded.findings.files) row("file", file.string());
+  for (const Diagnostic& note : loaded.findings.notes) {
+    row("note", fmt::format("{}: {}{}{}", note.place.file, note.key, note.key.empty() ? "" : ": ", note.message));
+  }
+  static_cast<void>(std::fflush(stdout));
+}
+
+}  // namespace
+
+ExitCode run_check(const std::vector<std::string>& scenes, const SceneOptions& options, bool quiet) {
+  Json reports = Json::array();
+  ExitCode code = done;
+  for (const std::string& file : scenes) {
+    try {
+      with_threads(options.threads, [&] {
+        const SceneDocument document = open_with_options(file, options);
+        AssetCache assets;
+        LoadedScene loaded =
+            read_scene(document, chosen_moment(document.animation, options), assets, options.allow_missing);
+        warn_of_darkness(loaded);
+        if (options.json) reports.push_back(report_json(document, loaded));
+        if (!options.json && !quiet) print_report(document, loaded);
+        WarningLog{}.print(loaded.findings.warnings);
+      });
+    } catch (const InputError& error) {
+      code = bad_input;
+      print_diagnostic(error.diagnostic(), Severity::error);
+      reports.push_back({{"scene", file}, {"ok", false}, {"error", to_json(error.diagnostic())}});
+    }
+  }
+  if (options.json) {
+    fmt::print("{}\n",
+               Json{{"ok", code == done}, {"scenes", reports}}.dump(2, ' ', false, Json::error_handler_t::replace));
+  }
+  return code;
+}
+
+}  // namespace lambent

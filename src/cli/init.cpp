@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "core/text.h"
+#include "io/mesh/model.h"
+#include "io/scene/starters.h"
+
+namespace lambent {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `file` as a scene in `folder` names it.
+Path seen_from(const Path& folder, const Path& file) {
+  return (fs::relative(fs::absolute(file).parent_path(), folder) / file.filename()).lexically_normal();
+}
+
+std::string scene_around(const Path& file, const Path& scene) {
+  require_file(file);
+  const Path named = seen_from(fs::absolute(scene).parent_path(), file);
+  if (extension_of(file) == ".json") return material_scene(named);
+  const Model model = read_model(file);
+  std::vector<std::string> names;
+  for (const ModelMaterial& material : model.materials) {
+    if (!material.draft.name.empty()) names.push_back(material.draft.name);
+  }
+  for (const Diagnostic& missing : model.missing) print_diagnostic(missing, Severity::warning);
+  return model_scene(named, names);
+}
+
+}  // namespace
+
+ExitCode run_init(const InitOptions& options, bool quiet) {
+  const Path scene = options.scene.value_or("scene.json");
+  if (std::error_code ignored; fs::exists(fs::symlink_status(scene, ignored))) {
+    throw InputError{fmt::format("{} exists already, and init overwrites nothing", scene.string()),
+                     is_model_file(scene) ? "for a scene around a model, write: lambent init --from " + scene.string()
+                                          : "give another name: lambent init NAME.json"};
+  }
+  write_file(scene, options.model ? scene_around(*options.model, scene) : starter_scene());
+  if (!quiet) fmt::print("{}\n", printable(scene.string()));
+  return done;
+}
+
+}  // namespace lambent

@@ -1,0 +1,50 @@
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+#include <thread>
+
+#include "cli/arguments.h"
+#include "io/files.h"
+
+namespace lambent {
+namespace {
+
+/// Ends the program on Ctrl-C or SIGTERM, at once but never in the middle of writing a file. Threads started later
+/// inherit the blocked signals, so this must come first.
+void end_cleanly_on_signals() {
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a file past its size limit is a failed write like any other
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread{[signals] {
+    int signal = 0;
+    sigwait(&signals, &signal);
+    const auto lock = hold_writes();
+    std::_Exit(128 + signal);
+  }}.detach();
+}
+
+ExitCode run(int argc, const char* const* argv) {
+  try {
+    end_cleanly_on_signals();
+    const ExitCode code = run_command_line(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw SystemError{"cannot write to standard output"};
+    return code;
+  } catch (const InputError& error) {
+    print_diagnostic(error.diagnostic(), Severity::error);
+    return bad_input;
+  } catch (const std::bad_alloc&) {
+    print_diagnostic({.message = "out of memory"}, Severity::error);
+  } catch (const std::exception& error) {
+    print_diagnostic({.message = error.what()}, Severity::error);
+  }
+  return system_failure;
+}
+
+}  // namespace
+}  // namespace lambent
+
+int main(int argc, char** argv) { return lambent::run(argc, argv); }

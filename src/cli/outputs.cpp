@@ -1,0 +1,61 @@
+#include "cli/outputs.h"
+
+#include <fmt/core.h>
+
+#include "core/limits.h"
+#include "core/text.h"
+
+namespace lambent {
+
+FrameRange parse_frame_range(std::string_view text, const Animation& animation) {
+  const std::string_view range = text == "all" ? ":" : text;
+  const std::size_t colon = range.find(':');
+  const std::string_view from = range.substr(0, colon);
+  const std::string_view to = range.substr(colon + 1);  // without a colon, all of it
+  const std::optional<int> first = from.empty() ? 0 : parse_number<int>(from);
+  const std::optional<int> last = to.empty() ? animation.frames - 1 : parse_number<int>(to);
+  if (text.empty() || !first || !last || *first < 0 || *last < *first || *last > limits::frames) {
+    throw InputError{
+        fmt::format("--frames {}: expected FIRST:LAST with 0 <= FIRST <= LAST <= {}", text, limits::frames),
+        fmt::format("this scene's whole length is --frames 0:{}", animation.frames - 1)};
+  }
+  return {*first, *last};
+}
+
+std::string fill_frame(std::string_view pattern, int frame) {
+  constexpr std::size_t widest = 20;
+  std::string name;
+  for (std::size_t open = pattern.find('{'); open != std::string_view::npos; open = pattern.find('{')) {
+    const std::size_t close = pattern.find('}', open);
+    if (close == std::string_view::npos) break;
+    const std::string_view field = pattern.substr(open + 1, close - open - 1);
+    const std::size_t colon = field.find(':');
+    const std::string_view word = field.substr(0, colon);
+    name += pattern.substr(0, open);
+    if (likely_meant(word, std::array<std::string_view, 1>{"frame"})) {
+      const auto width = colon == std::string_view::npos ? 0 : parse_number<std::size_t>(field.substr(colon + 1));
+      if (word != "frame" || !width || *width > widest) {
+        throw InputError{fmt::format("unknown placeholder {{{}}} in the output's name", field),
+                         "write {frame} or {frame:04}"};
+      }
+      name += fmt::format("{:0>{}}", frame, *width);
+    } else {
+      name += pattern.substr(open, close + 1 - open);
+    }
+    pattern.remove_prefix(close + 1);
+  }
+  return name += pattern;
+}
+
+std::optional<Path> find_same_file(const Path& output, const std::set<Path>& inputs) {
+  std::error_code ignored;
+  const Path target = std::filesystem::weakly_canonical(std::filesystem::absolute(output), ignored);
+  for (const Path& input : inputs) {
+    if (std::filesystem::equivalent(target, input, ignored) ||
+        target == std::filesystem::absolute(input).lexically_normal())
+      return input;
+  }
+  return std::nullopt;
+}
+
+}  // namespace lambent

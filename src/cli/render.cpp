@@ -1,0 +1,174 @@
+#include "render/render.h"
+
+#include <fmt/core.h>
+
+#include <future>
+
+#include "cli/outputs.h"
+#include "cli/scene_options.h"
+#include "core/parallel.h"
+#include "core/text.h"
+#include "io/document/json.h"
+#include "io/image/image_file.h"
+#include "render/darkness.h"
+
+namespace lambent {
+namespace {
+
+struct Stats {
+  double load = 0;
+  double build = 0;
+  double render = 0;
+  double write = 0;
+  std::uint64_t camera_rays = 0;
+  std::uint64_t shadow_rays = 0;
+  std::vector<Path> files;
+};
+
+std::string stats_json(const Stats& stats, double total, std::size_t trees_built) {
+  std::string files;
+  for (const Path& file : stats.files) files += (files.empty() ? "" : ", ") + quote_json(file.string());
+  return fmt::format(R"({{
+  "seconds": {{"load": {:.6f}, "build": {:.6f}, "render": {:.6f}, "write": {:.6f}, "total": {:.6f}}},
+  "rays": {{"camera": {}, "shadow": {}}},
+  "frames": {},
+  "threads": {},
+  "bvh_builds": {},
+  "files": [{}]
+}}
+)",
+                     stats.load, stats.build, stats.render, stats.write, total, stats.camera_rays, stats.shadow_rays,
+                     stats.files.size(), thread_count(), trees_built, files);
+}
+
+void refuse_to_replace(const Path& output, const std::set<Path>& inputs, std::string_view option) {
+  if (const auto input = find_same_file(output, inputs)) {
+    throw InputError{
+        fmt::format("{} {} would overwrite {}, which this command uses", option, output.string(), input->string()),
+        "choose another name"};
+  }
+  require_writable(output);
+}
+
+/// A given name that would overwrite one of `inputs` is an error, and a default one steps aside.
+Path output_name(const RenderOptions& options, int frame, const std::set<Path>& inputs) {
+  const std::string stem = Path{options.scene}.stem().string() + (options.frames ? fmt::format("-{:04}", frame) : "");
+  Path name = options.output ? fill_frame(*options.output, frame) : stem + ".png";
+  for (int attempt = 1; !options.output && find_same_file(name, inputs); ++attempt) {
+    name = attempt == 1 ? stem + "-render.png" : fmt::format("{}-render-{}.png", stem, attempt);
+  }
+  refuse_to_replace(name, inputs, "-o");
+  if (options.stats) {
+    refuse_to_replace(*options.stats, inputs, "--stats");
+    refuse_to_replace(*options.stats, {name}, "--stats");
+  }
+  return name;
+}
+
+/// Renders frames one after another, and writes each while the next one renders.
+class Sequence {
+ public:
+  Sequence(const RenderOptions& options, const SceneOptions& scene_options, bool quiet)
+      : options_{options}, scene_options_{scene_options}, quiet_{quiet}, meter_{quiet} {}
+
+  void run() {
+    const SceneDocument document = open_with_options(options_.scene, scene_options_);
+    const Moment only = chosen_moment(document.animation, scene_options_);
+    const int only_frame = static_cast<int>(std::clamp(std::round(only.frame), -1e9, 1e9));
+    range_ =
+        options_.frames ? parse_frame_range(*options_.frames, document.animation) : FrameRange{only_frame, only_frame};
+    check_output();
+    writing_ = std::async(std::launch::async, load_image_module);
+    for (int frame = range_.first; frame <= range_.last; ++frame) {
+      render_frame(document, frame, options_.frames ? moment_of_frame(document.animation, frame) : only);
+    }
+    finish_writing();
+    const std::string json = stats_json(stats_, total_.seconds(), bvhs_.trees_built());
+    if (options_.stats) write_file(*options_.stats, json);
+    if (scene_options_.json) fmt::print("{}", json);
+    if (!quiet_)
+      print_status(fmt::format("rendered {} frame{} in {:.2f} s", stats_.files.size(),
+                               stats_.files.size() == 1 ? "" : "s", total_.seconds()));
+  }
+
+ private:
+  /// Refuses what is wrong with the output's name before anything is loaded.
+  void check_output() const {
+    const std::string pattern = options_.output.value_or("{frame}.png");
+    format_for(fill_frame(pattern, 0), options_.bit_depth, false);
+    if (range_.last > range_.first && fill_frame(pattern, 0) == fill_frame(pattern, 1)) {
+      throw InputError{fmt::format("every frame would overwrite {}", pattern), "put {frame} or {frame:04} in the name"};
+    }
+  }
+
+  void render_frame(const SceneDocument& document, int number, const Moment& moment) {
+    const LoadedScene loaded = read_scene(document, moment, assets_, scene_options_.allow_missing);
+    const ImageSettings& settings = loaded.scene.image;
+    const Path file = output_name(options_, number, loaded.findings.files);
+    const FileFormat format = format_for(file, options_.bit_depth, settings.transparent);
+    warn(loaded.findings.warnings);
+    if (settings.transparent && format.pixels.alpha == Alpha::none) {
+      warn({{.key = "image.transparent",
+             .message = "this file format has no alpha, so the background is drawn",
+             .fix = "write PNG, TIFF or EXR"}});
+    }
+    stats_.load += phase_.lap();
+
+    const Stage stage = build_stage(loaded.scene, bvhs_);
+    stats_.build += phase_.lap();
+
+    const int count = range_.last - range_.first + 1;
+    const std::string label = count > 1 ? fmt::format("frame {} of {}", number - range_.first + 1, count) : "rendered";
+    Frame frame = render(stage, format.pixels,
+                         [&](double share) { meter_.show((number - range_.first + share) / count, label); });
+    stats_.render += phase_.lap();
+    stats_.camera_rays += frame.tally.camera_rays;
+    stats_.shadow_rays += shadow_ray_count(frame.tally);
+
+    warn(explain_darkness(stage, frame.tally));
+    finish_writing();
+    stats_.files.push_back(file);
+    writing_ = std::async(std::launch::async,
+                          [this, file, format, encoding = settings.encoding, image = std::move(frame.image)] {
+                            const Stopwatch watch;
+                            write_image(file, image, format, encoding);
+                            stats_.write += watch.seconds();
+                          });
+    phase_.lap();
+  }
+
+  void finish_writing() {
+    writing_.get();
+    meter_.clear();
+    if (stats_.files.empty() || quiet_ || scene_options_.json) return;
+    fmt::print("{}\n", printable(stats_.files.back().string()));
+    static_cast<void>(std::fflush(stdout));
+  }
+
+  void warn(const std::vector<Diagnostic>& warnings) {
+    if (!warnings.empty()) meter_.clear();
+    warnings_.print(warnings);
+  }
+
+  const RenderOptions& options_;
+  const SceneOptions& scene_options_;
+  bool quiet_;
+  Stopwatch total_;
+  Stopwatch phase_;
+  ProgressMeter meter_;
+  WarningLog warnings_;
+  AssetCache assets_;
+  BvhCache bvhs_;
+  FrameRange range_;
+  Stats stats_;
+  std::future<void> writing_;  ///< at first, the loading of the image module; last, so that it is waited for first
+};
+
+}  // namespace
+
+ExitCode run_render(const RenderOptions& options, const SceneOptions& scene_options, bool quiet) {
+  with_threads(scene_options.threads, [&] { Sequence{options, scene_options, quiet}.run(); });
+  return done;
+}
+
+}  // namespace lambent

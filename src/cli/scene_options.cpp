@@ -1,0 +1,36 @@
+#include "cli/scene_options.h"
+
+#include <fmt/core.h>
+
+#include "core/limits.h"
+#include "core/text.h"
+
+namespace lambent {
+
+SceneDocument open_with_options(const Path& file, const SceneOptions& options) {
+  std::vector<Override> overrides;
+  if (options.model_camera) overrides.push_back({R"(camera={"type": "model"})", "--model-camera"});
+  if (options.model_lights) overrides.push_back({R"(lights=[{"type": "model"}])", "--model-lights"});
+  for (const std::string& assignment : options.assignments) overrides.push_back({assignment});
+  if (options.size) {
+    const std::string_view size = *options.size;
+    const std::size_t cross = size.find_first_of("xX");
+    const auto width = parse_number<long>(size.substr(0, cross));
+    const auto height = parse_number<long>(size.substr(cross + 1));
+    if (cross == std::string_view::npos || !width || !height) {
+      throw InputError{fmt::format("--size {}: expected WIDTHxHEIGHT", size), "for example --size 1920x1080"};
+    }
+    overrides.push_back({fmt::format("image.width={}", *width), "--size"});
+    overrides.push_back({fmt::format("image.height={}", *height), "--size"});
+  }
+  if (options.samples) overrides.push_back({fmt::format("image.samples={}", *options.samples), "--samples"});
+  return open_scene(file, overrides);
+}
+
+Moment chosen_moment(const Animation& animation, const SceneOptions& options) {
+  if (!options.time) return moment_of_frame(animation, options.frame.value_or(0));
+  if (!(std::abs(*options.time) <= limits::magnitude)) throw InputError{"--time must be a finite number of seconds"};
+  return moment_at(animation, *options.time);
+}
+
+}  // namespace lambent

@@ -1,0 +1,109 @@
+// Vectors of SIMD lanes. Highway compiles this file once for each instruction set, hence the toggling guard.
+#if defined(LAMBENT_CORE_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LAMBENT_CORE_LANES_INL_H
+#undef LAMBENT_CORE_LANES_INL_H
+#else
+#define LAMBENT_CORE_LANES_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include "core/block.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lambent::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using FloatTag = hn::ScalableTag<float>;
+using IntTag = hn::RebindToSigned<FloatTag>;
+using Float = hn::Vec<FloatTag>;
+using Int = hn::Vec<IntTag>;
+using Mask = hn::Mask<FloatTag>;
+
+inline constexpr FloatTag float_tag;
+inline constexpr IntTag int_tag;
+inline constexpr std::size_t lane_count = hn::MaxLanes(float_tag);
+
+/// A vector or a colour in each lane.
+struct Float3 {
+  Float x, y, z;
+};
+
+HWY_INLINE Float zero() { return hn::Zero(float_tag); }
+HWY_INLINE Float all(float value) { return hn::Set(float_tag, value); }
+HWY_INLINE Int all(std::int32_t value) { return hn::Set(int_tag, value); }
+HWY_INLINE Float3 all(const Vec3f& v) { return {all(v.x), all(v.y), all(v.z)}; }
+HWY_INLINE Float3 thrice(Float value) { return {value, value, value}; }
+
+HWY_INLINE bool any(Mask mask) { return !hn::AllFalse(float_tag, mask); }
+HWY_INLINE std::size_t count(Mask mask) { return hn::CountTrue(float_tag, mask); }
+HWY_INLINE Mask every_lane() { return hn::FirstN(float_tag, lane_count); }
+HWY_INLINE Mask equals(Int lanes, std::int32_t value) { return hn::RebindMask(float_tag, lanes == all(value)); }
+
+/// The first lane of a mask that has one.
+HWY_INLINE std::size_t first_lane(Mask mask) { return static_cast<std::size_t>(hn::FindFirstTrue(float_tag, mask)); }
+
+// Loads and stores of the lanes that start at sample `i` of a block.
+HWY_INLINE Float load(const Floats& column, std::size_t i) { return hn::Load(float_tag, &column[i]); }
+HWY_INLINE Int load(const Ints& column, std::size_t i) { return hn::Load(int_tag, &column[i]); }
+HWY_INLINE Float3 load(const Floats3& c, std::size_t i) { return {load(c.x, i), load(c.y, i), load(c.z, i)}; }
+HWY_INLINE void store(Floats& column, std::size_t i, Float value) { hn::Store(value, float_tag, &column[i]); }
+HWY_INLINE void store(Ints& column, std::size_t i, Int value) { hn::Store(value, int_tag, &column[i]); }
+HWY_INLINE void store(Floats3& column, std::size_t i, const Float3& value) {
+  store(column.x, i, value.x);
+  store(column.y, i, value.y);
+  store(column.z, i, value.z);
+}
+
+HWY_INLINE Float3 operator+(const Float3& a, const Float3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+HWY_INLINE Float3 operator-(const Float3& a, const Float3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+HWY_INLINE Float3 operator*(const Float3& a, const Float3& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+HWY_INLINE Float3 operator*(const Float3& a, Float factor) { return a * thrice(factor); }
+HWY_INLINE Float3 operator*(const glm::mat3& m, const Float3& v) {
+  return all(m[0]) * v.x + all(m[1]) * v.y + all(m[2]) * v.z;
+}
+
+HWY_INLINE Float select(Mask mask, Float yes, Float no) { return hn::IfThenElse(mask, yes, no); }
+HWY_INLINE Int select(Mask mask, Int yes, Int no) { return hn::IfThenElse(hn::RebindMask(int_tag, mask), yes, no); }
+HWY_INLINE Float3 select(Mask mask, const Float3& yes, const Float3& no) {
+  return {select(mask, yes.x, no.x), select(mask, yes.y, no.y), select(mask, yes.z, no.z)};
+}
+
+HWY_INLINE Float3 abs(const Float3& v) { return {hn::Abs(v.x), hn::Abs(v.y), hn::Abs(v.z)}; }
+HWY_INLINE Float3 min(const Float3& a, const Float3& b) {
+  return {hn::Min(a.x, b.x), hn::Min(a.y, b.y), hn::Min(a.z, b.z)};
+}
+HWY_INLINE Float3 max(const Float3& a, const Float3& b) {
+  return {hn::Max(a.x, b.x), hn::Max(a.y, b.y), hn::Max(a.z, b.z)};
+}
+HWY_INLINE Float max_component(const Float3& v) { return hn::Max(v.x, hn::Max(v.y, v.z)); }
+HWY_INLINE Float dot(const Float3& a, const Float3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+HWY_INLINE Float3 cross(const Float3& a, const Float3& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+/// 1 / |v|, finite also for a zero vector.
+HWY_INLINE Float inverse_length(const Float3& v) {
+  return all(1.0F) / hn::Sqrt(hn::Max(dot(v, v), all(std::numeric_limits<float>::min())));
+}
+
+/// `v` at unit length; zero stays zero.
+HWY_INLINE Float3 normalize(const Float3& v) { return v * inverse_length(v); }
+
+/// Calls `visit(id, lanes)` once for each id that the `active` lanes starting at sample `i` hold. Neighbouring samples
+/// mostly share an object and a material, so this costs less than gathering from tables.
+template <typename Visit>
+HWY_INLINE void for_each_id(const Ints& ids, std::size_t i, Mask active, const Visit& visit) {
+  while (any(active)) {
+    const std::int32_t id = ids[i + first_lane(active)];
+    const Mask lanes = hn::And(active, equals(load(ids, i), id));
+    visit(static_cast<std::size_t>(id), lanes);
+    active = hn::AndNot(lanes, active);
+  }
+}
+
+}  // namespace lambent::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

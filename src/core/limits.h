@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+
+/// Input past these is refused before memory is set aside for it. docs/limits.md lists them for users.
+namespace lambent::limits {
+
+inline constexpr int image_side = 65536;
+inline constexpr std::size_t image_pixels = std::size_t{16384} * 16384;
+inline constexpr int samples = 4096;
+inline constexpr int frames = 10'000'000;
+inline constexpr int threads = 1024;
+inline constexpr std::size_t lights = 4096;
+inline constexpr int sphere_segments = 4096;
+inline constexpr std::size_t triangles = 200'000'000;  // in one file; three times this fits a signed 32-bit index
+inline constexpr std::size_t polygon_corners = 20'000;
+inline constexpr std::size_t placements = 2'000'000;  // copies of shapes, after groups are multiplied out
+inline constexpr std::size_t nesting = 128;
+inline constexpr std::size_t document_values = 20'000'000;
+inline constexpr std::size_t document_bytes = std::size_t{256} << 20U;
+inline constexpr std::size_t asset_bytes = std::size_t{8} << 30U;
+inline constexpr double magnitude = 1e30;  // of any number, and of any position after its transforms
+
+}  // namespace lambent::limits

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace lambent {
+
+/// Runs `work` so that the parallel loops in it, Embree's too, use `threads` threads; 0 means one for each core.
+void with_threads(int threads, const std::function<void()>& work);
+
+/// How many threads a parallel loop started here may use.
+std::size_t thread_count();
+
+/// Calls `body` for each index below `count`, on any thread. If some calls throw, the rest still run and the
+/// exception of the lowest index is passed on, so that an error does not depend on timing.
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
+
+}  // namespace lambent

@@ -1,0 +1,83 @@
+#include "core/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace lambent {
+namespace {
+
+char lower_letter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+/// Insertions, deletions, changes and swaps of neighbours that turn `a` into `b`.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  std::vector<std::size_t> last = row;
+  std::vector<std::size_t> before_last = row;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    before_last.swap(last);
+    last.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+      if (swapped) row[j] = std::min(row[j], before_last[j - 2] + 1);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower{text};
+  std::ranges::transform(lower, lower.begin(), lower_letter);
+  return lower;
+}
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
+}
+
+std::string printable(std::string_view text) {
+  const auto is_control = [](unsigned char c) { return c < ' ' || c == '\x7F'; };
+  std::string shown{text};
+  std::ranges::replace_if(shown, is_control, ' ');
+  return shown;
+}
+
+std::string list_words(std::span<const std::string_view> words, std::string_view last) {
+  constexpr std::size_t most = 24;
+  std::string list;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (i == most) return fmt::format("{} {} {} more", list, last, words.size() - most);
+    if (i > 0) list += i + 1 < words.size() ? ", " : fmt::format(" {} ", last);
+    list += words[i];
+  }
+  return list;
+}
+
+std::optional<std::string_view> likely_meant(std::string_view word, std::span<const std::string_view> known) {
+  constexpr std::size_t longest_compared = 100;
+  const std::string typed = lower_case(word.substr(0, longest_compared));
+  std::optional<std::string_view> best;
+  std::size_t least = std::max<std::size_t>(1, typed.size() / 3) + 1;
+  for (const std::string_view candidate : known) {
+    const std::size_t distance = edit_distance(typed, lower_case(candidate.substr(0, longest_compared)));
+    if (distance < least) {
+      least = distance;
+      best = candidate;
+    }
+  }
+  return best;
+}
+
+std::string suggest(std::string_view word, std::span<const std::string_view> known) {
+  if (const auto meant = likely_meant(word, known)) return fmt::format("{}: did you mean {}?", word, *meant);
+  return known.empty() ? "" : "expected " + list_words(known, "or");
+}
+
+}  // namespace lambent

@@ -1,0 +1,125 @@
+#include "io/document/expression.h"
+
+#include <fmt/core.h>
+#include <muParser.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <vector>
+
+#include "core/error.h"
+#include "core/math.h"
+#include "core/text.h"
+
+namespace lambent {
+namespace {
+
+void define_functions(mu::Parser& parser) {
+  using Unary = double (*)(double);
+  const std::initializer_list<std::pair<const char*, Unary>> unary{{"sin", std::sin},
+                                                                   {"cos", std::cos},
+                                                                   {"tan", std::tan},
+                                                                   {"asin", std::asin},
+                                                                   {"acos", std::acos},
+                                                                   {"atan", std::atan},
+                                                                   {"sqrt", std::sqrt},
+                                                                   {"exp", std::exp},
+                                                                   {"log", std::log},
+                                                                   {"floor", std::floor},
+                                                                   {"abs", std::fabs},
+                                                                   {"radians", [](double x) { return x / 180 * pi; }},
+                                                                   {"degrees", [](double x) { return x / pi * 180; }}};
+  for (const auto& [name, function] : unary) parser.DefineFun(name, function);
+  parser.DefineFun(
+      "atan2", +[](double y, double x) { return std::atan2(y, x); });
+  parser.DefineFun(
+      "mod", +[](double x, double y) { return x - y * std::floor(x / y); });
+  parser.DefineFun(
+      "min", +[](const double* x, int count) { return *std::min_element(x, x + count); });
+  parser.DefineFun(
+      "max", +[](const double* x, int count) { return *std::max_element(x, x + count); });
+  parser.DefineFun(
+      "clamp", +[](double x, double low, double high) { return std::min(std::max(x, low), high); });
+  parser.DefineFun(
+      "mix", +[](double a, double b, double share) { return std::lerp(a, b, share); });
+}
+
+/// Setting a parser up costs far more than an evaluation, so each thread keeps one.
+mu::Parser& shared_parser() {
+  thread_local mu::Parser parser = [] {
+    mu::Parser made;
+    made.ClearFun();
+    made.ClearConst();
+    define_functions(made);
+    return made;
+  }();
+  parser.EnableOptimizer(false);  // it would truncate the operands of && and ||, and reorder arithmetic
+  parser.ClearVar();
+  return parser;
+}
+
+void refuse_assignment(std::string_view expression) {
+  for (std::size_t i = 0; i < expression.size(); ++i) {
+    if (expression[i] == '=' && !expression.substr(i).starts_with("==")) {
+      throw InputError{"an expression cannot assign", "to compare, write =="};
+    }
+    if (std::string_view{"=<>!"}.find(expression[i]) != std::string_view::npos &&
+        expression.substr(i + 1).starts_with('='))
+      ++i;
+  }
+}
+
+void refuse_unknown_functions(std::string_view expression, const mu::Parser& parser) {
+  std::vector<std::string_view> known;
+  for (const auto& function : parser.GetFunDef()) known.emplace_back(function.first);
+  for (std::size_t open = expression.find('('); open != std::string_view::npos; open = expression.find('(', open + 1)) {
+    const std::string_view before = expression.substr(0, open);
+    const std::string_view name = before.substr(before.find_last_not_of(parser.ValidNameChars()) + 1);
+    if (is_variable_name(name)) throw InputError{fmt::format("unknown function {}", name), suggest(name, known)};
+  }
+}
+
+/// muparser takes a function's name only if the bracket follows at once.
+std::string without_space_before_brackets(std::string_view expression) {
+  std::string tight;
+  for (const char c : expression) {
+    if (c == '(') tight.erase(tight.find_last_not_of(" \t") + 1);
+    tight += c;
+  }
+  return tight;
+}
+
+}  // namespace
+
+double evaluate(const std::string& expression, const std::function<double(const std::string&)>& variable) {
+  try {
+    refuse_assignment(expression);
+    const std::string tight = without_space_before_brackets(expression);
+    refuse_unknown_functions(tight, shared_parser());
+    // A variable may be an expression itself, so all are looked up before the parser is given this one for good.
+    std::map<std::string, double> values;
+    mu::Parser& parser = shared_parser();
+    parser.SetExpr(tight);
+    for (const auto& used : parser.GetUsedVar()) values[used.first] = 0;
+    for (auto& [name, value] : values) value = variable(name);
+    parser.ClearVar();
+    for (auto& [name, value] : values) parser.DefineVar(name, &value);
+    parser.SetExpr(tight);
+    const double result = parser.Eval();
+    if (parser.GetNumResults() != 1)
+      throw InputError{"a comma outside a call", "write decimals with a point, as in 0.5"};
+    return result;
+  } catch (const mu::Parser::exception_type& error) {
+    throw InputError{"faulty expression: " + error.GetMsg()};
+  }
+}
+
+bool is_variable_name(std::string_view name) {
+  const mu::Parser& parser = shared_parser();
+  return !name.empty() && (name[0] < '0' || name[0] > '9') &&
+         name.find_first_not_of(parser.ValidNameChars()) == std::string_view::npos &&
+         !parser.GetFunDef().contains(std::string{name});
+}
+
+}  // namespace lambent

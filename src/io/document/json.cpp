@@ -1,0 +1,142 @@
+#include "io/document/json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/limits.h"
+#include "io/document/syntax_fault.h"
+
+namespace lambent {
+namespace {
+
+using Json = nlohmann::json;
+
+/// Builds nodes from the parser's events. The parser does not say where a token lies, so `cursor_` follows it.
+class NodeBuilder {
+ public:
+  NodeBuilder(std::shared_ptr<const Source> source, std::size_t offset)
+      : source_{std::move(source)}, text_{source_->text}, start_{offset}, cursor_{offset} {}
+
+  Node take_root() { return std::move(root_); }
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(Json::number_integer_t value) { return add(static_cast<double>(value)); }
+  bool number_unsigned(Json::number_unsigned_t value) { return add(static_cast<double>(value)); }
+  bool number_float(double value, const std::string& /*text*/) { return add(value); }
+  bool string(std::string& value) { return add(std::move(value)); }
+  static bool binary(Json::binary_t& /*value*/) { return false; }
+  bool start_object(std::size_t /*size*/) { return open(Members{}); }
+  bool start_array(std::size_t /*size*/) { return open(List{}); }
+
+  bool key(std::string& key) {
+    const Spot spot = next_token();
+    std::get<Members>(open_.back()->value).push_back({std::move(key), spot, {nullptr, spot}});
+    return true;
+  }
+
+  bool end_array() {
+    next_token();
+    open_.pop_back();
+    return true;
+  }
+
+  bool end_object() {
+    refuse_duplicates(std::get<Members>(open_.back()->value));
+    return end_array();
+  }
+
+  [[noreturn]] bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& error) {
+    const std::size_t token = skip_separators(text_, cursor_);
+    const SyntaxFault fault = explain_syntax(text_, cursor_, token, start_ + position - 1, error.what());
+    fail({source_, fault.offset}, open_.empty() ? root_ : *open_.back(), fault.message, fault.fix);
+  }
+
+ private:
+  [[noreturn]] void fail(const Spot& spot, const Node& node, std::string message, std::string fix = {}) const {
+    throw InputError{Diagnostic{place_of(spot), path_to(root_, node), std::move(message), std::move(fix)}};
+  }
+
+  /// Steps over the token that the parser has just accepted, and returns its start.
+  Spot next_token() {
+    const std::size_t start = skip_separators(text_, cursor_);
+    cursor_ = start + 1;
+    if (text_[start] == '"') {
+      while (text_[cursor_] != '"') cursor_ += text_[cursor_] == '\\' ? 2U : 1U;
+      ++cursor_;
+    } else if (std::string_view{"{}[]"}.find(text_[start]) == std::string_view::npos) {
+      const auto continues = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '+' || c == '-'; };
+      while (cursor_ < text_.size() && continues(static_cast<unsigned char>(text_[cursor_]))) ++cursor_;
+    }
+    return {source_, start};
+  }
+
+  Node& place(decltype(Node::value) value) {
+    Node node{std::move(value), next_token()};
+    if (++count_ > limits::document_values) {
+      fail(node.spot, root_, fmt::format("more than the limit of {} values", limits::document_values),
+           "keep large meshes in PLY or OBJ files");
+    }
+    if (open_.empty()) return root_ = std::move(node);
+    if (auto* list = std::get_if<List>(&open_.back()->value)) return list->emplace_back(std::move(node));
+    return std::get<Members>(open_.back()->value).back().node = std::move(node);
+  }
+
+  bool add(decltype(Node::value) value) {
+    place(std::move(value));
+    return true;
+  }
+
+  bool open(decltype(Node::value) value) {
+    open_.push_back(&place(std::move(value)));
+    if (open_.size() > limits::nesting) {
+      fail(open_.back()->spot, root_, fmt::format("nested deeper than the limit of {}", limits::nesting));
+    }
+    return true;
+  }
+
+  void refuse_duplicates(const Members& members) const {
+    std::vector<const Member*> sorted;
+    for (const Member& member : members) sorted.push_back(&member);
+    std::ranges::stable_sort(sorted, {}, &Member::key);
+    const auto first = std::ranges::adjacent_find(sorted, {}, &Member::key);
+    if (first == sorted.end()) return;
+    fail(first[1]->spot, first[1]->node, "duplicate key",
+         fmt::format("it is also on line {}; keep one of them", place_of(first[0]->spot).line));
+  }
+
+  std::shared_ptr<const Source> source_;
+  std::string_view text_;
+  std::size_t start_;
+  std::size_t cursor_;  ///< just past the last token
+  std::size_t count_ = 0;
+  Node root_;
+  std::vector<Node*> open_;
+};
+
+}  // namespace
+
+Node parse_json(const std::shared_ptr<const Source>& source, std::size_t offset) {
+  const std::string_view text = std::string_view{source->text}.substr(offset);
+  if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {  // the parser would stop there
+    throw InputError{not_utf8(place_of({source, offset + nul}))};
+  }
+  NodeBuilder builder{source, offset};
+  Json::sax_parse(text.begin(), text.end(), &builder, Json::input_format_t::json, true, true);
+  return builder.take_root();
+}
+
+Node parse_json_text(const Path& file, std::string text) {
+  text.erase(0, byte_order_mark_size(text));
+  return parse_json(std::make_shared<const Source>(Source{file.string(), file.parent_path(), std::move(text)}));
+}
+
+Node read_json_file(const Path& file) { return parse_json_text(file, read_file(file, limits::document_bytes)); }
+
+std::string quote_json(std::string_view text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace lambent

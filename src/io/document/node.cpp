@@ -1,0 +1,60 @@
+#include "io/document/node.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/text.h"
+
+namespace lambent {
+namespace {
+
+std::string element_step(const List& list, std::size_t index) {
+  const auto name_of = [](const Node& element) {
+    const Node* name = find_member(element, "name");
+    const auto* text = name != nullptr ? std::get_if<std::string>(&name->value) : nullptr;
+    return text != nullptr ? std::string_view{*text} : std::string_view{};
+  };
+  const std::string_view name = name_of(list[index]);
+  return !name.empty() && std::ranges::count(list, name, name_of) == 1 ? path_step(name) : fmt::format(".{}", index);
+}
+
+std::optional<std::string> steps_to(const Node& node, const Node& target) {
+  if (&node == &target) return "";
+  if (const auto* members = std::get_if<Members>(&node.value)) {
+    for (const Member& member : *members) {
+      if (const auto rest = steps_to(member.node, target)) return path_step(member.key) + *rest;
+    }
+  } else if (const auto* list = std::get_if<List>(&node.value)) {
+    for (std::size_t i = 0; i < list->size(); ++i) {
+      if (const auto rest = steps_to((*list)[i], target)) return element_step(*list, i) + *rest;
+    }
+  } else if (const auto* edit = std::get_if<ComponentEdit>(&node.value)) {
+    if (const auto rest = steps_to(edit->values.front(), target)) return fmt::format(".{}{}", edit->index, *rest);
+    return steps_to(edit->values.back(), target);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const Node* find_member(const Node& node, std::string_view key) {
+  const auto* members = std::get_if<Members>(&node.value);
+  if (members == nullptr) return nullptr;
+  const auto found = std::ranges::find(*members, key, &Member::key);
+  return found == members->end() ? nullptr : &found->node;
+}
+
+std::string path_step(std::string_view key) {
+  const bool plain = !key.empty() && key.find_first_of(".[]=\" ") == std::string_view::npos &&
+                     !parse_number<std::size_t>(key).has_value();
+  return plain ? fmt::format(".{}", key) : fmt::format("[\"{}\"]", key);
+}
+
+std::string path_to(const Node& root, const Node& target) {
+  const std::string steps = steps_to(root, target).value_or("");
+  return steps.starts_with('.') ? steps.substr(1) : steps;
+}
+
+}  // namespace lambent

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/error.h"
+#include "io/files.h"
+
+namespace lambent {
+
+/// Text that values were read from: a file, or an argument of the command line.
+struct Source {
+  std::string name;
+  Path folder;  ///< what its paths are relative to
+  std::string text;
+  bool is_override = false;
+};
+
+/// A byte of a source.
+struct Spot {
+  std::shared_ptr<const Source> source;
+  std::size_t offset = 0;
+};
+
+inline Place place_of(const Spot& spot) { return place_in(spot.source->name, spot.source->text, spot.offset); }
+
+struct Node;
+struct Member;
+using List = std::vector<Node>;
+using Members = std::vector<Member>;  ///< in the order written, each key once
+
+/// One component changed in a vector or colour that is not written as a list: one left out, keyed, grey or in hex.
+struct ComponentEdit {
+  std::size_t index;
+  List values;  ///< the component, then the whole as it was, unless that was left out
+};
+
+/// A JSON value that knows where it was written.
+struct Node {
+  std::variant<std::nullptr_t, bool, double, std::string, List, Members, ComponentEdit> value;
+  Spot spot;
+};
+
+struct Member {
+  std::string key;
+  Spot spot;  ///< of the key
+  Node node;
+};
+
+/// Null if `node` is not an object or lacks the key.
+const Node* find_member(const Node& node, std::string_view key);
+
+/// The step of a path that leads to `key`: `.gold`, or `["Armor.001"]` for a name that needs it.
+std::string path_step(std::string_view key);
+
+/// The path from `root` to `target` as --set would take it.
+std::string path_to(const Node& root, const Node& target);
+
+}  // namespace lambent

@@ -1,0 +1,158 @@
+#include "io/document/numbers.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/text.h"
+#include "io/document/expression.h"
+#include "io/document/keys.h"
+#include "io/document/scope.h"
+
+namespace lambent {
+namespace {
+
+/// The ways in which one, two or three numbers may be written.
+struct Form {
+  int count;
+  Range range;
+  bool one_for_all = false;
+  std::optional<Encoding> hex;
+};
+
+std::string_view describe(const Form& form) {
+  if (form.hex) return "a colour: [r, g, b], one number or \"#rrggbb\"";
+  if (form.count == 1) return "a number";
+  if (form.count == 2) return form.one_for_all ? "one number or a list of 2" : "a list of 2 numbers";
+  return form.one_for_all ? "one number or a list of 3" : "a list of 3 numbers";
+}
+
+double checked(const Value& value, double number, const Range& range) {
+  if (!std::isfinite(number)) {
+    value.fail(
+        fmt::format("this expression is not finite: it gives {} at t = {}", number, value.scope()->moment().seconds),
+        "look for a division by zero, or the root or logarithm of a negative number");
+  }
+  if (std::abs(number) > limits::magnitude)
+    value.fail(fmt::format("{} is past the limit of {}", number, limits::magnitude));
+  if (range.open ? number > range.low && number < range.high : number >= range.low && number <= range.high)
+    return number;
+  const std::string_view above = range.open ? "above" : "at least";
+  const std::string_view below = range.open ? "below" : "at most";
+  value.fail(range.high == limits::magnitude
+                 ? fmt::format("must be {} {}, not {}", above, range.low, number)
+                 : fmt::format("must be {} {} and {} {}, not {}", above, range.low, below, range.high, number));
+}
+
+Scope& scope_of(const Value& value) {
+  if (value.scope() == nullptr) value.fail("expressions and keys are not allowed here", "write a plain number");
+  return *value.scope();
+}
+
+Color read_hex(const Value& value, std::string_view text, Encoding encoding) {
+  if (text.size() != 7 || text.find_first_not_of("0123456789abcdefABCDEF", 1) != std::string_view::npos) {
+    value.fail_expecting("# and six hexadecimal digits");
+  }
+  const auto channel = [&](std::size_t at) {
+    return decode(std::stoi(std::string{text.substr(at, 2)}, nullptr, 16) / 255.0, encoding);
+  };
+  return {channel(1), channel(3), channel(5)};
+}
+
+Vec3 read_from_text(const Value& value, const std::string& text, const Form& form) {
+  if (form.hex && text.starts_with('#')) return read_hex(value, text, *form.hex);
+  if (text.starts_with('=')) {
+    Scope& scope = scope_of(value);
+    const auto variable = [&](const std::string& name) { return scope.variable(name); };
+    return Vec3{checked(value, value.blame([&] { return evaluate(text.substr(1), variable); }), form.range)};
+  }
+  std::string_view fix = "an expression starts with =, as in \"= 2 * t\"";
+  if (text.find_first_not_of("0123456789.,- ") == std::string::npos) {
+    fix = text.find(',') == std::string::npos ? "write the number without quotes"
+                                              : "write a decimal comma as a point (0.5), and a list in [ ]";
+  }
+  value.fail(fmt::format("expected {}, found the text \"{:.60}\"", describe(form), text), std::string{fix});
+}
+
+Vec3 read_components(const Value& value, const Form& form, const std::optional<Vec3>& fallback);
+
+Vec3 read_keyed(const Value& value, const Form& form) {
+  const double now = scope_of(value).moment().seconds;
+  value.expect_keys({"keys", "interpolation"});
+  std::vector<Key> keys;
+  for (const Value& key : value["keys"].elements()) {
+    const std::vector<Value> pair = key.elements();
+    if (pair.size() != 2) key.fail_expecting("a pair of seconds and value");
+    const double seconds = read_number(pair[0]);
+    if (!keys.empty() && seconds <= keys.back().seconds) pair[0].fail("the times of keys must rise");
+    keys.push_back({seconds, read_components(pair[1], form, std::nullopt)});
+  }
+  if (keys.empty()) value["keys"].fail_expecting("a list of one or more [seconds, value]");
+  return value_at(
+      keys, read_word<Interpolation>(value["interpolation"], {"linear", "step", "smooth"}, Interpolation::linear), now);
+}
+
+Vec3 read_edited(const Value& value, const ComponentEdit& edit, const Form& form, const std::optional<Vec3>& fallback) {
+  if (form.count == 1 || edit.index >= static_cast<std::size_t>(form.count)) {
+    value.fail(fmt::format("{} has no component {}", describe(form), edit.index), "indices count from 0");
+  }
+  if (edit.values.size() == 1 && !fallback) value.fail("this has no value yet", "set all of its components");
+  Vec3 components = edit.values.size() == 1 ? *fallback : read_components(value.at(edit.values[1]), form, fallback);
+  components[static_cast<int>(edit.index)] = read_number(value.at(edit.values[0]), form.range);
+  return components;
+}
+
+Vec3 read_list(const Value& value, const List& list, const Form& form) {
+  const auto count = static_cast<std::size_t>(form.count);
+  if (list.size() != count) {
+    value.fail(fmt::format("expected {}, found a list of {}", describe(form), list.size()),
+               list.size() > count ? "if one of the commas is a decimal comma, write a point, as in 0.5" : "");
+  }
+  Vec3 components{0};
+  for (std::size_t i = 0; i < count; ++i) components[static_cast<int>(i)] = read_number(value.at(list[i]), form.range);
+  return components;
+}
+
+Vec3 read_components(const Value& value, const Form& form, const std::optional<Vec3>& fallback) {
+  if (!value && fallback) return *fallback;
+  if (const auto* list = value.get_if<List>(); list != nullptr && form.count > 1) return read_list(value, *list, form);
+  if (form.one_for_all) {
+    if (const auto* number = value.get_if<double>()) return Vec3{checked(value, *number, form.range)};
+    if (const auto* text = value.get_if<std::string>()) return read_from_text(value, *text, form);
+  }
+  if (value.get_if<Members>() != nullptr) return read_keyed(value, form);
+  if (const auto* edit = value.get_if<ComponentEdit>()) return read_edited(value, *edit, form, fallback);
+  value.fail_expecting(describe(form));
+}
+
+}  // namespace
+
+double read_number(const Value& value, const Range& range, std::optional<double> fallback) {
+  return !value && fallback ? *fallback : read_components(value, {1, range, true}, std::nullopt).x;
+}
+
+int read_integer(const Value& value, int low, int high, std::optional<int> fallback) {
+  const double number = read_number(value, {static_cast<double>(low), static_cast<double>(high)}, fallback);
+  if (number != std::floor(number)) value.fail(fmt::format("must be a whole number, not {}", number));
+  return static_cast<int>(number);
+}
+
+Vec3 read_vector(const Value& value, int count, const Range& range, std::optional<Vec3> fallback) {
+  return read_components(value, {count, range}, fallback);
+}
+
+Vec3 read_size(const Value& value, int count, const Range& range, std::optional<Vec3> fallback) {
+  return read_components(value, {count, range, true}, fallback);
+}
+
+Vec3 read_direction(const Value& value, std::optional<Vec3> fallback) {
+  const Vec3 direction = unit_or_zero(read_vector(value, 3, any_number, fallback));
+  if (direction == Vec3{0}) value.fail("a direction cannot be zero");
+  return direction;
+}
+
+Color read_color(const Value& value, Encoding encoding, std::optional<Color> fallback) {
+  return read_components(value, {3, not_negative, true, encoding}, fallback);
+}
+
+}  // namespace lambent

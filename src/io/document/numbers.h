@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "core/color.h"
+#include "core/limits.h"
+#include "io/document/value.h"
+
+namespace lambent {
+
+// Each reader takes expressions and keyed values if the value has a scope. One that was left out gives the
+// fallback, or fails if there is none.
+
+struct Range {
+  double low = -limits::magnitude;
+  double high = limits::magnitude;
+  bool open = false;  ///< the ends themselves are outside
+};
+
+inline constexpr Range any_number{};
+inline constexpr Range not_negative{0};
+inline constexpr Range positive{0, limits::magnitude, true};
+
+double read_number(const Value& value, const Range& range = {}, std::optional<double> fallback = std::nullopt);
+int read_integer(const Value& value, int low, int high, std::optional<int> fallback = std::nullopt);
+
+/// A list of `count` numbers, 2 or 3. With 2, the third component is 0.
+Vec3 read_vector(const Value& value, int count = 3, const Range& range = {},
+                 std::optional<Vec3> fallback = std::nullopt);
+
+/// As `read_vector`, or one number for all components.
+Vec3 read_size(const Value& value, int count, const Range& range, std::optional<Vec3> fallback = std::nullopt);
+
+/// A vector of any length but zero, at unit length.
+Vec3 read_direction(const Value& value, std::optional<Vec3> fallback = std::nullopt);
+
+/// [r, g, b], one number for grey, or "#rrggbb", which is decoded by `encoding`.
+Color read_color(const Value& value, Encoding encoding, std::optional<Color> fallback = std::nullopt);
+
+}  // namespace lambent

@@ -1,0 +1,143 @@
+#include "io/document/override.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/limits.h"
+#include "core/text.h"
+#include "io/document/json.h"
+
+namespace lambent {
+namespace {
+
+struct Step {
+  std::string key;
+  Spot spot;
+  std::optional<std::size_t> index;  ///< if the key is digits, not in quotes
+};
+
+struct Assignment {
+  std::vector<Step> steps;
+  Node value;
+};
+
+[[noreturn]] void fail(const Spot& spot, std::string message, std::string fix) {
+  throw InputError{Diagnostic{place_of(spot), "", std::move(message), std::move(fix)}};
+}
+
+/// JSON, or else a bare word. Text that starts like a list, an object or a string must be one.
+Node parse_value(const std::shared_ptr<const Source>& source, std::size_t offset) {
+  const std::string text = source->text.substr(offset);
+  try {
+    return parse_json(source, offset);
+  } catch (const InputError&) {
+    if (text.find_first_of("[{\"") == 0) throw;
+    return {text, {source, offset}};
+  }
+}
+
+Assignment parse_assignment(const std::shared_ptr<const Source>& source) {
+  const std::string& text = source->text;
+  const std::string form = R"(write PATH=VALUE, as in camera.fov_y=30 or materials["Armor.001"].diffuse=[1,0,0])";
+  std::vector<Step> steps;
+  std::size_t at = 0;
+  while (at < text.size() && text[at] != '=' && steps.size() < limits::nesting) {
+    if (text[at] == '[') {
+      const bool quoted = text[at + 1] == '"' || text[at + 1] == '\'';
+      const std::size_t first = at + (quoted ? 2 : 1);
+      const std::size_t end = text.find(quoted ? std::string{text[at + 1], ']'} : "]", first);
+      if (end == std::string::npos) fail({source, at}, "this bracket is never closed", form);
+      const std::string key = text.substr(first, end - first);
+      steps.push_back({key, {source, first}, quoted ? std::nullopt : parse_number<std::size_t>(key)});
+      at = end + (quoted ? 2 : 1);
+    } else {
+      if (!steps.empty() && text[at] == '.') ++at;
+      const std::string key = text.substr(at, text.find_first_of(".[=", at) - at);
+      if (key.empty()) fail({source, at}, "a name is missing here", form);
+      steps.push_back({key, {source, at}, parse_number<std::size_t>(key)});
+      at += key.size();
+    }
+  }
+  if (steps.empty() || text[at] != '=') fail({source, at}, "expected a path, = and a value", form);
+  return {std::move(steps), parse_value(source, at + 1)};
+}
+
+bool is_null(const Node& node) { return std::holds_alternative<std::nullptr_t>(node.value); }
+
+/// An index one past the end adds an element.
+Node& element(List& list, const Step& step) {
+  if (step.index) {
+    if (*step.index > list.size()) {
+      fail(step.spot, fmt::format("this list has {} elements", list.size()), "indices count from 0");
+    }
+    return *step.index < list.size() ? list[*step.index] : list.emplace_back(Node{nullptr, step.spot});
+  }
+  std::vector<std::string_view> names;
+  Node* found = nullptr;
+  for (Node& candidate : list) {
+    const Node* name = find_member(candidate, "name");
+    if (name == nullptr || !std::holds_alternative<std::string>(name->value)) continue;
+    if (names.emplace_back(std::get<std::string>(name->value)) != step.key) continue;
+    if (found != nullptr) fail(step.spot, fmt::format("several elements are named {}", step.key), "use an index");
+    found = &candidate;
+  }
+  if (found == nullptr) {
+    fail(step.spot, fmt::format("nothing in this list is named {}", step.key),
+         names.empty() ? "use an index, from 0" : suggest(step.key, names));
+  }
+  return *found;
+}
+
+Node& member(Members& members, const Step& step) {
+  const auto found = std::ranges::find(members, step.key, &Member::key);
+  if (found != members.end()) return found->node;
+  return members.emplace_back(Member{step.key, step.spot, {nullptr, step.spot}}).node;
+}
+
+/// The child of `node` that `step` names, made as null if it was left out.
+Node& descend(Node& node, const Step& step, bool last, const std::optional<std::string>& short_for) {
+  if (auto* list = std::get_if<List>(&node.value)) return element(*list, step);
+  const bool is_object = std::holds_alternative<Members>(node.value);
+  if (step.index && last && (!is_object || find_member(node, "keys") != nullptr)) {
+    List values{{nullptr, step.spot}};
+    if (!is_null(node)) values.push_back(std::move(node));
+    node = {ComponentEdit{*step.index, std::move(values)}, step.spot};
+    return std::get<ComponentEdit>(node.value).values.front();
+  }
+  if (is_null(node) && step.index) return element(node.value.emplace<List>(), step);
+  if (is_null(node)) node.value = Members{};
+  if (short_for && std::holds_alternative<std::string>(node.value)) node.value = Members{{*short_for, node.spot, node}};
+  if (const auto* text = std::get_if<std::string>(&node.value)) {
+    fail(step.spot, fmt::format("cannot reach {} inside the word \"{}\"", step.key, *text),
+         fmt::format("if that names a material, set materials{}.{}", path_step(*text), step.key));
+  }
+  auto* members = std::get_if<Members>(&node.value);
+  if (members == nullptr) fail(step.spot, fmt::format("cannot reach {} inside a single value", step.key), "");
+  return member(*members, step);
+}
+
+}  // namespace
+
+void apply_override(Node& root, const std::string& origin, const std::string& assignment, const Shorthand& shorthand) {
+  Assignment parsed = parse_assignment(std::make_shared<const Source>(Source{origin, "", assignment, true}));
+  std::vector<std::string> keys;
+  Node* parent = nullptr;
+  Node* node = &root;
+  for (const Step& step : parsed.steps) {
+    parent = node;
+    node = &descend(*node, step, &step == &parsed.steps.back(), shorthand(keys));
+    keys.push_back(step.key);
+  }
+  if (!is_null(parsed.value)) {
+    *node = std::move(parsed.value);
+  } else if (is_null(*node)) {
+    fail(parsed.steps.back().spot, fmt::format("there is no {} to remove", keys.back()), "");
+  } else if (auto* list = std::get_if<List>(&parent->value)) {
+    list->erase(list->begin() + (node - list->data()));
+  } else {
+    std::erase_if(std::get<Members>(parent->value), [&](const Member& other) { return other.key == keys.back(); });
+  }
+}
+
+}  // namespace lambent

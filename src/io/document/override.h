@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "io/document/node.h"
+
+namespace lambent {
+
+/// For the keys that lead to a string: the key for which that string is short, if it is short for an object.
+using Shorthand = std::function<std::optional<std::string>(std::span<const std::string> keys)>;
+
+/// Changes `root` as `assignment`, PATH=VALUE, says; a VALUE of null removes the key. `origin` is how messages call
+/// the assignment, such as --set. Whether the new value makes sense is left to whoever reads the document.
+void apply_override(Node& root, const std::string& origin, const std::string& assignment, const Shorthand& shorthand);
+
+}  // namespace lambent

@@ -1,0 +1,123 @@
+#include "io/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <vector>
+
+#include "core/text.h"
+
+namespace lambent {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno == 0 ? EIO : errno, std::generic_category()}; }
+
+std::string fix_for_missing(const Path& file) {
+  const std::string name = file.filename().string();
+  if (printable(file.string()) != file.string())
+    return "in JSON a backslash starts an escape such as \\n: write / in paths";
+  std::vector<std::string> neighbours;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator{file.has_parent_path() ? file.parent_path() : ".", ignored}) {
+    neighbours.push_back(entry.path().filename().string());
+  }
+  std::ranges::sort(neighbours);
+  const std::vector<std::string_view> known{neighbours.begin(), neighbours.end()};
+  return likely_meant(name, known) && !fs::is_symlink(file, ignored) ? suggest(name, known) : "";
+}
+
+[[noreturn]] void fail_to_write(const Path& file, const std::error_code& error) {
+  throw SystemError{fmt::format("cannot write {}: {}", file.string(), error.message())};
+}
+
+std::error_code write_bytes(const Path& file, std::string_view bytes) {
+  errno = 0;
+  std::ofstream stream{file, std::ios::binary};
+  stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  stream.close();
+  return stream ? std::error_code{} : last_error();
+}
+
+std::error_code replace_file(const Path& file, std::string_view bytes) {
+  std::error_code error;
+  const Path target = fs::weakly_canonical(fs::absolute(file), error);  // a link stays one
+  if (!error) fs::create_directories(target.parent_path(), error);
+  if (error) return error;
+  const Path draft =
+      target.parent_path() / fmt::format(".{}.{}.part", target.filename().string().substr(0, 200), getpid());
+  const auto lock = hold_writes();
+  error = write_bytes(draft, bytes);
+  if (!error) fs::rename(draft, target, error);
+  if (std::error_code ignored; error) fs::remove(draft, ignored);
+  return error;
+}
+
+}  // namespace
+
+Path path_from(const Path& folder, std::string_view written) {
+  std::string slashed{written};
+  std::ranges::replace(slashed, '\\', '/');
+  return folder / slashed;
+}
+
+std::string extension_of(const Path& file) { return lower_case(file.extension().string()); }
+
+void require_file(const Path& file) {
+  std::error_code error;
+  const fs::file_status status = fs::status(file, error);
+  if (error) throw InputError{fmt::format("cannot read {}: {}", file.string(), error.message()), fix_for_missing(file)};
+  if (!fs::is_regular_file(status)) {
+    throw InputError{fmt::format("cannot read {}: it is {}", file.string(),
+                                 fs::is_directory(status) ? "a folder" : "not an ordinary file")};
+  }
+}
+
+std::string read_file(const Path& file, std::size_t most_bytes) {
+  require_file(file);
+  const std::uintmax_t size = fs::file_size(file);
+  if (size > most_bytes) {
+    throw InputError{fmt::format("{} is larger than the limit of {} MiB", file.string(), most_bytes >> 20U)};
+  }
+  std::string bytes(size, '\0');
+  errno = 0;
+  if (!std::ifstream{file, std::ios::binary}.read(bytes.data(), static_cast<std::streamsize>(size))) {
+    throw InputError{fmt::format("cannot read {}: {}", file.string(), last_error().message())};
+  }
+  return bytes;
+}
+
+Diagnostic not_utf8(Place zero_byte) {
+  return {.place = std::move(zero_byte),
+          .message = "this is not UTF-8 text: it holds a zero byte, as UTF-16, binary and damaged files do",
+          .fix = "save it with the encoding UTF-8"};
+}
+
+void require_writable(const Path& file) {
+  std::error_code ignored;
+  if (fs::is_other(fs::status(file, ignored))) return;
+  Path folder = fs::absolute(file).parent_path();
+  while (!fs::exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();
+  if (fs::is_directory(file, ignored)) fail_to_write(file, std::make_error_code(std::errc::is_a_directory));
+  if (!fs::is_directory(folder, ignored)) fail_to_write(file, std::make_error_code(std::errc::not_a_directory));
+  if (access(folder.c_str(), W_OK) != 0) fail_to_write(file, last_error());
+}
+
+void write_file(const Path& file, std::string_view bytes) {
+  std::error_code ignored;
+  const bool is_stream = fs::is_other(fs::status(file, ignored));  // such as /dev/stdout, which must not be replaced
+  if (const std::error_code error = is_stream ? write_bytes(file, bytes) : replace_file(file, bytes)) {
+    fail_to_write(file, error);
+  }
+}
+
+std::unique_lock<std::mutex> hold_writes() {
+  static std::mutex writing;
+  return std::unique_lock{writing};
+}
+
+}  // namespace lambent

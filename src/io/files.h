@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace lambent {
+
+using Path = std::filesystem::path;
+
+/// The path that a file means by `written`, in which a backslash counts as a slash.
+Path path_from(const Path& folder, std::string_view written);
+
+/// In lower case, with its dot.
+std::string extension_of(const Path& file);
+
+/// Throws InputError, naming a file with a similar name if there is one, unless `file` is an ordinary file.
+void require_file(const Path& file);
+
+/// Throws InputError if the file cannot be read or has more than `most_bytes`.
+std::string read_file(const Path& file, std::size_t most_bytes);
+
+/// 3 if `text` starts with the UTF-8 byte order mark that some editors write, else 0.
+inline std::size_t byte_order_mark_size(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
+
+/// The error for a zero byte in a file that should be text.
+Diagnostic not_utf8(Place zero_byte);
+
+/// Throws SystemError if it is plain already that `file` cannot be written, so that no render is wasted on it.
+void require_writable(const Path& file);
+
+/// Writes the file whole or not at all, making any missing folder. Throws SystemError.
+void write_file(const Path& file, std::string_view bytes);
+
+/// Waits for the write in progress and holds back others, so that the program can end and leave no half-written file.
+std::unique_lock<std::mutex> hold_writes();
+
+}  // namespace lambent

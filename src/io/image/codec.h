@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "io/image/format.h"
+
+namespace lambent {
+
+/// What the image module offers. It is apart from the program because OpenImageIO takes a large part of a second to
+/// load. Both functions throw std::runtime_error with the reason.
+struct Codec {
+  /// Any colour layout becomes RGB, or RGB with straight alpha. The extension of `name` is a hint.
+  Image (*decode)(std::string_view bytes, const std::string& name);
+  std::string (*encode)(const Image& image, const FileFormat& format, Encoding encoding);
+};
+
+}  // namespace lambent
+
+/// The module's one export.
+extern "C" [[gnu::visibility("default")]] const lambent::Codec lambent_codec;

@@ -1,0 +1,49 @@
+#include "io/image/image_file.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "core/limits.h"
+#include "io/image/codec.h"
+
+namespace lambent {
+namespace {
+
+const Codec& codec() {
+  static const Codec* const loaded = [] {
+    void* module = dlopen(LAMBENT_IMAGE_MODULE, RTLD_LAZY);  // found through the program's run path
+    const void* symbol = module != nullptr ? dlsym(module, "lambent_codec") : nullptr;
+    if (symbol == nullptr) throw SystemError{fmt::format("cannot load the image module: {}", dlerror())};
+    return static_cast<const Codec*>(symbol);
+  }();
+  return *loaded;
+}
+
+}  // namespace
+
+void load_image_module() { codec(); }
+
+Image decode_image(std::string_view bytes, const std::string& name) {
+  const Codec& module = codec();
+  try {
+    if (bytes.empty()) throw std::runtime_error{"it is empty"};
+    return module.decode(bytes, name);
+  } catch (const std::runtime_error& error) {
+    throw InputError{fmt::format("cannot read the image {}: {}", name, error.what())};
+  }
+}
+
+Image read_image(const Path& file) { return decode_image(read_file(file, limits::asset_bytes), file.string()); }
+
+void write_image(const Path& file, const Image& image, const FileFormat& format, Encoding encoding) {
+  const Codec& module = codec();
+  std::string bytes;
+  try {
+    bytes = module.encode(image, format, encoding);
+  } catch (const std::runtime_error& error) {
+    throw SystemError{fmt::format("cannot write {}: {}", file.string(), error.what())};
+  }
+  write_file(file, bytes);
+}
+
+}  // namespace lambent

@@ -1,0 +1,137 @@
+#include <OpenImageIO/filesystem.h>
+#include <OpenImageIO/imageio.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <vector>
+
+#include "core/limits.h"
+#include "io/image/codec.h"
+
+namespace lambent {
+namespace {
+
+OIIO::TypeDesc type_of(ChannelType type) {
+  if (type == ChannelType::float32) return OIIO::TypeDesc::FLOAT;
+  return type == ChannelType::uint8 ? OIIO::TypeDesc::UINT8 : OIIO::TypeDesc::UINT16;
+}
+
+ChannelType channel_type_of(const OIIO::TypeDesc& type) {
+  if (type.is_floating_point()) return ChannelType::float32;
+  return type.size() == 1 ? ChannelType::uint8 : ChannelType::uint16;
+}
+
+/// Copies the first channel of each pixel into the next two, having moved any alpha from the second to the fourth.
+template <typename Channel>
+void spread_grey(Image& image) {
+  const std::size_t channels = channel_count(image.format);
+  auto* pixel = pixel_at<Channel>(image, 0, 0);
+  for (std::size_t i = 0; i < pixel_count(image); ++i, pixel += channels) {
+    if (channels == 4) pixel[3] = pixel[1];
+    pixel[1] = pixel[2] = pixel[0];
+  }
+}
+
+template <typename Channel>
+void divide_by_alpha(Image& image) {
+  constexpr bool integer = std::is_integral_v<Channel>;
+  constexpr double top = integer ? std::numeric_limits<Channel>::max() : 1;
+  auto* pixel = pixel_at<Channel>(image, 0, 0);
+  for (std::size_t i = 0; i < pixel_count(image); ++i, pixel += 4) {
+    for (int c = 0; c < 3 && pixel[3] > 0; ++c) {
+      const double straight = pixel[c] * top / pixel[3];
+      pixel[c] = static_cast<Channel>(integer ? std::min(std::round(straight), top) : straight);
+    }
+  }
+}
+
+template <typename Channel>
+void to_straight_rgb(Image& image, bool grey, bool premultiplied) {
+  if (grey) spread_grey<Channel>(image);
+  if (premultiplied) divide_by_alpha<Channel>(image);
+  if constexpr (std::is_floating_point_v<Channel>) {
+    const auto* first = pixel_at<Channel>(image, 0, 0);
+    if (!std::all_of(first, first + pixel_count(image) * channel_count(image.format),
+                     [](float value) { return std::isfinite(value); })) {
+      throw std::runtime_error{"it holds a value that is NaN or infinite"};
+    }
+  }
+}
+
+Image decode_image(std::string_view bytes, const std::string& name) {
+  OIIO::Filesystem::IOMemReader reader{const_cast<char*>(bytes.data()), bytes.size()};
+  OIIO::ImageSpec wishes;
+  wishes.attribute("oiio:UnassociatedAlpha", 1);
+  const auto input = OIIO::ImageInput::open(name, &wishes, &reader);
+  if (!input) throw std::runtime_error{OIIO::geterror()};
+  const OIIO::ImageSpec spec = input->spec();
+  if (spec.width < 1 || spec.height < 1 || spec.nchannels < 1) throw std::runtime_error{"it has no pixels"};
+  if (std::max(spec.width, spec.height) > limits::image_side || spec.image_pixels() > limits::image_pixels) {
+    throw std::runtime_error{fmt::format("its {} x {} pixels are past the limit of {} a side and {} in all", spec.width,
+                                         spec.height, limits::image_side, limits::image_pixels)};
+  }
+  const bool grey = spec.nchannels < 3;
+  const int colors = grey ? 1 : 3;
+  const bool has_alpha = spec.nchannels > colors;
+  Image image =
+      make_image(spec.width, spec.height, {channel_type_of(spec.format), has_alpha ? Alpha::straight : Alpha::none});
+  if (spec.depth > 1 ||
+      !input->read_image(0, 0, 0, colors + (has_alpha ? 1 : 0), type_of(image.format.type), image.bytes.get(),
+                         static_cast<OIIO::stride_t>(pixel_bytes(image.format))) ||
+      input->has_error()) {
+    throw std::runtime_error{spec.depth > 1 ? "it is a volume" : input->geterror()};
+  }
+  const std::string_view type = input->format_name();
+  const bool premultiplied = has_alpha && spec.alpha_channel == colors && (type == "openexr" || type == "tiff") &&
+                             spec.get_int_attribute("oiio:UnassociatedAlpha") == 0;
+  switch (image.format.type) {
+    case ChannelType::uint8: to_straight_rgb<std::uint8_t>(image, grey, premultiplied); break;
+    case ChannelType::uint16: to_straight_rgb<std::uint16_t>(image, grey, premultiplied); break;
+    case ChannelType::float32: to_straight_rgb<float>(image, grey, premultiplied); break;
+  }
+  return image;
+}
+
+OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding encoding) {
+  OIIO::ImageSpec spec{image.width, image.height, static_cast<int>(channel_count(image.format)),
+                       format.half ? OIIO::TypeDesc::HALF : type_of(image.format.type)};
+  const bool srgb = encoding == Encoding::srgb && image.format.type != ChannelType::float32;
+  spec.attribute("oiio:ColorSpace", srgb ? "sRGB" : "Linear");
+  spec.attribute("oiio:UnassociatedAlpha", image.format.alpha == Alpha::straight ? 1 : 0);
+  if (format.type == FileType::exr || format.type == FileType::tiff) {
+    spec.attribute("DateTime", "2000:01:01 00:00:00");  // else it is now, and no two runs give the same bytes
+  }
+  if (format.type == FileType::jpeg || format.type == FileType::tiff) {
+    spec.attribute("Exif:ColorSpace", srgb ? 1 : 0xFFFF);  // sRGB, or uncalibrated
+  }
+  if (format.type == FileType::jpeg) {
+    spec.attribute("compression", "jpeg:95");
+    spec.attribute("jpeg:subsampling", "4:4:4");
+  }
+  if (format.type == FileType::png) {
+    // The Up filter makes smooth shading into long runs, which the fastest settings pack about as well as any.
+    spec.attribute("png:filter", 0x20);
+    spec.attribute("png:compressionLevel", 1);
+  }
+  return spec;
+}
+
+std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding) {
+  constexpr std::array names{"image.png", "image.exr", "image.tif", "image.jpg", "image.ppm"};
+  const std::string name = names.at(static_cast<std::size_t>(format.type));
+  OIIO::Filesystem::IOVecOutput writer;
+  const auto output = OIIO::ImageOutput::create(name, &writer);
+  if (!output) throw std::runtime_error{OIIO::geterror()};
+  if (!output->open(name, spec_for(image, format, encoding)) ||
+      !output->write_image(type_of(image.format.type), image.bytes.get()) || !output->close()) {
+    throw std::runtime_error{output->geterror()};
+  }
+  return {writer.buffer().begin(), writer.buffer().end()};
+}
+
+}  // namespace
+}  // namespace lambent
+
+const lambent::Codec lambent_codec{lambent::decode_image, lambent::encode_image};

@@ -1,0 +1,44 @@
+#include "io/mesh/habits.h"
+
+#include <fmt/core.h>
+
+namespace lambent {
+
+std::vector<Diagnostic> correct_habits(MaterialDraft& draft, const Path& file) {
+  std::vector<Diagnostic> notes;
+  const auto note = [&](std::string message) {
+    notes.push_back({.place = {file.string()}, .key = draft.name, .message = std::move(message)});
+  };
+  if (draft.maps[ka] && draft.maps[kd] && draft.maps[ka]->file == draft.maps[kd]->file) draft.maps[ka].reset();
+  if (draft.colors[ka] == Color{0} || draft.colors[ka] == Color{1}) {
+    note(fmt::format("Ka {0} {0} {0} is taken as an exporter's habit and left out, so ambient has its default",
+                     color_of(draft, ka).x));
+    draft.colors[ka].reset();
+  }
+  if (draft.maps[kd] && draft.colors[kd] == Color{0}) {
+    note("Kd 0 0 0 beside a diffuse map is taken as an exporter's habit and left out, so the map shows");
+    draft.colors[kd].reset();
+  }
+  for (const Parameter parameter : {ks, ke}) {
+    if (draft.maps[parameter] && draft.colors[parameter] == Color{0}) {
+      note(fmt::format("its {} does not show, since {} is 0", parameter_keys[parameter].map,
+                       parameter_keys[parameter].value));
+    }
+  }
+  if (draft.shininess == 0.0 && color_of(draft, ks) != Color{0}) {
+    note("a shininess of 0 spreads the highlight over all that faces a light");
+  }
+  return notes;
+}
+
+void scale_byte_colors(std::span<Vec3f> colors) {
+  float brightest = 0;
+  for (const Vec3f& color : colors) {
+    if (color != glm::floor(color)) return;
+    brightest = std::max({brightest, color.x, color.y, color.z});
+  }
+  if (brightest <= 1 || brightest > 255) return;
+  for (Vec3f& color : colors) color /= 255;
+}
+
+}  // namespace lambent

@@ -1,0 +1,57 @@
+#include "io/mesh/model.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/limits.h"
+#include "core/text.h"
+#include "io/mesh/obj.h"
+#include "io/mesh/ply.h"
+
+namespace lambent {
+namespace {
+
+Model parse_model(const Path& file) {
+  const std::string extension = extension_of(file);
+  if (!is_model_file(file)) {
+    require_file(file);
+    throw InputError{fmt::format("cannot tell a model format from the name {}", file.string()),
+                     "models end in " + list_words(model_extensions(), "or")};
+  }
+  const std::string bytes = read_file(file, limits::asset_bytes);
+  return extension == ".obj" ? parse_obj(bytes, file) : parse_ply(bytes, file);
+}
+
+}  // namespace
+
+void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Model& model) {
+  if (std::ranges::find(normals, Vec3f{0}) == normals.end()) return;
+  model.warnings.push_back({.place = {file.string()},
+                            .message = zero_normals_warning,
+                            .fix = "\"smooth\": true on the object computes new ones"});
+}
+
+std::span<const std::string_view> model_extensions() {
+  static constexpr std::array<std::string_view, 2> extensions{".obj", ".ply"};
+  return extensions;
+}
+
+bool is_model_file(const Path& file) { return std::ranges::count(model_extensions(), extension_of(file)) > 0; }
+
+Model read_model(const Path& file) {
+  Model model = parse_model(file);
+  std::erase_if(model.parts,
+                [](const ModelPart& part) { return part.mesh->triangles.empty() || part.placements.empty(); });
+  const std::vector<std::string_view> kinds{model.not_drawn.begin(), model.not_drawn.end()};
+  if (model.parts.empty()) {
+    const std::string instead = kinds.empty() ? "" : ", and Lambent does not draw its " + list_words(kinds, "and");
+    throw InputError{Diagnostic{.place = {file.string()}, .message = "it has no faces" + instead}};
+  }
+  if (!kinds.empty()) {
+    model.warnings.push_back({.place = {file.string()}, .message = "not drawn: " + list_words(kinds, "and")});
+  }
+  return model;
+}
+
+}  // namespace lambent

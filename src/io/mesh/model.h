@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "io/material_draft.h"
+#include "scene/camera.h"
+#include "scene/light.h"
+#include "scene/mesh.h"
+
+namespace lambent {
+
+/// A mesh of a model, and where its copies stand.
+struct ModelPart {
+  std::shared_ptr<const Mesh> mesh;
+  std::vector<Mat4> placements{Mat4{1}};  ///< from the space in which the mesh was written
+  std::vector<std::size_t> materials;     ///< for each material slot, an index into the model's
+};
+
+struct ModelMaterial {
+  MaterialDraft draft;                  ///< without a name for faces that have no material
+  std::optional<Diagnostic> undefined;  ///< set if faces name it and nothing defines it
+};
+
+struct ModelCamera {
+  std::string name;
+  LookAtCamera camera;
+};
+
+/// What a model file holds, with the files beside it.
+struct Model {
+  std::vector<ModelPart> parts;
+  std::vector<ModelMaterial> materials;
+  std::vector<ModelCamera> cameras;
+  std::vector<Light> lights;
+  std::vector<Path> files;          ///< those read besides the model itself, textures aside
+  std::vector<Diagnostic> missing;  ///< material libraries that were not found
+  std::set<std::string> not_drawn;  ///< kinds of content that Lambent leaves out, such as "lines"
+  std::vector<Diagnostic> warnings;
+  std::vector<Diagnostic> notes;  ///< values that were converted or not taken as written
+};
+
+inline constexpr const char* zero_normals_warning =
+    "some normals have zero length; a triangle that has no other is shaded flat";
+
+/// For readers: warns if any of the normals that `file` holds is zero.
+void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Model& model);
+
+/// In lower case, with their dots.
+std::span<const std::string_view> model_extensions();
+
+bool is_model_file(const Path& file);
+
+/// Picks the reader by the extension. Throws InputError, also for a model that has no triangles.
+Model read_model(const Path& file);
+
+}  // namespace lambent

@@ -1,0 +1,186 @@
+#include "io/mesh/mtl.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "io/mesh/companions.h"
+#include "io/mesh/habits.h"
+#include "io/mesh/scanner.h"
+
+namespace lambent {
+namespace {
+
+constexpr std::array<std::string_view, parameter_count> value_keywords{"kd", "ka", "ks", "ke", "ns"};
+
+/// What a keyword asks for that Lambent does not draw; empty for one that would change nothing here.
+std::optional<std::string_view> undrawn_feature(std::string_view keyword) {
+  static const std::map<std::string_view, std::string_view> features{{"bump", "bump maps"},
+                                                                     {"map_bump", "bump maps"},
+                                                                     {"norm", "normal maps"},
+                                                                     {"map_kn", "normal maps"},
+                                                                     {"disp", "displacement maps"},
+                                                                     {"map_disp", "displacement maps"},
+                                                                     {"decal", "decals"},
+                                                                     {"map_d", "transparency"},
+                                                                     {"map_tr", "transparency"},
+                                                                     {"refl", "reflection maps"},
+                                                                     {"map_refl", "reflection maps"},
+                                                                     {"map_pr", "PBR maps"},
+                                                                     {"map_pm", "PBR maps"},
+                                                                     {"map_ps", "PBR maps"},
+                                                                     {"illum", ""},
+                                                                     {"ni", ""},
+                                                                     {"tf", ""},
+                                                                     {"kt", ""},
+                                                                     {"km", ""},
+                                                                     {"sharpness", ""},
+                                                                     {"map_aat", ""},
+                                                                     {"pr", ""},
+                                                                     {"pm", ""},
+                                                                     {"ps", ""},
+                                                                     {"pc", ""},
+                                                                     {"pcr", ""},
+                                                                     {"aniso", ""},
+                                                                     {"anisor", ""}};
+  const auto found = features.find(keyword);
+  return found == features.end() ? std::nullopt : std::optional{found->second};
+}
+
+double read_not_negative(Scanner& scanner) {
+  const std::string_view word = scanner.word();
+  const double number = scanner.to_number(word);
+  if (number < 0) scanner.fail(word, "this value cannot be negative");
+  return number;
+}
+
+/// One number for grey, or three and perhaps an alpha.
+Color read_color(Scanner& scanner) {
+  const std::size_t start = scanner.offset();
+  const std::string_view first = scanner.word();
+  if (equal_ignoring_case(first, "spectral") || equal_ignoring_case(first, "xyz")) {
+    scanner.fail(first, "only RGB colours are supported");
+  }
+  scanner.rewind(start);
+  const double red = read_not_negative(scanner);
+  if (!scanner.has_word()) return Color{red};
+  return {red, read_not_negative(scanner), read_not_negative(scanner)};
+}
+
+/// Up to three numbers, of which the first two are kept. The last word of a line is a file's name.
+Vec2 read_option_numbers(Scanner& scanner, Vec2 numbers) {
+  numbers.x = scanner.number();
+  for (int i = 1; i < 3; ++i) {
+    const std::size_t start = scanner.offset();
+    const std::string_view word = scanner.word();
+    if (!parse_number<double>(word) || !scanner.has_word()) {
+      scanner.rewind(start);
+      break;
+    }
+    if (i == 1) numbers.y = scanner.to_number(word);
+  }
+  return numbers;
+}
+
+/// Reads one option of a map, or returns false at its file's name.
+bool read_option(Scanner& scanner, Sampler& sampler, MtlMaterial& material) {
+  static const std::set<std::string_view> with_one_word{"-bm",     "-blendu",  "-blendv", "-boost",     "-cc",
+                                                        "-texres", "-imfchan", "-type",   "-colorspace"};
+  const std::size_t start = scanner.offset();
+  const std::string option = lower_case(scanner.word());
+  if (option == "-s") {
+    sampler.scale = read_option_numbers(scanner, Vec2{1});
+  } else if (option == "-o") {
+    sampler.offset = read_option_numbers(scanner, Vec2{0});
+  } else if (option == "-clamp") {
+    sampler.wrap_u = sampler.wrap_v = equal_ignoring_case(scanner.word(), "on") ? Wrap::clamp : Wrap::repeat;
+  } else if (option == "-t") {
+    if (read_option_numbers(scanner, Vec2{0}) != Vec2{0}) material.not_drawn.insert("texture turbulence (-t)");
+  } else if (option == "-mm") {
+    if (read_option_numbers(scanner, {0, 1}) != Vec2{0, 1}) material.not_drawn.insert("texture gain (-mm)");
+  } else if (with_one_word.contains(option)) {
+    scanner.word();
+  } else {
+    scanner.rewind(start);
+    return false;
+  }
+  return true;
+}
+
+std::optional<MapDraft> read_map(Scanner& scanner, std::span<const Path> folders, MtlMaterial& material) {
+  Sampler sampler;
+  while (read_option(scanner, sampler, material)) continue;
+  const std::string_view written = scanner.name();
+  if (written.empty() || written == ".") return std::nullopt;  // exporters write either for no texture
+  MapDraft map = find_map(written, folders, [&] { return scanner.place(written); });
+  map.sampler = sampler;
+  return map;
+}
+
+/// A material while its lines are being read.
+struct OpenMaterial {
+  MtlMaterial material;
+  std::string_view name;
+  std::optional<double> dissolve;      ///< d
+  std::optional<double> transparency;  ///< Tr
+};
+
+void read_statement(Scanner& scanner, std::string_view word, std::span<const Path> folders, OpenMaterial& open) {
+  const std::string keyword = lower_case(word);
+  MaterialDraft& draft = open.material.draft;
+  const bool is_map = keyword.starts_with("map_");
+  const auto parameter = static_cast<std::size_t>(
+      std::ranges::find(value_keywords, std::string_view{keyword}.substr(is_map ? 4 : 0)) - value_keywords.begin());
+  if (parameter < parameter_count && is_map) {
+    draft.maps[parameter] = read_map(scanner, folders, open.material);
+  } else if (parameter < color_count) {
+    draft.colors[parameter] = read_color(scanner);
+  } else if (parameter == ns) {
+    draft.shininess = read_not_negative(scanner);
+  } else if (keyword == "d" || keyword == "tr") {
+    const std::string_view value = scanner.word();
+    (keyword == "d" ? open.dissolve : open.transparency) =
+        value == "-halo" ? scanner.number() : scanner.to_number(value);
+  } else if (const auto feature = undrawn_feature(keyword)) {
+    if (!feature->empty()) open.material.not_drawn.emplace(*feature);
+  } else if (open.material.warnings.empty()) {
+    open.material.warnings.push_back(scanner.diagnostic(word, fmt::format("unknown statement {:.40}, ignored", word)));
+  }
+}
+
+void close(OpenMaterial open, const Scanner& scanner, const Path& file, MtlLibrary& library) {
+  MtlMaterial& material = open.material;
+  material.draft.name = open.name;
+  if (open.dissolve.value_or(1 - open.transparency.value_or(0)) < 1) material.not_drawn.insert("transparency");
+  material.notes = correct_habits(material.draft, file);
+  const auto [first, added] = library.try_emplace(std::string{open.name}, std::move(material));
+  if (!added && first->second.warnings.empty()) {
+    first->second.warnings.push_back(
+        scanner.diagnostic(open.name, "this material is defined again; the first one is used"));
+  }
+}
+
+}  // namespace
+
+MtlLibrary parse_mtl(std::string_view text, const Path& file, const Path& model_folder) {
+  const std::array folders{file.parent_path(), model_folder};
+  Scanner scanner{text, file};
+  scanner.require_text();
+  MtlLibrary library;
+  std::optional<OpenMaterial> open;
+  while (scanner.next_line()) {
+    const std::string_view keyword = scanner.word();
+    if (equal_ignoring_case(keyword, "newmtl")) {
+      if (open) close(std::move(*open), scanner, file, library);
+      open = OpenMaterial{.name = scanner.name()};
+    } else if (open) {
+      read_statement(scanner, keyword, folders, *open);
+    } else {
+      scanner.fail(keyword, fmt::format("{:.40} belongs to no material", keyword),
+                   "an MTL file starts with newmtl NAME");
+    }
+  }
+  if (open) close(std::move(*open), scanner, file, library);
+  return library;
+}
+
+}  // namespace lambent

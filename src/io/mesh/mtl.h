@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+
+#include "io/mesh/model.h"
+
+namespace lambent {
+
+struct MtlMaterial {
+  MaterialDraft draft;
+  std::set<std::string> not_drawn;
+  std::vector<Diagnostic> warnings;
+  std::vector<Diagnostic> notes;
+};
+
+using MtlLibrary = std::map<std::string, MtlMaterial, std::less<>>;
+
+/// The materials in `text`, the content of `file`. Their maps are looked for beside that and in `model_folder`.
+/// Throws InputError.
+MtlLibrary parse_mtl(std::string_view text, const Path& file, const Path& model_folder);
+
+}  // namespace lambent

@@ -1,0 +1,240 @@
+#include "io/mesh/obj.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "core/text.h"
+#include "io/mesh/habits.h"
+#include "io/mesh/obj_materials.h"
+#include "io/mesh/polygons.h"
+#include "scene/normals.h"
+
+namespace lambent {
+namespace {
+
+/// The indices of one kind in the current face, and the largest in the file. They count from 1; 0 is none.
+struct IndexStream {
+  std::string_view noun;
+  std::vector<std::uint32_t> corners;
+  std::uint32_t largest = 0;
+  std::string_view largest_at;
+};
+
+/// All that has been read so far. Each list of vertex data starts with an entry for index 0: no position, uv (0, 0),
+/// and the zero normal that stands for the triangle's own.
+struct ObjReader {
+  Scanner scanner;
+  Model model;
+  Mesh mesh{.normals = {{Vec3f{0}}}, .uvs = {{Vec2f{0}}}};
+  std::vector<Vec3> positions{Vec3{0}};
+  std::vector<std::uint32_t> colored;  ///< the vertices that have the entries of `colors`
+  std::vector<Vec3f> colors;
+  std::vector<Fan> fans;
+  IndexStream position_indices{"vertices"};
+  IndexStream uv_indices{"texture coordinates"};
+  IndexStream normal_indices{"normals"};
+
+  std::uint32_t smoothing_group = 0;
+  std::vector<std::uint32_t> smoothing_groups;  ///< for each triangle, up to the last that needs normals made
+
+  std::vector<std::string_view> libraries;
+  std::string_view material;
+  std::optional<std::int32_t> slot;  ///< of `material`, once a face has used it
+  std::map<std::string_view, std::int32_t> slots;
+};
+
+void read_position(ObjReader& obj, std::string_view keyword) {
+  Scanner& scanner = obj.scanner;
+  obj.positions.push_back({scanner.number(), scanner.number(), scanner.number()});
+  if (!scanner.has_word()) return;
+  std::array<double, 5> extra{};  // a weight, which only curves use, or a colour and perhaps its alpha
+  std::size_t count = 0;
+  while (count < extra.size() && scanner.has_word()) extra[count++] = scanner.number();
+  if (count == 1) return;
+  if (count == 2 || count == 5) scanner.fail(keyword, "a vertex is x y z, then perhaps w or r g b");
+  if (std::min({extra[0], extra[1], extra[2]}) < 0) scanner.fail(keyword, "a colour cannot be negative");
+  obj.colored.push_back(static_cast<std::uint32_t>(obj.positions.size() - 1));
+  obj.colors.emplace_back(extra[0], extra[1], extra[2]);
+}
+
+/// Takes the index that `rest` starts with, and the slash after it. `count` includes the entry for index 0.
+void take_index(const Scanner& scanner, std::string_view corner, std::string_view& rest, std::size_t count,
+                IndexStream& stream) {
+  std::int64_t index = 0;
+  if (rest.starts_with('+')) rest.remove_prefix(1);
+  if (!rest.empty() && rest[0] != '/') {
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), index);
+    rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
+    if (error != std::errc{} || (!rest.empty() && rest[0] != '/')) {
+      scanner.fail(corner, fmt::format("expected a corner such as 1, 1/2, 1//3 or 1/2/3, found \"{:.40}\"", corner));
+    }
+    if (index < 0 && (index += static_cast<std::int64_t>(count)) <= 0) {
+      scanner.fail(corner, fmt::format("this index reaches back past the {} {} read so far", count - 1, stream.noun));
+    }
+  }
+  if (!rest.empty()) rest.remove_prefix(1);
+  stream.corners.push_back(static_cast<std::uint32_t>(std::min<std::int64_t>(index, UINT32_MAX)));
+  if (stream.corners.back() > stream.largest) {
+    stream.largest = stream.corners.back();
+    stream.largest_at = corner;
+  }
+}
+
+void read_corners(ObjReader& obj, std::string_view keyword) {
+  for (IndexStream* stream : {&obj.position_indices, &obj.uv_indices, &obj.normal_indices}) stream->corners.clear();
+  for (std::string_view corner = obj.scanner.word(); !corner.empty(); corner = obj.scanner.word()) {
+    std::string_view rest = corner;
+    take_index(obj.scanner, corner, rest, obj.positions.size(), obj.position_indices);
+    take_index(obj.scanner, corner, rest, obj.mesh.uvs.values.size(), obj.uv_indices);
+    take_index(obj.scanner, corner, rest, obj.mesh.normals.values.size(), obj.normal_indices);
+    if (!rest.empty()) obj.scanner.fail(corner, "a corner has at most three indices");
+    if (obj.position_indices.corners.back() == 0) obj.scanner.fail(corner, "there is no vertex 0", "OBJ counts from 1");
+  }
+  const std::size_t count = obj.position_indices.corners.size();
+  if (count < 3)
+    obj.scanner.fail(keyword, fmt::format("a face needs 3 corners, not {}", count), "is the file cut off?");
+  if (const auto excess = face_past_limits(count, obj.mesh)) obj.scanner.fail(keyword, *excess);
+}
+
+/// An attribute gets indices from the first face that has one; until then it costs nothing.
+void add_attribute_fan(std::vector<Triangle>& indices, const IndexStream& stream, std::size_t triangles_before) {
+  if (stream.largest == 0) return;
+  indices.resize(triangles_before, Triangle{0});
+  add_fan(indices, stream.corners);
+}
+
+void read_face(ObjReader& obj, std::string_view keyword) {
+  read_corners(obj, keyword);
+  Mesh& mesh = obj.mesh;
+  const std::size_t before = mesh.triangles.size();
+  add_polygon(mesh, obj.position_indices.corners, obj.fans);
+  add_attribute_fan(mesh.uvs.indices, obj.uv_indices, before);
+  add_attribute_fan(mesh.normals.indices, obj.normal_indices, before);
+  if (obj.smoothing_group != 0 && obj.normal_indices.corners[0] == 0) {
+    obj.smoothing_groups.resize(before, 0);
+    obj.smoothing_groups.resize(mesh.triangles.size(), obj.smoothing_group);
+  }
+  if (!obj.slot)
+    obj.slot = obj.slots.try_emplace(obj.material, static_cast<std::int32_t>(obj.slots.size())).first->second;
+  if (obj.slots.size() > 1) {
+    mesh.material_slots.resize(before, 0);
+    mesh.material_slots.resize(mesh.triangles.size(), *obj.slot);
+  }
+}
+
+void read_smoothing_group(ObjReader& obj) {
+  const std::string_view word = obj.scanner.word();
+  const bool off = word.empty() || equal_ignoring_case(word, "off") || equal_ignoring_case(word, "null");
+  const auto group =
+      off || equal_ignoring_case(word, "on") ? std::int64_t{off ? 0 : 1} : parse_number<std::int64_t>(word);
+  if (!group) obj.scanner.fail(word, "a smoothing group is a whole number, or off");
+  obj.smoothing_group = static_cast<std::uint32_t>(*group);
+}
+
+/// A statement that adds no triangle.
+void skip_statement(ObjReader& obj, std::string_view keyword, std::string_view word) {
+  static const std::map<std::string_view, std::string_view> undrawn{{"l", "lines"},
+                                                                    {"p", "points"},
+                                                                    {"curv", "curves"},
+                                                                    {"curv2", "curves"},
+                                                                    {"surf", "free-form surfaces"},
+                                                                    {"vw", "skin weights"},
+                                                                    {"t", "subdivision tags"}};
+  static const std::set<std::string_view> harmless{
+      "g",         "o",      "vp",     "mg",     "lod", "bevel", "c_interp", "d_interp", "shadow_obj",
+      "trace_obj", "maplib", "usemap", "cstype", "deg", "bmat",  "step",     "parm",     "trim",
+      "hole",      "scrv",   "sp",     "end",    "con", "ctech", "stech"};
+  if (const auto found = undrawn.find(keyword); found != undrawn.end()) {
+    obj.model.not_drawn.emplace(found->second);
+  } else if (harmless.contains(keyword)) {
+    obj.scanner.name();  // a name may end in a backslash
+  } else if (keyword.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") != std::string_view::npos) {
+    // It may be a vertex or a face that lost its space; dropping a vertex would shift every index after it.
+    obj.scanner.fail(word, fmt::format("\"{:.40}\" is not an OBJ statement", word),
+                     "look for a missing or non-breaking space, or a comment without its #");
+  } else if (obj.model.warnings.empty()) {
+    obj.model.warnings.push_back(obj.scanner.diagnostic(word, fmt::format("unknown statement {:.40}, ignored", word)));
+  }
+}
+
+void read_statement(ObjReader& obj, std::string_view keyword, std::string_view word) {
+  Scanner& scanner = obj.scanner;
+  if (keyword == "v") {
+    read_position(obj, word);
+  } else if (keyword == "f" || keyword == "fo") {
+    read_face(obj, word);
+  } else if (keyword == "vn") {
+    obj.mesh.normals.values.emplace_back(unit_or_zero({scanner.number(), scanner.number(), scanner.number()}));
+  } else if (keyword == "vt") {
+    obj.mesh.uvs.values.emplace_back(Vec2{scanner.number(), scanner.has_word() ? scanner.number() : 0});
+  } else if (keyword == "s") {
+    read_smoothing_group(obj);
+  } else if (keyword == "usemtl") {
+    obj.material = scanner.name();
+    obj.slot.reset();
+  } else if (keyword == "mtllib") {
+    obj.libraries.push_back(scanner.name());
+  } else if (const std::string lower = lower_case(keyword); lower != keyword) {
+    read_statement(obj, lower, word);
+  } else {
+    skip_statement(obj, keyword, word);
+  }
+}
+
+void check_indices(const Scanner& scanner, const IndexStream& stream, std::size_t count) {
+  if (stream.largest < count) return;
+  scanner.fail(stream.largest_at,
+               fmt::format("this index is past the end: the file has {} {}", count - 1, stream.noun));
+}
+
+void add_smoothing_group_normals(Mesh& mesh, std::vector<std::uint32_t> groups) {
+  groups.resize(mesh.triangles.size(), 0);
+  const Attribute<Vec3f> made = smoothing_group_normals(mesh, groups);
+  const auto first = static_cast<std::uint32_t>(mesh.normals.values.size());
+  mesh.normals.values.insert(mesh.normals.values.end(), made.values.begin(), made.values.end());
+  mesh.normals.indices.resize(groups.size(), Triangle{0});
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i] != 0) mesh.normals.indices[i] = made.indices[i] + first;
+  }
+}
+
+Mesh finish_mesh(ObjReader& obj, const Path& file) {
+  Mesh& mesh = obj.mesh;
+  check_indices(obj.scanner, obj.position_indices, obj.positions.size());
+  check_indices(obj.scanner, obj.uv_indices, mesh.uvs.values.size());
+  check_indices(obj.scanner, obj.normal_indices, mesh.normals.values.size());
+  store_positions(mesh, obj.positions);
+  mend_concave(mesh, obj.fans);
+  if (!mesh.normals.indices.empty()) warn_of_zero_normals(std::span{mesh.normals.values}.subspan(1), file, obj.model);
+  if (!obj.smoothing_groups.empty()) add_smoothing_group_normals(mesh, std::move(obj.smoothing_groups));
+  if (mesh.normals.indices.empty()) mesh.normals = {};
+  if (mesh.uvs.indices.empty()) mesh.uvs = {};
+  scale_byte_colors(obj.colors);
+  if (!obj.colors.empty()) mesh.colors.values.assign(obj.positions.size(), Vec3f{1});
+  for (std::size_t i = 0; i < obj.colors.size(); ++i) mesh.colors.values[obj.colored[i]] = obj.colors[i];
+  return std::move(mesh);
+}
+
+}  // namespace
+
+Model parse_obj(std::string_view text, const Path& file) {
+  ObjReader obj{Scanner{text, file}};
+  obj.scanner.require_text();
+  while (obj.scanner.next_line()) {
+    const std::string_view keyword = obj.scanner.word();
+    read_statement(obj, keyword, keyword);
+  }
+  ModelPart part{.mesh = std::make_shared<const Mesh>(finish_mesh(obj, file))};
+  part.materials.resize(obj.slots.size());
+  std::iota(part.materials.begin(), part.materials.end(), 0);
+  obj.model.parts.push_back(std::move(part));
+  std::vector<std::string_view> used(obj.slots.size());
+  for (const auto& [name, slot] : obj.slots) used[static_cast<std::size_t>(slot)] = name;
+  add_obj_materials(obj.model, used, obj.libraries, obj.scanner, file);
+  return std::move(obj.model);
+}
+
+}  // namespace lambent

@@ -1,0 +1,285 @@
+#include "io/mesh/ply.h"
+
+#include <bitset>
+#include <map>
+#include <utility>
+
+#include "io/mesh/companions.h"
+#include "io/mesh/habits.h"
+#include "io/mesh/ply_body.h"
+#include "io/mesh/polygons.h"
+
+namespace lambent {
+namespace {
+
+/// What a property means. The last three are lists or ignored.
+enum Role : std::uint8_t { x, y, z, nx, ny, nz, red, green, blue, u, v, texture, corner_list, uv_list, unused };
+
+Role role_of(const PlyProperty& property) {
+  static const std::map<std::string_view, Role> roles{{"x", x},
+                                                      {"y", y},
+                                                      {"z", z},
+                                                      {"nx", nx},
+                                                      {"ny", ny},
+                                                      {"nz", nz},
+                                                      {"normal_x", nx},
+                                                      {"normal_y", ny},
+                                                      {"normal_z", nz},
+                                                      {"red", red},
+                                                      {"green", green},
+                                                      {"blue", blue},
+                                                      {"r", red},
+                                                      {"g", green},
+                                                      {"b", blue},
+                                                      {"diffuse_red", red},
+                                                      {"diffuse_green", green},
+                                                      {"diffuse_blue", blue},
+                                                      {"u", u},
+                                                      {"v", v},
+                                                      {"s", u},
+                                                      {"t", v},
+                                                      {"texture_u", u},
+                                                      {"texture_v", v},
+                                                      {"texture_s", u},
+                                                      {"texture_t", v},
+                                                      {"texnumber", texture},
+                                                      {"vertex_indices", corner_list},
+                                                      {"vertex_index", corner_list},
+                                                      {"texcoord", uv_list}};
+  const auto found = roles.find(property.name);
+  if (found == roles.end()) return unused;
+  return (found->second >= corner_list) == property.count_type.has_value() ? found->second : unused;
+}
+
+/// How to read the rows of one element, and the row read last.
+struct Row {
+  struct Field {
+    Role role;
+    PlyType type;
+    std::optional<PlyType> count_type;
+  };
+  std::vector<Field> fields;
+  std::bitset<unused + 1> has;
+  std::optional<double> white;  ///< the value of a full colour channel, if colours are integers
+  std::array<double, corner_list> values{};
+  std::vector<double> corners;
+  std::vector<double> uvs;
+};
+
+Row row_of(const PlyElement& element, bool used) {
+  Row row;
+  for (const PlyProperty& property : element.properties) {
+    const Role role = used && !row.has[role_of(property)] ? role_of(property) : unused;
+    row.fields.push_back({role, property.type, property.count_type});
+    row.has.set(role);
+    if (role == red && property.type < PlyType::float32) row.white = property.type == PlyType::uint16 ? 65535 : 255;
+  }
+  return row;
+}
+
+bool has_three(const Row& row, std::size_t first) { return row.has[first] && row.has[first + 1] && row.has[first + 2]; }
+Vec3 three(const Row& row, std::size_t first) {
+  return {row.values[first], row.values[first + 1], row.values[first + 2]};
+}
+
+template <typename Body>
+void read_list(Body& body, const Row::Field& field, Row& row) {
+  const double count = body.next(*field.count_type);
+  if (count < 0 || count > UINT32_MAX || count != static_cast<std::uint32_t>(count)) {
+    body.fail(fmt::format("a list cannot have {} values", count));
+  }
+  std::vector<double>& list = field.role == corner_list ? row.corners : row.uvs;
+  if (field.role != unused) list.clear();
+  for (auto left = static_cast<std::uint32_t>(count); left > 0; --left) {
+    if (field.role == unused) {
+      body.skip(field.type);
+    } else {
+      list.push_back(body.next(field.type));
+    }
+  }
+}
+
+template <typename Body>
+void read_row(Body& body, Row& row) {
+  for (const Row::Field& field : row.fields) {
+    if (field.count_type) {
+      read_list(body, field, row);
+    } else if (field.role == unused) {
+      body.skip(field.type);
+    } else {
+      row.values[field.role] = body.next(field.type);
+    }
+  }
+  body.end_row();
+}
+
+/// The mesh so far. Colours and uvs of faces are kept apart, since they win over those of vertices.
+struct PlyMesh {
+  std::size_t vertex_count = 0;
+  std::size_t texture_count = 0;
+  Mesh mesh;
+  std::vector<Vec3> positions;
+  Attribute<Vec3f> face_colors;
+  Attribute<Vec2f> face_uvs;
+  bool colors_are_floats = false;
+  std::vector<Fan> fans;
+  std::vector<std::uint32_t> corners;  ///< working space
+  bool has_short_faces = false;
+};
+
+template <typename Body>
+Vec3f color_in(const Row& row, const Body& body, PlyMesh& ply) {
+  const Vec3 color = three(row, red);
+  if (max_component(-color) > 0) body.fail("a colour cannot be negative");
+  ply.colors_are_floats = !row.white;
+  return color / row.white.value_or(1);
+}
+
+template <typename Body>
+void add_vertex(const Row& row, const Body& body, PlyMesh& ply) {
+  ply.positions.push_back(three(row, x));
+  if (has_three(row, nx)) ply.mesh.normals.values.emplace_back(unit_or_zero(three(row, nx)));
+  if (has_three(row, red)) ply.mesh.colors.values.push_back(color_in(row, body, ply));
+  if (row.has[u] && row.has[v]) ply.mesh.uvs.values.emplace_back(row.values[u], row.values[v]);
+}
+
+template <typename Body>
+std::uint32_t checked_index(double index, std::size_t count, std::string_view noun, const Body& body) {
+  if (index < 0 || index >= static_cast<double>(count) || index != static_cast<std::uint32_t>(index)) {
+    body.fail(fmt::format("there is no {} {}: the file has {}, counted from 0", noun, index, count));
+  }
+  return static_cast<std::uint32_t>(index);
+}
+
+template <typename Body>
+void add_face_uvs(const Row& row, const Body& body, PlyMesh& ply) {
+  if (!row.uvs.empty() && row.uvs.size() != 2 * ply.corners.size())
+    body.fail("texcoord needs two numbers for each corner");
+  for (std::size_t i = 0; i < ply.corners.size(); ++i) {
+    ply.corners[i] = static_cast<std::uint32_t>(ply.face_uvs.values.size());
+    ply.face_uvs.values.push_back(row.uvs.empty() ? Vec2f{0} : Vec2f{row.uvs[2 * i], row.uvs[2 * i + 1]});
+  }
+  add_fan(ply.face_uvs.indices, ply.corners);
+}
+
+template <typename Body>
+void add_face(const Row& row, const Body& body, PlyMesh& ply) {
+  ply.corners.clear();
+  for (const double index : row.corners) ply.corners.push_back(checked_index(index, ply.vertex_count, "vertex", body));
+  if (ply.corners.size() < 3) {
+    ply.has_short_faces = true;
+    return;
+  }
+  if (const auto excess = face_past_limits(ply.corners.size(), ply.mesh)) body.fail(*excess);
+  add_polygon(ply.mesh, ply.corners, ply.fans);
+  const std::size_t triangles = ply.mesh.triangles.size();
+  if (has_three(row, red)) {
+    ply.face_colors.indices.resize(triangles, Triangle{static_cast<std::uint32_t>(ply.face_colors.values.size())});
+    ply.face_colors.values.push_back(color_in(row, body, ply));
+  }
+  if (row.has[uv_list]) add_face_uvs(row, body, ply);
+  if (row.has[texture] && ply.texture_count > 1) {
+    const auto slot = checked_index(std::max(row.values[texture], 0.0), ply.texture_count, "texture", body);
+    ply.mesh.material_slots.resize(triangles, static_cast<std::int32_t>(slot));
+  }
+}
+
+/// An index of -1 ends a strip and starts the next.
+template <typename Body>
+void add_strips(const Row& row, const Body& body, PlyMesh& ply) {
+  ply.corners.clear();
+  for (const double index : row.corners) {
+    if (index == -1) {
+      ply.corners.clear();
+      continue;
+    }
+    ply.corners.push_back(checked_index(index, ply.vertex_count, "vertex", body));
+    const std::size_t n = ply.corners.size();
+    if (n < 3) continue;
+    if (const auto excess = face_past_limits(3, ply.mesh)) body.fail(*excess);
+    ply.mesh.triangles.emplace_back(ply.corners[n - 2 - n % 2], ply.corners[n - 3 + n % 2], ply.corners[n - 1]);
+  }
+}
+
+template <typename Body>
+void read_body(Body body, const PlyHeader& header, PlyMesh& ply) {
+  for (const PlyElement& element : header.elements) {
+    const bool vertices = element.name == "vertex";
+    const bool faces = element.name == "face";
+    const bool strips = element.name == "tristrips";
+    Row row = row_of(element, vertices || faces || strips);
+    if (vertices) ply.positions.reserve(element.count);
+    if (faces) ply.mesh.triangles.reserve(element.count);
+    for (std::size_t i = 0; i < element.count && !row.fields.empty(); ++i) {
+      body.begin_row(element, i);
+      read_row(body, row);
+      if (vertices) add_vertex(row, body, ply);
+      if (faces) add_face(row, body, ply);
+      if (strips) add_strips(row, body, ply);
+    }
+  }
+  body.end();
+}
+
+/// Checks that the elements which make the mesh have what it takes, and returns the number of vertices.
+std::size_t survey(const PlyHeader& header, const Scanner& scanner, Model& model) {
+  std::size_t vertex_count = 0;
+  bool has_faces = false;
+  for (const PlyElement& element : header.elements) {
+    if (element.count == 0) continue;
+    const Row row = row_of(element, true);
+    if (element.name == "vertex") {
+      if (!has_three(row, x)) scanner.fail(element.count_word, "vertices need the properties x, y and z");
+      vertex_count = element.count;
+    } else if (element.name == "face" || element.name == "tristrips") {
+      if (!row.has[corner_list]) scanner.fail(element.count_word, "faces need the list vertex_indices or vertex_index");
+      if (std::exchange(has_faces, true)) scanner.fail(element.count_word, "a file may have faces or strips, not both");
+    } else if (element.name == "edge") {
+      model.not_drawn.insert("edges");
+    }
+  }
+  if (!has_faces && vertex_count > 0) model.not_drawn.insert("points");
+  return vertex_count;
+}
+
+Mesh finish_mesh(PlyMesh& ply) {
+  Mesh& mesh = ply.mesh;
+  if (!ply.face_colors.values.empty()) mesh.colors = std::move(ply.face_colors);
+  if (!ply.face_uvs.values.empty()) mesh.uvs = std::move(ply.face_uvs);
+  if (ply.colors_are_floats) scale_byte_colors(mesh.colors.values);
+  store_positions(mesh, ply.positions);
+  mend_concave(mesh, ply.fans);
+  return std::move(mesh);
+}
+
+ModelMaterial textured_material(std::string_view written, const Scanner& scanner, const Path& file) {
+  ModelMaterial material{{.name = path_from("", written).stem().string()}};
+  material.draft.maps[kd] = find_map(written, std::array{file.parent_path()}, [&] { return scanner.place(written); });
+  return material;
+}
+
+}  // namespace
+
+Model parse_ply(std::string_view bytes, const Path& file) {
+  Scanner scanner{bytes, file};
+  const PlyHeader header = parse_ply_header(scanner, bytes);
+  Model model;
+  PlyMesh ply{.vertex_count = survey(header, scanner, model), .texture_count = header.textures.size()};
+  if (header.format == PlyFormat::ascii) {
+    read_body(AsciiPlyBody{scanner}, header, ply);
+  } else {
+    read_body(BinaryPlyBody{bytes, header, file}, header, ply);
+  }
+  if (ply.has_short_faces) model.not_drawn.insert("faces of fewer than 3 corners");
+  warn_of_zero_normals(ply.mesh.normals.values, file, model);
+
+  ModelPart part{.mesh = std::make_shared<const Mesh>(finish_mesh(ply))};
+  for (const std::string_view texture_name : header.textures)
+    model.materials.push_back(textured_material(texture_name, scanner, file));
+  if (model.materials.empty()) model.materials.emplace_back();
+  for (std::size_t i = 0; i < model.materials.size(); ++i) part.materials.push_back(i);
+  model.parts.push_back(std::move(part));
+  return model;
+}
+
+}  // namespace lambent

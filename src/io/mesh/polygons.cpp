@@ -1,0 +1,106 @@
+#include "io/mesh/polygons.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/limits.h"
+
+namespace lambent {
+namespace {
+
+std::uint32_t fan_corner(const std::vector<Triangle>& triangles, const Fan& fan, std::uint32_t corner) {
+  return corner < 2 ? triangles[fan.first_triangle][static_cast<int>(corner)]
+                    : triangles[fan.first_triangle + corner - 2].z;
+}
+
+/// Twice the area, positive if counter-clockwise.
+double turn(const Vec2& a, const Vec2& b, const Vec2& c) {
+  return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+/// The polygon's corners as seen from its front, along the axis that shows most of it.
+void flatten(const Mesh& mesh, const Fan& fan, std::vector<Vec2>& outline) {
+  const auto position = [&](std::uint32_t corner) {
+    return Vec3{mesh.positions[fan_corner(mesh.triangles, fan, corner)]};
+  };
+  Vec3 area{0};
+  for (std::uint32_t i = 2; i < fan.corner_count; ++i)
+    area += glm::cross(position(i - 1) - position(0), position(i) - position(0));
+  int axis = 0;
+  while (std::abs(area[axis]) < max_component(glm::abs(area))) ++axis;
+  outline.clear();
+  for (std::uint32_t i = 0; i < fan.corner_count; ++i) {
+    outline.emplace_back(position(i)[(axis + 1) % 3], position(i)[(axis + 2) % 3] * (area[axis] < 0 ? -1 : 1));
+  }
+}
+
+bool fan_covers(std::span<const Vec2> outline) {
+  for (std::size_t i = 2; i < outline.size(); ++i) {
+    if (turn(outline[0], outline[i - 1], outline[i]) < 0) return false;
+  }
+  return true;
+}
+
+/// Triangles of corner numbers, by clipping ears. What is left of an outline that crosses itself becomes a fan.
+std::vector<Triangle> clip_ears(std::span<const Vec2> outline) {
+  std::vector<std::uint32_t> left(outline.size());
+  std::iota(left.begin(), left.end(), 0);
+  const auto around = [&](std::size_t i) {
+    return Triangle{left[(i + left.size() - 1) % left.size()], left[i], left[(i + 1) % left.size()]};
+  };
+  const auto is_ear = [&](const Triangle& ear) {
+    const Vec2& a = outline[ear.x];
+    const Vec2& b = outline[ear.y];
+    const Vec2& c = outline[ear.z];
+    if (turn(a, b, c) <= 0) return turn(a, b, c) == 0;
+    return std::ranges::none_of(left, [&](std::uint32_t corner) {
+      const Vec2& p = outline[corner];  // the two ends of a cut that leads to a hole occur twice
+      return turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && p != a && p != b && p != c;
+    });
+  };
+  std::vector<Triangle> triangles;
+  for (std::size_t i = 0, tried = 0; left.size() > 3 && tried < left.size(); i = (i + 1) % left.size()) {
+    ++tried;
+    if (!is_ear(around(i))) continue;
+    triangles.push_back(around(i));
+    left.erase(left.begin() + static_cast<std::ptrdiff_t>(i));
+    i = (i + 2 * left.size() - 2) % left.size();  // the corner before has changed, so it is tried next
+    tried = 0;
+  }
+  add_fan(triangles, left);
+  return triangles;
+}
+
+void recut(std::vector<Triangle>& triangles, const Fan& fan, std::vector<Triangle> cuts) {
+  if (triangles.empty()) return;
+  for (Triangle& cut : cuts) {
+    for (int i = 0; i < 3; ++i) cut[i] = fan_corner(triangles, fan, cut[i]);
+  }
+  std::ranges::copy(cuts, triangles.begin() + fan.first_triangle);
+}
+
+}  // namespace
+
+std::optional<std::string> face_past_limits(std::size_t corner_count, const Mesh& mesh) {
+  if (corner_count > limits::polygon_corners) {
+    return fmt::format("a face of {} corners is past the limit of {}", corner_count, limits::polygon_corners);
+  }
+  if (mesh.triangles.size() + corner_count > limits::triangles + 2) {
+    return fmt::format("more than the limit of {} triangles", limits::triangles);
+  }
+  return std::nullopt;
+}
+
+void mend_concave(Mesh& mesh, std::span<const Fan> fans) {
+  std::vector<Vec2> outline;
+  for (const Fan& fan : fans) {
+    flatten(mesh, fan, outline);
+    if (fan_covers(outline)) continue;
+    const std::vector<Triangle> cuts = clip_ears(outline);
+    for (auto* triangles : corner_lists(mesh)) recut(*triangles, fan, cuts);
+  }
+}
+
+}  // namespace lambent

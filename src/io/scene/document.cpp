@@ -1,0 +1,76 @@
+#include "io/scene/document.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "io/document/json.h"
+#include "io/document/numbers.h"
+#include "io/document/override.h"
+#include "io/scene/materials.h"
+#include "io/scene/starters.h"
+
+namespace lambent {
+namespace {
+
+const Words& scene_keys() {
+  static const Words keys{"version", "animation", "variables", "image",     "shading",
+                          "camera",  "ambient",   "lights",    "materials", "objects"};
+  return keys;
+}
+
+/// A material's path is short for {"base": path}, and a map's for {"file": path}.
+std::optional<std::string> shorthand(std::span<const std::string> keys) {
+  if (keys.size() >= 2 && keys[keys.size() - 2] == "materials") return "base";
+  if (!keys.empty() && keys.back().ends_with("_map")) return "file";
+  return std::nullopt;
+}
+
+/// Whether it has a key of a material and none that only a scene has, allowing for misspellings.
+bool is_material(const Node& root) {
+  bool has_material_key = false;
+  for (const Entry& entry : Value{root}.entries()) {
+    const bool of_material = entry.name == "name" || likely_meant(entry.name, material_keys());
+    if (!of_material && entry.name != "version" && likely_meant(entry.name, scene_keys())) return false;
+    has_material_key = has_material_key || of_material;
+  }
+  return has_material_key;
+}
+
+Node parse_built_in(const Path& file, std::string text) {
+  return parse_json(std::make_shared<const Source>(Source{"built-in scene", file.parent_path(), std::move(text)}));
+}
+
+SceneDocument finish(const Path& file, Node root, std::span<const Override> overrides) {
+  check_version(Value{root}["version"]);
+  for (const Override& change : overrides) apply_override(root, change.origin, change.assignment, shorthand);
+  const Value scene{root};
+  check_version(scene["version"]);
+  scene.expect_keys(scene_keys());
+  scene["animation"].expect_keys({"fps", "frames"});
+  Animation animation;
+  animation.fps = read_number(scene["animation"]["fps"], positive, animation.fps);
+  animation.frames = read_integer(scene["animation"]["frames"], 1, limits::frames, animation.frames);
+  return {file, std::move(root), animation};
+}
+
+}  // namespace
+
+SceneDocument parse_scene(const Path& file, std::string text, std::span<const Override> overrides) {
+  Node root = parse_json_text(file, std::move(text));
+  if (is_material(root)) root = parse_built_in(file, material_scene(file.filename()));
+  return finish(file, std::move(root), overrides);
+}
+
+SceneDocument open_scene(const Path& file, std::span<const Override> overrides) {
+  require_file(file);
+  if (is_model_file(file)) return finish(file, parse_built_in(file, model_scene(file.filename(), {})), overrides);
+  std::string text = read_file(file, limits::document_bytes);
+  const std::size_t first = text.find_first_not_of(" \t\r\n", byte_order_mark_size(text));
+  if (extension_of(file) != ".json" && first != std::string::npos && text[first] != '{' && text[first] != '/') {
+    throw InputError{fmt::format("{} is neither a JSON scene or material nor a model of a known format", file.string()),
+                     "models end in " + list_words(model_extensions(), "or")};
+  }
+  return parse_scene(file, std::move(text), overrides);
+}
+
+}  // namespace lambent

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+
+#include "io/document/node.h"
+
+namespace lambent {
+
+/// PATH=VALUE, and how messages call it.
+struct Override {
+  std::string assignment;
+  std::string origin = "--set";
+};
+
+struct Animation {
+  double fps = 30;
+  int frames = 1;
+};
+
+/// A scene as written, with its overrides: the same for every moment.
+struct SceneDocument {
+  Path file;
+  Node root;
+  Animation animation;
+};
+
+/// Opens a scene file, or puts a model or a material file into the built-in scene. Throws InputError.
+SceneDocument open_scene(const Path& file, std::span<const Override> overrides = {});
+
+/// As above, for the text of a scene file.
+SceneDocument parse_scene(const Path& file, std::string text, std::span<const Override> overrides = {});
+
+}  // namespace lambent

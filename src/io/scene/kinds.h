@@ -1,0 +1,29 @@
+#pragma once
+
+#include "io/document/value.h"
+
+namespace lambent {
+
+struct Kind {
+  std::string_view word;
+  Words keys;
+};
+
+/// A family of objects, such as lights, in which one key says which of the other keys apply.
+struct Kinds {
+  std::string_view key;
+  Words shared;
+  std::vector<Kind> kinds;
+  bool first_is_default = false;
+};
+
+/// The index of the object's kind. Fails for a key that is unknown or belongs to another kind.
+std::size_t read_kind_index(const Value& object, const Kinds& family);
+
+/// As above, for kinds in the order of `Enum`.
+template <typename Enum>
+Enum read_kind(const Value& object, const Kinds& family) {
+  return static_cast<Enum>(read_kind_index(object, family));
+}
+
+}  // namespace lambent

@@ -1,0 +1,135 @@
+#include "io/scene/material_table.h"
+
+#include <fmt/core.h>
+
+#include "core/parallel.h"
+#include "core/text.h"
+#include "io/scene/materials.h"
+
+namespace lambent {
+namespace {
+
+/// Brings each image into the cache, once.
+void load_maps(std::span<const MaterialDraft> drafts, Reading& reading) {
+  std::set<Path> seen;
+  std::vector<const MapDraft*> maps;
+  for (const MaterialDraft& draft : drafts) {
+    for (const std::optional<MapDraft>& map : draft.maps) {
+      if (!map || !seen.insert(map->file).second) continue;
+      if (map->missing) {
+        report_missing(reading, *map->missing);
+      } else {
+        maps.push_back(&*map);
+      }
+    }
+  }
+  parallel_for(maps.size(), [&](std::size_t i) { reading.assets.image(*maps[i]); });
+}
+
+Material complete(const MaterialDraft& draft, AssetCache& assets) {
+  Material material{.name = draft.name, .specular_model = draft.specular_model};
+  material.shininess = draft.shininess.value_or(material.shininess);
+  for (std::size_t i = 0; i < color_count; ++i) material.colors[i] = color_of(draft, i);
+  for (std::size_t i = 0; i < parameter_count; ++i) {
+    if (const auto& map = draft.maps[i]; map && !map->missing) material.maps[i] = {assets.image(*map), map->sampler};
+  }
+  return material;
+}
+
+}  // namespace
+
+MaterialTable::MaterialTable(const Value& named, Reading& reading) : reading_{reading} {
+  for (const Entry& entry : named.entries()) named_.emplace(entry.name, Named{entry});
+}
+
+std::int32_t MaterialTable::push(MaterialDraft draft) {
+  drafts_.push_back(std::move(draft));
+  return static_cast<std::int32_t>(drafts_.size() - 1);
+}
+
+std::int32_t MaterialTable::add(const Value& material) {
+  if (material.get_if<std::string>() != nullptr) return add_named(material);
+  if (material) return push(read_material(material, {}, reading_));
+  if (!default_) default_ = push({});
+  return *default_;
+}
+
+std::int32_t MaterialTable::add_named(const Value& name) {
+  const std::string& text = read_text(name);
+  const auto found = named_.find(text);
+  if (found == named_.end()) {
+    Words known;
+    for (const auto& entry : named_) known.push_back(entry.first);
+    name.fail(fmt::format("no material is named {}", text),
+              extension_of(text) == ".json" ? fmt::format(R"(for a file, write {{"base": "{}"}})", text)
+              : known.empty()               ? "define it under \"materials\""
+                                            : suggest(text, known));
+  }
+  Named& named = found->second;
+  named.used = true;
+  if (!named.index) named.index = push(read_material(named.entry.value, {text}, reading_));
+  return *named.index;
+}
+
+std::int32_t MaterialTable::add_model_material(const ModelMaterial& material, const Value& own) {
+  const auto known = from_models_.find(&material);
+  if (!own && known != from_models_.end()) return known->second;
+  MaterialDraft draft = material.draft;
+  const auto named = named_.find(draft.name);
+  if (named != named_.end()) {
+    named->second.used = true;
+    draft = read_material(named->second.entry.value, std::move(draft), reading_);
+  }
+  if (own) return push(read_material(own, std::move(draft), reading_));
+  if (material.undefined && named == named_.end()) reading_.findings.warnings.push_back(*material.undefined);
+  return from_models_[&material] = push(std::move(draft));
+}
+
+std::vector<std::int32_t> MaterialTable::add_model(const Model& model, const Value& own) {
+  Words names;
+  std::vector<std::int32_t> indices;
+  for (const ModelMaterial& material : model.materials) {
+    names.emplace_back(material.draft.name);
+    indices.push_back(add_model_material(material, own[material.draft.name]));
+  }
+  for (const Entry& entry : own.entries()) {
+    if (std::ranges::count(names, entry.name) > 0) continue;
+    entry.value.fail("the model uses no material of this name", suggest(entry.name, names));
+  }
+  return indices;
+}
+
+bool MaterialTable::has_map(std::int32_t index) const {
+  return std::ranges::any_of(drafts_[static_cast<std::size_t>(index)].maps,
+                             [](const std::optional<MapDraft>& map) { return map && !map->missing; });
+}
+
+void MaterialTable::check_unused(const Entry& entry, const Words& used) {
+  if (entry.added_by_override) entry.value.fail("nothing uses a material of this name", suggest(entry.name, used));
+  Words of_models;
+  for (const auto& material : from_models_) {
+    if (!named_.contains(material.first->draft.name)) of_models.emplace_back(material.first->draft.name);
+  }
+  if (likely_meant(entry.name, of_models)) {
+    std::ranges::sort(of_models);
+    reading_.findings.warnings.push_back(
+        entry.value.diagnostic("nothing uses this material", suggest(entry.name, of_models)));
+  }
+  read_material(entry.value, {}, reading_);
+}
+
+std::vector<Material> MaterialTable::finish() {
+  Words used;
+  for (const MaterialDraft& draft : drafts_) {
+    if (!draft.name.empty()) used.emplace_back(draft.name);
+  }
+  for (const auto& [name, named] : named_) {
+    if (!named.used) check_unused(named.entry, used);
+  }
+  load_maps(drafts_, reading_);
+  std::vector<Material> materials;
+  for (const MaterialDraft& draft : drafts_) materials.push_back(complete(draft, reading_.assets));
+  return materials;
+}
+
+}  // namespace lambent

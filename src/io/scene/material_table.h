@@ -1,0 +1,43 @@
+#pragma once
+
+#include "io/scene/reading.h"
+
+namespace lambent {
+
+/// Collects the materials that a scene's objects use, and numbers them in the order of their first use.
+class MaterialTable {
+ public:
+  /// `named` is the scene's `materials`.
+  MaterialTable(const Value& named, Reading& reading);
+
+  /// For an object's `material`: a name, one written in place, or the default if it was left out.
+  std::int32_t add(const Value& material);
+
+  /// For each material of a model, with the scene's entry of its name and then that of `own` laid over it.
+  std::vector<std::int32_t> add_model(const Model& model, const Value& own);
+
+  [[nodiscard]] bool has_map(std::int32_t index) const;
+
+  /// Checks the entries that nothing used, loads the maps side by side and fills in the defaults.
+  std::vector<Material> finish();
+
+ private:
+  struct Named {
+    Entry entry;
+    std::optional<std::int32_t> index;
+    bool used = false;
+  };
+
+  std::int32_t push(MaterialDraft draft);
+  std::int32_t add_named(const Value& name);
+  std::int32_t add_model_material(const ModelMaterial& material, const Value& own);
+  void check_unused(const Entry& entry, const Words& used);
+
+  Reading& reading_;
+  std::map<std::string_view, Named> named_;
+  std::map<const ModelMaterial*, std::int32_t> from_models_;
+  std::optional<std::int32_t> default_;
+  std::vector<MaterialDraft> drafts_;
+};
+
+}  // namespace lambent

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "io/scene/reading.h"
+
+namespace lambent {
+
+/// The keys of a material.
+const Words& material_keys();
+
+/// `draft` with the values of a material, or of the path of a material file, laid over it.
+MaterialDraft read_material(const Value& value, MaterialDraft draft, Reading& reading);
+
+SpecularModel read_specular_model(const Value& value);
+
+}  // namespace lambent

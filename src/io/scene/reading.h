@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "io/asset_cache.h"
+#include "io/document/value.h"
+
+namespace lambent {
+
+/// What reading a scene came upon, besides its values.
+struct Findings {
+  std::set<Path> files;  ///< all that the scene names, directly or through a model
+  std::map<Path, std::shared_ptr<const Model>> models;
+  std::vector<Diagnostic> warnings;
+  std::vector<Diagnostic> notes;
+};
+
+/// What the readers of a scene's parts share.
+struct Reading {
+  AssetCache& assets;
+  Findings& findings;
+  Encoding encoding;
+  bool allow_missing;
+};
+
+/// A material library or texture is missing: an error, or a warning if that is allowed.
+inline void report_missing(Reading& reading, Diagnostic missing) {
+  if (reading.allow_missing) return reading.findings.warnings.push_back(std::move(missing));
+  missing.fix += missing.fix.empty() ? "" : " ";
+  missing.fix += "--allow-missing renders without it";
+  throw InputError{std::move(missing)};
+}
+
+/// Fails unless `version` is left out or is one that this program reads.
+inline void check_version(const Value& version) {
+  if (!version) return;
+  const double number = version.get<double>("the number 1");
+  if (number > 1) version.fail("this file is in a newer format than version 1", "update Lambent");
+  if (number != 1) version.fail_expecting("the number 1");
+}
+
+}  // namespace lambent

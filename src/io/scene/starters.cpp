@@ -1,0 +1,91 @@
+#include "io/scene/starters.h"
+
+#include <fmt/core.h>
+
+#include "io/document/json.h"
+
+namespace lambent {
+namespace {
+
+/// All but the materials and the objects. `framed` is more for the orbit.
+std::string studio(std::string_view framed) {
+  return fmt::format(
+      R"(// Render this with: lambent render FILE. Try a value without editing it: --set camera.orbit.azimuth=90
+{{
+  "version": 1,
+  "image": {{"width": 800, "height": 600, "samples": 8, "encoding": "srgb", "background": "#3a3f4a"}},
+
+  // The orbit finds its own distance. A fixed camera is {{"position": [0, 2, 6], "look_at": [0, 0, 0]}}.
+  "camera": {{"orbit": {{"azimuth": 30, "elevation": 20, "margin": 0.1{}}}, "fov_y": 30}},
+
+  // "specular_model" is "blinn" or "phong"; "frequency" is "pixel", "vertex" or "flat".
+  "shading": {{"specular_model": "blinn", "frequency": "pixel", "shadows": true, "smooth_terminator": true}},
+
+  // Directional lights suit a model of any size. The other types are "point" and "spot".
+  "ambient": 0.1,
+  "lights": [
+    {{"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.8}},
+    {{"name": "fill", "type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.3, "specular": 0.3, "shadows": false}},
+    {{"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.5, "shadows": false}}
+  ],
+
+)",
+      framed);
+}
+
+constexpr std::string_view floor_object =
+    R"({"name": "floor", "shape": "quad", "size": 1000, "material": {"diffuse": 0.3}, "transform": [{"rotate_x": -90}]})";
+
+}  // namespace
+
+std::string starter_scene() {
+  return studio(R"(, "objects": ["ball", "crate"])") +
+         fmt::format(
+             R"(  // A material is written here, or is the path of a material file. Its ambient is its diffuse unless it is set.
+  "materials": {{
+    "red": {{"diffuse": [0.7, 0.08, 0.06], "specular": 0.6, "shininess": 80}},
+    "blue": {{"diffuse": "#4a7fc1"}}
+  }},
+
+  // The shapes are "box", "quad", "sphere", "mesh" (with a "file") and "group". Steps of a transform apply in order.
+  // A number may be an expression of the time in seconds: {{"rotate_y": "= 36 * t"}}
+  "objects": [
+    {{"name": "ball", "shape": "sphere", "material": "red", "transform": [{{"translate": [-1.1, 1, 0.3]}}]}},
+    {{"name": "crate", "shape": "box", "size": 1.5, "material": "blue",
+     "transform": [{{"rotate_y": -10}}, {{"translate": [1.3, 0.75, -0.3]}}]}},
+    {}
+  ]
+}}
+)",
+             floor_object);
+}
+
+std::string model_scene(const Path& model, std::span<const std::string> material_names) {
+  std::string listed;
+  for (const std::string& name : material_names)
+    listed += fmt::format("    // {}: {{\"shininess\": 64}},\n", quote_json(name));
+  return studio("") +
+         fmt::format(R"(  // An entry named after one of the model's materials changes only the values that it gives.
+  "materials": {{
+{}  }},
+
+  // For a model whose up is z, add "transform": [{{"rotate_x": -90}}]. "smooth": 40 rounds edges flatter than 40 degrees.
+  "objects": [{{"name": "model", "shape": "mesh", "file": {}, "fix_winding": true}}]
+}}
+)",
+                     listed, quote_json(model.generic_string()));
+}
+
+std::string material_scene(const Path& material) {
+  return studio(R"(, "objects": ["model"])") + fmt::format(R"(  "materials": {{{0}: {1}}},
+  "objects": [
+    {{"name": "model", "shape": "sphere", "material": {0}, "transform": [{{"translate": [0, 1, 0]}}]}},
+    {2}
+  ]
+}}
+)",
+                                                           quote_json(material.stem().string()),
+                                                           quote_json(material.generic_string()), floor_object);
+}
+
+}  // namespace lambent

@@ -1,0 +1,113 @@
+#include "render/film.h"
+
+#include <algorithm>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "render/film.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/power-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lambent::HWY_NAMESPACE {
+namespace {
+
+HWY_INLINE Float encode_srgb(Float linear) {
+  const Float logarithm = hn::Log(float_tag, hn::Max(linear, all(0.0031308F)));
+  const Float curved = hn::Exp(float_tag, logarithm * all(1 / 2.4F)) * all(1.055F) - all(0.055F);
+  return select(linear <= all(0.0031308F), linear * all(12.92F), curved);
+}
+
+/// Replaces linear values with levels from 0 to `top`, plus the half that makes truncation round them. A value that
+/// is a tie on paper, such as 0.7 * 255, may be a few units in the last place short here; it still rounds up.
+void to_levels(Floats& column, float top, Encoding encoding) {
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    const Float value = load(column, i);
+    const Float clamped = select(value > zero(), hn::Min(value, all(1.0F)), zero());
+    const Float encoded = encoding == Encoding::srgb ? encode_srgb(clamped) : clamped;
+    store(column, i, encoded * all(top * (1 + 0x1p-21F)) + all(0.5F));
+  }
+}
+
+template <typename Channel>
+void write_tile(Exposure& means, Encoding encoding, const Pixel& corner, Image& image) {
+  const bool has_alpha = image.format.alpha != Alpha::none;
+  if constexpr (std::is_integral_v<Channel>) {
+    constexpr float top = std::numeric_limits<Channel>::max();
+    for (Floats* column : {&means.color.x, &means.color.y, &means.color.z}) to_levels(*column, top, encoding);
+    if (has_alpha) to_levels(means.coverage, top, Encoding::linear);
+  }
+  const Pixel room = glm::min(Pixel{image.width, image.height} - corner, tile_side);
+  static constexpr auto index_of = [] {
+    std::array<std::array<std::uint8_t, tile_side>, tile_side> table{};
+    for (std::size_t i = 0; i < block_size; ++i) {
+      const Pixel pixel = pixel_in_tile(i);
+      table[static_cast<std::size_t>(pixel.y)][static_cast<std::size_t>(pixel.x)] = static_cast<std::uint8_t>(i);
+    }
+    return table;
+  }();
+  for (int y = 0; y < room.y; ++y) {
+    auto* channel = pixel_at<Channel>(image, corner.x, corner.y + y);
+    for (int x = 0; x < room.x; ++x) {
+      const std::size_t i = index_of[static_cast<std::size_t>(y)][static_cast<std::size_t>(x)];
+      *channel++ = static_cast<Channel>(means.color.x[i]);
+      *channel++ = static_cast<Channel>(means.color.y[i]);
+      *channel++ = static_cast<Channel>(means.color.z[i]);
+      if (has_alpha) *channel++ = static_cast<Channel>(means.coverage[i]);
+    }
+  }
+}
+
+}  // namespace
+
+void develop_lanes(Exposure& means, const ImageSettings& settings, bool clamp, const Pixel& corner, Image& image) {
+  const Float3 background = all(clamp ? glm::min(settings.background, 1.0) : settings.background);
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    const Float coverage = load(means.coverage, i);
+    const Float3 color = load(means.color, i);
+    if (image.format.alpha == Alpha::none) store(means.color, i, color + background * (all(1.0F) - coverage));
+    if (image.format.alpha == Alpha::straight) {
+      store(means.color, i, color * select(coverage > zero(), all(1.0F) / coverage, zero()));
+    }
+  }
+  switch (image.format.type) {
+    case ChannelType::uint8: return write_tile<std::uint8_t>(means, settings.encoding, corner, image);
+    case ChannelType::uint16: return write_tile<std::uint16_t>(means, settings.encoding, corner, image);
+    case ChannelType::float32: return write_tile<float>(means, settings.encoding, corner, image);
+  }
+}
+
+}  // namespace lambent::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lambent {
+
+HWY_EXPORT(develop_lanes);
+
+void develop(Exposure& means, const ImageSettings& settings, bool clamp, const Pixel& corner, Image& image) {
+  HWY_DYNAMIC_DISPATCH(develop_lanes)(means, settings, clamp, corner, image);
+}
+
+void accumulate(const Exposure& exposure, std::size_t block, std::size_t samples, TileSums& sums) {
+  if (block == 0) sums.pixels.fill(Vec4{0});
+  const std::size_t first = block * block_size;
+  for (std::size_t i = 0, pixel = first / samples; i < block_size; ++pixel) {
+    Vec4 sum = sums.pixels[pixel];
+    for (const std::size_t end = std::min(block_size, (pixel + 1) * samples - first); i < end; ++i) {
+      sum += Vec4{get(exposure.color, i), exposure.coverage[i]};
+    }
+    sums.pixels[pixel] = sum;
+  }
+}
+
+void take_means(const TileSums& sums, std::size_t samples, Exposure& means) {
+  for (std::size_t i = 0; i < block_size; ++i) {
+    const glm::vec4 mean{sums.pixels[i] / static_cast<double>(samples)};
+    put(means.color, i, mean);
+    means.coverage[i] = mean.w;
+  }
+}
+
+}  // namespace lambent
+#endif

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "image/image.h"
+#include "render/samples.h"
+#include "scene/scene.h"
+
+namespace lambent {
+
+/// Colours for a block of samples, or their means for the pixels of a tile. What hit nothing is black.
+struct Exposure {
+  Floats3 color;
+  Floats coverage;  ///< the share that hit something
+};
+
+/// Adds up the blocks of a tile in double precision, so that equal samples have exactly their value as their mean.
+struct TileSums {
+  std::array<Vec4, block_size> pixels;  ///< colour and coverage
+};
+
+/// Adds the samples of block number `block` of a tile with `samples` samples a pixel. Block 0 starts the sums anew.
+void accumulate(const Exposure& exposure, std::size_t block, std::size_t samples, TileSums& sums);
+
+void take_means(const TileSums& sums, std::size_t samples, Exposure& means);
+
+/// Puts the background or alpha to a tile's means, encodes them and writes those that lie inside the image.
+/// `means` is used up.
+void develop(Exposure& means, const ImageSettings& settings, bool clamp, const Pixel& corner, Image& image);
+
+}  // namespace lambent

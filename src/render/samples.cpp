@@ -1,0 +1,55 @@
+#include "render/samples.h"
+
+#include <bit>
+#include <initializer_list>
+
+namespace lambent {
+namespace {
+
+/// From offsets to the pixel's centre in sixteenths, with y downwards.
+std::vector<Vec2> from_sixteenths(std::initializer_list<Vec2> offsets) {
+  std::vector<Vec2> positions;
+  for (const Vec2& offset : offsets) positions.push_back(0.5 + offset / 16.0);
+  return positions;
+}
+
+/// A Hammersley set, spread so that each of `count` rows and columns has one sample at its middle.
+std::vector<Vec2> hammersley(unsigned count) {
+  const unsigned span = std::bit_ceil(count);
+  std::vector<Vec2> positions;
+  for (unsigned i = 0; i < span; ++i) {
+    unsigned reversed = 0;
+    for (unsigned bit = 1; bit < span; bit *= 2) reversed = 2 * reversed + ((i & bit) != 0 ? 1 : 0);
+    if (reversed < count) positions.push_back((Vec2{reversed, positions.size()} + 0.5) / static_cast<double>(count));
+  }
+  return positions;
+}
+
+}  // namespace
+
+std::vector<Vec2> sample_positions(int count) {
+  switch (count) {
+    case 2: return from_sixteenths({{4, 4}, {-4, -4}});
+    case 4: return from_sixteenths({{-2, -6}, {6, -2}, {-6, 2}, {2, 6}});
+    case 8: return from_sixteenths({{1, -3}, {-1, 3}, {5, 1}, {-3, -5}, {-5, 5}, {-7, -1}, {3, 7}, {7, -7}});
+    case 16:
+      // clang-format off
+      return from_sixteenths({{1, 1}, {-1, -3}, {-3, 2}, {4, -1}, {-5, -2}, {2, 5}, {5, 3}, {3, -5},
+                              {-2, 6}, {0, -7}, {-4, -6}, {-6, 4}, {-8, 0}, {7, -4}, {6, 7}, {-7, -8}});
+      // clang-format on
+    default: return hammersley(static_cast<unsigned>(count));
+  }
+}
+
+std::vector<SampleBlock> tile_samples(int count) {
+  const std::vector<Vec2> positions = sample_positions(count);
+  std::vector<SampleBlock> blocks(positions.size());
+  for (std::size_t i = 0; i < block_size * positions.size(); ++i) {
+    const Vec2f at{Vec2{pixel_in_tile(i / positions.size())} + positions[i % positions.size()]};
+    blocks[i / block_size].x[i % block_size] = at.x;
+    blocks[i / block_size].y[i % block_size] = at.y;
+  }
+  return blocks;
+}
+
+}  // namespace lambent

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "render/surface_points.h"
+
+namespace lambent {
+
+/// What one light did for some points.
+struct LightTally {
+  std::uint64_t shadow_rays = 0;
+  bool faced = false;  ///< it would add to some point but for shadows
+  bool seen = false;   ///< it adds to some point
+};
+
+/// Fills the points' visibility of one light and adds to its tally. No ray is cast from a point that faces away from
+/// the light or is out of its reach. `rays` is working space.
+void find_visibility(const Stage& stage, const Lighting& lighting, std::size_t light, SurfacePoints& points, Rays& rays,
+                     LightTally& tally);
+
+}  // namespace lambent

@@ -1,0 +1,64 @@
+#include "render/stage.h"
+
+#include <algorithm>
+
+#include "core/transform.h"
+
+namespace lambent {
+namespace {
+
+/// The depth at which camera rays begin. It is the eye's, 0, unless the scene lies far ahead, as through a long lens:
+/// rays that begin near the scene spend their precision on it.
+double starting_depth(const View& view, const Bounds& bounds) {
+  constexpr double far_in_sizes = 16;
+  const double before_eye = std::min(view.near, 0.0);  // only a parallel view sees behind its eye
+  if (is_empty(bounds)) return before_eye;
+  const double middle = glm::dot(center(bounds) - view.origin.middle, view.forward);
+  const double radius = glm::length(half_size(bounds));
+  const double before_scene = middle - 2 * radius;
+  return middle > far_in_sizes * radius ? before_scene : std::max(before_eye, std::min(before_scene, 0.0));
+}
+
+/// The origin is where the rays begin. The scale makes the scene some 2^20 across, which leaves room in a float for
+/// the fourth power of its largest length and of its smallest.
+RenderSpace choose_space(const View& view, const Bounds& bounds, double start) {
+  const Vec3 origin = view.origin.middle + view.direction.middle * start;
+  const double reach = is_empty(bounds) ? 0 : max_component(glm::abs(center(bounds) - origin) + half_size(bounds));
+  return {origin, 0x1p20 * normalizing_scale(reach)};
+}
+
+View in_render_space(View view, const RenderSpace& space, double start) {
+  view.origin = {.per_x = (view.origin.per_x + view.direction.per_x * start) * space.scale,
+                 .per_y = (view.origin.per_y + view.direction.per_y * start) * space.scale};
+  view.near = std::max(view.near - start, 0.0) * space.scale;
+  view.far = (view.far - start) * space.scale;
+  return view;
+}
+
+}  // namespace
+
+Stage build_stage(const Scene& scene, BvhCache& cache) {
+  const View view = view_of(scene.camera, aspect_of(scene.image));
+  Bounds bounds;
+  for (const Object& object : scene.objects) extend(bounds, world_bounds(object));
+  const double start = starting_depth(view, bounds);
+  const RenderSpace space = choose_space(view, bounds, start);
+  const Mat4 to_render = scaling(Vec3{space.scale}) * translation(-space.origin);
+  Stage stage{.scene = &scene,
+              .space = space,
+              .view = in_render_space(view, space, start),
+              .eye = transform_point(to_render, view.origin.middle)};
+
+  std::vector<Shape> shapes;
+  for (const Object& object : scene.objects) {
+    for (const Mat4& placement : object.placements) {
+      const Mat4 transform = to_render * placement;
+      shapes.push_back({object.mesh, glm::dmat4x3{transform}, object.visible, object.casts_shadows});
+      stage.surfaces.push_back({&object, glm::mat3{transform}, Vec3f{transform[3]}, normal_matrix(transform)});
+    }
+  }
+  stage.bvh = cache.build(std::move(shapes));
+  return stage;
+}
+
+}  // namespace lambent

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "render/stage.h"
+#include "shading/points.h"
+#include "trace/rays.h"
+
+namespace lambent {
+
+/// Shading points, with what their shadow rays and texture lookups need.
+struct SurfacePoints {
+  ShadingPoints shading;
+  Floats3 shadow_origin;
+  Floats receives_shadows;  ///< 1 or 0
+  Floats u;                 ///< of the sample, filled only if `shading.tinted`
+  Floats v;
+};
+
+/// Turns hits into shading points, all but their visibility and their maps. A hit that is shaded per sample has one
+/// point, in layer 0. One that is shaded per vertex has a point in each of layers 0 to 2: a corner of its triangle,
+/// weighted by the hit's nearness to it. Returns how many layers the block has: 0, 1 or 3.
+int make_points(const Stage& stage, const Rays& rays, const Hits& hits, int layer, SurfacePoints& points);
+
+}  // namespace lambent

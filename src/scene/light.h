@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+
+#include "core/color.h"
+#include "core/transform.h"
+
+namespace lambent {
+
+enum class LightType : std::uint8_t { directional, point, spot };
+
+struct Light {
+  std::string name;
+  LightType type = LightType::point;
+  Color color{1};
+  Color specular{1};
+  Color ambient{0};
+  double intensity = 1;
+  bool shadows = true;
+  Vec3 direction{0, 0, -1};  ///< the way the light travels, unit length; not for a point light
+
+  // Point and spot lights.
+  Vec3 position{0};
+  Vec3 attenuation{1, 0, 0};  ///< constant, linear and quadratic
+  double range = infinity;
+
+  // Spot lights. Angles are degrees from the axis.
+  double outer_angle = 180;
+  double inner_angle = 180;
+  double exponent = 0;
+  double falloff = 1;
+};
+
+/// The light moved along with a model. If that is scaled it keeps its look: the light reaches as much farther.
+inline Light transformed(Light light, const Mat4& transform) {
+  const double scale = mean_scale(transform);
+  light.position = transform_point(transform, light.position);
+  light.direction = unit_or_zero(Mat3{transform} * light.direction);
+  light.attenuation /= Vec3{1, scale, scale * scale};
+  light.range *= scale;
+  return light;
+}
+
+}  // namespace lambent

@@ -1,0 +1,30 @@
+#include "scene/mesh.h"
+
+#include "core/transform.h"
+
+namespace lambent {
+
+void store_positions(Mesh& mesh, std::span<const Vec3> positions) {
+  std::vector<std::uint8_t> used(positions.size());
+  for (const Triangle& triangle : mesh.triangles) used[triangle.x] = used[triangle.y] = used[triangle.z] = 1;
+  Bounds bounds;
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    if (used[i] != 0) extend(bounds, positions[i]);
+  }
+  mesh.positions.assign(positions.size(), Vec3f{0});
+  if (is_empty(bounds)) return;
+
+  // A mesh near the origin is not moved: two that share an edge must round its ends alike.
+  constexpr double far_in_sizes = 32;
+  const bool far = max_component(glm::abs(center(bounds))) > far_in_sizes * max_component(half_size(bounds));
+  const Vec3 origin = far ? center(bounds) : Vec3{0};
+  const double scale = normalizing_scale(max_component(glm::abs(center(bounds) - origin) + half_size(bounds)));
+  const auto stored = [&](const Vec3& position) { return Vec3f{(position - origin) * scale}; };
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    if (used[i] != 0) mesh.positions[i] = stored(positions[i]);
+  }
+  mesh.bounds = {stored(bounds.low), stored(bounds.high)};
+  mesh.from_stored = translation(origin) * scaling(Vec3{1 / scale});
+}
+
+}  // namespace lambent

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/math.h"
+
+namespace lambent {
+
+/// Three indices, counter-clockwise as seen from the front.
+using Triangle = glm::uvec3;
+
+/// A quantity that triangles interpolate between their corners.
+template <typename Value>
+struct Attribute {
+  std::vector<Value> values;      ///< empty if the mesh lacks it
+  std::vector<Triangle> indices;  ///< for each triangle; empty if there is one value for each position
+};
+
+/// Once built, a mesh is shared between objects, frames and threads and never changes.
+struct Mesh {
+  std::vector<Vec3f> positions;  ///< in stored space
+  Mat4 from_stored{1};           ///< to the space in which the mesh was written: a power of two and an offset
+  Bounds bounds;                 ///< of the triangles, in stored space
+  std::vector<Triangle> triangles;
+  Attribute<Vec3f> normals;  ///< unit length, or zero where the triangle's own normal stands in
+  Attribute<Vec2f> uvs;
+  Attribute<Vec3f> colors;
+  std::vector<std::int32_t> material_slots;  ///< for each triangle; empty if all use slot 0
+};
+
+template <typename Value>
+const std::vector<Triangle>& indices_of(const Attribute<Value>& attribute, const Mesh& mesh) {
+  return attribute.indices.empty() ? mesh.triangles : attribute.indices;
+}
+
+/// The lists that go corner by corner, and so must be rearranged together. All but the first may be empty.
+inline std::array<std::vector<Triangle>*, 4> corner_lists(Mesh& mesh) {
+  return {&mesh.triangles, &mesh.normals.indices, &mesh.uvs.indices, &mesh.colors.indices};
+}
+
+/// Gives a mesh that has its triangles their positions, in a stored space where single precision serves them well
+/// at any size and any distance from the origin.
+void store_positions(Mesh& mesh, std::span<const Vec3> positions);
+
+}  // namespace lambent

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "scene/camera.h"
+#include "scene/object.h"
+
+namespace lambent {
+
+/// Angles are degrees.
+struct Orbit {
+  double azimuth = 30;    ///< counter-clockwise about the camera's up, from +z (from -y when up is z)
+  double elevation = 20;  ///< towards up
+  double margin = 0.1;    ///< the view is this share larger than the objects need
+};
+
+/// `camera`, moved to look at `objects` from the orbit's direction and, if orthographic, given the height that
+/// frames them. The distance is one that holds them in view from every azimuth.
+LookAtCamera frame_objects(LookAtCamera camera, const Orbit& orbit, std::span<const Object> objects, double aspect);
+
+}  // namespace lambent

@@ -1,0 +1,130 @@
+// The lighting equation. Highway compiles this file once for each instruction set, hence the toggling guard.
+#if defined(LAMBENT_SHADING_EQUATION_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LAMBENT_SHADING_EQUATION_INL_H
+#undef LAMBENT_SHADING_EQUATION_INL_H
+#else
+#define LAMBENT_SHADING_EQUATION_INL_H
+#endif
+
+#include "core/power-inl.h"
+#include "shading/lighting.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lambent::HWY_NAMESPACE {
+
+/// The material at each point, with its tints applied.
+struct MaterialLanes {
+  Float3 emissive, ambient, diffuse, specular;
+  Float shininess;
+  Mask phong;
+};
+
+/// The four terms, whose sum is the colour.
+struct Terms {
+  Float3 emissive, ambient, diffuse, specular;
+};
+
+/// How one light arrives at each point, shadows aside.
+struct Incidence {
+  Float3 to_light;  ///< L, unit length
+  Float reach;      ///< attenuation times spot
+};
+
+/// 1 - cos of the angle between two unit vectors, without the cancellation that 1 - a.b has when they are close.
+HWY_INLINE Float gap_between(const Float3& a, const Float3& b) { return dot(a - b, a - b) * all(0.5F); }
+
+/// Points from `position` to the light, which lies at 1 / light.w times this vector.
+HWY_INLINE Float3 towards(const LightConstants& light, const Float3& position) {
+  return all(light.position) - position * all(light.w);
+}
+
+HWY_INLINE Float attenuation(const LightConstants& light, Float distance) {
+  const Float3 factors = all(light.attenuation);
+  const Float divisor = factors.x + distance * (factors.y + distance * factors.z);
+  return select(distance > all(light.range), zero(), all(1.0F) / hn::Max(divisor, all(1e-30F)));
+}
+
+HWY_INLINE Float spot(const LightConstants& light, const Float3& to_light) {
+  const Float gap = gap_between(to_light, all(-light.axis));
+  Float factor = select(gap <= all(light.outer_gap), all(1.0F), zero());
+  if (light.exponent > 0) factor = factor * power_of_one_minus(gap, all(light.exponent));
+  if (light.penumbra_gap > 0) {
+    const Float faded = all(1.0F) - (all(light.outer_gap) - gap) / all(light.penumbra_gap);
+    factor = factor * power_of_one_minus(hn::Max(faded, zero()), all(light.falloff));
+  }
+  return factor;
+}
+
+HWY_INLINE Incidence incidence(const LightConstants& light, const Float3& position) {
+  if (light.w == 0) return {all(light.position), all(1.0F)};
+  const Float3 offset = towards(light, position);
+  const Float inverse = inverse_length(offset);
+  Incidence arriving{offset * inverse, all(1.0F)};
+  if (light.fades) arriving.reach = attenuation(light, dot(offset, offset) * inverse * all(light.to_scene_units));
+  if (light.spot) arriving.reach = arriving.reach * spot(light, arriving.to_light);
+  return arriving;
+}
+
+/// max(N.H, 0) ^ shininess for Blinn, and max(R.V, 0) ^ shininess for Phong.
+HWY_INLINE Float highlight(const MaterialLanes& material, const Float3& n, const Float3& l, const Float3& v) {
+  Float gap = zero();
+  if (any(hn::Not(material.phong))) {
+    const Float3 halfway = l + v;
+    gap = select(dot(n, halfway) > zero(), gap_between(n, normalize(halfway)), all(1.0F));
+  }
+  if (any(material.phong)) gap = select(material.phong, gap_between(n * (dot(n, l) * all(2.0F)) - l, v), gap);
+  return power_of_one_minus(gap, material.shininess);
+}
+
+HWY_INLINE MaterialLanes material_at(const Lighting& lighting, const ShadingPoints& points, std::size_t i,
+                                     Mask active) {
+  const Float3 black = thrice(zero());
+  MaterialLanes lanes{black, black, black, black, zero(), hn::Not(every_lane())};
+  for_each_id(points.material, i, active, [&](std::size_t id, Mask these) HWY_ATTR {
+    const MaterialConstants& material = lighting.materials[id];
+    lanes.emissive = select(these, all(material.emissive), lanes.emissive);
+    lanes.ambient = select(these, all(material.ambient), lanes.ambient);
+    lanes.diffuse = select(these, all(material.diffuse), lanes.diffuse);
+    lanes.specular = select(these, all(material.specular), lanes.specular);
+    lanes.shininess = select(these, all(material.shininess), lanes.shininess);
+    if (material.specular_model == SpecularModel::phong) lanes.phong = hn::Or(lanes.phong, these);
+  });
+  if (points.tinted) {
+    lanes.emissive = lanes.emissive * load(points.emissive_tint, i);
+    lanes.ambient = lanes.ambient * load(points.ambient_tint, i);
+    lanes.diffuse = lanes.diffuse * load(points.diffuse_tint, i);
+    lanes.specular = lanes.specular * load(points.specular_tint, i);
+    lanes.shininess = lanes.shininess * load(points.shininess_tint, i);
+  }
+  return lanes;
+}
+
+/// The terms at the `active` points that start at `i`; other lanes hold nothing of use.
+HWY_INLINE Terms terms_at(const Lighting& lighting, const ShadingPoints& points, std::size_t i, Mask active) {
+  const MaterialLanes material = material_at(lighting, points, i, active);
+  const bool shiny = any(max_component(material.specular) > zero());
+  const Float3 normal = load(points.normal, i);
+  Float3 ambient = all(lighting.ambient);
+  Float3 diffuse = thrice(zero());
+  Float3 specular = thrice(zero());
+  for (std::size_t k = 0; k < lighting.lights.size(); ++k) {
+    const LightConstants& light = lighting.lights[k];
+    const Float visible = load(points.visibility[k], i);
+    if (!any(visible > zero()) && light.ambient == Vec3f{0}) continue;
+    const Incidence arriving = incidence(light, load(points.position, i));
+    const Float n_dot_l = dot(normal, arriving.to_light);
+    const Float lit = arriving.reach * visible;
+    ambient = ambient + all(light.ambient) * arriving.reach;
+    diffuse = diffuse + all(light.diffuse) * (lit * hn::Max(n_dot_l, zero()));
+    if (!shiny) continue;
+    const Float facing_lit = lighting.facing ? select(n_dot_l > zero(), lit, zero()) : lit;
+    specular = specular + all(light.specular) *
+                              (facing_lit * highlight(material, normal, arriving.to_light, load(points.to_eye, i)));
+  }
+  return {material.emissive, material.ambient * ambient, material.diffuse * diffuse, material.specular * specular};
+}
+
+}  // namespace lambent::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

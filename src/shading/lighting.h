@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include "scene/scene.h"
+#include "shading/points.h"
+
+namespace lambent {
+
+/// Where single precision is at its best for a scene: render = (world - origin) * scale.
+struct RenderSpace {
+  Vec3 origin{0};
+  double scale = 1;  ///< a power of two
+};
+
+/// A light as the equation reads it, in render space. Its colours include its intensity.
+struct LightConstants {
+  /// The light is at `position / w`, so `position - w P` points to it from P. A directional light has w = 0.
+  Vec3f position;
+  float w;
+  Vec3f diffuse;
+  Vec3f specular;
+  Vec3f ambient;
+
+  bool fades;            ///< whether the next three matter
+  float to_scene_units;  ///< turns |position - w P| into the distance
+  Vec3f attenuation;
+  float range;
+
+  bool spot;  ///< whether the rest matters; an angle a is held as its gap, 1 - cos a
+  Vec3f axis;
+  float outer_gap;
+  float penumbra_gap;  ///< the outer gap less the inner one
+  float exponent;
+  float falloff;
+};
+
+struct MaterialConstants {
+  Vec3f emissive;
+  Vec3f ambient;
+  Vec3f diffuse;
+  Vec3f specular;
+  float shininess;
+  SpecularModel specular_model;
+};
+
+/// All that the lighting equation needs to know of a scene besides the shading points.
+struct Lighting {
+  Vec3f ambient;
+  std::vector<LightConstants> lights;
+  std::vector<MaterialConstants> materials;
+  bool facing;
+  bool clamp;
+};
+
+Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp);
+
+/// Evaluates the lighting equation at each point, and adds the result times the point's weight to `colors`.
+void shade(const Lighting& lighting, const ShadingPoints& points, Floats3& colors);
+
+}  // namespace lambent

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/block.h"
+
+namespace lambent {
+
+/// Ray i covers origin + t * direction for t from `near` (not negative) to `far`. A negative `far` means no ray.
+/// Rays are traced fastest when neighbours in the block are neighbours in space.
+struct Rays {
+  Floats3 origin;
+  Floats3 direction;
+  Floats near;
+  Floats far;
+};
+
+/// In `Hits::shape`, a ray that met nothing.
+inline constexpr std::int32_t no_shape = -1;
+
+struct Hits {
+  Ints shape;  ///< an index into the tracer's shapes
+  Floats t;
+  Ints triangle;
+  Floats u;           ///< the weight of the triangle's second corner
+  Floats v;           ///< the weight of its third
+  Floats3 on_sphere;  ///< for a sphere: the point on the unit sphere
+};
+
+}  // namespace lambent

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/math.h"
+#include "trace/embree.h"
+
+namespace lambent {
+
+/// The unit sphere under a transform. It is intersected in double precision, so that a planet underfoot or a speck
+/// far away is as exact as the ray itself.
+struct Ellipsoid {
+  glm::dmat4x3 to_unit;
+  Vec3 center;
+  Vec3 reach;  ///< half the size of its box
+};
+
+/// `to_render` has an inverse.
+Ellipsoid make_ellipsoid(const glm::dmat4x3& to_render);
+
+/// A geometry whose hits carry the point on the unit sphere as their normal. `ellipsoid` must outlive it. A query
+/// that has a filter, which is one that culls back faces, does not see it from inside.
+embree::Geometry ellipsoid_geometry(RTCDevice device, Ellipsoid& ellipsoid);
+
+}  // namespace lambent

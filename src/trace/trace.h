@@ -1,0 +1,17 @@
+#pragma once
+
+#include "trace/bvh.h"
+#include "trace/rays.h"
+
+namespace lambent {
+
+/// The surfaces that a ray can meet.
+enum class Targets : std::uint8_t { visible, visible_fronts, casters };
+
+/// The nearest hit of each ray. Where two surfaces tie, the answer may depend on the other rays of the block.
+void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits);
+
+/// Sets `visibility` to 0 for each ray that meets a surface that casts shadows, and leaves the rest.
+void find_blocked(const Bvh& bvh, const Rays& rays, Floats& visibility);
+
+}  // namespace lambent
