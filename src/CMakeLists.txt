@@ -1,3 +1,4 @@
+find_package(assimp REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(embree REQUIRED)
 find_package(fmt REQUIRED)
@@ -30,7 +31,7 @@ target_compile_definitions(
 target_link_libraries(
   lambent_library
   PUBLIC fmt::fmt glm::glm hwy::hwy nlohmann_json::nlohmann_json
-  PRIVATE embree muparser::muparser TBB::tbb ${CMAKE_DL_LIBS})
+  PRIVATE assimp::assimp embree muparser::muparser TBB::tbb ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lambent ${cli_sources})

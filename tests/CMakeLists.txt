@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
+add_executable(lambent_tests ${test_sources})
+compile_by_folder(lambent_tests)
+add_dependencies(lambent_tests lambent)
+target_include_directories(lambent_tests PRIVATE .)
+target_compile_options(lambent_tests PRIVATE -Og)
+target_compile_definitions(lambent_tests PRIVATE LAMBENT_PROGRAM="$<TARGET_FILE:lambent>"
+                                                 LAMBENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(lambent_tests PRIVATE lambent_library GTest::gtest_main)
+gtest_discover_tests(lambent_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

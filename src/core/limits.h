@@ -16,6 +16,7 @@ inline constexpr std::size_t triangles = 200'000'000;  // in one file; three tim
 inline constexpr std::size_t polygon_corners = 20'000;
 inline constexpr std::size_t placements = 2'000'000;  // copies of shapes, after groups are multiplied out
 inline constexpr std::size_t nesting = 128;
+inline constexpr std::size_t model_nesting = 500;
 inline constexpr std::size_t document_values = 20'000'000;
 inline constexpr std::size_t document_bytes = std::size_t{256} << 20U;
 inline constexpr std::size_t asset_bytes = std::size_t{8} << 30U;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/limits.h"
+
 namespace lambent {
 
 Mat4 translation(const Vec3& offset) {
@@ -48,6 +50,13 @@ Mat3 normal_matrix(const Mat4& transform) {
 double mean_scale(const Mat4& transform) {
   const double volume = std::abs(glm::determinant(Mat3{transform}));
   return volume > 0 ? std::cbrt(volume) : 1;
+}
+
+bool is_within_limits(const Mat4& transform) {
+  for (int i = 0; i < 16; ++i) {
+    if (!(std::abs(transform[i / 4][i % 4]) <= limits::magnitude)) return false;
+  }
+  return true;
 }
 
 double normalizing_scale(double magnitude) {

@@ -22,6 +22,9 @@ Mat3 normal_matrix(const Mat4& transform);
 /// The factor by which the transform changes lengths, on average; 1 for one that flattens space.
 double mean_scale(const Mat4& transform);
 
+/// Whether every entry is a finite number within the limit on magnitudes.
+bool is_within_limits(const Mat4& transform);
+
 /// The power of two that brings `magnitude` into [0.5, 1), or 1 for zero. Scaling by it rounds nothing.
 double normalizing_scale(double magnitude);
 

@@ -86,14 +86,15 @@ SyntaxFault explain_syntax(std::string_view text, std::size_t last_end, std::siz
   }
   if (const auto fault = explain_token(text, token)) return *fault;
   const std::size_t comma = text.substr(0, token).find(',', last_end);
-  if (comma != none && (text[token] == ']' || text[token] == '}') && !says("expected ']'") && !says("expected '}'")) {
+  if (comma != none && (text[token] == ']' || text[token] == '}') && !says("; expected ']'") &&
+      !says("; expected '}'")) {
     return {comma, "a trailing comma", "remove it"};
   }
   if (comma == last_end && token == comma + 1 && comma > 0 && is_digit(text[comma - 1]) && is_digit(text[token])) {
     return {comma, "a decimal comma", "write numbers with a point, as in 0.5"};
   }
   const bool starts_value = text[token] != ']' && text[token] != '}';
-  const bool wants_comma = comma == none && starts_value && (says("expected ']'") || says("expected '}'"));
+  const bool wants_comma = comma == none && starts_value && (says("; expected ']'") || says("; expected '}'"));
   return {token, plain_complaint(complaint), wants_comma ? "is a comma missing before this?" : ""};
 }
 

@@ -1,6 +1,8 @@
 #include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imageio.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -118,17 +120,36 @@ OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding 
   return spec;
 }
 
+/// A file that exists only in memory. OpenImageIO 2.4 spoils a TIFF that it writes through an IOProxy.
+class MemoryFile {
+ public:
+  MemoryFile() = default;
+  ~MemoryFile() { close(descriptor_); }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+
+  [[nodiscard]] std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
+  [[nodiscard]] std::string content() const {
+    std::string bytes(OIIO::Filesystem::file_size(path()), '\0');
+    if (OIIO::Filesystem::read_bytes(path(), bytes.data(), bytes.size()) != bytes.size()) throw std::bad_alloc{};
+    return bytes;
+  }
+
+ private:
+  int descriptor_ = memfd_create("image", MFD_CLOEXEC);
+};
+
 std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding) {
-  constexpr std::array names{"image.png", "image.exr", "image.tif", "image.jpg", "image.ppm"};
-  const std::string name = names.at(static_cast<std::size_t>(format.type));
-  OIIO::Filesystem::IOVecOutput writer;
-  const auto output = OIIO::ImageOutput::create(name, &writer);
+  constexpr std::array plugins{"png", "openexr", "tiff", "jpeg", "pnm"};
+  const MemoryFile file;
+  const auto output = OIIO::ImageOutput::create(plugins.at(static_cast<std::size_t>(format.type)));
   if (!output) throw std::runtime_error{OIIO::geterror()};
-  if (!output->open(name, spec_for(image, format, encoding)) ||
+  if (!output->open(file.path(), spec_for(image, format, encoding)) ||
       !output->write_image(type_of(image.format.type), image.bytes.get()) || !output->close()) {
     throw std::runtime_error{output->geterror()};
   }
-  return {writer.buffer().begin(), writer.buffer().end()};
+  return file.content();
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "core/limits.h"
 #include "core/text.h"
+#include "io/mesh/assimp_model.h"
 #include "io/mesh/obj.h"
 #include "io/mesh/ply.h"
 
@@ -19,21 +20,27 @@ Model parse_model(const Path& file) {
     throw InputError{fmt::format("cannot tell a model format from the name {}", file.string()),
                      "models end in " + list_words(model_extensions(), "or")};
   }
-  const std::string bytes = read_file(file, limits::asset_bytes);
-  return extension == ".obj" ? parse_obj(bytes, file) : parse_ply(bytes, file);
+  std::string bytes = read_file(file, limits::asset_bytes);
+  if (extension == ".obj") return parse_obj(bytes, file);
+  return extension == ".ply" ? parse_ply(bytes, file) : import_model(std::move(bytes), file);
 }
 
 }  // namespace
 
+void fail_in(const Path& file, std::string message) {
+  throw InputError{Diagnostic{.place = {file.string()}, .message = std::move(message)}};
+}
+
 void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Model& model) {
   if (std::ranges::find(normals, Vec3f{0}) == normals.end()) return;
+  if (std::ranges::count(model.warnings, zero_normals_warning, &Diagnostic::message) > 0) return;
   model.warnings.push_back({.place = {file.string()},
                             .message = zero_normals_warning,
                             .fix = "\"smooth\": true on the object computes new ones"});
 }
 
 std::span<const std::string_view> model_extensions() {
-  static constexpr std::array<std::string_view, 2> extensions{".obj", ".ply"};
+  static constexpr std::array<std::string_view, 7> extensions{".obj", ".ply", ".stl", ".gltf", ".glb", ".dae", ".fbx"};
   return extensions;
 }
 
@@ -46,7 +53,7 @@ Model read_model(const Path& file) {
   const std::vector<std::string_view> kinds{model.not_drawn.begin(), model.not_drawn.end()};
   if (model.parts.empty()) {
     const std::string instead = kinds.empty() ? "" : ", and Lambent does not draw its " + list_words(kinds, "and");
-    throw InputError{Diagnostic{.place = {file.string()}, .message = "it has no faces" + instead}};
+    fail_in(file, "it has no faces" + instead);
   }
   if (!kinds.empty()) {
     model.warnings.push_back({.place = {file.string()}, .message = "not drawn: " + list_words(kinds, "and")});

@@ -45,6 +45,9 @@ struct Model {
 inline constexpr const char* zero_normals_warning =
     "some normals have zero length; a triangle that has no other is shaded flat";
 
+/// For readers: throws InputError for a fault that has no line.
+[[noreturn]] void fail_in(const Path& file, std::string message);
+
 /// For readers: warns if any of the normals that `file` holds is zero.
 void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Model& model);
 

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "core/limits.h"
+#include "io/mesh/model.h"
 #include "io/mesh/ply_header.h"
 
 namespace lambent {
@@ -92,7 +93,7 @@ class BinaryPlyBody {
 
   [[noreturn]] void fail(std::string_view message) const {
     const std::string row = element_ != nullptr ? fmt::format("{} {}, ", element_->name, row_) : "";
-    throw InputError{Diagnostic{.place = {file_.string()}, .message = fmt::format("{}byte {}: {}", row, at_, message)}};
+    fail_in(file_, fmt::format("{}byte {}: {}", row, at_, message));
   }
 
  private:

@@ -111,10 +111,8 @@ void add_mesh(ObjectReader& reader, const Value& value, const Inherited& own) {
 }
 
 void check_placement(const Value& value, const Object& object, const Mat4& placement) {
-  for (int column = 0; column < 4; ++column) {
-    if (glm::all(glm::lessThanEqual(glm::abs(placement[column]), Vec4{limits::magnitude}))) continue;
+  if (!is_within_limits(placement))
     value.fail(fmt::format("its transforms take it past the limit of {}", limits::magnitude));
-  }
   if (!object.mesh && glm::determinant(Mat3{placement}) == 0 && normal_matrix(placement) != Mat3{0}) {
     value.fail("its transforms squash a sphere flat", "leave it some thickness, or give it \"segments\"");
   }

@@ -26,7 +26,7 @@ std::string studio(std::string_view framed) {
   "lights": [
     {{"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.8}},
     {{"name": "fill", "type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.3, "specular": 0.3, "shadows": false}},
-    {{"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.5, "shadows": false}}
+    {{"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.5, "specular": 0, "shadows": false}}
   ],
 
 )",

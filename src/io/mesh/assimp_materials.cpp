@@ -1,0 +1,196 @@
+#include "io/mesh/assimp_materials.h"
+
+#include <assimp/GltfMaterial.h>
+#include <fmt/core.h>
+
+#include "core/limits.h"
+#include "core/text.h"
+#include "io/mesh/companions.h"
+#include "io/mesh/habits.h"
+
+namespace lambent {
+namespace {
+
+constexpr std::array<aiTextureType, parameter_count> map_types{aiTextureType_DIFFUSE, aiTextureType_AMBIENT,
+                                                               aiTextureType_SPECULAR, aiTextureType_EMISSIVE,
+                                                               aiTextureType_SHININESS};
+
+/// Assimp's keys are macros that stand for all three of the last arguments.
+template <typename T>
+std::optional<T> property(const aiMaterial& material, const char* key, unsigned type, unsigned index) {
+  T value{};
+  return material.Get(key, type, index, value) == aiReturn_SUCCESS ? std::optional{value} : std::nullopt;
+}
+
+/// The shortest decimal that the float stands for, so that a value is as it was written.
+double as_written(float value) { return parse_number<double>(fmt::format("{}", value)).value_or(value); }
+
+std::optional<double> number_property(const aiMaterial& material, const char* key, unsigned type, unsigned index) {
+  const auto number = property<float>(material, key, type, index);
+  return number ? std::optional{as_written(*number)} : std::nullopt;
+}
+
+std::optional<Color> color_property(const aiMaterial& material, const char* key, unsigned type, unsigned index) {
+  const auto color = property<aiColor4D>(material, key, type, index);
+  return color ? std::optional{Color{as_written(color->r), as_written(color->g), as_written(color->b)}} : std::nullopt;
+}
+
+Sampler sampler_of(const aiMaterial& material, aiTextureType type, Model& model) {
+  constexpr int gl_nearest = 9728;
+  const auto wrap = [](std::optional<int> mode) {
+    if (mode == aiTextureMapMode_Mirror) return Wrap::mirror;
+    return mode == aiTextureMapMode_Clamp || mode == aiTextureMapMode_Decal ? Wrap::clamp : Wrap::repeat;
+  };
+  const auto transform = property<aiUVTransform>(material, AI_MATKEY_UVTRANSFORM(type, 0)).value_or(aiUVTransform{});
+  if (transform.mRotation != 0) model.not_drawn.insert("the rotation of textures");
+  return {.filter = property<int>(material, AI_MATKEY_GLTF_MAPPINGFILTER_MAG(type, 0)) == gl_nearest ? Filter::nearest
+                                                                                                     : Filter::bilinear,
+          .wrap_u = wrap(property<int>(material, AI_MATKEY_MAPPINGMODE_U(type, 0))),
+          .wrap_v = wrap(property<int>(material, AI_MATKEY_MAPPINGMODE_V(type, 0))),
+          .scale = {transform.mScaling.x, transform.mScaling.y},
+          .offset = {transform.mTranslation.x, transform.mTranslation.y}};
+}
+
+MapDraft locate_map(const Import& import, const std::string& written) {
+  const auto [embedded, index] = import.scene.GetEmbeddedTextureAndIndex(written.c_str());
+  if (embedded != nullptr && embedded->mHeight == 0) {
+    // A file's own name is no folder, so this cannot be the name of another file.
+    return {
+        .file = import.file / fmt::format("embedded-{}.{}", index, static_cast<const char*>(embedded->achFormatHint)),
+        .embedded =
+            std::make_shared<const std::string>(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth)};
+  }
+  const std::array folders{import.file.parent_path()};
+  const std::string decoded = percent_decoded(written);
+  return find_map(find_companion(decoded, folders).found ? decoded : written, folders,
+                  [&] { return Place{import.file.string()}; });
+}
+
+std::optional<MapDraft> map_of(const Import& import, const aiMaterial& material, aiTextureType type) {
+  const auto written = property<aiString>(material, AI_MATKEY_TEXTURE(type, 0));
+  if (!written || written->length == 0) return std::nullopt;
+  if (material.GetTextureCount(type) > 1) import.model.not_drawn.insert("texture layers above the first");
+  if (static_cast<unsigned>(property<int>(material, AI_MATKEY_UVWSRC(type, 0)).value_or(0)) != uv_set_of(material)) {
+    import.model.not_drawn.insert("maps on a second set of uvs");
+    return std::nullopt;
+  }
+  MapDraft map = locate_map(import, written->C_Str());
+  map.sampler = sampler_of(material, type, import.model);
+  if (!std::isfinite(glm::dot(map.sampler.scale, map.sampler.offset)))
+    fail_in(import.file, "a texture's transform is not finite");
+  return map;
+}
+
+void note_undrawn(const aiMaterial& material, bool is_gltf, Model& model) {
+  constexpr std::array<std::pair<aiTextureType, const char*>, 10> maps{
+      {{aiTextureType_NORMALS, "normal maps"},
+       {aiTextureType_NORMAL_CAMERA, "normal maps"},
+       {aiTextureType_HEIGHT, "bump maps"},
+       {aiTextureType_DISPLACEMENT, "displacement maps"},
+       {aiTextureType_OPACITY, "transparency"},
+       {aiTextureType_LIGHTMAP, "light and occlusion maps"},
+       {aiTextureType_REFLECTION, "reflection maps"},
+       {aiTextureType_METALNESS, "metallic and roughness maps"},
+       {aiTextureType_DIFFUSE_ROUGHNESS, "metallic and roughness maps"},
+       {aiTextureType_UNKNOWN, "metallic and roughness maps"}}};
+  for (const auto& [type, name] : maps) {
+    if (material.GetTextureCount(type) > 0) model.not_drawn.insert(name);
+  }
+  const auto mode = property<aiString>(material, AI_MATKEY_GLTF_ALPHAMODE);
+  if (is_gltf && mode ? *mode != aiString{"OPAQUE"} : number_property(material, AI_MATKEY_OPACITY).value_or(1) < 1) {
+    model.not_drawn.insert("transparency");
+  }
+}
+
+/// The exponent whose Blinn highlight is about as wide as that of a microfacet surface.
+double shininess_for(double roughness) { return std::clamp(2 / std::pow(roughness, 4) - 2, 1.0, 1000.0); }
+
+/// `draft` has the base colour as its diffuse. A polished metal keeps a quarter of it, since there is no
+/// surrounding for it to mirror.
+void convert_metallic_roughness(MaterialDraft& draft, double metallic, double roughness) {
+  const Color base = color_of(draft, kd);
+  const double gloss = 1 - roughness;
+  draft.colors[kd] = base * (1 - 0.75 * metallic * gloss);
+  draft.colors[ks] = glm::mix(Color{0.5}, base, metallic) * gloss;
+  draft.shininess = shininess_for(roughness);
+  draft.maps[ks] = metallic > 0.5 && gloss > 0 ? draft.maps[kd] : std::nullopt;
+}
+
+/// Returns a note on how the values came about.
+std::string convert_gltf(const aiMaterial& material, MaterialDraft& draft) {
+  const auto share = [](std::optional<double> value) { return std::clamp(value.value_or(1), 0.0, 1.0); };
+  if (property<int>(material, AI_MATKEY_SHADING_MODEL) == aiShadingMode_Unlit) {
+    draft = {.name = draft.name,
+             .colors = {Color{0}, {}, {}, draft.colors[kd]},
+             .maps = {std::nullopt, {}, {}, draft.maps[kd]}};
+    return "unlit: its base colour is taken as emissive";
+  }
+  if (const auto glossiness = number_property(material, AI_MATKEY_GLOSSINESS_FACTOR)) {
+    draft.shininess = shininess_for(1 - share(glossiness));
+    return fmt::format("specular-glossiness, converted: glossiness {} gives shininess {:.4g}", *glossiness,
+                       *draft.shininess);
+  }
+  const double metallic = share(number_property(material, AI_MATKEY_METALLIC_FACTOR));
+  const double roughness = share(number_property(material, AI_MATKEY_ROUGHNESS_FACTOR));
+  convert_metallic_roughness(draft, metallic, roughness);
+  return fmt::format("metallic-roughness ({}, {}), converted to Phong values by the rule in docs/models.md", metallic,
+                     roughness);
+}
+
+/// Assimp makes up values for what a Collada file leaves out, and for what its kind of shading does not have.
+void drop_collada_inventions(const Import& import, const aiMaterial& material, MaterialDraft& draft) {
+  const auto model = property<int>(material, AI_MATKEY_SHADING_MODEL);
+  const auto file_has = [&](std::string_view tag) { return import.bytes.find(tag) != std::string_view::npos; };
+  if (draft.colors[ka] == Color{0.1} && !file_has("<ambient")) draft.colors[ka].reset();
+  if (model == aiShadingMode_Gouraud || (draft.colors[ks] == Color{0.4} && !file_has("<specular")))
+    draft.colors[ks].reset();
+  if (model == aiShadingMode_NoShading) draft.colors = {Color{0}, {}, {}, draft.colors[ke]};
+}
+
+void check_values(const MaterialDraft& draft, const Path& file) {
+  for (std::size_t i = 0; i < parameter_count; ++i) {
+    const Vec3 value = i == ns ? Vec3{draft.shininess.value_or(0)} : color_of(draft, i);
+    if (glm::all(glm::greaterThanEqual(value, Vec3{0})) && max_component(value) <= limits::magnitude) continue;
+    fail_in(file,
+            fmt::format("the {} of the material {} is negative or not finite", parameter_keys[i].value, draft.name));
+  }
+}
+
+}  // namespace
+
+unsigned uv_set_of(const aiMaterial& material) {
+  for (const aiTextureType type : map_types) {
+    if (material.GetTextureCount(type) > 0)
+      return static_cast<unsigned>(property<int>(material, AI_MATKEY_UVWSRC(type, 0)).value_or(0));
+  }
+  return 0;
+}
+
+MaterialDraft convert_material(const Import& import, unsigned index) {
+  const aiMaterial& material = *import.scene.mMaterials[index];
+  const std::string extension = extension_of(import.file);
+  const bool is_gltf = extension.starts_with(".gl") && property<aiString>(material, AI_MATKEY_GLTF_ALPHAMODE);
+  const std::string name = material.GetName().C_Str();
+  // Assimp adds a material of its own for faces that have none.
+  if (is_gltf ? index + 1 == import.scene.mNumMaterials : name == AI_DEFAULT_MATERIAL_NAME) return {};
+  MaterialDraft draft{
+      .name = name.empty() ? fmt::format("material_{}", index) : name,
+      .colors = {color_property(material, AI_MATKEY_COLOR_DIFFUSE), color_property(material, AI_MATKEY_COLOR_AMBIENT),
+                 color_property(material, AI_MATKEY_COLOR_SPECULAR),
+                 color_property(material, AI_MATKEY_COLOR_EMISSIVE)},
+      .shininess = number_property(material, AI_MATKEY_SHININESS)};
+  for (std::size_t i = 0; i < parameter_count; ++i) draft.maps[i] = map_of(import, material, map_types[i]);
+  if (!draft.maps[kd]) draft.maps[kd] = map_of(import, material, aiTextureType_BASE_COLOR);
+  note_undrawn(material, is_gltf, import.model);
+  if (extension == ".dae") drop_collada_inventions(import, material, draft);
+  std::vector<Diagnostic>& notes = import.model.notes;
+  if (is_gltf) {
+    notes.push_back({.place = {import.file.string()}, .key = draft.name, .message = convert_gltf(material, draft)});
+  } else {
+    std::ranges::move(correct_habits(draft, import.file), std::back_inserter(notes));
+  }
+  check_values(draft, import.file);
+  return draft;
+}
+
+}  // namespace lambent
