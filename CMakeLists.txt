@@ -3,6 +3,8 @@ project(Lambent VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LAMBENT_TESTS "Build the tests and benchmarks" ON)
 option(LAMBENT_UNITY "Compile each folder as one unit, which is several times faster from scratch" ON)
+option(LAMBENT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(LAMBENT_FUZZ "Build the fuzzer, with Clang" OFF)
 option(LAMBENT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,6 +24,13 @@ set(CMAKE_BUILD_RPATH $ORIGIN)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers -fno-math-errno
                     $<$<BOOL:${LAMBENT_WERROR}>:-Werror>)
+
+if(LAMBENT_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                      $<$<BOOL:${LAMBENT_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS HWY_COMPILE_ONLY_STATIC)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # Highway compiles a source again for each instruction set, so one that uses it stays a unit of its own.
 function(compile_by_folder target)

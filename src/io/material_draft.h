@@ -28,6 +28,7 @@ struct MaterialDraft {
 
 /// A colour as written, or else its default.
 inline Color color_of(const MaterialDraft& draft, std::size_t parameter) {
+  if (parameter == ke && draft.maps[ke] && draft.maps[ke]->missing) return Color{0};  // else all of it would glow
   if (draft.colors[parameter]) return *draft.colors[parameter];
   if (draft.maps[parameter] && !draft.maps[parameter]->missing) return Color{1};
   return parameter == ka ? color_of(draft, kd) : Material{}.colors[parameter];

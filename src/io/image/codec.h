@@ -10,8 +10,8 @@ namespace lambent {
 /// What the image module offers. It is apart from the program because OpenImageIO takes a large part of a second to
 /// load. Both functions throw std::runtime_error with the reason.
 struct Codec {
-  /// Any colour layout becomes RGB, or RGB with straight alpha. The extension of `name` is a hint.
-  Image (*decode)(std::string_view bytes, const std::string& name);
+  /// Any colour layout becomes RGB, or RGB with straight alpha.
+  Image (*decode)(std::string_view bytes);
   std::string (*encode)(const Image& image, const FileFormat& format, Encoding encoding);
 };
 

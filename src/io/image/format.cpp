@@ -22,7 +22,7 @@ const std::vector<Extension>& extensions() {
       {".png", FileType::png, {8, 16}, true},      {".exr", FileType::exr, {32, 16}, true},
       {".tif", FileType::tiff, {8, 16, 32}, true}, {".tiff", FileType::tiff, {8, 16, 32}, true},
       {".jpg", FileType::jpeg, {8}, false},        {".jpeg", FileType::jpeg, {8}, false},
-      {".ppm", FileType::ppm, {8, 16}, false}};
+      {".ppm", FileType::ppm, {8}, false}};
   return table;
 }
 

@@ -27,7 +27,7 @@ Image decode_image(std::string_view bytes, const std::string& name) {
   const Codec& module = codec();
   try {
     if (bytes.empty()) throw std::runtime_error{"it is empty"};
-    return module.decode(bytes, name);
+    return module.decode(bytes);
   } catch (const std::runtime_error& error) {
     throw InputError{fmt::format("cannot read the image {}: {}", name, error.what())};
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <stdexcept>
 #include <vector>
 
@@ -14,6 +15,29 @@
 
 namespace lambent {
 namespace {
+
+/// A file that exists only in memory. Through an IOProxy, OpenImageIO 2.4 spoils a TIFF that it writes and
+/// looks on the disk for a PNG that it reads.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view bytes = {}) {
+    if (!std::ofstream{path(), std::ios::binary}.write(bytes.data(), std::ssize(bytes)).flush()) throw std::bad_alloc{};
+  }
+  ~MemoryFile() { close(descriptor_); }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+
+  [[nodiscard]] std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
+  [[nodiscard]] std::string content() const {
+    std::string bytes(OIIO::Filesystem::file_size(path()), '\0');
+    if (OIIO::Filesystem::read_bytes(path(), bytes.data(), bytes.size()) != bytes.size()) throw std::bad_alloc{};
+    return bytes;
+  }
+
+ private:
+  int descriptor_ = memfd_create("image", MFD_CLOEXEC);
+};
 
 OIIO::TypeDesc type_of(ChannelType type) {
   if (type == ChannelType::float32) return OIIO::TypeDesc::FLOAT;
@@ -62,12 +86,24 @@ void to_straight_rgb(Image& image, bool grey, bool premultiplied) {
   }
 }
 
-Image decode_image(std::string_view bytes, const std::string& name) {
-  OIIO::Filesystem::IOMemReader reader{const_cast<char*>(bytes.data()), bytes.size()};
+/// Goes by the content, since a texture's extension is often wrong. Targa has no signature, so it comes last.
+std::unique_ptr<OIIO::ImageInput> open_input(const MemoryFile& file) {
   OIIO::ImageSpec wishes;
   wishes.attribute("oiio:UnassociatedAlpha", 1);
-  const auto input = OIIO::ImageInput::open(name, &wishes, &reader);
-  if (!input) throw std::runtime_error{OIIO::geterror()};
+  for (const char* plugin :
+       {"png", "jpeg", "tiff", "openexr", "bmp", "gif", "hdr", "pnm", "webp", "dds", "psd", "targa"}) {
+    auto input = OIIO::ImageInput::create(plugin);
+    if (!input || !input->valid_file(file.path())) continue;
+    if (OIIO::ImageSpec spec; !input->open(file.path(), spec, wishes)) throw std::runtime_error{input->geterror()};
+    return input;
+  }
+  throw std::runtime_error{
+      "it is damaged, or not a PNG, JPEG, TIFF, EXR, BMP, GIF, HDR, PPM, WebP, DDS, PSD or TGA file"};
+}
+
+Image decode_image(std::string_view bytes) {
+  const MemoryFile file{bytes};
+  const auto input = open_input(file);
   const OIIO::ImageSpec spec = input->spec();
   if (spec.width < 1 || spec.height < 1 || spec.nchannels < 1) throw std::runtime_error{"it has no pixels"};
   if (std::max(spec.width, spec.height) > limits::image_side || spec.image_pixels() > limits::image_pixels) {
@@ -119,26 +155,6 @@ OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding 
   }
   return spec;
 }
-
-/// A file that exists only in memory. OpenImageIO 2.4 spoils a TIFF that it writes through an IOProxy.
-class MemoryFile {
- public:
-  MemoryFile() = default;
-  ~MemoryFile() { close(descriptor_); }
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-
-  [[nodiscard]] std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
-
-  [[nodiscard]] std::string content() const {
-    std::string bytes(OIIO::Filesystem::file_size(path()), '\0');
-    if (OIIO::Filesystem::read_bytes(path(), bytes.data(), bytes.size()) != bytes.size()) throw std::bad_alloc{};
-    return bytes;
-  }
-
- private:
-  int descriptor_ = memfd_create("image", MFD_CLOEXEC);
-};
 
 std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding) {
   constexpr std::array plugins{"png", "openexr", "tiff", "jpeg", "pnm"};

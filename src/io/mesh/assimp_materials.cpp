@@ -187,7 +187,7 @@ MaterialDraft convert_material(const Import& import, unsigned index) {
   if (is_gltf) {
     notes.push_back({.place = {import.file.string()}, .key = draft.name, .message = convert_gltf(material, draft)});
   } else {
-    std::ranges::move(correct_habits(draft, import.file), std::back_inserter(notes));
+    correct_habits(draft, import.file, notes, import.model.warnings);
   }
   check_values(draft, import.file);
   return draft;

@@ -38,6 +38,20 @@ void prepare_stl(std::string& bytes, const Path& file) {
   }
 }
 
+/// Takes out the white space after each tag, since Assimp refuses a number that starts with some.
+void prepare_collada(std::string& bytes, const Path& file) {
+  if (const std::size_t zero = bytes.find('\0'); zero != std::string::npos)
+    throw InputError{not_utf8(place_in(file, bytes, zero))};
+  const auto follows_tag = [](char kept, char next) {
+    return kept == '>' && std::isspace(static_cast<unsigned char>(next)) != 0;
+  };
+  std::size_t size = 1;
+  for (std::size_t i = 1; i < bytes.size(); ++i) {
+    if (!follows_tag(bytes[size - 1], bytes[i])) bytes[size++] = bytes[i];
+  }
+  bytes.resize(size);
+}
+
 Vec3 checked(const Vec3& value, std::string_view what, const aiMesh& mesh, const Path& file) {
   if (glm::all(glm::lessThanEqual(glm::abs(value), Vec3{limits::magnitude}))) return value;
   fail_in(file, fmt::format("the mesh \"{}\" has a {} that is not a finite number up to {}", mesh.mName.C_Str(), what,
@@ -67,7 +81,8 @@ Mesh convert_mesh(const Import& import, const aiMesh& source) {
   Mesh mesh;
   const std::vector<Fan> fans = add_faces(import, source, mesh);
   const bool has_normals = source.HasNormals() && extension_of(file) != ".stl";  // a facet's own normal adds nothing
-  const unsigned uv_set = uv_set_of(*import.scene.mMaterials[source.mMaterialIndex]);
+  unsigned uv_set = uv_set_of(*import.scene.mMaterials[source.mMaterialIndex]);
+  if (source.GetNumUVChannels() == 1) uv_set = 0;  // Collada may give a mesh's only set any number
   std::vector<Vec3> positions;
   for (unsigned i = 0; i < source.mNumVertices && !mesh.triangles.empty(); ++i) {
     positions.push_back(checked(to_vector(source.mVertices[i]), "position", source, file));
@@ -157,6 +172,7 @@ Model import_model(std::string bytes, const Path& file) {
   const std::string extension = extension_of(file);
   if (bytes.empty()) fail_in(file, "it is empty");
   if (extension == ".stl") prepare_stl(bytes, file);
+  if (extension == ".dae") prepare_collada(bytes, file);
   bytes.erase(0, extension == ".gltf" ? byte_order_mark_size(bytes) : 0);
   Model model = extension.starts_with(".gl") ? survey_gltf(bytes, file) : Model{};
   const std::unique_ptr<const aiScene> scene = run_assimp(bytes, file, model);

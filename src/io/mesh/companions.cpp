@@ -43,7 +43,7 @@ Search find_companion(std::string_view written, std::span<const Path> folders) {
   for (Path rest = path; rest.has_filename() && tails.size() <= most_kept_folders; rest = rest.parent_path()) {
     tails.push_back(tails.empty() ? rest.filename() : rest.filename() / tails.back());
   }
-  std::vector<Path> candidates{path};
+  std::vector<Path> candidates{path, path.relative_path()};
   candidates.insert(candidates.end(), tails.rbegin(), tails.rend());
   candidates.push_back("textures" / path.filename());
   Search search;

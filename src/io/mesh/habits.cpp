@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "io/document/node.h"
+
 namespace lambent {
 
-std::vector<Diagnostic> correct_habits(MaterialDraft& draft, const Path& file) {
-  std::vector<Diagnostic> notes;
+void correct_habits(MaterialDraft& draft, const Path& file, std::vector<Diagnostic>& notes,
+                    std::vector<Diagnostic>& warnings) {
   const auto note = [&](std::string message) {
     notes.push_back({.place = {file.string()}, .key = draft.name, .message = std::move(message)});
   };
@@ -26,9 +28,12 @@ std::vector<Diagnostic> correct_habits(MaterialDraft& draft, const Path& file) {
     }
   }
   if (draft.shininess == 0.0 && color_of(draft, ks) != Color{0}) {
-    note("a shininess of 0 spreads the highlight over all that faces a light");
+    warnings.push_back(
+        {{file.string()},
+         draft.name,
+         "a shininess of 0 spreads the highlight over all that faces a light",
+         fmt::format("if it looks washed out, add --set 'materials{}.shininess=32'", path_step(draft.name))});
   }
-  return notes;
 }
 
 void scale_byte_colors(std::span<Vec3f> colors) {

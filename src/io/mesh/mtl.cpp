@@ -151,7 +151,7 @@ void close(OpenMaterial open, const Scanner& scanner, const Path& file, MtlLibra
   MtlMaterial& material = open.material;
   material.draft.name = open.name;
   if (open.dissolve.value_or(1 - open.transparency.value_or(0)) < 1) material.not_drawn.insert("transparency");
-  material.notes = correct_habits(material.draft, file);
+  correct_habits(material.draft, file, material.notes, material.warnings);
   const auto [first, added] = library.try_emplace(std::string{open.name}, std::move(material));
   if (!added && first->second.warnings.empty()) {
     first->second.warnings.push_back(

@@ -229,6 +229,8 @@ Model parse_obj(std::string_view text, const Path& file) {
   }
   ModelPart part{.mesh = std::make_shared<const Mesh>(finish_mesh(obj, file))};
   part.materials.resize(obj.slots.size());
+  if (part.mesh->triangles.empty() && obj.model.not_drawn.empty() && obj.positions.size() > 1)
+    obj.model.not_drawn.insert("points");
   std::iota(part.materials.begin(), part.materials.end(), 0);
   obj.model.parts.push_back(std::move(part));
   std::vector<std::string_view> used(obj.slots.size());

@@ -1,0 +1,266 @@
+#include <fmt/core.h>
+
+#include "support/models.h"
+
+namespace lambent {
+namespace {
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t bit = 0; bit < 8 * bytes.size(); bit += 6) {
+    const auto byte = [&](std::size_t i) {
+      return i < bytes.size() ? unsigned{static_cast<unsigned char>(bytes[i])} : 0U;
+    };
+    text += digits[(byte(bit / 8) << 8U | byte(bit / 8 + 1)) >> (10 - bit % 8) & 63U];
+  }
+  return text.append((4 - text.size() % 4) % 4, '=');
+}
+
+/// A unit square, whose node makes it 4 across. Its v runs downwards.
+class Gltf : public ModelTest {
+ protected:
+  Gltf() {
+    folder.write("my data.bin", buffer);
+    write_quarters("my map.ppm");
+  }
+
+  [[nodiscard]] Material material_with(std::string_view text) const {
+    return scene_of("a.gltf", replaced(square, R"("metallicFactor": 0, "roughnessFactor": 1)", text))
+        .scene.materials.at(0);
+  }
+
+  const std::string buffer = bytes_of<float>({0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 0, 1, 1, 1, 1, 0, 0, 0}) +
+                             bytes_of<std::uint16_t>({0, 1, 2, 0, 2, 3});
+  const std::string square = R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
+    "nodes": [{"mesh": 0, "scale": [4, 4, 4]}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "material": 0}]}],
+    "materials": [{"name": "paint", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}, "metallicFactor": 0, "roughnessFactor": 1}}],
+    "textures": [{"source": 0, "sampler": 0}], "samplers": [{"magFilter": 9728, "wrapS": 33071, "wrapT": 33648}],
+    "images": [{"uri": "my%20map.ppm"}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"},
+                  {"bufferView": 0, "byteOffset": 48, "componentType": 5126, "count": 4, "type": "VEC2"},
+                  {"bufferView": 0, "byteOffset": 80, "componentType": 5123, "count": 6, "type": "SCALAR"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 92}], "buffers": [{"uri": "my%20data.bin", "byteLength": 92}]})";
+
+  [[nodiscard]] std::string glb() const {
+    std::string json = replaced(replaced(square, R"("uri": "my%20data.bin", "byteLength": 92)", R"("byteLength": 116)"),
+                                R"("uri": "my%20map.ppm")", R"("bufferView": 1, "mimeType": "image/png")");
+    json = replaced(json, "92}]", R"(92}, {"buffer": 0, "byteOffset": 92, "byteLength": 23}])");
+    json.append((4 - json.size() % 4) % 4, ' ');
+    const auto size = static_cast<std::uint32_t>(json.size());
+    return "glTF" + bytes_of<std::uint32_t>({2, size + 144, size}) + "JSON" + json +
+           bytes_of<std::uint32_t>({116, 0x004E4942}) + buffer + quarters + '\0';
+  }
+};
+
+TEST_F(Gltf, FilesDataUrisAndGlbGiveOnePicture) {
+  const std::string embedded =
+      replaced(replaced(square, "my%20data.bin", "data:application/octet-stream;base64," + base64(buffer)),
+               "my%20map.ppm", "data:image/png;base64," + base64(quarters));
+  expect_quarters(picture_of("a.gltf", square));
+  expect_quarters(picture_of("a.GLTF", "\xEF\xBB\xBF" + square));
+  expect_quarters(picture_of("a.gltf", embedded));
+  expect_quarters(picture_of("a.glb", glb()));
+  const LoadedScene loaded = scene_of("a.gltf", square);
+  EXPECT_TRUE(loaded.findings.files.contains(folder / "my data.bin"));
+  EXPECT_EQ(loaded.scene.materials[0].maps[kd].sampler.wrap_u, Wrap::clamp);
+  EXPECT_EQ(loaded.scene.materials[0].maps[kd].sampler.wrap_v, Wrap::mirror);
+}
+
+TEST_F(Gltf, ATextureTransformCountsVFromTheTop) {
+  const Image image = picture_of(
+      "a.gltf",
+      replaced(square, R"({"index": 0})",
+               R"({"index": 0, "extensions": {"KHR_texture_transform": {"offset": [0.5, 0], "scale": [0.5, 0.5]}}})")
+          .replace(0, 1, R"({"extensionsUsed": ["KHR_texture_transform"], )"));
+  EXPECT_EQ(count_pixels(image, [](const Vec3& color) { return near(color, {0, 1, 0}); }), 16);
+}
+
+TEST_F(Gltf, NodesNestAndShareTheirMesh) {
+  const std::string nested =
+      replaced(square, R"({"mesh": 0, "scale": [4, 4, 4]})", R"({"translation": [1, 0, 0], "children": [1, 2]},
+    {"mesh": 0, "scale": [3, 1, 1]}, {"mesh": 0, "rotation": [0, 0, 0.70710678, 0.70710678], "translation": [0, 2, 0], "scale": [2, 1, 1]})");
+  EXPECT_EQ(outline_of("a.gltf", nested), "#... #... .... .###");
+  EXPECT_EQ(scene_of("a.gltf", nested).scene.objects.at(0).placements.size(), 2);
+}
+
+TEST_F(Gltf, MetallicRoughnessFollowsTheStatedRule) {
+  const std::string base = R"("baseColorFactor": [0.8, 0.4, 0.2, 1], "roughnessFactor": 0.5, "metallicFactor": )";
+  const Material paint = material_with(base + "0");
+  EXPECT_TRUE(near(paint.colors[kd], {0.8, 0.4, 0.2}, 0));
+  EXPECT_TRUE(near(paint.colors[ks], Vec3{0.25}));
+  EXPECT_EQ(paint.shininess, 30);
+  const Material metal = material_with(base + "1");
+  EXPECT_TRUE(near(metal.colors[kd], {0.5, 0.25, 0.125}));
+  EXPECT_TRUE(near(metal.colors[ks], {0.4, 0.2, 0.1}));
+  EXPECT_TRUE(contains(text_of(scene_of("a.gltf", square).findings.notes), "metallic-roughness"));
+}
+
+TEST_F(Gltf, VertexColoursMultiplyTheDiffuse) {
+  const std::string colored =
+      replaced(replaced(square, R"("TEXCOORD_0": 1)", R"("COLOR_0": 0)"), R"("baseColorTexture": {"index": 0}, )", "");
+  EXPECT_TRUE(near(color_at(picture_of("a.gltf", colored), 2, 0), {2.51 / 4, 3.5 / 4, 0}));
+}
+
+TEST_F(Gltf, CamerasAndLightsAreUsedOnRequest) {
+  std::string staged =
+      replaced(square, "[4, 4, 4]}", R"([4, 4, 4]}, {"name": "above", "camera": 0, "translation": [2, 2, 2]},
+    {"translation": [2, 2, 2], "extensions": {"KHR_lights_punctual": {"light": 0}}})");
+  staged = replaced(staged, R"("nodes": [0]}],)", R"("nodes": [0, 1, 2]}], "extensionsUsed": ["KHR_lights_punctual"],
+    "cameras": [{"type": "perspective", "perspective": {"yfov": 1.57079633, "aspectRatio": 2, "znear": 0.1}}],
+    "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 31.4159265}]}},)");
+  const Strings own{R"(camera={"type": "model", "name": "above"})", R"(lights=[{"type": "model"}])",
+                    R"(objects.0.transform=[{"scale": 3}, {"rotate_x": 40}])"};
+  // A corner pixel is at d^2 = 8.5 from the light: 10 / 8.5 * 2 / sqrt(8.5).
+  expect_quarters(picture_of("a.gltf", staged, own), 0.8070528);
+  EXPECT_TRUE(contains(error_of([&] { static_cast<void>(scene_of("a.gltf", square, {own[0]})); }),
+                       "no model here has a camera"));
+}
+
+TEST_F(Gltf, WhatIsNotDrawnIsNamedInOneWarning) {
+  std::string more = replaced(
+      square, R"("material": 0})",
+      R"("material": 0}, {"attributes": {"POSITION": 0}, "mode": 1}, {"attributes": {"POSITION": 0}, "mode": 0})");
+  more = replaced(more, R"("scene": 0,)", R"("scene": 0, "extensionsUsed": ["EXT_example"],)");
+  EXPECT_EQ(warnings_of("a.gltf", more),
+            (folder / "a.gltf").string() + ": warning: not drawn: lines, points and the extension EXT_example\n");
+}
+
+TEST_F(Gltf, BadFilesAreRefused) {
+  const std::vector<std::array<std::string, 3>> faults{
+      {R"("scene": 0,)", R"("extensionsRequired": ["EXT_example"],)", "wrong without EXT_example"},
+      {R"("count": 6)", R"("count": 60000000)", "a.gltf:9:"},
+      {R"("count": 4)", R"("count": 3)", "index past the end"},
+      {R"("count": 6)", R"("count": 5)", "no multiple of 3"},
+      {R"("mesh": 0,)", R"("mesh": 0, "children": [0],)", "its own ancestor"},
+      {R"("material": 0)", R"("material": 1)", "there is no material 1"},
+      {"my%20data", "other", "cannot find the file other.bin"},
+      {"my%20map", "other", "cannot find the texture other.ppm"},
+      {R"("2.0")", R"("3.0")", "reads glTF 1 and 2"},
+      {R"(48, "componentType": 5126)", R"(48, "componentType": 5123)", "stored as integers"}};
+  for (const auto& [from, to, message] : faults)
+    EXPECT_TRUE(contains(refusal_of("a.gltf", replaced(square, from, to)), message));
+  EXPECT_TRUE(contains(refusal_of("a.glb", glb().substr(0, glb().size() - 30)), "cut off"));
+  folder.write("my data.bin", buffer.substr(0, 50));
+  EXPECT_TRUE(contains(refusal_of("a.gltf", square), "cut off"));
+  folder.write("my data.bin", bytes_of({std::nanf("")}) + buffer.substr(4));
+  EXPECT_TRUE(contains(refusal_of("a.gltf", square), "not a finite number"));
+}
+
+using Stl = ModelTest;
+
+const std::string ascii_stl =
+    "solid a\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 4.2 0 0\nvertex 0 4.2 "
+    "0\nendloop\nendfacet\nendsolid a\n";
+
+std::string binary_stl() {
+  return std::string{"solid, as some binary files begin"}.append(47, '\0') + bytes_of<std::uint32_t>({1}) +
+         bytes_of<float>({0, 0, 0, 0, 0, 0, 4.2F, 0, 0, 0, 4.2F, 0}) + bytes_of<std::uint16_t>({0});
+}
+
+TEST_F(Stl, TextAndBinaryGiveOnePicture) {
+  for (const std::string& bytes : {ascii_stl, "\xEF\xBB\xBF" + replaced(ascii_stl, "\n", "\r\n"),
+                                   replaced(ascii_stl, "vertex", "VERTEX"), binary_stl(), binary_stl() + "\n"}) {
+    EXPECT_EQ(outline_of("a.STL", bytes), "#... ##.. ###. ####");
+    EXPECT_TRUE(near(color_at(picture_of("a.stl", bytes), 0, 3), Vec3{0.8}));
+    EXPECT_EQ(warnings_of("a.stl", bytes), "");
+  }
+}
+
+TEST_F(Stl, BadFilesAreRefused) {
+  EXPECT_TRUE(contains(refusal_of("a.stl", replaced(ascii_stl, "endsolid a\n", "")), "cut off"));
+  EXPECT_TRUE(contains(refusal_of("a.stl", binary_stl().substr(0, 120)), "cut off"));
+  EXPECT_TRUE(contains(refusal_of("a.stl", binary_stl().replace(80, 4, "\xFF\xFF\xFF\x7F")), "its count is wrong"));
+  EXPECT_TRUE(contains(refusal_of("a.stl", replaced(ascii_stl, "4.2 0 0", "nan 0 0")), "not a finite number"));
+}
+
+using Collada = ModelTest;
+
+/// The L of the other tests, as one polygon that stands upright in a file whose up is z.
+const std::string collada_ell =
+    R"(<?xml version="1.0"?><COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+<asset><up_axis>Z_UP</up_axis></asset>
+<library_cameras><camera id="c"><optics><technique_common><perspective><xfov>90</xfov><aspect_ratio>1</aspect_ratio>
+  <znear>0.1</znear><zfar>99</zfar></perspective></technique_common></optics></camera></library_cameras>
+<library_lights><light id="l"><technique_common><directional><color>1 0.5 0</color></directional></technique_common></light></library_lights>
+<library_effects><effect id="e"><profile_COMMON><technique sid="t"><phong><diffuse><color>  0.1 0.2 0.3 1 </color></diffuse>
+  <specular><color>0.7 0.7 0.7 1</color></specular><shininess><float>12.5</float></shininess></phong></technique></profile_COMMON></effect></library_effects>
+<library_materials><material id="m" name="paint"><instance_effect url="#e"/></material></library_materials>
+<library_geometries><geometry id="g"><mesh><source id="p"><float_array id="a" count="18">4 0 2 2 0 2 2 0 4 0 0 4 0 0 0 4 0 0</float_array>
+  <technique_common><accessor source="#a" count="6" stride="3"><param name="X" type="float"/><param name="Y" type="float"/>
+  <param name="Z" type="float"/></accessor></technique_common></source><vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+  <polylist count="1" material="s"><input semantic="VERTEX" source="#v" offset="0"/><vcount>6</vcount><p>0 1 2 3 4 5</p></polylist>
+</mesh></geometry></library_geometries>
+<library_visual_scenes><visual_scene id="w"><node id="n"><instance_geometry url="#g"><bind_material><technique_common>
+  <instance_material symbol="s" target="#m"/></technique_common></bind_material></instance_geometry></node>
+  <node id="eye"><translate>2 -2 2</translate><rotate>1 0 0 90</rotate><instance_camera url="#c"/><instance_light url="#l"/></node>
+</visual_scene></library_visual_scenes><scene><instance_visual_scene url="#w"/></scene></COLLADA>)";
+
+TEST_F(Collada, PhongValuesCarryOverAndNoneIsMadeUp) {
+  EXPECT_EQ(outline_of("a.dae", collada_ell), "##.. ##.. #### ####");
+  const Material material = scene_of("a.dae", collada_ell).scene.materials.at(0);
+  EXPECT_EQ(material.name, "paint");
+  EXPECT_TRUE(near(material.colors[kd], {0.1, 0.2, 0.3}));
+  EXPECT_TRUE(near(material.colors[ka], {0.1, 0.2, 0.3}));
+  EXPECT_TRUE(near(material.colors[ks], Vec3{0.7}));
+  EXPECT_EQ(material.shininess, 12.5);
+  EXPECT_TRUE(
+      near(scene_of("a.dae", replaced(collada_ell, "phong", "lambert")).scene.materials.at(0).colors[ks], Vec3{0}));
+}
+
+TEST_F(Collada, CamerasAndLightsAreUsedOnRequest) {
+  const Image image =
+      picture_of("a.dae", collada_ell,
+                 {R"(camera={"type": "model"})", R"(lights=[{"type": "model"}])", "materials.paint.specular=0"});
+  EXPECT_EQ(count_pixels(image, [](const Vec3& color) { return near(color, {0.1, 0.1, 0}); }), 12);
+  EXPECT_TRUE(near(color_at(image, 2, 1), Vec3{0}));
+}
+
+TEST_F(Collada, BadFilesAreRefused) {
+  EXPECT_TRUE(contains(refusal_of("a.dae", collada_ell.substr(0, 1200)), "cut off"));
+  EXPECT_TRUE(contains(refusal_of("a.dae", replaced(collada_ell, "3 4 5<", "3 4 6<")), "damaged"));
+  EXPECT_TRUE(contains(refusal_of("a.dae", replaced(collada_ell, R"(count="18")", R"(count="999999999")")), "error"));
+  EXPECT_TRUE(contains(refusal_of("a.dae", std::string{"\xFF\xFE<\0", 4}), "UTF-16"));
+}
+
+using Fbx = ModelTest;
+
+TEST_F(Fbx, AFileWhoseUpIsZStandsUpright) {
+  const std::string text = R"(; FBX 7.4.0 project file
+FBXHeaderExtension: {
+  FBXVersion: 7400
+}
+GlobalSettings: {
+  Properties70: {
+    P: "UpAxis", "int", "Integer", "",2
+  }
+}
+Objects: {
+  Geometry: 1, "Geometry::", "Mesh" {
+    Vertices: *18 {
+      a: 3,0,2,1,0,2,1,0,4,-1,0,4,-1,0,0,3,0,0
+    }
+    PolygonVertexIndex: *6 {
+      a: 0,1,2,3,4,-6
+    }
+    Layer: 0 {
+    }
+  }
+  Model: 2, "Model::ell", "Mesh" {
+    Properties70: {
+      P: "Lcl Translation", "Lcl Translation", "", "A",1,0,0
+    }
+  }
+}
+Connections: {
+  C: "OO",2,0
+  C: "OO",1,2
+}
+)";
+  EXPECT_EQ(outline_of("a.fbx", text), "##.. ##.. #### ####");
+  EXPECT_TRUE(contains(refusal_of("a.fbx", text.substr(0, 260)), "cut off"));
+}
+
+}  // namespace
+}  // namespace lambent

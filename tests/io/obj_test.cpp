@@ -1,0 +1,223 @@
+#include "support/models.h"
+
+namespace lambent {
+namespace {
+
+using Obj = ModelTest;
+
+/// An L, which no fan around its first corner covers rightly.
+const std::string ell = "v 4 2 0\nv 2 2 0\nv 2 4 0\nv 0 4 0\nv 0 0 0\nv 4 0 0\nf 1 2 3 4 5 6\n";
+const std::string ell_outline = "##.. ##.. #### ####";
+
+TEST_F(Obj, UntidyFilesGiveTheCleanOnesPicture) {
+  for (const std::string& text :
+       {ell,
+        "\xEF\xBB\xBF" + ell,
+        replaced(ell, "\n", "\r\n"),
+        replaced(ell, "\n", "\r"),
+        replaced(ell, " ", "\t "),
+        ell.substr(0, ell.size() - 1),
+        replaced(ell, "3 4", "3 \\\r\n  4"),
+        replaced(ell, "2 4 0", "2 4\\\n0"),
+        replaced(ell, "v 0 0 0", "v .0 -.0 +0."),
+        replaced(ell, "4 0 0", "0.4E+01 0e0 0"),
+        replaced(ell, " 0\n", " 0 1.0\n"),
+        replaced(ell, "\n", " # remark\n\n  "),
+        "# from C:\\models\\\n" + ell,
+        "o a b\ng c\\\n" + ell,
+        replaced(ell, "v ", "V "),
+        replaced(ell, "f 1 2 3 4 5 6", "f -6 -5 -4 -3 -2 -1\nv 9 9 9"),
+        "f 1 2 3 4 5 6\n" + replaced(ell, "f 1 2 3 4 5 6", ""),
+        replaced(ell, "f 1 2 3 4 5 6", "f 1 6 5 4 3 2"),
+        replaced(ell, "f 1 2 3", "f 1 1 2 2 3"),
+        replaced(ell, "f 1 2 3 4 5 6", "vt 0 0\nvn 0 0 3\nf 2 3 4 5\nf 5/1 6/1 1/1\nf 5//1 1//1 2/1/1")}) {
+    const Image image = picture_of("model.OBJ", text);
+    EXPECT_EQ(outline_of("model.OBJ", text), ell_outline) << text;
+    EXPECT_TRUE(near(color_at(image, 3, 3), Vec3{0.8})) << text;
+  }
+}
+
+TEST_F(Obj, APolygonWithACutToAHoleKeepsTheHole) {
+  EXPECT_EQ(
+      outline_of("a.obj",
+                 "v 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nv 1 1 0\nv 1 3 0\nv 3 3 0\nv 3 1 0\nf 1 2 3 4 1 5 6 7 8 5\n"),
+      "#### #..# #..# ####");
+}
+
+TEST_F(Obj, CoordinatesFarFromTheOriginKeepTheirDigits) {
+  const std::string far =
+      "v 500000004 2 0\nv 500000002 2 0\nv 500000002 4 0\nv 500000000 4 0\nv 500000000 0 0\nv 500000004 0 0\nf 1 2 3 4 "
+      "5 6";
+  EXPECT_EQ(count_differing(picture_of("far.obj", far, {R"(objects.0.transform=[{"translate": [-5e8, 0, 0]}])"}),
+                            picture_of("near.obj", ell)),
+            0);
+}
+
+TEST_F(Obj, VertexColoursAreSharesOrBytes) {
+  for (const std::string color : {" 0 1 0.2 0\n", " 0 255 51 0\n", " 0 1 0.2 0 1\n"}) {
+    EXPECT_TRUE(near(color_at(picture_of("a.obj", replaced(ell, " 0\n", color)), 0, 0), {0.8, 0.16, 0})) << color;
+  }
+}
+
+TEST_F(Obj, SmoothingGroupsJoinOnlyTheirOwnFaces) {
+  // A roof whose sides slope at 45 degrees. Smooth, the normal a quarter of the way down is (0.177, 0, 0.927).
+  const std::string roof =
+      "v 0.01 0 0\nv 2.01 0 2\nv 4.01 0 0\nv 0.01 4 0\nv 2.01 4 2\nv 4.01 4 0\ns 1\nf 1 2 5 4\nGROUP\nf 2 3 6 5\n";
+  const auto brightness = [&](std::string_view group, const Strings& sets = {}) {
+    return color_at(picture_of("a.obj", replaced(roof, "GROUP", group), sets), 2, 1).x / 0.8;
+  };
+  EXPECT_NEAR(brightness("s 1"), 0.98229, 1e-5);
+  EXPECT_NEAR(brightness("s 2"), 0.70711, 1e-5);
+  EXPECT_NEAR(brightness("s off"), 0.70711, 1e-5);
+  EXPECT_NEAR(brightness("s off", {"objects.0.smooth=true"}), 0.98229, 1e-5);
+  EXPECT_NEAR(brightness("s 1", {"objects.0.smooth=false"}), 0.70711, 1e-5);
+  EXPECT_NEAR(brightness("s 1", {"objects.0.smooth=80"}), 0.70711, 1e-5);
+}
+
+TEST_F(Obj, BadFilesAreRefusedWithThePlace) {
+  EXPECT_TRUE(
+      contains(refusal_of("a.obj", replaced(ell, "5 6", "5 7")), "a.obj:7:13: error: this index is past the end"));
+  const std::vector<std::array<std::string, 3>> faults{
+      {"5 6", "5 0", "no vertex 0"},
+      {"5 6", "5 -7", "reaches back"},
+      {"5 6", "5 6/1", "0 texture coordinates"},
+      {"5 6", "5 4294967297", "past the end"},
+      {"5 6", "5 6.5", "expected a corner"},
+      {" 3 4 5 6\n", "", "cut off"},
+      {"v 0 4 0", "v 0 nan 0", "a.obj:4:5: error: nan is not a finite number"},
+      {"v 0 4 0", "v 0 1e40 0", "past the limit"},
+      {"v 0 4 0", "v 0 4,0 0", "a decimal comma"},
+      {"v 0 4 0", "v 0 4", "a number is missing"},
+      {"v 0 4 0", "v0 4 0", "not an OBJ statement"},
+      {"v 0 4 0", "v\u00A00 4 0", "non-breaking"},
+      {"v 0 4 0", std::string{"v\0", 2}, "UTF-16"},
+      {"f 1", "l 1", "no faces, and Lambent does not draw its lines"}};
+  for (const auto& [from, to, message] : faults)
+    EXPECT_TRUE(contains(refusal_of("a.obj", replaced(ell, from, to)), message));
+}
+
+TEST_F(Obj, WhatIsNotDrawnOrCannotBeRightIsNamed) {
+  EXPECT_EQ(warnings_of("a.obj", ell + "f 1 1 2\n"), "");
+  EXPECT_TRUE(contains(warnings_of("a.obj", ell + "l 1 2\np 1\nl 2 3\n"), "not drawn: lines and points\n"));
+  EXPECT_TRUE(contains(warnings_of("a.obj", "usemtl wood\n" + ell), "no MTL file defines the material wood"));
+  write_quarters("map.ppm");
+  EXPECT_TRUE(contains(warnings_of("a.obj", ell, {"objects.0.material.diffuse_map=" + (folder / "map.ppm").string()}),
+                       "no uvs"));
+
+  const std::string with_normal = "v 0 0 0\nv 9 0 0\nv 0 9 0\nvn 0 0 0\nf 1//1 2//1 3//1\n";
+  EXPECT_TRUE(contains(warnings_of("a.obj", with_normal), "zero length"));
+  EXPECT_TRUE(near(color_at(picture_of("a.obj", with_normal), 1, 1), Vec3{0.8}));
+  const std::string against = replaced(with_normal, "vn 0 0 0", "vn 0 0 -1");
+  EXPECT_TRUE(contains(warnings_of("a.obj", against), "wound against their normals"));
+  EXPECT_TRUE(near(color_at(picture_of("a.obj", against), 1, 1), Vec3{0}));
+  EXPECT_TRUE(near(color_at(picture_of("a.obj", against, {"objects.0.fix_winding=true"}), 1, 1), Vec3{0.8}));
+}
+
+class Mtl : public ModelTest {
+ protected:
+  [[nodiscard]] LoadedScene with_library(const std::string& text, const Strings& sets = {}) const {
+    folder.write("my lib.mtl", text);
+    return scene_of("a.obj", square, sets);
+  }
+
+  [[nodiscard]] Material material_of(const std::string& lines, const Strings& sets = {}) const {
+    return with_library("newmtl Material #25\n" + lines, sets).scene.materials.at(0);
+  }
+
+  const std::string square =
+      "usemtl Material #25 \nv 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+      "f 1/1 2/2 3/3 4/4\nmtllib my lib.mtl\n";
+};
+
+TEST_F(Mtl, PhongValuesCarryOverAsWritten) {
+  const Material material =
+      material_of("\tKA 0.1 0.2 0.3\r\nkd 0.5\nKs 0.25 0.5 1 # remark\nKe 2 0 0\nNS 96.5\nillum 2");
+  EXPECT_EQ(material.name, "Material #25");
+  EXPECT_TRUE(near(material.colors[ka], {0.1, 0.2, 0.3}, 0));
+  EXPECT_TRUE(near(material.colors[kd], Vec3{0.5}, 0));
+  EXPECT_TRUE(near(material.colors[ks], {0.25, 0.5, 1}, 0));
+  EXPECT_TRUE(near(material.colors[ke], {2, 0, 0}, 0));
+  EXPECT_EQ(material.shininess, 96.5);
+}
+
+TEST_F(Mtl, ExportersHabitsAreLeftOutAndNoted) {
+  write_quarters("map.ppm");
+  EXPECT_TRUE(near(material_of("Ka 1 1 1\nKd 0.5").colors[ka], Vec3{0.5}, 0));
+  EXPECT_TRUE(near(material_of("Ka 0 0 0\nKd 0.5").colors[ka], Vec3{0.5}, 0));
+  EXPECT_TRUE(near(material_of("Kd 0 0 0\nmap_Kd map.ppm").colors[kd], Vec3{1}, 0));
+  EXPECT_TRUE(near(material_of("Kd 0 0 0").colors[kd], Vec3{0}, 0));
+  const std::string notes =
+      text_of(with_library("newmtl Material #25\nKa 1 1 1\nKd 0 0 0\nmap_Kd map.ppm").findings.notes);
+  EXPECT_TRUE(contains(notes, "Ka 1 1 1"));
+  EXPECT_TRUE(contains(notes, "Kd 0 0 0"));
+  EXPECT_TRUE(
+      contains(text_of(with_library("newmtl Material #25\nKs 0.8\nNs 0").findings.warnings), "a shininess of 0"));
+}
+
+TEST_F(Mtl, MapsAreFoundAsTheirNamesTravel) {
+  write_quarters("maps/wood grain.ppm");
+  write_quarters("beside.ppm");
+  for (const std::string name :
+       {"maps/wood grain.ppm", "maps\\wood grain.ppm", "MAPS/Wood Grain.PPM", "\"maps/wood grain.ppm\"",
+        "-bm 0.5 -s 1 1 1 -o 0 0 maps/wood grain.ppm ", "C:\\Users\\me\\maps\\wood grain.ppm",
+        "/home/me/project/beside.ppm", "\\maps\\wood grain.ppm"}) {
+    SCOPED_TRACE(name);
+    expect_quarters(draw(with_library("newmtl Material #25\nmap_Kd -clamp on " + name).scene).image);
+  }
+  const Sampler sampler = material_of("map_Kd -s 2 3 1 -o 0.5 beside.ppm").maps[kd].sampler;
+  EXPECT_EQ(sampler.scale, (Vec2{2, 3}));
+  EXPECT_EQ(sampler.offset, (Vec2{0.5, 0}));
+  EXPECT_EQ(sampler.wrap_u, Wrap::repeat);
+  EXPECT_TRUE(contains(error_of([&] { static_cast<void>(material_of("map_Kd old/none.png")); }),
+                       "my lib.mtl:2:8: error: cannot find the texture"));
+}
+
+TEST_F(Mtl, DissolveWinsOverTr) {
+  const auto warnings = [&](const std::string& lines) {
+    return text_of(with_library("newmtl Material #25\n" + lines).findings.warnings);
+  };
+  EXPECT_EQ(warnings("d 1\nTr 1"), "");
+  EXPECT_TRUE(contains(warnings("Tr 0\nd 0.5"), "not drawn: transparency"));
+  EXPECT_TRUE(contains(warnings("Tr 0.5"), "not drawn: transparency"));
+}
+
+TEST_F(Mtl, SeveralLibrariesGiveEachFaceItsMaterial) {
+  folder.write("a.mtl", "newmtl red\nKd 1 0 0\n");
+  folder.write("b c.mtl", "\xEF\xBB\xBFnewmtl green\nKd 0 1 0\n");
+  folder.write("sub/d.mtl", "newmtl blue\nKd 0 0 1\n");
+  const Image image =
+      picture_of("a.obj",
+                 "mtllib a.mtl b c.mtl\nv 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nv 2 2 0\nf 1 2 5\n"
+                 "usemtl red\nf 2 3 5\nusemtl green\nf 3 4 5\nusemtl blue\nf 4 1 5\nmtllib sub\\d.mtl\n");
+  EXPECT_TRUE(near(color_at(image, 1, 3), Vec3{0.8}));
+  EXPECT_TRUE(near(color_at(image, 3, 1), {1, 0, 0}));
+  EXPECT_TRUE(near(color_at(image, 1, 0), {0, 1, 0}));
+  EXPECT_TRUE(near(color_at(image, 0, 1), {0, 0, 1}));
+}
+
+TEST_F(Mtl, ASceneChangesOneValueAndAnObjectAnother) {
+  const std::string lines = "Kd 0.1 0.2 0.3\nKs 0.5\nNs 10";
+  const Material material = material_of(
+      lines, {R"(materials["Material #25"]={"shininess": 20, "specular": 0.6})",
+              R"(objects.0.materials["Material #25"].shininess=30)", R"(materials["Material #25"].diffuse.0=0.9)"});
+  EXPECT_TRUE(near(material.colors[kd], {0.9, 0.2, 0.3}, 0));
+  EXPECT_TRUE(near(material.colors[ka], {0.9, 0.2, 0.3}, 0));
+  EXPECT_TRUE(near(material.colors[ks], Vec3{0.6}, 0));
+  EXPECT_EQ(material.shininess, 30);
+  for (const std::string set : {"materials.Material#25.shininess=1", "objects.0.materials.Material#25.shininess=1"}) {
+    EXPECT_TRUE(
+        contains(error_of([&] { static_cast<void>(material_of(lines, {set})); }), "did you mean Material #25?"));
+  }
+}
+
+TEST_F(Mtl, BadValuesAreRefusedWithThePlace) {
+  for (const auto& fault : std::vector<std::array<std::string, 2>>{{"Kd 0,5", "my lib.mtl:2:4: error: a decimal comma"},
+                                                                   {"Kd 1 1", "a number is missing"},
+                                                                   {"Ns -1", "cannot be negative"},
+                                                                   {"Kd spectral a.rfl", "only RGB"}}) {
+    EXPECT_TRUE(contains(error_of([&] { static_cast<void>(material_of(fault[0])); }), fault[1]));
+  }
+}
+
+}  // namespace
+}  // namespace lambent
