@@ -18,12 +18,20 @@ target_include_directories(lambent_image PRIVATE .)
 target_include_directories(lambent_image SYSTEM PRIVATE ${OIIO_INCLUDE_DIR})
 target_link_libraries(lambent_image PRIVATE ${OIIO_LIBRARY} ${OIIO_UTIL_LIBRARY} fmt::fmt-header-only glm::glm)
 
+# The libraries under OpenImageIO, deepest first, for io/image/image_file.cpp.
+execute_process(COMMAND ldd ${OIIO_LIBRARY} OUTPUT_VARIABLE listing)
+string(REGEX MATCHALL "=> /[^ \"\\\n]+ " image_libraries "${listing}")
+list(TRANSFORM image_libraries REPLACE "=> (.*) " "\"\\1\",\n")
+list(REVERSE image_libraries)
+list(JOIN image_libraries "" image_libraries)
+file(CONFIGURE OUTPUT generated/image_libraries.inc CONTENT "${image_libraries}")
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$|/oiio_codec.cpp$")
 add_library(lambent_library STATIC ${library_sources})
 compile_by_folder(lambent_library)
 add_dependencies(lambent_library lambent_image)
-target_include_directories(lambent_library PUBLIC .)
+target_include_directories(lambent_library PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(
   lambent_library
   PRIVATE LAMBENT_EMBREE_VERSION=${embree_VERSION_MAJOR} LAMBENT_IMAGE_MODULE="$<TARGET_FILE_NAME:lambent_image>"

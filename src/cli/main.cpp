@@ -47,4 +47,8 @@ ExitCode run(int argc, const char* const* argv) {
 }  // namespace
 }  // namespace lambent
 
-int main(int argc, char** argv) { return lambent::run(argc, argv); }
+int main(int argc, char** argv) {
+  const int code = lambent::run(argc, argv);
+  static_cast<void>(std::fflush(stdout));
+  std::_Exit(code);  // every file is closed, and the image module's hundreds of libraries are slow to wind up
+}

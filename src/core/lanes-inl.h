@@ -44,6 +44,9 @@ HWY_INLINE Mask equals(Int lanes, std::int32_t value) { return hn::RebindMask(fl
 /// The first lane of a mask that has one.
 HWY_INLINE std::size_t first_lane(Mask mask) { return static_cast<std::size_t>(hn::FindFirstTrue(float_tag, mask)); }
 
+/// The number in its block of each sample from `i` on.
+HWY_INLINE Int sample_numbers(std::size_t i) { return hn::Iota(int_tag, static_cast<std::int32_t>(i)); }
+
 // Loads and stores of the lanes that start at sample `i` of a block.
 HWY_INLINE Float load(const Floats& column, std::size_t i) { return hn::Load(float_tag, &column[i]); }
 HWY_INLINE Int load(const Ints& column, std::size_t i) { return hn::Load(int_tag, &column[i]); }
@@ -85,7 +88,14 @@ HWY_INLINE Float3 cross(const Float3& a, const Float3& b) {
 
 /// 1 / |v|, finite also for a zero vector.
 HWY_INLINE Float inverse_length(const Float3& v) {
-  return all(1.0F) / hn::Sqrt(hn::Max(dot(v, v), all(std::numeric_limits<float>::min())));
+  const Float square = hn::Max(dot(v, v), all(std::numeric_limits<float>::min()));
+#if HWY_TARGET <= HWY_AVX3
+  // AVX-512's estimate has 14 bits, so one Newton step makes it as good as a root and a division, and much quicker.
+  const Float estimate = hn::ApproximateReciprocalSqrt(square);
+  return hn::MulAdd(hn::NegMulAdd(square * estimate, estimate, all(1.0F)), estimate * all(0.5F), estimate);
+#else
+  return all(1.0F) / hn::Sqrt(square);
+#endif
 }
 
 /// `v` at unit length; zero stays zero.

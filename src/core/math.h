@@ -21,6 +21,11 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 inline double max_component(const Vec3& v) { return glm::max(v.x, glm::max(v.y, v.z)); }
 
+inline int largest_axis(const Vec3& v) {
+  if (v.x >= v.y && v.x >= v.z) return 0;
+  return v.y >= v.z ? 1 : 2;
+}
+
 /// An axis-aligned box, empty until it is extended.
 struct Bounds {
   Vec3 low{infinity};

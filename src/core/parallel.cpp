@@ -5,7 +5,10 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <atomic>
+#include <chrono>
 #include <exception>
+#include <thread>
 #include <vector>
 
 namespace lambent {
@@ -17,6 +20,15 @@ void with_threads(int threads, const std::function<void()>& work) {
 }
 
 std::size_t thread_count() { return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()); }
+
+void start_threads() {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{10};
+  std::atomic<std::size_t> awaited{thread_count()};
+  parallel_for(thread_count(), [&](std::size_t) {
+    --awaited;
+    while (awaited > 0 && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  });
+}
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
   std::vector<std::exception_ptr> failures(count);

@@ -11,6 +11,9 @@ void with_threads(int threads, const std::function<void()>& work);
 /// How many threads a parallel loop started here may use.
 std::size_t thread_count();
 
+/// Has the threads of parallel loops started by the time it returns. None can start while a library is being loaded.
+void start_threads();
+
 /// Calls `body` for each index below `count`, on any thread. If some calls throw, the rest still run and the
 /// exception of the lowest index is passed on, so that an error does not depend on timing.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);

@@ -6,21 +6,49 @@
 #define LAMBENT_CORE_POWER_INL_H
 #endif
 
-#include <hwy/contrib/math/math-inl.h>
-
 #include "core/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
 
-/// max(1 - gap, 0) ^ exponent, with 0^0 = 1, for arguments that are not negative. Results below 4e-11 are 0.
+/// 1 + x / first (1 + x / (first + 1) (...)), up to x / last: the exponential series in Horner's form.
+template <int first, int last>
+HWY_INLINE Float exponential_series(Float x) {
+  if constexpr (first > last) {
+    return all(1.0F);
+  } else {
+    return hn::MulAdd(x * all(1.0F / first), exponential_series<first + 1, last>(x), all(1.0F));
+  }
+}
+
+/// base ^ exponent to a few units in the last place, for a base from 0 to 1 and an exponent that is not negative. The
+/// least result is 2^-60. `excess` is base - 1, which the caller may know to more digits than `base` shows.
+HWY_INLINE Float power(Float base, Float excess, Float exponent) {
+  // base = 2^k m with m from sqrt(1/2) to sqrt(2), and ln m = 2 atanh((m - 1) / (m + 1)).
+  const Int bits = hn::BitCast(int_tag, base);
+  const Int k = hn::ShiftRight<23>(bits - hn::BitCast(int_tag, all(std::numbers::sqrt2_v<float> / 2)));
+  const Float m_less_one =
+      select(equals(k, 0), excess, hn::BitCast(float_tag, bits - hn::ShiftLeft<23>(k)) - all(1.0F));
+  const Float s = m_less_one / (m_less_one + all(2.0F));
+  const Float q = s * s;
+  const Float atanh =
+      s * (all(1.0F) + q * (all(1.0F / 3) + q * (all(1.0F / 5) + q * (all(1.0F / 7) + q * all(1.0F / 9)))));
+  const Float log2 =
+      hn::Max(exponent * (hn::ConvertTo(float_tag, k) + atanh * all(2 * std::numbers::log2e_v<float>)), all(-60.0F));
+  const Int whole = hn::NearestInt(log2);
+  const Float rest =
+      exponential_series<1, 7>((log2 - hn::ConvertTo(float_tag, whole)) * all(std::numbers::ln2_v<float>));
+  return hn::BitCast(float_tag, hn::BitCast(int_tag, rest) + hn::ShiftLeft<23>(whole));
+}
+
+/// max(1 - gap, 0) ^ exponent, with 0^0 = 1, for arguments that are not negative. A result below 4e-11 may be 0.
 /// The base comes as its gap to 1 because a large exponent magnifies the digits that 1 - gap would lose.
 HWY_INLINE Float power_of_one_minus(Float gap, Float exponent) {
   const Float at_zero = select(exponent == zero(), all(1.0F), zero());
   const Mask matters = hn::And(gap < all(1.0F), gap * exponent < all(24.0F));  // (1 - g)^n <= e^(-g n)
   if (!any(matters)) return at_zero;
-  const Float logarithm = hn::Log1p(float_tag, select(matters, hn::Neg(gap), zero()));
-  return select(matters, hn::Exp(float_tag, hn::Max(exponent * logarithm, all(-80.0F))), at_zero);
+  const Float used = select(matters, gap, zero());
+  return select(matters, power(all(1.0F) - used, hn::Neg(used), exponent), at_zero);
 }
 
 }  // namespace lambent::HWY_NAMESPACE

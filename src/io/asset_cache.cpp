@@ -11,7 +11,12 @@ std::shared_ptr<const Asset> AssetCache::find_or_make(const std::string& key, co
   std::unique_lock lock{mutex_};
   if (const auto found = shelf.find(key); found != shelf.end()) return found->second;
   lock.unlock();  // other assets load meanwhile; if two threads make this one, both get the first
-  auto made = std::make_shared<const Asset>(make());
+  std::shared_ptr<const Asset> made;
+  if constexpr (std::is_same_v<decltype(make()), Asset>) {
+    made = std::make_shared<const Asset>(make());
+  } else {
+    made = make();
+  }
   lock.lock();
   return shelf.emplace(key, std::move(made)).first->second;
 }
@@ -31,6 +36,11 @@ std::shared_ptr<const Image> AssetCache::image(const MapDraft& map) {
 }
 
 std::shared_ptr<const Mesh> AssetCache::mesh(const std::string& key, const std::function<Mesh()>& make) {
+  return find_or_make<Mesh>(key, make);
+}
+
+std::shared_ptr<const Mesh> AssetCache::shared_mesh(const std::string& key,
+                                                    const std::function<std::shared_ptr<const Mesh>()>& make) {
   return find_or_make<Mesh>(key, make);
 }
 

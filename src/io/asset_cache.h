@@ -25,6 +25,10 @@ class AssetCache {
   /// A mesh that is not a file's. `key` says all that `make` depends on.
   std::shared_ptr<const Mesh> mesh(const std::string& key, const std::function<Mesh()>& make);
 
+  /// As above, for a `make` that may return a mesh which exists already.
+  std::shared_ptr<const Mesh> shared_mesh(const std::string& key,
+                                          const std::function<std::shared_ptr<const Mesh>()>& make);
+
  private:
   template <typename Asset>
   using Shelf = std::map<std::string, std::shared_ptr<const Asset>>;

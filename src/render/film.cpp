@@ -13,8 +13,7 @@ namespace lambent::HWY_NAMESPACE {
 namespace {
 
 HWY_INLINE Float encode_srgb(Float linear) {
-  const Float logarithm = hn::Log(float_tag, hn::Max(linear, all(0.0031308F)));
-  const Float curved = hn::Exp(float_tag, logarithm * all(1 / 2.4F)) * all(1.055F) - all(0.055F);
+  const Float curved = power(linear, linear - all(1.0F), all(1 / 2.4F)) * all(1.055F) - all(0.055F);
   return select(linear <= all(0.0031308F), linear * all(12.92F), curved);
 }
 

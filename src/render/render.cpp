@@ -32,6 +32,7 @@ struct Plan {
   const Stage& stage;
   Lighting lighting;
   std::vector<SampleBlock> samples;
+  Shortcuts shortcuts;
 };
 
 /// One thread's working space.
@@ -57,8 +58,10 @@ void trace_block(const Plan& plan, Workspace& work) {
     layers = make_points(plan.stage, work.camera_rays, work.hits, layer, work.points);
     if (layers == 0) return;
     if (work.points.shading.tinted) apply_maps(scene, work.points);
+    const Shortcuts shortcuts{plan.shortcuts.hulls, plan.shortcuts.repeats && layers > 1};
     for (std::size_t light = 0; light < scene.lights.size(); ++light) {
-      find_visibility(plan.stage, plan.lighting, light, work.points, work.shadow_rays, work.tally.lights[light]);
+      find_visibility(plan.stage, plan.lighting, shortcuts, light, work.points, work.shadow_rays,
+                      work.tally.lights[light]);
     }
     shade(plan.lighting, work.points.shading, work.exposure.color);
   }
@@ -97,10 +100,10 @@ std::uint64_t shadow_ray_count(const Tally& tally) {
   return count;
 }
 
-Frame render(const Stage& stage, const PixelFormat& format, const Progress& progress) {
+Frame render(const Stage& stage, const PixelFormat& format, const Progress& progress, const Shortcuts& shortcuts) {
   const Scene& scene = *stage.scene;
   const bool clamp = scene.shading.clamp.value_or(format.type != ChannelType::float32);
-  const Plan plan{stage, lighting_of(scene, stage.space, clamp), tile_samples(scene.image.samples)};
+  const Plan plan{stage, lighting_of(scene, stage.space, clamp), tile_samples(scene.image.samples), shortcuts};
   Frame frame{.image = make_image(scene.image.width, scene.image.height, format)};
   frame.tally = {.camera_rays = pixel_count(frame.image) * plan.samples.size(),
                  .lights = std::vector<LightTally>(scene.lights.size())};

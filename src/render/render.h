@@ -28,6 +28,7 @@ struct Frame {
 using Progress = std::function<void(double)>;
 
 /// Renders on all threads. The pixels depend on the scene, the format and the CPU's instruction set alone.
-Frame render(const Stage& stage, const PixelFormat& format, const Progress& progress = {});
+Frame render(const Stage& stage, const PixelFormat& format, const Progress& progress = {},
+             const Shortcuts& shortcuts = {});
 
 }  // namespace lambent

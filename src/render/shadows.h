@@ -4,6 +4,14 @@
 
 namespace lambent {
 
+/// Ways to answer a shadow ray without tracing it. They change no answer; tests and benchmarks turn them off.
+struct Shortcuts {
+  bool hulls = true;    ///< a ray that misses a shape's hull misses the shape
+  bool repeats = true;  ///< rays from one vertex share an answer
+};
+
+inline constexpr Shortcuts no_shortcuts{false, false};
+
 /// What one light did for some points.
 struct LightTally {
   std::uint64_t shadow_rays = 0;
@@ -13,7 +21,7 @@ struct LightTally {
 
 /// Fills the points' visibility of one light and adds to its tally. No ray is cast from a point that faces away from
 /// the light or is out of its reach. `rays` is working space.
-void find_visibility(const Stage& stage, const Lighting& lighting, std::size_t light, SurfacePoints& points, Rays& rays,
-                     LightTally& tally);
+void find_visibility(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, std::size_t light,
+                     SurfacePoints& points, Rays& rays, LightTally& tally);
 
 }  // namespace lambent

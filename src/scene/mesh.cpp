@@ -1,5 +1,8 @@
 #include "scene/mesh.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/transform.h"
 
 namespace lambent {
@@ -11,7 +14,6 @@ void store_positions(Mesh& mesh, std::span<const Vec3> positions) {
   for (std::size_t i = 0; i < positions.size(); ++i) {
     if (used[i] != 0) extend(bounds, positions[i]);
   }
-  mesh.positions.assign(positions.size(), Vec3f{0});
   if (is_empty(bounds)) return;
 
   // A mesh near the origin is not moved: two that share an edge must round its ends alike.
@@ -20,10 +22,16 @@ void store_positions(Mesh& mesh, std::span<const Vec3> positions) {
   const Vec3 origin = far ? center(bounds) : Vec3{0};
   const double scale = normalizing_scale(max_component(glm::abs(center(bounds) - origin) + half_size(bounds)));
   const auto stored = [&](const Vec3& position) { return Vec3f{(position - origin) * scale}; };
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    if (used[i] != 0) mesh.positions[i] = stored(positions[i]);
-  }
   mesh.bounds = {stored(bounds.low), stored(bounds.high)};
+  mesh.positions.assign(positions.size(), stored(positions[mesh.triangles[0].x]));
+  double farthest = 0;
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    if (used[i] == 0) continue;
+    mesh.positions[i] = stored(positions[i]);
+    const Vec3 offset = Vec3{mesh.positions[i]} - center(mesh.bounds);
+    farthest = std::max(farthest, glm::dot(offset, offset));
+  }
+  mesh.radius = std::sqrt(farthest);
   mesh.from_stored = translation(origin) * scaling(Vec3{1 / scale});
 }
 

@@ -21,9 +21,10 @@ struct Attribute {
 
 /// Once built, a mesh is shared between objects, frames and threads and never changes.
 struct Mesh {
-  std::vector<Vec3f> positions;  ///< in stored space
+  std::vector<Vec3f> positions;  ///< in stored space; one that no triangle uses repeats one that is used
   Mat4 from_stored{1};           ///< to the space in which the mesh was written: a power of two and an offset
   Bounds bounds;                 ///< of the triangles, in stored space
+  double radius = 0;             ///< of the ball around the centre of `bounds` that holds them
   std::vector<Triangle> triangles;
   Attribute<Vec3f> normals;  ///< unit length, or zero where the triangle's own normal stands in
   Attribute<Vec2f> uvs;

@@ -14,7 +14,7 @@
 namespace lambent {
 namespace {
 
-using MeshTrees = std::map<std::weak_ptr<const Mesh>, embree::Scene, std::owner_less<>>;
+using MeshTrees = std::map<std::weak_ptr<const Mesh>, std::shared_ptr<const embree::Scene>, std::owner_less<>>;
 
 void check(RTCDevice device) {
   const RTCError error = rtcGetDeviceError(device);
@@ -22,7 +22,7 @@ void check(RTCDevice device) {
   if (error != RTC_ERROR_NONE) throw SystemError{fmt::format("Embree failed with error {}", static_cast<int>(error))};
 }
 
-/// Robust traversal lets no ray through a shared edge. The build quality stays at its default, medium, because a low
+/// Robust traversal lets no ray through a shared edge. The build quality is never below medium, because a low
 /// one gives another tree on each run.
 embree::Scene new_scene(RTCDevice device) {
   embree::Scene scene{rtcNewScene(device)};
@@ -47,27 +47,15 @@ embree::Geometry triangle_geometry(RTCDevice device, const Mesh& mesh, const glm
   return geometry;
 }
 
-embree::Scene mesh_tree(RTCDevice device, const Mesh& mesh) {
+/// A better tree costs little to build for a small mesh, and the many copies of one repay it.
+std::shared_ptr<const embree::Scene> mesh_tree(RTCDevice device, const Mesh& mesh) {
+  constexpr std::size_t small = 20000;
   embree::Scene tree = new_scene(device);
+  if (mesh.triangles.size() <= small) rtcSetSceneBuildQuality(tree.get(), RTC_BUILD_QUALITY_HIGH);
   attach(tree.get(), triangle_geometry(device, mesh, glm::dmat4x3{1}), 0);
   rtcCommitScene(tree.get());
   check(device);
-  return tree;
-}
-
-embree::Geometry instance_geometry(RTCDevice device, RTCScene tree, const glm::dmat4x3& transform) {
-  embree::Geometry geometry{rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE)};
-  const glm::mat4x3 columns{transform};
-  rtcSetGeometryInstancedScene(geometry.get(), tree);
-  rtcSetGeometryTransform(geometry.get(), 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &columns[0].x);
-  return geometry;
-}
-
-/// Whether single precision can undo the transform well, as Embree must for an instance.
-bool is_well_conditioned(const Mat3& m) {
-  constexpr double worst = 1e4;
-  const auto size = [](const Mat3& of) { return glm::length(of[0]) + glm::length(of[1]) + glm::length(of[2]); };
-  return std::abs(glm::determinant(m)) > 1e-30 && size(m) * size(glm::inverse(m)) < worst;
+  return std::make_shared<const embree::Scene>(std::move(tree));
 }
 
 /// For each shape, whether it is an instance of its mesh's own tree. The others have their triangles moved into
@@ -75,7 +63,7 @@ bool is_well_conditioned(const Mat3& m) {
 /// them again when something moves. So small meshes are moved, smallest first, as far as a budget goes.
 std::vector<bool> choose_instances(const std::vector<Shape>& shapes) {
   constexpr std::size_t always_moved = 12;  // a box
-  constexpr std::size_t budget = 65536;
+  constexpr std::size_t budget = 16384;
   const auto cost = [](const Mesh& mesh) { return std::max(mesh.triangles.size(), mesh.positions.size() / 3); };
   std::map<std::size_t, std::size_t> total_by_cost;
   for (const Shape& shape : shapes) {
@@ -103,36 +91,41 @@ std::size_t add_mesh_trees(RTCDevice device, const std::vector<Shape>& shapes, c
     if (instanced[i] && !trees.contains(shapes[i].mesh)) lacking.insert(shapes[i].mesh);
   }
   const std::vector<std::shared_ptr<const Mesh>> meshes{lacking.begin(), lacking.end()};
-  std::vector<embree::Scene> built(meshes.size());
+  std::vector<std::shared_ptr<const embree::Scene>> built(meshes.size());
   parallel_for(meshes.size(), [&](std::size_t i) { built[i] = mesh_tree(device, *meshes[i]); });
   for (std::size_t i = 0; i < meshes.size(); ++i) trees.emplace(meshes[i], std::move(built[i]));
   return meshes.size();
 }
 
-/// A scene of the shapes that have `flag` set.
-embree::Scene top_scene(RTCDevice device, Bvh& bvh, const std::vector<bool>& instanced, const MeshTrees& trees,
-                        bool Shape::*flag) {
-  embree::Scene scene = new_scene(device);
+/// The shapes that have `flag` set.
+std::shared_ptr<const ShapeSet> make_set(RTCDevice device, Bvh& bvh, bool Shape::*flag) {
+  constexpr std::size_t most_hulls_of_moved = 512;  // past this, asking Embree at once is quicker
+  ShapeSet set{new_scene(device)};
+  std::vector<std::size_t> moved;
+  std::vector<std::size_t> instances;
   for (std::size_t i = 0; i < bvh.shapes.size(); ++i) {
+    if (bvh.shapes[i].*flag) (bvh.own_trees[i] ? instances : moved).push_back(i);
+  }
+  for (const std::size_t i : moved) {
     const Shape& shape = bvh.shapes[i];
-    if (!(shape.*flag)) continue;
-    if (instanced[i]) {
-      attach(scene.get(), instance_geometry(device, trees.at(shape.mesh).get(), shape.to_render), i);
-    } else if (shape.mesh) {
-      attach(scene.get(), triangle_geometry(device, *shape.mesh, shape.to_render), i);
+    if (shape.mesh) {
+      attach(set.moved.get(), triangle_geometry(device, *shape.mesh, shape.to_render), i);
     } else if (glm::determinant(Mat3{shape.to_render}) != 0) {
-      attach(scene.get(), ellipsoid_geometry(device, bvh.ellipsoids.emplace_back(make_ellipsoid(shape.to_render))), i);
+      attach(set.moved.get(), ellipsoid_geometry(device, bvh.ellipsoids.emplace_back(make_ellipsoid(shape.to_render))),
+             i);
     }
   }
-  rtcCommitScene(scene.get());
+  rtcCommitScene(set.moved.get());
   check(device);
-  return scene;
+  if (moved.size() <= most_hulls_of_moved) set.moved_hulls = build_hull_tree(bvh.shapes, moved);
+  set.instances = build_hull_tree(bvh.shapes, instances);
+  return std::make_shared<const ShapeSet>(std::move(set));
 }
 
 }  // namespace
 
 struct BvhCache::State {
-  embree::Device device{rtcNewDevice(nullptr)};
+  embree::Device device{rtcNewDevice("frequency_level=simd512")};  // where there is AVX-512, the shading uses it anyway
   MeshTrees mesh_trees;
   std::shared_ptr<const Bvh> last;
   std::size_t trees_built = 0;
@@ -155,15 +148,14 @@ std::shared_ptr<const Bvh> BvhCache::build(std::vector<Shape> shapes) {
   state.trees_built += add_mesh_trees(device, shapes, instanced, state.mesh_trees) + 1;
   auto bvh = std::make_shared<Bvh>();
   bvh->shapes = std::move(shapes);
-  bvh->instance_count = static_cast<std::size_t>(std::count(instanced.begin(), instanced.end(), true));
   bvh->has_wide_packets = rtcGetDeviceProperty(device, RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED) != 0;
-  bvh->visible = top_scene(device, *bvh, instanced, state.mesh_trees, &Shape::visible);
-  if (std::ranges::all_of(bvh->shapes, [](const Shape& shape) { return shape.visible == shape.casts_shadows; })) {
-    rtcRetainScene(bvh->visible.get());
-    bvh->casters.reset(bvh->visible.get());
-  } else {
-    bvh->casters = top_scene(device, *bvh, instanced, state.mesh_trees, &Shape::casts_shadows);
+  for (std::size_t i = 0; i < instanced.size(); ++i) {
+    bvh->own_trees.push_back(instanced[i] ? state.mesh_trees.at(bvh->shapes[i].mesh) : nullptr);
   }
+  const bool all_alike =
+      std::ranges::all_of(bvh->shapes, [](const Shape& shape) { return shape.visible == shape.casts_shadows; });
+  bvh->visible = make_set(device, *bvh, &Shape::visible);
+  bvh->casters = all_alike ? bvh->visible : make_set(device, *bvh, &Shape::casts_shadows);
   state.last = bvh;
   return bvh;
 }

@@ -1,20 +1,29 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include "trace/bvh.h"
 #include "trace/embree.h"
+#include "trace/hulls.h"
 #include "trace/sphere.h"
 
 namespace lambent {
 
-/// Private to this folder. A shape's index is its geometry's id in both scenes.
+/// A set of shapes. Each is either an instance of its mesh's own tree, or has been moved into render space.
+struct ShapeSet {
+  embree::Scene moved;                  ///< a shape's index is its geometry's id
+  std::optional<HullTree> moved_hulls;  ///< empty if there are too many to pay
+  HullTree instances;
+};
+
+/// Private to this folder.
 struct Bvh {
   std::vector<Shape> shapes;
-  std::deque<Ellipsoid> ellipsoids;  ///< Embree holds their addresses
-  embree::Scene visible;
-  embree::Scene casters;
-  std::size_t instance_count = 0;
+  std::vector<std::shared_ptr<const embree::Scene>> own_trees;  ///< for each shape; null unless it is an instance
+  std::deque<Ellipsoid> ellipsoids;                             ///< Embree holds their addresses
+  std::shared_ptr<const ShapeSet> visible;
+  std::shared_ptr<const ShapeSet> casters;
   bool has_wide_packets = false;  ///< the CPU traces 16 rays at once
 };
 

@@ -54,7 +54,6 @@ void intersect(const RTCIntersectFunctionNArguments* arguments) {
     RTCHitN_Ng_z(hits, width, i) = static_cast<float>(hit->point.z);
     RTCHitN_primID(hits, width, i) = 0;
     RTCHitN_geomID(hits, width, i) = arguments->geomID;
-    RTCHitN_instID(hits, width, i, 0) = RTC_INVALID_GEOMETRY_ID;
   }
 }
 

@@ -1,116 +1,147 @@
 #include "trace/trace.h"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
-#include "trace/bvh_data.h"
+#include "trace/packets.h"
 
-namespace lambent {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "trace/trace.cpp"
+#include <hwy/foreach_target.h>
+
+#include "trace/hulls-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lambent::HWY_NAMESPACE {
 namespace {
 
-/// Drops hits on a triangle's back. Inside an instance the ray is in the mesh's own space, where no mirror applies.
-void drop_back_faces(const RTCFilterFunctionNArguments* arguments) {
-  const auto& bvh = *static_cast<const Bvh*>(embree::query_of(arguments->context).owner);
-  const unsigned width = arguments->N;
-  RTCHitN* hits = arguments->hit;
-  for (unsigned i = 0; i < width; ++i) {
-    if (arguments->valid[i] == 0) continue;
-    const Vec3 normal{RTCHitN_Ng_x(hits, width, i), RTCHitN_Ng_y(hits, width, i), RTCHitN_Ng_z(hits, width, i)};
-    const bool from_behind = glm::dot(normal, embree::ray_in<Vec3>(arguments->ray, width, i).second) > 0;
-    const bool mirrored = RTCHitN_instID(hits, width, i, 0) == RTC_INVALID_GEOMETRY_ID &&
-                          is_mirrored(bvh.shapes[RTCHitN_geomID(hits, width, i)]);
-    if (from_behind != mirrored) arguments->valid[i] = 0;
-  }
+/// Rays gathered from all over a block into full packets.
+struct Queue {
+  Rays rays;
+  Ints samples;  ///< where each came from
+  std::size_t size = 0;
+};
+
+/// A queue never holds more rays than have been offered to it, so there is room for all lanes.
+HWY_INLINE void enqueue(Queue& queue, const Group& group, const LocalRay& ray, const Descent& descent) {
+  const bool full = hn::AllTrue(float_tag, group.lanes);
+  const auto append = [&](Floats& column, Float values) HWY_ATTR {
+    hn::StoreU(full ? values : hn::Compress(values, group.lanes), float_tag, &column[queue.size]);
+  };
+  append(queue.rays.origin.x, ray.origin.x);
+  append(queue.rays.origin.y, ray.origin.y);
+  append(queue.rays.origin.z, ray.origin.z);
+  append(queue.rays.direction.x, ray.direction.x);
+  append(queue.rays.direction.y, ray.direction.y);
+  append(queue.rays.direction.z, ray.direction.z);
+  append(queue.rays.near, load(descent.rays.near, group.i));
+  append(queue.rays.far, load(descent.far, group.i));
+  hn::StoreU(hn::Compress(sample_numbers(group.i), hn::RebindMask(int_tag, group.lanes)), int_tag,
+             &queue.samples[queue.size]);
+  queue.size += count(group.lanes);
 }
 
-template <typename Packet>
-inline constexpr std::size_t width_of = sizeof(Packet::tfar) / sizeof(float);
-
-/// Which rays of a packet exist: -1 or 0 each.
-struct alignas(64) Valid : std::array<int, 16> {};
-
-/// Copies the rays that start at `first` into a packet. Returns false, and copies nothing, if none of them exists.
-template <typename Packet>
-bool pack(const Rays& rays, std::size_t first, Packet& packet, Valid& valid) {
-  int some = 0;
-  for (std::size_t i = 0; i < width_of<Packet>; ++i) some |= valid[i] = rays.far[first + i] >= 0 ? -1 : 0;
-  if (some == 0) return false;
-  const auto copy = [first](auto& field, const Floats& column) { std::memcpy(field, &column[first], sizeof field); };
-  copy(packet.org_x, rays.origin.x);
-  copy(packet.org_y, rays.origin.y);
-  copy(packet.org_z, rays.origin.z);
-  copy(packet.dir_x, rays.direction.x);
-  copy(packet.dir_y, rays.direction.y);
-  copy(packet.dir_z, rays.direction.z);
-  copy(packet.tnear, rays.near);
-  copy(packet.tfar, rays.far);
-  return true;
+/// Pads the queue to whole packets and empties it. Returns how many rays it held.
+std::size_t close(Queue& queue) {
+  std::fill_n(queue.rays.far.begin() + queue.size, (16 - queue.size % 16) % 16, -1.0F);
+  return std::exchange(queue.size, 0);
 }
 
-template <typename Packet>
-void find_nearest_in_packets(auto intersect, RTCScene scene, embree::Query query, const Rays& rays, Hits& hits) {
-  constexpr std::size_t width = width_of<decltype(Packet::ray)>;
-  Packet packet{};
-  std::ranges::fill(packet.ray.mask, ~0U);
-  Valid valid{};
-  for (std::size_t first = 0; first < block_size; first += width) {
-    auto& hit = packet.hit;
-    std::ranges::fill(hit.geomID, RTC_INVALID_GEOMETRY_ID);
-    std::ranges::fill(hit.instID[0], RTC_INVALID_GEOMETRY_ID);
-    if (pack(rays, first, packet.ray, valid)) embree::trace(intersect, valid.data(), scene, packet, query);
-    for (std::size_t i = 0; i < width; ++i) {
-      const bool in_instance = hit.instID[0][i] != RTC_INVALID_GEOMETRY_ID;
-      hits.shape[first + i] = static_cast<std::int32_t>(in_instance ? hit.instID[0][i] : hit.geomID[i]);
+/// Calls `trace(batch, shape)` for each instance, with the queue holding the rays that reach it, in its own space.
+/// Embree's instancing would take each packet in with whatever few of its rays got there; these go in together.
+template <typename Trace>
+void for_each_instance(const Bvh& bvh, const ShapeSet& set, const Descent& descent, bool use_hulls, Queue& queue,
+                       const Trace& trace) {
+  descend(set.instances, 0, descent.bundle, descent, [&](const Hull& hull, const Bundle& inside) HWY_ATTR {
+    for (const auto& [lanes, i] : groups_of(inside)) {
+      const LocalRay ray = local_ray(hull, descent.rays, i);
+      const Mask meets = use_hulls ? hn::And(lanes, meets_hull(hull, ray, descent.rays, i)) : lanes;
+      if (any(meets)) enqueue(queue, {meets, i}, ray, descent);
     }
-    const auto copy = [first](auto& column, const auto& field) { std::memcpy(&column[first], field, sizeof field); };
-    copy(hits.t, packet.ray.tfar);
-    copy(hits.triangle, hit.primID);
-    copy(hits.u, hit.u);
-    copy(hits.v, hit.v);
-    copy(hits.on_sphere.x, hit.Ng_x);
-    copy(hits.on_sphere.y, hit.Ng_y);
-    copy(hits.on_sphere.z, hit.Ng_z);
-  }
+    // A shape that takes in only a part of the block is small on screen, and its rays soon part ways.
+    const bool coherent = queue.size > block_size * 3 / 4;
+    if (queue.size > 0) trace(Batch{bvh, bvh.own_trees[hull.shape]->get(), true, coherent, close(queue)}, hull.shape);
+  });
 }
 
-template <typename Packet>
-void find_blocked_in_packets(auto occluded, RTCScene scene, embree::Query query, const Rays& rays, Floats& visibility) {
-  Packet packet{};
-  std::ranges::fill(packet.mask, ~0U);
-  Valid valid{};
-  for (std::size_t first = 0; first < block_size; first += width_of<Packet>) {
-    if (!pack(rays, first, packet, valid)) continue;
-    embree::trace(occluded, valid.data(), scene, packet, query);
-    for (std::size_t i = 0; i < width_of<Packet>; ++i) {
-      const bool blocked = valid[i] != 0 && packet.tfar[i] < 0;
-      visibility[first + i] = blocked ? 0 : visibility[first + i];
+/// The rays that meet the hull of a shape in the tree.
+Bundle near_shapes(const HullTree& tree, Descent& descent) {
+  descend(tree, 0, descent.bundle, descent, [&](const Hull& hull, const Bundle& inside) HWY_ATTR {
+    for (const auto& [lanes, i] : groups_of(inside)) {
+      const Mask meets = hn::And(lanes, meets_hull(hull, local_ray(hull, descent.rays, i), descent.rays, i));
+      store(descent.far, i, select(meets, all(-1.0F), load(descent.far, i)));
     }
+  });
+  Bundle near;
+  for (const auto& [lanes, i] : groups_of(descent.bundle)) {
+    add(near, hn::And(lanes, load(descent.far, i) < zero()), i);
+    store(descent.far, i, load(descent.rays.far, i));
   }
+  return near;
 }
-
-/// Rays that enter many small instances soon part ways, and then gain nothing from being traced as a bundle.
-bool is_coherent(const Bvh& bvh) { return bvh.instance_count <= 64; }
 
 }  // namespace
 
-void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits) {
-  RTCScene scene = (targets == Targets::casters ? bvh.casters : bvh.visible).get();
-  const embree::Query query =
-      embree::make_query(&bvh, is_coherent(bvh), targets == Targets::visible_fronts ? drop_back_faces : nullptr);
-  if (bvh.has_wide_packets && is_coherent(bvh)) {
-    find_nearest_in_packets<RTCRayHit16>(rtcIntersect16, scene, query, rays, hits);
-  } else {
-    find_nearest_in_packets<RTCRayHit8>(rtcIntersect8, scene, query, rays, hits);
-  }
+void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits) {
+  const ShapeSet& set = targets == Targets::casters ? *bvh.casters : *bvh.visible;
+  const bool cull = targets == Targets::visible_fronts;
+  intersect_batch({bvh, set.moved.get(), false, true, block_size}, rays, cull, hits);
+  if (set.instances.nodes.empty()) return;
+
+  Descent descent{rays};
+  for (const Group& group : groups_of(descent.bundle)) store(descent.far, group.i, load(hits.t, group.i));
+  Queue queue;
+  Hits found;
+  for_each_instance(bvh, set, descent, true, queue, [&](const Batch& batch, std::size_t shape) {
+    intersect_batch(batch, queue.rays, cull, found);
+    for (std::size_t k = 0; k < batch.count; ++k) {
+      if (found.shape[k] == no_shape) continue;
+      const auto sample = static_cast<std::size_t>(queue.samples[k]);
+      hits.shape[sample] = static_cast<std::int32_t>(shape);
+      hits.t[sample] = descent.far[sample] = found.t[k];
+      hits.triangle[sample] = found.triangle[k];
+      hits.u[sample] = found.u[k];
+      hits.v[sample] = found.v[k];
+    }
+  });
 }
 
-void find_blocked(const Bvh& bvh, const Rays& rays, Floats& visibility) {
-  const embree::Query query = embree::make_query(&bvh, is_coherent(bvh), nullptr);
-  if (bvh.has_wide_packets && bvh.instance_count == 0) {
-    find_blocked_in_packets<RTCRay16>(rtcOccluded16, bvh.casters.get(), query, rays, visibility);
-  } else {
-    find_blocked_in_packets<RTCRay8>(rtcOccluded8, bvh.casters.get(), query, rays, visibility);
-  }
+void find_blocked_lanes(const Bvh& bvh, const Rays& rays, bool use_hulls, Floats& visibility) {
+  const ShapeSet& set = *bvh.casters;
+  Descent descent{rays};
+  Queue queue;
+  const auto trace = [&](const Batch& batch, std::size_t /*shape*/) {
+    occlude_batch(batch, queue.rays);
+    for (std::size_t k = 0; k < batch.count; ++k) {
+      if (queue.rays.far[k] >= 0) continue;
+      const auto sample = static_cast<std::size_t>(queue.samples[k]);
+      visibility[sample] = 0;
+      descent.far[sample] = -1;
+    }
+  };
+  const Bundle near = use_hulls && set.moved_hulls ? near_shapes(*set.moved_hulls, descent) : descent.bundle;
+  for (const Group& group : groups_of(near))
+    enqueue(queue, group, {load(rays.origin, group.i), load(rays.direction, group.i)}, descent);
+  if (queue.size > 0) trace({bvh, set.moved.get(), false, true, close(queue)}, 0);
+  for_each_instance(bvh, set, descent, use_hulls, queue, trace);
+}
+
+}  // namespace lambent::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lambent {
+
+HWY_EXPORT(find_nearest_lanes);
+HWY_EXPORT(find_blocked_lanes);
+
+void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits) {
+  HWY_DYNAMIC_DISPATCH(find_nearest_lanes)(bvh, rays, targets, hits);
+}
+
+void find_blocked(const Bvh& bvh, const Rays& rays, bool use_hulls, Floats& visibility) {
+  HWY_DYNAMIC_DISPATCH(find_blocked_lanes)(bvh, rays, use_hulls, visibility);
 }
 
 }  // namespace lambent
+#endif

@@ -86,9 +86,7 @@ void Value::fail_expecting(std::string_view expected) const {
 
 InputError Value::adopt(const InputError& error) const {
   const Diagnostic& inner = error.diagnostic();
-  if (inner.place.line > 0) return error;
-  return InputError{
-      diagnostic(inner.place.file.empty() ? inner.message : inner.place.file + ": " + inner.message, inner.fix)};
+  return inner.place.file.empty() ? InputError{diagnostic(inner.message, inner.fix)} : error;
 }
 
 Path read_path(const Value& value) {

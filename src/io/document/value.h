@@ -56,7 +56,7 @@ class Value {
   [[noreturn]] void fail(std::string message, std::string fix = {}) const;
   [[noreturn]] void fail_expecting(std::string_view expected) const;
 
-  /// Runs `work`, and gives this place to an InputError of its that has no line.
+  /// Runs `work`, and gives this place to an InputError of its that has none.
   template <typename Work>
   decltype(auto) blame(const Work& work) const {
     try {

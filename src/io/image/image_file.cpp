@@ -9,8 +9,18 @@
 namespace lambent {
 namespace {
 
+/// Loaded together, each of OpenImageIO's hundreds of libraries has its symbols looked up in all the others. One at a
+/// time, each searches only those that it needs, which halves the wait. Any that fails here is loaded with the module.
+void load_libraries_singly() {
+  const std::initializer_list<const char*> libraries{
+#include "image_libraries.inc"
+  };
+  for (const char* library : libraries) dlopen(library, RTLD_LAZY);
+}
+
 const Codec& codec() {
   static const Codec* const loaded = [] {
+    load_libraries_singly();
     void* module = dlopen(LAMBENT_IMAGE_MODULE, RTLD_LAZY);  // found through the program's run path
     const void* symbol = module != nullptr ? dlsym(module, "lambent_codec") : nullptr;
     if (symbol == nullptr) throw SystemError{fmt::format("cannot load the image module: {}", dlerror())};

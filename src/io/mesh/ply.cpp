@@ -209,6 +209,7 @@ void read_body(Body body, const PlyHeader& header, PlyMesh& ply) {
     const bool strips = element.name == "tristrips";
     Row row = row_of(element, vertices || faces || strips);
     if (vertices) ply.positions.reserve(element.count);
+    if (vertices && has_three(row, nx)) ply.mesh.normals.values.reserve(element.count);
     if (faces) ply.mesh.triangles.reserve(element.count);
     for (std::size_t i = 0; i < element.count && !row.fields.empty(); ++i) {
       body.begin_row(element, i);

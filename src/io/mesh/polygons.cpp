@@ -28,8 +28,7 @@ void flatten(const Mesh& mesh, const Fan& fan, std::vector<Vec2>& outline) {
   Vec3 area{0};
   for (std::uint32_t i = 2; i < fan.corner_count; ++i)
     area += glm::cross(position(i - 1) - position(0), position(i) - position(0));
-  int axis = 0;
-  while (std::abs(area[axis]) < max_component(glm::abs(area))) ++axis;
+  const int axis = largest_axis(glm::abs(area));
   outline.clear();
   for (std::uint32_t i = 0; i < fan.corner_count; ++i) {
     outline.emplace_back(position(i)[(axis + 1) % 3], position(i)[(axis + 2) % 3] * (area[axis] < 0 ? -1 : 1));

@@ -39,10 +39,15 @@ bool is_misoriented(const Mesh& mesh, std::size_t stride, double share) {
   return static_cast<double>(against) > share * static_cast<double>(mesh.triangles.size());
 }
 
+/// The cache keeps every mesh alive, so an address stands for one.
+std::string key_of(std::string_view purpose, const Mesh& mesh) {
+  return fmt::format("{} of {}", purpose, static_cast<const void*>(&mesh));
+}
+
 /// A copy of `mesh` that `change` has changed, made once for each `purpose`.
 std::shared_ptr<const Mesh> changed(const std::shared_ptr<const Mesh>& mesh, std::string_view purpose,
                                     AssetCache& assets, const std::function<void(Mesh&)>& change) {
-  return assets.mesh(fmt::format("{} of {}", purpose, static_cast<const void*>(mesh.get())), [&] {
+  return assets.mesh(key_of(purpose, *mesh), [&] {
     Mesh copy = *mesh;
     change(copy);
     return copy;
@@ -109,8 +114,11 @@ std::shared_ptr<const Mesh> adjust_mesh(std::shared_ptr<const Mesh> mesh, const 
   constexpr std::size_t sampled_triangles = 1000;
   const Value smooth = object["smooth"];
   const Value fix_winding = object["fix_winding"];
-  if (read_flag(fix_winding, false) && is_misoriented(*mesh, 1, 0))
-    mesh = changed(mesh, "rewound", reading.assets, wind_with_normals);
+  if (read_flag(fix_winding, false)) {
+    mesh = reading.assets.shared_mesh(key_of("checked", *mesh), [&] {
+      return is_misoriented(*mesh, 1, 0) ? changed(mesh, "rewound", reading.assets, wind_with_normals) : mesh;
+    });
+  }
   if (!smooth) {
     if (!fix_winding && is_misoriented(*mesh, 1 + mesh->triangles.size() / sampled_triangles, 0.1)) {
       reading.findings.warnings.push_back(

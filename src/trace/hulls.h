@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "trace/shape.h"
+
+namespace lambent {
+
+/// A box and a ball in a shape's own space that both hold it. A ray that misses either cannot meet the shape.
+struct Hull {
+  Vec3f offset;        ///< render space to the shape's is to_local * (point - offset)
+  glm::mat3 to_local;  ///< zero, as is `slack`, for a shape so squashed that it has no hull to speak of
+  Vec3f low;
+  Vec3f high;
+  float radius;
+  float size;   ///< a bound on the shape's coordinates in render space
+  float slack;  ///< times a coordinate in render space, far more than its rounding amounts to in the shape's
+  std::size_t shape;
+};
+
+/// A box in render space. A leaf holds one hull; any other node has its two children side by side.
+struct HullNode {
+  Vec3f low;
+  Vec3f high;
+  bool is_leaf;
+  std::uint32_t index;  ///< of the hull, or of the first child
+};
+
+/// A tree over whole shapes, which a block of rays descends together. The root, if there is one, is node 0.
+struct HullTree {
+  std::vector<HullNode> nodes;
+  std::vector<Hull> hulls;
+};
+
+/// A tree over the `chosen` ones of `shapes`.
+HullTree build_hull_tree(std::span<const Shape> shapes, std::span<const std::size_t> chosen);
+
+/// Whether single precision can undo the transform well.
+bool is_well_conditioned(const Mat3& transform);
+
+}  // namespace lambent

@@ -1,0 +1,196 @@
+// lambent_bench [loading] [shading] [frames] [animation] [scale]: benchmarks on scenes that it writes to a temporary
+// folder. Each figure is a ratio of two things measured in turn, the median of a few rounds.
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <assimp/Importer.hpp>
+#include <chrono>
+#include <functional>
+#include <iostream>
+
+#include "bench/workloads.h"
+#include "core/parallel.h"
+#include "io/scene/scene.h"
+#include "render/render.h"
+
+namespace lambent {
+namespace {
+
+struct Cost {
+  double seconds;
+  double megabytes;  ///< at the peak
+};
+
+/// Returns the seconds of the part that counts.
+using Job = std::function<double()>;
+
+double seconds_of(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Runs a job in a process of its own, so that its memory is its own and it finds nothing warm.
+Cost cost_of(const Job& job) {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) throw SystemError{"cannot make a pipe"};
+  double seconds = 0;
+  const pid_t child = fork();
+  if (child == 0) {
+    try {
+      seconds = job();
+    } catch (const std::exception& error) {
+      std::cerr << error.what() << '\n';
+      _exit(1);
+    }
+    _exit(write(ends[1], &seconds, sizeof seconds) > 0 ? 0 : 1);
+  }
+  close(ends[1]);
+  const bool answered = read(ends[0], &seconds, sizeof seconds) > 0;
+  close(ends[0]);
+  rusage usage{};
+  if (wait4(child, nullptr, 0, &usage) != child || !answered) throw SystemError{"a benchmark failed"};
+  return {seconds, static_cast<double>(usage.ru_maxrss) / 1024};
+}
+
+void compare(std::string_view title, const Job& first, const Job& second) {
+  std::array<std::array<Cost, 2>, 3> rounds{};
+  for (auto& round : rounds) round = {cost_of(first), cost_of(second)};
+  std::ranges::sort(rounds, {}, [](const std::array<Cost, 2>& round) { return round[0].seconds / round[1].seconds; });
+  const auto& [a, b] = rounds[1];
+  std::cout << fmt::format("{:<54} time {:5.2f}x ({:.3f} s / {:.3f} s)  memory {:5.2f}x ({:.0f} MB / {:.0f} MB)", title,
+                           a.seconds / b.seconds, a.seconds, b.seconds, a.megabytes / b.megabytes, a.megabytes,
+                           b.megabytes)
+            << std::endl;
+}
+
+/// The name of a model in the current folder, written if it is not there yet.
+std::string ball(int triangles, std::string_view extension = ".ply") {
+  std::string name = fmt::format("ball-{}{}", triangles, extension);
+  if (!std::filesystem::exists(name)) cost_of([&] { return seconds_of([&] { write_ball(name, triangles); }); });
+  return name;
+}
+
+struct Run {
+  Workload workload;
+  std::vector<Override> sets;
+  bool whole = false;  ///< count loading and building too
+  int frames = 1;
+  bool keep_caches = true;
+  int threads = 0;
+  Shortcuts shortcuts;
+};
+
+double run_frames(const Run& run, const std::string& text) {
+  double rendering = 0;
+  const double whole = seconds_of([&] {
+    const SceneDocument document = parse_scene("scene.json", text, run.sets);
+    auto caches = std::make_unique<std::pair<AssetCache, BvhCache>>();
+    for (int frame = 0; frame < run.frames; ++frame) {
+      if (!run.keep_caches) caches = std::make_unique<std::pair<AssetCache, BvhCache>>();
+      const Scene scene = read_scene(document, moment_of_frame(document.animation, frame), caches->first).scene;
+      const Stage stage = build_stage(scene, caches->second);
+      rendering += seconds_of([&] { render(stage, {}, {}, run.shortcuts); });
+    }
+  });
+  return run.whole ? whole : rendering;
+}
+
+Job job_of(const Run& run) {
+  return [run] {
+    double seconds = 0;
+    with_threads(run.threads, [&] { seconds = run_frames(run, scene_text(run.workload)); });
+    return seconds;
+  };
+}
+
+constexpr int million = 1'000'000;
+
+void loading() {
+  const auto own = [](const std::string& file) { return [file] { return seconds_of([&] { read_model(file); }); }; };
+  for (const char* extension : {".ply", ".obj"}) {
+    const std::string file = ball(million, extension);
+    const Job assimp = [&] {
+      Assimp::Importer importer;
+      return seconds_of([&] {
+        if (importer.ReadFile(file, 0) == nullptr) throw SystemError{importer.GetErrorString()};
+      });
+    };
+    compare(fmt::format("1M triangles, {}: Assimp / Lambent", extension), assimp, own(file));
+    compare(fmt::format("loading {}: 10M triangles / 1M", extension), own(ball(10 * million, extension)), own(file));
+  }
+}
+
+void shading() {
+  const Override no_shadows{"shading.shadows=false"};
+  compare("coarse meshes: per vertex / per pixel", job_of({.sets = {{"shading.frequency=vertex"}}}), job_of({}));
+  compare("the same without shadows", job_of({.sets = {no_shadows, {"shading.frequency=vertex"}}}),
+          job_of({.sets = {no_shadows}}));
+  compare("without shadows: highlights / none", job_of({.sets = {no_shadows}}),
+          job_of({.sets = {no_shadows, {"objects.0.material.specular=0"}}}));
+}
+
+void frames() {
+  const std::array<std::pair<std::string_view, Workload>, 3> workloads{
+      {{"small", {}}, {"1M triangles", {ball(million)}}, {"10,000 instances", {ball(2000), 10'000}}}};
+  for (const auto& [name, workload] : workloads) {
+    compare(fmt::format("{}: no short cuts / all", name), job_of({.workload = workload, .shortcuts = no_shortcuts}),
+            job_of({workload}));
+    compare(fmt::format("{}: one thread / two", name), job_of({.workload = workload, .threads = 1}),
+            job_of({.workload = workload, .threads = 2}));
+  }
+}
+
+void animation() {
+  const Run kept{
+      .workload = {ball(million)}, .sets = {{"image.width=640"}, {"image.height=360"}}, .whole = true, .frames = 10};
+  Run anew = kept;
+  anew.keep_caches = false;
+  compare("10 frames of 1M triangles: each anew / in a sequence", job_of(anew), job_of(kept));
+}
+
+void scale() {
+  const auto whole = [](const Workload& workload, const std::vector<Override>& sets = {}, int frame_count = 1) {
+    return job_of({.workload = workload, .sets = sets, .whole = true, .frames = frame_count});
+  };
+  compare("10M triangles / 1M", whole({ball(10 * million)}), whole({ball(million)}));
+  compare("100,000 instances / 10,000", whole({ball(2000), 100'000}), whole({ball(2000), 10'000}));
+  compare("64 lights / 6", whole({.lights = 64}), whole({.lights = 6}));
+  compare("8K / 1080p (16 times the pixels)", whole({}, {{"image.width=7680"}, {"image.height=4320"}}), whole({}));
+  const std::vector<Override> small{{"image.width=320"}, {"image.height=180"}};
+  compare("1000 samples / 100", whole({}, {small[0], small[1], {"image.samples=1000"}}),
+          whole({}, {small[0], small[1], {"image.samples=100"}}));
+  compare("200 frames / 20", whole({}, small, 200), whole({}, small, 20));
+}
+
+void run_benchmarks(const std::vector<std::string_view>& chosen) {
+  const std::array<std::pair<std::string_view, void (*)()>, 5> benchmarks{
+      {{"loading", loading}, {"shading", shading}, {"frames", frames}, {"animation", animation}, {"scale", scale}}};
+  for (const std::string_view name : chosen) {
+    if (std::ranges::count(benchmarks, name, &decltype(benchmarks)::value_type::first) == 0) {
+      throw SystemError{fmt::format("no benchmark is named {}", name)};
+    }
+  }
+  std::string folder = std::filesystem::temp_directory_path() / "lambent-bench-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) throw SystemError{"cannot make a temporary folder"};
+  std::filesystem::current_path(folder);
+  for (const auto& [name, benchmark] : benchmarks) {
+    if (chosen.empty() || std::ranges::count(chosen, name) > 0) benchmark();
+  }
+  std::filesystem::remove_all(folder);
+}
+
+}  // namespace
+}  // namespace lambent
+
+int main(int argc, char** argv) {
+  try {
+    lambent::run_benchmarks({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}
