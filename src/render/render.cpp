@@ -58,11 +58,9 @@ void trace_block(const Plan& plan, Workspace& work) {
     layers = make_points(plan.stage, work.camera_rays, work.hits, layer, work.points);
     if (layers == 0) return;
     if (work.points.shading.tinted) apply_maps(scene, work.points);
-    const Shortcuts shortcuts{plan.shortcuts.hulls, plan.shortcuts.repeats && layers > 1};
-    for (std::size_t light = 0; light < scene.lights.size(); ++light) {
-      find_visibility(plan.stage, plan.lighting, shortcuts, light, work.points, work.shadow_rays,
-                      work.tally.lights[light]);
-    }
+    Shortcuts shortcuts = plan.shortcuts;
+    shortcuts.repeats = shortcuts.repeats && layers > 1;  // only vertices repeat
+    find_visibility(plan.stage, plan.lighting, shortcuts, work.points, work.shadow_rays, work.tally.lights);
     shade(plan.lighting, work.points.shading, work.exposure.color);
   }
   work.tally.hit = true;

@@ -1,5 +1,6 @@
 #include "render/shadows.h"
 
+#include "trace/shaft.h"
 #include "trace/trace.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -50,40 +51,66 @@ HWY_INLINE bool any_above_zero(const Floats& column) {
   return any(most > zero());
 }
 
-}  // namespace
-
-void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, std::size_t light,
-                           SurfacePoints& points, Rays& rays, LightTally& tally) {
-  const LightConstants& constants = lighting.lights[light];
-  Floats& visibility = points.shading.visibility[light];
-  if (constants.diffuse == Vec3f{0} && constants.specular == Vec3f{0}) return visibility.fill(0);
-
-  const bool shadows = stage.scene->shading.shadows && stage.scene->lights[light].shadows;
-  const Float far = all(constants.w == 0 ? std::numeric_limits<float>::infinity() : shadow_ray_end / constants.w);
-  std::size_t ray_count = 0;
+/// The box around the shadow rays' origins.
+Bounds origin_bounds(const SurfacePoints& points) {
+  Float3 low = thrice(all(std::numeric_limits<float>::infinity()));
+  Float3 high = thrice(all(-std::numeric_limits<float>::infinity()));
   for (std::size_t i = 0; i < block_size; i += lane_count) {
-    const Mask wanted = could_light(constants, lighting.facing, points.shading, i);
-    store(visibility, i, select(wanted, all(1.0F), zero()));
-    if (!shadows) continue;
-    const Mask cast = hn::And(wanted, load(points.receives_shadows, i) > zero());
+    const Mask unused = equals(load(points.shading.material, i), no_material);
+    low = select(unused, low, min(low, load(points.shadow_origin, i)));
+    high = select(unused, high, max(high, load(points.shadow_origin, i)));
+  }
+  const auto least = [](Float lanes) HWY_ATTR { return hn::GetLane(hn::MinOfLanes(float_tag, lanes)); };
+  const auto most = [](Float lanes) HWY_ATTR { return hn::GetLane(hn::MaxOfLanes(float_tag, lanes)); };
+  return {{least(low.x), least(low.y), least(low.z)}, {most(high.x), most(high.y), most(high.z)}};
+}
+
+HWY_INLINE Mask needs_ray(const SurfacePoints& points, const Floats& visibility, std::size_t i) {
+  return hn::And(load(visibility, i) > zero(), load(points.receives_shadows, i) > zero());
+}
+
+void cast_shadow_rays(const Bvh& bvh, const LightConstants& light, const Shortcuts& shortcuts,
+                      const SurfacePoints& points, Rays& rays, Floats& visibility) {
+  const Float far = all(light.w == 0 ? std::numeric_limits<float>::infinity() : shadow_ray_end / light.w);
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
     const Float3 origin = load(points.shadow_origin, i);
     store(rays.origin, i, origin);
-    store(rays.direction, i, towards(constants, origin));
+    store(rays.direction, i, towards(light, origin));
     store(rays.near, i, zero());
-    store(rays.far, i, select(cast, far, all(-1.0F)));
-    ray_count += count(cast);
+    store(rays.far, i, select(needs_ray(points, visibility, i), far, all(-1.0F)));
   }
-  tally.faced = tally.faced || any_above_zero(visibility);
-  if (ray_count > 0) {
-    Ints leaders;
-    if (shortcuts.repeats) drop_repeats(rays, leaders);
-    find_blocked(*stage.bvh, rays, shortcuts.hulls, visibility);
-    for (std::size_t i = 0; i < block_size && shortcuts.repeats; i += lane_count) {
-      store(visibility, i, hn::GatherIndex(float_tag, visibility.data(), load(leaders, i)));
+  Ints leaders;
+  if (shortcuts.repeats) drop_repeats(rays, leaders);
+  find_blocked(bvh, rays, shortcuts.hulls, visibility);
+  for (std::size_t i = 0; i < block_size && shortcuts.repeats; i += lane_count) {
+    store(visibility, i, hn::GatherIndex(float_tag, visibility.data(), load(leaders, i)));
+  }
+}
+
+}  // namespace
+
+void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts,
+                           SurfacePoints& points, Rays& rays, std::span<LightTally> tallies) {
+  const Bounds origins = stage.scene->shading.shadows ? origin_bounds(points) : Bounds{};
+  for (std::size_t k = 0; k < lighting.lights.size(); ++k) {
+    const LightConstants& light = lighting.lights[k];
+    Floats& visibility = points.shading.visibility[k];
+    const bool dark = light.diffuse == Vec3f{0} && light.specular == Vec3f{0};
+    std::size_t ray_count = 0;
+    for (std::size_t i = 0; i < block_size; i += lane_count) {
+      store(visibility, i,
+            select(could_light(light, lighting.facing, points.shading, i), all(dark ? 0.0F : 1.0F), zero()));
+      ray_count += count(needs_ray(points, visibility, i));
     }
+    LightTally& tally = tallies[k];
+    tally.faced = tally.faced || any_above_zero(visibility);
+    if (ray_count > 0 && stage.scene->shading.shadows && stage.scene->lights[k].shadows) {
+      tally.shadow_rays += ray_count;
+      const bool clear = shortcuts.shafts && is_clear(*stage.bvh, {origins, light.position, light.w});
+      if (!clear) cast_shadow_rays(*stage.bvh, light, shortcuts, points, rays, visibility);
+    }
+    tally.seen = tally.seen || any_above_zero(visibility);
   }
-  tally.shadow_rays += ray_count;
-  tally.seen = tally.seen || any_above_zero(visibility);
 }
 
 }  // namespace lambent::HWY_NAMESPACE
@@ -94,9 +121,9 @@ namespace lambent {
 
 HWY_EXPORT(find_visibility_lanes);
 
-void find_visibility(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, std::size_t light,
-                     SurfacePoints& points, Rays& rays, LightTally& tally) {
-  HWY_DYNAMIC_DISPATCH(find_visibility_lanes)(stage, lighting, shortcuts, light, points, rays, tally);
+void find_visibility(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, SurfacePoints& points,
+                     Rays& rays, std::span<LightTally> tallies) {
+  HWY_DYNAMIC_DISPATCH(find_visibility_lanes)(stage, lighting, shortcuts, points, rays, tallies);
 }
 
 }  // namespace lambent

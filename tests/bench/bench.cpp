@@ -127,7 +127,10 @@ void loading() {
 void shading() {
   const Override no_shadows{"shading.shadows=false"};
   compare("coarse meshes: per vertex / per pixel", job_of({.sets = {{"shading.frequency=vertex"}}}), job_of({}));
-  compare("the same without shadows", job_of({.sets = {no_shadows, {"shading.frequency=vertex"}}}),
+  compare("per vertex: without shared rays / with",
+          job_of({.sets = {{"shading.frequency=vertex"}}, .shortcuts = {.repeats = false}}),
+          job_of({.sets = {{"shading.frequency=vertex"}}}));
+  compare("per vertex / per pixel, without shadows", job_of({.sets = {no_shadows, {"shading.frequency=vertex"}}}),
           job_of({.sets = {no_shadows}}));
   compare("without shadows: highlights / none", job_of({.sets = {no_shadows}}),
           job_of({.sets = {no_shadows, {"objects.0.material.specular=0"}}}));
@@ -138,6 +141,8 @@ void frames() {
       {{"small", {}}, {"1M triangles", {ball(million)}}, {"10,000 instances", {ball(2000), 10'000}}}};
   for (const auto& [name, workload] : workloads) {
     compare(fmt::format("{}: no short cuts / all", name), job_of({.workload = workload, .shortcuts = no_shortcuts}),
+            job_of({workload}));
+    compare(fmt::format("{}: no shafts / all", name), job_of({.workload = workload, .shortcuts = {.shafts = false}}),
             job_of({workload}));
     compare(fmt::format("{}: one thread / two", name), job_of({.workload = workload, .threads = 1}),
             job_of({.workload = workload, .threads = 2}));

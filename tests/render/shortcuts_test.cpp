@@ -25,16 +25,18 @@ TEST(Shortcuts, EachLeavesEveryPixelAsItWas) {
     Random random{seed};
     Scene scene = with_thin_casters(random_scene(seed), random, large);
     scene.image.samples = 4;
+    if (seed % 4 == 1)
+      scene.objects.erase(scene.objects.begin() + 1, scene.objects.end() - 4);  // so that some shafts are clear
     scene.lights.push_back({.type = LightType::directional, .direction = {0, -1, 0}});
     for (Object& object : scene.objects)
       object.frequency = seed % 3 == 0 && random.between(0, 1) < 0.7 ? Frequency::vertex : Frequency::pixel;
     if (seed % 2 == 0) scene = moved(scene, random_similarity(random));
     const Stage stage = build_stage(scene, cache);
     const Image traced = render(stage, float_format, {}, no_shortcuts).image;
-    EXPECT_EQ(count_differing(render(stage, float_format, {}, {.hulls = true, .repeats = false}).image, traced), 0)
-        << seed;
-    EXPECT_EQ(count_differing(render(stage, float_format, {}, {.hulls = false, .repeats = true}).image, traced), 0)
-        << seed;
+    for (const Shortcuts& one :
+         {Shortcuts{true, false, false}, Shortcuts{false, true, false}, Shortcuts{false, false, true}}) {
+      EXPECT_EQ(count_differing(render(stage, float_format, {}, one).image, traced), 0) << seed;
+    }
   }
 }
 
