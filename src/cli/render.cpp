@@ -78,8 +78,7 @@ class Sequence {
     range_ =
         options_.frames ? parse_frame_range(*options_.frames, document.animation) : FrameRange{only_frame, only_frame};
     check_output();
-    start_threads();
-    writing_ = std::async(std::launch::async, load_image_module);
+    writing_ = load_image_module_in_background();
     for (int frame = range_.first; frame <= range_.last; ++frame) {
       render_frame(document, frame, options_.frames ? moment_of_frame(document.animation, frame) : only);
     }

@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include "core/limits.h"
+#include "core/parallel.h"
 #include "io/image/codec.h"
 
 namespace lambent {
@@ -31,7 +33,14 @@ const Codec& codec() {
 
 }  // namespace
 
-void load_image_module() { codec(); }
+std::future<void> load_image_module_in_background() {
+  start_threads();
+  return std::async(std::launch::async, [] {
+    constexpr int niceness = 5;  // on Linux it is the thread's own
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+    codec();
+  });
+}
 
 Image decode_image(std::string_view bytes, const std::string& name) {
   const Codec& module = codec();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <string>
 #include <string_view>
 
@@ -7,9 +8,9 @@
 
 namespace lambent {
 
-/// Loads the image module if it is not loaded yet. The functions below do that too; this one lets it overlap other
-/// work. Throws SystemError.
-void load_image_module();
+/// Starts to load the image module, on a thread that gives way to rendering. The functions below load it themselves if
+/// need be. The future throws SystemError.
+std::future<void> load_image_module_in_background();
 
 /// The pixels as stored, as RGB or RGB with straight alpha. Throws InputError, which calls the image `name`.
 Image decode_image(std::string_view bytes, const std::string& name);
