@@ -6,7 +6,9 @@ find_package(glm REQUIRED)
 find_package(hwy REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
 # Debian's CMake target for OpenImageIO names folders and programs that need not be installed, so it is not used.
 find_path(OIIO_INCLUDE_DIR OpenImageIO/imageio.h REQUIRED)
 find_library(OIIO_LIBRARY OpenImageIO REQUIRED)
@@ -26,6 +28,15 @@ list(REVERSE image_libraries)
 list(JOIN image_libraries "" image_libraries)
 file(CONFIGURE OUTPUT generated/image_libraries.inc CONTENT "${image_libraries}")
 
+# Each page becomes a string literal, NAME.inc.
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS *.html)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(page IN LISTS pages)
+  file(READ ${page} text)
+  cmake_path(GET page FILENAME name)
+  file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "R\"page(@text@)page\"\n" @ONLY)
+endforeach()
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$|/oiio_codec.cpp$")
 add_library(lambent_library STATIC ${library_sources})
@@ -39,7 +50,7 @@ target_compile_definitions(
 target_link_libraries(
   lambent_library
   PUBLIC fmt::fmt glm::glm hwy::hwy nlohmann_json::nlohmann_json
-  PRIVATE assimp::assimp embree muparser::muparser TBB::tbb ${CMAKE_DL_LIBS})
+  PRIVATE assimp::assimp embree muparser::muparser OpenSSL::Crypto TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lambent ${cli_sources})

@@ -8,6 +8,7 @@
 
 #include "cli/commands.h"
 #include "core/limits.h"
+#include "core/parallel.h"
 #include "core/text.h"
 
 namespace lambent {
@@ -51,41 +52,136 @@ void add_scene_options(CLI::App& command, SceneOptions& options) {
   command.add_flag("--json", options.json, "Print the result as one JSON value");
 }
 
-CLI::App* add_render(CLI::App& app, RenderOptions& options, SceneOptions& scene_options) {
-  CLI::App& command = *app.add_subcommand("render", "Render a scene, a model or a material to an image");
-  command.add_option("SCENE", options.scene, "A scene, model or material file")->required()->type_name("");
+/// A subcommand, which runs once its options are filled in.
+struct Command {
+  const CLI::App* parser;
+  std::function<ExitCode()> run;
+};
+
+/// Adds a subcommand with `Options` of its own, which `describe` declares.
+template <typename Options>
+Command add_command(CLI::App& app, const char* name, const char* summary, SceneOptions& shared,
+                    void (*describe)(CLI::App&, Options&, SceneOptions&),
+                    ExitCode (*run)(const Options&, const SceneOptions&)) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  const auto options = std::make_shared<Options>();
+  describe(command, *options, shared);
+  return {&command, [options, run, &shared] { return run(*options, shared); }};
+}
+
+void add_file(CLI::App& command, const char* name, std::string& target,
+              const char* help = "A scene, model or material file") {
+  command.add_option(name, target, help)->required()->type_name("");
+}
+
+void describe_render(CLI::App& command, RenderOptions& options, SceneOptions& shared) {
+  add_file(command, "SCENE", options.scene);
   add_text(command, "-o,--output", options.output,
            "A .png, .exr, .tif, .jpg or .ppm; by default the scene's stem with .png")
       ->type_name("FILE");
-  add_scene_options(command, scene_options);
+  add_scene_options(command, shared);
   add_text(command, "--frames", options.frames, "Frames A to B, or all; fills {frame} or {frame:04} in FILE")
       ->type_name("A:B")
       ->excludes("--frame", "--time");
+  command.add_option("--aov", options.aovs, "Further channels, such as depth, normal, object_id, specular or lights")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_text(command, "--region", options.region, "Render only this part of the image")->type_name("X,Y,W,H");
   add_number(command, "--bit-depth", options.bit_depth, 8, 32, "Bits a channel: 8, 16 (half floats in an EXR) or 32");
   add_text(command, "--stats", options.stats, "Write seconds and ray counts as JSON")->type_name("FILE");
-  return command.footer(R"(Examples:
+  command.footer(R"(Examples:
   lambent render scene.json
   lambent render model.obj -o front.png --size 1920x1080 --set camera.orbit.azimuth=0
-  lambent render scene.json -o linear.exr --samples 16 --set materials.gold.shininess=64
+  lambent render scene.json -o linear.exr --aov depth,normal --set materials.gold.shininess=64
   lambent render scene.json --frames 0:299 -o 'frames/{frame:04}.png')");
 }
 
-CLI::App* add_check(CLI::App& app, std::vector<std::string>& scenes, SceneOptions& options) {
-  CLI::App& command = *app.add_subcommand("check", "Load scenes without rendering; list contents, files and warnings");
+void describe_check(CLI::App& command, std::vector<std::string>& scenes, SceneOptions& shared) {
   command.add_option("SCENE", scenes, "Scene, model or material files")->required()->type_name("");
-  add_scene_options(command, options);
-  return command.footer(R"(Examples:
+  add_scene_options(command, shared);
+  command.footer(R"(Examples:
   lambent check model.obj
   lambent check scenes/*.json --json)");
 }
 
-void add_init(CLI::App& app, InitOptions& options) {
-  CLI::App& command = *app.add_subcommand("init", "Write a commented scene to start from");
+void describe_init(CLI::App& command, InitOptions& options, SceneOptions& /*shared*/) {
   add_text(command, "SCENE", options.scene, "The file to write; by default scene.json")->type_name("");
   add_text(command, "--from", options.model, "Build the scene around this model")->type_name("MODEL");
   command.footer(R"(Examples:
   lambent init
   lambent init teapot.json --from models/teapot.obj)");
+}
+
+void describe_probe(CLI::App& command, ProbeOptions& options, SceneOptions& shared) {
+  add_file(command, "SCENE", options.scene);
+  add_number(command, "X", options.x, 0, limits::image_side, "The pixel's column, from 0 at the left")->required();
+  add_number(command, "Y", options.y, 0, limits::image_side, "Its row, from 0 at the top")->required();
+  add_number(command, "--sample", options.sample, 0, limits::samples, "The sample to print in full; 0 by default");
+  add_scene_options(command, shared);
+  command.footer("Example:\n  lambent probe scene.json 400 300");
+}
+
+/// A number, or a fraction such as 2/255.
+double parse_tolerance(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const std::optional<double> divisor =
+      slash == std::string_view::npos ? 1 : parse_number<double>(text.substr(slash + 1));
+  const double tolerance = parse_number<double>(text.substr(0, slash)).value_or(-1) / divisor.value_or(0);
+  if (tolerance >= 0 && tolerance < limits::magnitude) return tolerance;
+  throw InputError{fmt::format("--tolerance {}: expected a number that is not negative", text),
+                   "for example 0.01 or 2/255"};
+}
+
+void add_mask(CLI::App& command, std::optional<std::string>& mask) {
+  add_text(command, "--mask", mask, "Only the pixels that are white in this image count")->type_name("IMAGE");
+}
+
+void add_match_options(CLI::App& command, MatchOptions& options) {
+  command
+      .add_option_function<std::string>(
+          "--tolerance", [&](const std::string& text) { options.tolerance = parse_tolerance(text); },
+          "The most that a channel may differ, from 0 to 1; by default 1/255")
+      ->type_name("E");
+  add_number(command, "--max-pixels", options.max_pixels, std::size_t{0}, SIZE_MAX,
+             "How many pixels may be over it; by default 0.5% of those on edges and 3 others");
+  add_mask(command, options.mask);
+  add_text(command, "--report", options.report, "Write the result as .json, or as an .html page with both images")
+      ->type_name("FILE");
+}
+
+void describe_compare(CLI::App& command, CompareOptions& options, SceneOptions& shared) {
+  add_file(command, "REFERENCE", options.reference, "An image, or a scene to render at TEST's size");
+  add_file(command, "TEST", options.test, "An image");
+  add_match_options(command, options.match);
+  add_text(command, "--diff", options.diff, "Write a heat map of the errors")->type_name("FILE");
+  add_text(command, "--encoding", options.encoding, "Of an integer image that faces floats: linear, srgb or a gamma")
+      ->type_name("WORD");
+  add_scene_options(command, shared);
+  command.footer(R"(Exits 0 if they match and 1 if not. Examples:
+  lambent compare scene.json mine.png --report report.html
+  lambent compare before.exr after.exr --tolerance 0 --max-pixels 0)");
+}
+
+void describe_diagnose(CLI::App& command, DiagnoseOptions& options, SceneOptions& shared) {
+  add_file(command, "SCENE", options.scene);
+  add_file(command, "IMAGE", options.image, "What a rasterizer drew of it");
+  add_match_options(command, options.match);
+  add_scene_options(command, shared);
+  command.footer("Exits 0 if the image is right and 1 if not. Example:\n  lambent diagnose scene.json mine.png");
+}
+
+std::vector<Command> add_commands(CLI::App& app, SceneOptions& shared) {
+  return {add_command(app, "render", "Render a scene, a model or a material to an image", shared, describe_render,
+                      run_render),
+          add_command(app, "check", "Load scenes without rendering; list contents, files and warnings", shared,
+                      describe_check, run_check),
+          add_command(app, "init", "Write a commented scene to start from", shared, describe_init, run_init),
+          add_command(app, "probe", "Explain one pixel, from its ray to its bytes", shared, describe_probe, run_probe),
+          add_command(app, "compare", "Measure how an image differs from a scene or another image", shared,
+                      describe_compare, run_compare),
+          add_command(app, "diagnose", "Name the mistakes in a rasterizer's image of a scene", shared,
+                      describe_diagnose, run_diagnose)};
 }
 
 /// Names the first argument that nothing took, and what it may have been meant for.
@@ -116,20 +212,14 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   lambent init && lambent render scene.json      a scene to start from
   lambent render --help                          the options of a command
 
-Exit codes: 0 done, 2 bad usage or input, 3 the system failed, 130 or 143 interrupted.)");
-  SceneOptions scene_options;
-  RenderOptions render_options;
-  InitOptions init_options;
-  std::vector<std::string> checked;
-  const CLI::App* render = add_render(app, render_options, scene_options);
-  const CLI::App* check = add_check(app, checked, scene_options);
-  add_init(app, init_options);
-  bool quiet = false;
-  std::vector<CLI::App*> commands = app.get_subcommands({});
-  commands.push_back(&app);
-  for (CLI::App* command : commands)
-    command->add_flag_callback(
-        "-q,--quiet", [&] { quiet = true; }, "Print only warnings and errors");
+Exit codes: 0 done, 1 the answer is no, 2 bad usage or input, 3 the system failed, 130 or 143 interrupted.)");
+  SceneOptions shared;
+  const std::vector<Command> commands = add_commands(app, shared);
+  std::vector<CLI::App*> parsers = app.get_subcommands({});
+  parsers.push_back(&app);
+  for (CLI::App* parser : parsers)
+    parser->add_flag_callback(
+        "-q,--quiet", [&] { shared.quiet = true; }, "Print only warnings and errors");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -143,8 +233,10 @@ Exit codes: 0 done, 2 bad usage or input, 3 the system failed, 130 or 143 interr
     print_status(app.help());
     return bad_input;
   }
-  if (*render) return run_render(render_options, scene_options, quiet);
-  return *check ? run_check(checked, scene_options, quiet) : run_init(init_options, quiet);
+  ExitCode code = done;
+  with_threads(shared.threads,
+               [&] { code = std::ranges::find(commands, app.get_subcommands()[0], &Command::parser)->run(); });
+  return code;
 }
 
 }  // namespace lambent

@@ -1,15 +1,11 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "cli/scene_options.h"
-#include "core/parallel.h"
 #include "core/text.h"
+#include "io/document/json_out.h"
 
 namespace lambent {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 /// What `check` tells of a scene.
 struct Summary {
@@ -49,19 +45,12 @@ std::string_view type_name(const Light& light) {
   return std::array{"directional", "point", "spot"}.at(static_cast<std::size_t>(light.type));
 }
 
-Json to_json(const Vec3& v) { return {v.x, v.y, v.z}; }
+Json light_json(const Light& light) { return {{"name", light.name}, {"type", type_name(light)}}; }
 
-Json to_json(const Diagnostic& diagnostic) {
-  return {{"file", diagnostic.place.file}, {"line", diagnostic.place.line}, {"column", diagnostic.place.column},
-          {"key", diagnostic.key},         {"message", diagnostic.message}, {"fix", diagnostic.fix}};
-}
-
-Json to_json(const Light& light) { return {{"name", light.name}, {"type", type_name(light)}}; }
-
-Json to_json(const Material& material) {
+Json material_json(const Material& material) {
   Json json{{"name", material.name}};
   for (std::size_t i = 0; i < color_count; ++i)
-    json[std::string{parameter_keys[i].value}] = to_json(material.colors[i]);
+    json[std::string{parameter_keys[i].value}] = json_of(material.colors[i]);
   json["shininess"] = material.shininess;
   json["maps"] = Json::array();
   for (std::size_t i = 0; i < parameter_count; ++i) {
@@ -70,11 +59,8 @@ Json to_json(const Material& material) {
   return json;
 }
 
-template <typename Item>
-Json to_json(const std::vector<Item>& items) {
-  Json list = Json::array();
-  for (const Item& item : items) list.push_back(to_json(item));
-  return list;
+Json diagnostics_json(std::span<const Diagnostic> diagnostics) {
+  return json_list(diagnostics, [](const Diagnostic& diagnostic) { return json_of(diagnostic); });
 }
 
 Json report_json(const SceneDocument& document, const LoadedScene& loaded) {
@@ -88,17 +74,16 @@ Json report_json(const SceneDocument& document, const LoadedScene& loaded) {
       {"objects", scene.objects.size()},
       {"copies", summary.copies},
       {"triangles", summary.triangles},
-      {"bounds", is_empty(summary.bounds) ? Json{} : Json{to_json(summary.bounds.low), to_json(summary.bounds.high)}},
-      {"lights", to_json(scene.lights)},
-      {"materials", to_json(scene.materials)},
+      {"bounds", is_empty(summary.bounds) ? Json{} : Json{json_of(summary.bounds.low), json_of(summary.bounds.high)}},
+      {"object_names", json_list(scene.objects, std::mem_fn(&Object::name))},
+      {"lights", json_list(scene.lights, light_json)},
+      {"materials", json_list(scene.materials, material_json)},
       {"model_cameras", summary.model_cameras},
       {"model_lights", summary.model_lights},
       {"files", std::vector<std::string>{loaded.findings.files.begin(), loaded.findings.files.end()}},
-      {"warnings", to_json(loaded.findings.warnings)},
-      {"notes", to_json(loaded.findings.notes)}};
+      {"warnings", diagnostics_json(loaded.findings.warnings)},
+      {"notes", diagnostics_json(loaded.findings.notes)}};
 }
-
-std::string vector_text(const Vec3& v) { return fmt::format("[{:.4g}, {:.4g}, {:.4g}]", v.x, v.y, v.z); }
 
 std::string material_text(const Material& material) {
   std::string text = material.name.empty() ? "(no name):" : material.name + ":";
@@ -140,31 +125,26 @@ void print_report(const SceneDocument& document, const LoadedScene& loaded) {
 
 }  // namespace
 
-ExitCode run_check(const std::vector<std::string>& scenes, const SceneOptions& options, bool quiet) {
+ExitCode run_check(const std::vector<std::string>& scenes, const SceneOptions& options) {
   Json reports = Json::array();
   ExitCode code = done;
   for (const std::string& file : scenes) {
     try {
-      with_threads(options.threads, [&] {
-        const SceneDocument document = open_with_options(file, options);
-        AssetCache assets;
-        LoadedScene loaded =
-            read_scene(document, chosen_moment(document.animation, options), assets, options.allow_missing);
-        warn_of_darkness(loaded);
-        if (options.json) reports.push_back(report_json(document, loaded));
-        if (!options.json && !quiet) print_report(document, loaded);
-        WarningLog{}.print(loaded.findings.warnings);
-      });
+      const SceneDocument document = open_with_options(file, options);
+      AssetCache assets;
+      LoadedScene loaded =
+          read_scene(document, chosen_moment(document.animation, options), assets, options.allow_missing);
+      warn_of_darkness(loaded);
+      if (options.json) reports.push_back(report_json(document, loaded));
+      if (!options.json && !options.quiet) print_report(document, loaded);
+      WarningLog{}.print(loaded.findings.warnings);
     } catch (const InputError& error) {
       code = bad_input;
       print_diagnostic(error.diagnostic(), Severity::error);
-      reports.push_back({{"scene", file}, {"ok", false}, {"error", to_json(error.diagnostic())}});
+      reports.push_back({{"scene", file}, {"ok", false}, {"error", json_of(error.diagnostic())}});
     }
   }
-  if (options.json) {
-    fmt::print("{}\n",
-               Json{{"ok", code == done}, {"scenes", reports}}.dump(2, ' ', false, Json::error_handler_t::replace));
-  }
+  if (options.json) fmt::print("{}", to_text({{"ok", code == done}, {"scenes", reports}}));
   return code;
 }
 

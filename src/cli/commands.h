@@ -20,6 +20,7 @@ struct SceneOptions {
   bool model_camera = false;
   bool model_lights = false;
   bool json = false;
+  bool quiet = false;
 };
 
 struct RenderOptions {
@@ -28,6 +29,37 @@ struct RenderOptions {
   std::optional<std::string> frames;
   std::optional<int> bit_depth;
   std::optional<std::string> stats;
+  std::vector<std::string> aovs;
+  std::optional<std::string> region;
+};
+
+struct ProbeOptions {
+  std::string scene;
+  int x = 0;
+  int y = 0;
+  int sample = 0;
+};
+
+/// The options of the commands that hold an image against a reference.
+struct MatchOptions {
+  std::optional<double> tolerance;
+  std::optional<std::size_t> max_pixels;
+  std::optional<std::string> mask;
+  std::optional<std::string> report;
+};
+
+struct CompareOptions {
+  std::string reference;
+  std::string test;
+  MatchOptions match;
+  std::optional<std::string> diff;
+  std::optional<std::string> encoding;
+};
+
+struct DiagnoseOptions {
+  std::string scene;
+  std::string image;
+  MatchOptions match;
 };
 
 struct InitOptions {
@@ -36,8 +68,11 @@ struct InitOptions {
 };
 
 // Each throws InputError or SystemError where it cannot go on.
-ExitCode run_render(const RenderOptions& options, const SceneOptions& scene_options, bool quiet);
-ExitCode run_check(const std::vector<std::string>& scenes, const SceneOptions& options, bool quiet);
-ExitCode run_init(const InitOptions& options, bool quiet);
+ExitCode run_render(const RenderOptions& options, const SceneOptions& scene_options);
+ExitCode run_check(const std::vector<std::string>& scenes, const SceneOptions& options);
+ExitCode run_init(const InitOptions& options, const SceneOptions& scene_options);
+ExitCode run_probe(const ProbeOptions& options, const SceneOptions& scene_options);
+ExitCode run_compare(const CompareOptions& options, const SceneOptions& scene_options);
+ExitCode run_diagnose(const DiagnoseOptions& options, const SceneOptions& scene_options);
 
 }  // namespace lambent

@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "core/text.h"
+
 namespace lambent {
 namespace {
 
@@ -43,6 +45,19 @@ void print_diagnostic(const Diagnostic& diagnostic, Severity severity) {
 }
 
 void print_status(const std::string& line) { print_error_text(line + '\n'); }
+
+void print_table(std::span<const std::vector<std::string>> rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      fmt::print("  {:<{}}", printable(row[i]), i + 1 < row.size() ? widths[i] : 0);
+    fmt::print("\n");
+  }
+}
 
 void WarningLog::print(std::span<const Diagnostic> warnings) {
   for (const Diagnostic& warning : warnings) {

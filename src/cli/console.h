@@ -4,12 +4,13 @@
 #include <set>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/error.h"
 
 namespace lambent {
 
-enum ExitCode : std::uint8_t { done = 0, bad_input = 2, system_failure = 3 };
+enum ExitCode : std::uint8_t { done = 0, answered_no = 1, bad_input = 2, system_failure = 3 };
 
 enum class Severity : std::uint8_t { note, warning, error };
 
@@ -18,6 +19,9 @@ void print_diagnostic(const Diagnostic& diagnostic, Severity severity);
 
 /// Prints a line to standard error.
 void print_status(const std::string& line);
+
+/// Prints rows to standard output, indented and with their columns aligned.
+void print_table(std::span<const std::vector<std::string>> rows);
 
 /// Prints each distinct warning once, however many frames raise it.
 class WarningLog {

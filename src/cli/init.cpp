@@ -30,7 +30,7 @@ std::string scene_around(const Path& file, const Path& scene) {
 
 }  // namespace
 
-ExitCode run_init(const InitOptions& options, bool quiet) {
+ExitCode run_init(const InitOptions& options, const SceneOptions& scene_options) {
   const Path scene = options.scene.value_or("scene.json");
   if (std::error_code ignored; fs::exists(fs::symlink_status(scene, ignored))) {
     throw InputError{fmt::format("{} exists already, and init overwrites nothing", scene.string()),
@@ -38,7 +38,7 @@ ExitCode run_init(const InitOptions& options, bool quiet) {
                                           : "give another name: lambent init NAME.json"};
   }
   write_file(scene, options.model ? scene_around(*options.model, scene) : starter_scene());
-  if (!quiet) fmt::print("{}\n", printable(scene.string()));
+  if (!scene_options.quiet) fmt::print("{}\n", printable(scene.string()));
   return done;
 }
 

@@ -58,4 +58,32 @@ std::optional<Path> find_same_file(const Path& output, const std::set<Path>& inp
   return std::nullopt;
 }
 
+void refuse_to_replace(const Path& output, const std::set<Path>& inputs, std::string_view option) {
+  if (const auto input = find_same_file(output, inputs)) {
+    throw InputError{
+        fmt::format("{} {} would overwrite {}, which this command uses", option, output.string(), input->string()),
+        "choose another name"};
+  }
+  require_writable(output);
+}
+
+Region parse_region(std::string_view text, const ImageSettings& image) {
+  std::array<int, 4> numbers{};
+  std::string_view rest = text;
+  for (int& number : numbers) {
+    const std::size_t comma = &number == &numbers.back() ? rest.size() : rest.find(',');
+    number = comma == std::string_view::npos ? -1 : parse_number<int>(rest.substr(0, comma)).value_or(-1);
+    if (number < 0)
+      throw InputError{fmt::format("--region {}: expected X,Y,WIDTH,HEIGHT in pixels", text),
+                       "for example --region 0,0,640,360"};
+    rest.remove_prefix(std::min(comma + 1, rest.size()));
+  }
+  const auto [x, y, width, height] = numbers;
+  if (width == 0 || height == 0 || width > image.width - x || height > image.height - y) {
+    throw InputError{fmt::format("--region {}: must hold a pixel, and lie inside the image of {} x {}", text,
+                                 image.width, image.height)};
+  }
+  return {{x, y}, {width, height}};
+}
+
 }  // namespace lambent

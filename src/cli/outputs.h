@@ -4,6 +4,7 @@
 #include <set>
 
 #include "io/scene/document.h"
+#include "scene/scene.h"
 
 namespace lambent {
 
@@ -21,5 +22,11 @@ std::string fill_frame(std::string_view pattern, int frame);
 
 /// The one of `inputs` that is the same file as `output`, through any link.
 std::optional<Path> find_same_file(const Path& output, const std::set<Path>& inputs);
+
+/// Throws InputError if `output` is one of `inputs`, and SystemError if it cannot be written.
+void refuse_to_replace(const Path& output, const std::set<Path>& inputs, std::string_view option);
+
+/// X,Y,W,H, inside the image.
+Region parse_region(std::string_view text, const ImageSettings& image);
 
 }  // namespace lambent

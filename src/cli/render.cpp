@@ -9,6 +9,7 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "io/document/json.h"
+#include "io/image/frame_files.h"
 #include "io/image/image_file.h"
 #include "render/darkness.h"
 
@@ -41,15 +42,6 @@ std::string stats_json(const Stats& stats, double total, std::size_t trees_built
                      stats.files.size(), thread_count(), trees_built, files);
 }
 
-void refuse_to_replace(const Path& output, const std::set<Path>& inputs, std::string_view option) {
-  if (const auto input = find_same_file(output, inputs)) {
-    throw InputError{
-        fmt::format("{} {} would overwrite {}, which this command uses", option, output.string(), input->string()),
-        "choose another name"};
-  }
-  require_writable(output);
-}
-
 /// A given name that would overwrite one of `inputs` is an error, and a default one steps aside.
 Path output_name(const RenderOptions& options, int frame, const std::set<Path>& inputs) {
   const std::string stem = Path{options.scene}.stem().string() + (options.frames ? fmt::format("-{:04}", frame) : "");
@@ -68,8 +60,8 @@ Path output_name(const RenderOptions& options, int frame, const std::set<Path>& 
 /// Renders frames one after another, and writes each while the next one renders.
 class Sequence {
  public:
-  Sequence(const RenderOptions& options, const SceneOptions& scene_options, bool quiet)
-      : options_{options}, scene_options_{scene_options}, quiet_{quiet}, meter_{quiet} {}
+  Sequence(const RenderOptions& options, const SceneOptions& scene_options)
+      : options_{options}, scene_options_{scene_options}, meter_{scene_options.quiet} {}
 
   void run() {
     const SceneDocument document = open_with_options(options_.scene, scene_options_);
@@ -86,7 +78,7 @@ class Sequence {
     const std::string json = stats_json(stats_, total_.seconds(), bvhs_.trees_built());
     if (options_.stats) write_file(*options_.stats, json);
     if (scene_options_.json) fmt::print("{}", json);
-    if (!quiet_)
+    if (!scene_options_.quiet)
       print_status(fmt::format("rendered {} frame{} in {:.2f} s", stats_.files.size(),
                                stats_.files.size() == 1 ? "" : "s", total_.seconds()));
   }
@@ -106,6 +98,9 @@ class Sequence {
     const ImageSettings& settings = loaded.scene.image;
     const Path file = output_name(options_, number, loaded.findings.files);
     const FileFormat format = format_for(file, options_.bit_depth, settings.transparent);
+    const Region region = options_.region ? parse_region(*options_.region, settings) : whole_image(settings);
+    const std::vector<std::string> aov_names = resolve_aovs(loaded.scene, options_.aovs);
+    for (const Path& output : frame_files(file, aov_names)) refuse_to_replace(output, loaded.findings.files, "--aov");
     warn(loaded.findings.warnings);
     if (settings.transparent && format.pixels.alpha == Alpha::none) {
       warn({{.key = "image.transparent",
@@ -119,28 +114,29 @@ class Sequence {
 
     const int count = range_.last - range_.first + 1;
     const std::string label = count > 1 ? fmt::format("frame {} of {}", number - range_.first + 1, count) : "rendered";
-    Frame frame = render(stage, format.pixels,
-                         [&](double share) { meter_.show((number - range_.first + share) / count, label); });
+    Frame frame = render(stage, {format.pixels, region,
+                                 [&](double share) { meter_.show((number - range_.first + share) / count, label); }});
+    std::vector<Aov> aovs = render_aovs(stage, aov_names, region);
     stats_.render += phase_.lap();
     stats_.camera_rays += frame.tally.camera_rays;
     stats_.shadow_rays += shadow_ray_count(frame.tally);
 
-    warn(explain_darkness(stage, frame.tally));
+    if (!options_.region) warn(explain_darkness(stage, frame.tally));
     finish_writing();
     stats_.files.push_back(file);
-    writing_ = std::async(std::launch::async,
-                          [this, file, format, encoding = settings.encoding, image = std::move(frame.image)] {
-                            const Stopwatch watch;
-                            write_image(file, image, format, encoding);
-                            stats_.write += watch.seconds();
-                          });
+    writing_ = std::async(std::launch::async, [this, file, format, encoding = settings.encoding,
+                                               image = std::move(frame.image), aovs = std::move(aovs)]() mutable {
+      const Stopwatch watch;
+      write_frame(file, image, format, encoding, std::move(aovs));
+      stats_.write += watch.seconds();
+    });
     phase_.lap();
   }
 
   void finish_writing() {
     writing_.get();
     meter_.clear();
-    if (stats_.files.empty() || quiet_ || scene_options_.json) return;
+    if (stats_.files.empty() || scene_options_.quiet || scene_options_.json) return;
     fmt::print("{}\n", printable(stats_.files.back().string()));
     static_cast<void>(std::fflush(stdout));
   }
@@ -152,7 +148,6 @@ class Sequence {
 
   const RenderOptions& options_;
   const SceneOptions& scene_options_;
-  bool quiet_;
   Stopwatch total_;
   Stopwatch phase_;
   ProgressMeter meter_;
@@ -166,8 +161,8 @@ class Sequence {
 
 }  // namespace
 
-ExitCode run_render(const RenderOptions& options, const SceneOptions& scene_options, bool quiet) {
-  with_threads(scene_options.threads, [&] { Sequence{options, scene_options, quiet}.run(); });
+ExitCode run_render(const RenderOptions& options, const SceneOptions& scene_options) {
+  Sequence{options, scene_options}.run();
   return done;
 }
 

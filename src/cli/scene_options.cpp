@@ -33,4 +33,14 @@ Moment chosen_moment(const Animation& animation, const SceneOptions& options) {
   return moment_at(animation, *options.time);
 }
 
+LoadedScene read_with_options(const Path& file, const SceneOptions& options, AssetCache& assets) {
+  const SceneDocument document = open_with_options(file, options);
+  return read_scene(document, chosen_moment(document.animation, options), assets, options.allow_missing);
+}
+
+bool changes_scene(const SceneOptions& options) {
+  return !options.assignments.empty() || options.size || options.samples || options.time || options.frame ||
+         options.model_camera || options.model_lights;
+}
+
 }  // namespace lambent

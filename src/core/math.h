@@ -15,6 +15,10 @@ using Mat3 = glm::dmat3;
 using Mat4 = glm::dmat4;
 using Vec2f = glm::vec2;
 using Vec3f = glm::vec3;
+using Vec4f = glm::vec4;
+
+/// A pixel's column and row, from the top left.
+using Pixel = glm::ivec2;
 
 inline constexpr double pi = std::numbers::pi;
 inline constexpr double infinity = std::numeric_limits<double>::infinity();

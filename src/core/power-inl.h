@@ -21,8 +21,8 @@ HWY_INLINE Float exponential_series(Float x) {
   }
 }
 
-/// base ^ exponent to a few units in the last place, for a base from 0 to 1 and an exponent that is not negative. The
-/// least result is 2^-60. `excess` is base - 1, which the caller may know to more digits than `base` shows.
+/// base ^ exponent to a few units in the last place, for a base and an exponent that are not negative. The
+/// result is kept from 2^-60 to 2^60. `excess` is base - 1, which the caller may know to more digits than `base` shows.
 HWY_INLINE Float power(Float base, Float excess, Float exponent) {
   // base = 2^k m with m from sqrt(1/2) to sqrt(2), and ln m = 2 atanh((m - 1) / (m + 1)).
   const Int bits = hn::BitCast(int_tag, base);
@@ -33,15 +33,15 @@ HWY_INLINE Float power(Float base, Float excess, Float exponent) {
   const Float q = s * s;
   const Float atanh =
       s * (all(1.0F) + q * (all(1.0F / 3) + q * (all(1.0F / 5) + q * (all(1.0F / 7) + q * all(1.0F / 9)))));
-  const Float log2 =
-      hn::Max(exponent * (hn::ConvertTo(float_tag, k) + atanh * all(2 * std::numbers::log2e_v<float>)), all(-60.0F));
+  const Float log2 = hn::Clamp(exponent * (hn::ConvertTo(float_tag, k) + atanh * all(2 * std::numbers::log2e_v<float>)),
+                               all(-60.0F), all(60.0F));
   const Int whole = hn::NearestInt(log2);
   const Float rest =
       exponential_series<1, 7>((log2 - hn::ConvertTo(float_tag, whole)) * all(std::numbers::ln2_v<float>));
   return hn::BitCast(float_tag, hn::BitCast(int_tag, rest) + hn::ShiftLeft<23>(whole));
 }
 
-/// max(1 - gap, 0) ^ exponent, with 0^0 = 1, for arguments that are not negative. A result below 4e-11 may be 0.
+/// max(1 - gap, 0) ^ exponent, with 0^0 = 1, for an exponent that is not negative. A result below 4e-11 may be 0.
 /// The base comes as its gap to 1 because a large exponent magnifies the digits that 1 - gap would lose.
 HWY_INLINE Float power_of_one_minus(Float gap, Float exponent) {
   const Float at_zero = select(exponent == zero(), all(1.0F), zero());

@@ -49,6 +49,22 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string shell_quoted(std::string_view word) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view{"_-+=.,/:@"}.find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string{word};
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string_view{"'\\''"} : std::string_view{&c, 1};
+  return quoted + "'";
+}
+
+std::string vector_text(const Vec3& vector, int digits) {
+  const Vec3 v = vector + 0.0;  // no negative zero
+  return fmt::format("[{1:.{0}g}, {2:.{0}g}, {3:.{0}g}]", digits, v.x, v.y, v.z);
+}
+
 std::string list_words(std::span<const std::string_view> words, std::string_view last) {
   constexpr std::size_t most = 24;
   std::string list;

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/math.h"
+
 namespace lambent {
 
 /// Letter case is that of ASCII.
@@ -14,6 +16,12 @@ bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 /// `text` with a space for each control character, so that text from a file cannot steer a terminal.
 std::string printable(std::string_view text);
+
+/// One word for a POSIX shell, in quotes if it needs them.
+std::string shell_quoted(std::string_view word);
+
+/// "[1, 0.5, 2]", to so many significant digits.
+std::string vector_text(const Vec3& vector, int digits = 4);
 
 /// "a, b or c", with `last` before the last word. A long list is cut short.
 std::string list_words(std::span<const std::string_view> words, std::string_view last);

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "core/color.h"
 
@@ -10,6 +12,19 @@ namespace lambent {
 
 /// Integers span [0, 1].
 enum class ChannelType : std::uint8_t { uint8, uint16, float32 };
+
+/// Calls `visit` with a zero of the C++ type of such a channel.
+template <typename Visit>
+auto visit_channel_type(ChannelType type, const Visit& visit) {
+  if (type == ChannelType::uint8) return visit(std::uint8_t{});
+  return type == ChannelType::uint16 ? visit(std::uint16_t{}) : visit(float{});
+}
+
+/// The stored number that stands for 1.
+inline double top_level(ChannelType type) {
+  if (type == ChannelType::float32) return 1;
+  return type == ChannelType::uint8 ? 255 : 65535;
+}
 
 enum class Alpha : std::uint8_t { none, straight, premultiplied };
 
@@ -46,9 +61,13 @@ inline Image make_image(int width, int height, const PixelFormat& format) {
   return image;
 }
 
+/// Where a pixel comes when rows of `width` are counted through.
+inline std::size_t pixel_index(int width, const Pixel& pixel) {
+  return static_cast<std::size_t>(pixel.y) * static_cast<std::size_t>(width) + static_cast<std::size_t>(pixel.x);
+}
+
 inline std::size_t byte_offset(const Image& image, int x, int y) {
-  const std::size_t row = static_cast<std::size_t>(y) * static_cast<std::size_t>(image.width);
-  return (row + static_cast<std::size_t>(x)) * pixel_bytes(image.format);
+  return pixel_index(image.width, {x, y}) * pixel_bytes(image.format);
 }
 
 /// The channels of one pixel. `Channel` is the C++ type of `image.format.type`.
@@ -60,6 +79,33 @@ Channel* pixel_at(Image& image, int x, int y) {
 template <typename Channel>
 const Channel* pixel_at(const Image& image, int x, int y) {
   return reinterpret_cast<const Channel*>(&image.bytes[byte_offset(image, x, y)]);
+}
+
+/// A pixel's channels on a scale of 0 to 1. Without alpha, the fourth is 1.
+inline Vec4 stored_values(const Image& image, const Pixel& pixel) {
+  return visit_channel_type(image.format.type, [&]<typename Channel>(Channel) {
+    const auto* rgb = pixel_at<Channel>(image, pixel.x, pixel.y);
+    const double top = top_level(image.format.type);
+    return Vec4{rgb[0], rgb[1], rgb[2], image.format.alpha == Alpha::none ? top : rgb[3]} / top;
+  });
+}
+
+/// One number for each pixel of an image, beside its colours.
+struct Plane {
+  std::string name;
+  bool exact = false;  ///< never stored as half floats
+  std::vector<float> values;
+};
+
+/// A rectangle of pixels.
+struct Region {
+  Pixel corner{0};
+  Pixel size{0};
+};
+
+inline bool contains(const Region& region, const Pixel& pixel) {
+  const Pixel offset = pixel - region.corner;
+  return offset.x >= 0 && offset.y >= 0 && offset.x < region.size.x && offset.y < region.size.y;
 }
 
 }  // namespace lambent

@@ -4,22 +4,45 @@
 #include <cmath>
 #include <limits>
 #include <type_traits>
-#include <vector>
 
 namespace lambent {
 namespace {
 
-/// The linear value of each integer that a `Channel` can hold.
-template <typename Channel, Encoding encoding>
-const float* decoding_table() {
-  static const std::vector<float> table = [] {
-    constexpr std::size_t top = std::numeric_limits<Channel>::max();
-    std::vector<float> values(top + 1);
-    for (std::size_t i = 0; i <= top; ++i)
-      values[i] = static_cast<float>(decode(static_cast<double>(i) / top, encoding));
-    return values;
-  }();
-  return table.data();
+template <typename Channel>
+std::vector<float> make_decoding_table(Encoding encoding) {
+  constexpr std::size_t top = std::numeric_limits<Channel>::max();
+  std::vector<float> values(top + 1);
+  for (std::size_t i = 0; i <= top; ++i) values[i] = static_cast<float>(decode(static_cast<double>(i) / top, encoding));
+  return values;
+}
+
+/// The linear value of each integer that a `Channel` can hold. One for a gamma lasts until the thread asks for another.
+template <typename Channel>
+const float* decoding_table(Encoding encoding) {
+  static const std::vector<float> linear = make_decoding_table<Channel>(Encoding::linear);
+  static const std::vector<float> srgb = make_decoding_table<Channel>(Encoding::srgb);
+  if (encoding.gamma == 1) return encoding.is_srgb ? srgb.data() : linear.data();
+  thread_local std::pair<Encoding, std::vector<float>> latest;
+  if (latest.first != encoding) latest = {encoding, make_decoding_table<Channel>(encoding)};
+  return latest.second.data();
+}
+
+/// Calls `use` with a function that gives the linear colour of any pixel of the image.
+template <typename Use>
+auto with_texels(const Image& image, Encoding encoding, const Use& use) {
+  return visit_channel_type(image.format.type, [&]<typename Channel>(Channel) {
+    if constexpr (std::is_floating_point_v<Channel>) {
+      return use([&](int x, int y) {
+        const auto* rgb = pixel_at<float>(image, x, y);
+        return Vec3f{rgb[0], rgb[1], rgb[2]};
+      });
+    } else {
+      return use([&, linear = decoding_table<Channel>(encoding)](int x, int y) {
+        const auto* rgb = pixel_at<Channel>(image, x, y);
+        return Vec3f{linear[rgb[0]], linear[rgb[1]], linear[rgb[2]]};
+      });
+    }
+  });
 }
 
 int wrap_index(std::int64_t index, std::int64_t size, Wrap wrap) {
@@ -30,51 +53,72 @@ int wrap_index(std::int64_t index, std::int64_t size, Wrap wrap) {
   return static_cast<int>(phase < size ? phase : period - 1 - phase);
 }
 
-/// Column `x` and row `y` count from the bottom left, and may lie outside the image.
-template <typename Channel>
-Vec3f texel(const Texture& texture, std::int64_t x, std::int64_t y, Encoding encoding) {
-  const Image& image = *texture.image;
-  const auto* rgb = pixel_at<Channel>(image, wrap_index(x, image.width, texture.sampler.wrap_u),
-                                      image.height - 1 - wrap_index(y, image.height, texture.sampler.wrap_v));
-  if constexpr (std::is_floating_point_v<Channel>) {
-    return {rgb[0], rgb[1], rgb[2]};
-  } else {
-    const float* linear = encoding == Encoding::srgb ? decoding_table<Channel, Encoding::srgb>()
-                                                     : decoding_table<Channel, Encoding::linear>();
-    return {linear[rgb[0]], linear[rgb[1]], linear[rgb[2]]};
-  }
+/// The nearest texel of one image or the blend of four. `uv` has been through the sampler's transform.
+Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encoding encoding) {
+  constexpr double farthest = 1e15;  // a texel's index must fit an integer
+  const bool nearest = sampler.filter == Filter::nearest;
+  const Vec2 at = glm::clamp(uv * Vec2{image.width, image.height}, -farthest, farthest) - (nearest ? 0 : 0.5);
+  const Vec2 corner = glm::floor(at);
+  const auto column = [&](int step) {
+    return wrap_index(static_cast<std::int64_t>(corner.x) + step, image.width, sampler.wrap_u);
+  };
+  const auto row = [&](int step) {
+    return image.height - 1 - wrap_index(static_cast<std::int64_t>(corner.y) + step, image.height, sampler.wrap_v);
+  };
+  return with_texels(image, encoding, [&](const auto& texel) {
+    if (nearest) return texel(column(0), row(0));
+    const Vec2f share{at - corner};
+    const auto across = [&](int y) { return glm::mix(texel(column(0), y), texel(column(1), y), share.x); };
+    return glm::mix(across(row(0)), across(row(1)), share.y);
+  });
 }
 
-/// `at` is in texels, whose centres lie at halves.
-template <typename Channel>
-Vec3f filtered(const Texture& texture, const Vec2& at, Encoding encoding) {
-  const bool nearest = texture.sampler.filter == Filter::nearest;
-  const Vec2 corner = glm::floor(nearest ? at : at - 0.5);
-  const auto x = static_cast<std::int64_t>(corner.x);
-  const auto y = static_cast<std::int64_t>(corner.y);
-  if (nearest) return texel<Channel>(texture, x, y, encoding);
-  const Vec2f share{at - 0.5 - corner};
-  const auto row = [&](std::int64_t row_y) {
-    return glm::mix(texel<Channel>(texture, x, row_y, encoding), texel<Channel>(texture, x + 1, row_y, encoding),
-                    share.x);
-  };
-  return glm::mix(row(y), row(y + 1), share.y);
+Image halved(const Image& image, Encoding encoding) {
+  Image half = make_image(std::max(image.width / 2, 1), std::max(image.height / 2, 1), {ChannelType::float32});
+  const Vec2 size{image.width, image.height};
+  const Vec2 half_size{half.width, half.height};
+  with_texels(image, encoding, [&](const auto& texel) {
+    for (int i = 0; i < half.width * half.height; ++i) {
+      const Pixel pixel{i % half.width, i / half.width};
+      const Vec2 low = Vec2{pixel} * size / half_size;
+      const Vec2 high = Vec2{pixel + 1} * size / half_size;
+      Vec3 sum{0};
+      for (int y = static_cast<int>(low.y); y < high.y; ++y) {
+        for (int x = static_cast<int>(low.x); x < high.x; ++x) {
+          const Vec2 overlap = glm::min(high, Vec2{x + 1, y + 1}) - glm::max(low, Vec2{x, y});
+          sum += Vec3{texel(x, y)} * (overlap.x * overlap.y);
+        }
+      }
+      const Vec3f mean{sum / ((high.x - low.x) * (high.y - low.y))};
+      std::copy_n(&mean.x, 3, pixel_at<float>(half, pixel.x, pixel.y));
+    }
+  });
+  return half;
 }
 
 }  // namespace
 
-Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding) {
-  constexpr double farthest = 1e15;  // a texel's index must fit an integer
+Mipmaps make_mipmaps(const Image& image, Encoding encoding) {
+  Mipmaps levels;
+  for (const Image* last = &image; pixel_count(*last) > 1;) last = &levels.emplace_back(halved(*last, encoding));
+  return levels;
+}
+
+Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const UvSlopes& slopes) {
   const Sampler& sampler = texture.sampler;
   Vec2 at = Vec2{uv} * sampler.scale + sampler.offset;
   if (sampler.flip_v) at.y = 1 - at.y;
-  at = glm::clamp(at * Vec2{texture.image->width, texture.image->height}, -farthest, farthest);
-  switch (texture.image->format.type) {
-    case ChannelType::uint8: return filtered<std::uint8_t>(texture, at, encoding);
-    case ChannelType::uint16: return filtered<std::uint16_t>(texture, at, encoding);
-    case ChannelType::float32: break;
-  }
-  return filtered<float>(texture, at, encoding);
+  if (sampler.filter != Filter::trilinear) return filtered(*texture.image, sampler, at, encoding);
+
+  // OpenGL's level of detail: the logarithm of the longer of a pixel's two sides, in texels.
+  const Vec2 to_texels = sampler.scale * Vec2{texture.image->width, texture.image->height};
+  const double longer = std::max(glm::length(slopes.per_x * to_texels), glm::length(slopes.per_y * to_texels));
+  const double detail = longer > 1 ? std::min(std::log2(longer), static_cast<double>(texture.mipmaps->size())) : 0;
+  const auto level = [&](double number) {
+    const auto index = static_cast<std::size_t>(number);
+    return filtered(index == 0 ? *texture.image : (*texture.mipmaps)[index - 1], sampler, at, encoding);
+  };
+  return glm::mix(level(std::floor(detail)), level(std::ceil(detail)), static_cast<float>(glm::fract(detail)));
 }
 
 }  // namespace lambent

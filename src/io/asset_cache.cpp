@@ -1,5 +1,7 @@
 #include "io/asset_cache.h"
 
+#include <fmt/core.h>
+
 #include "io/document/json.h"
 #include "io/image/image_file.h"
 
@@ -33,6 +35,11 @@ std::shared_ptr<const Image> AssetCache::image(const MapDraft& map) {
   return find_or_make<Image>(file_key(map.file), [&] {
     return map.embedded ? decode_image(*map.embedded, map.file.string()) : read_image(map.file);
   });
+}
+
+std::shared_ptr<const Mipmaps> AssetCache::mipmaps(const MapDraft& map, Encoding encoding) {
+  return find_or_make<Mipmaps>(fmt::format("{} {} {}", file_key(map.file), encoding.is_srgb, encoding.gamma),
+                               [&] { return make_mipmaps(*image(map), encoding); });
 }
 
 std::shared_ptr<const Mesh> AssetCache::mesh(const std::string& key, const std::function<Mesh()>& make) {

@@ -21,6 +21,7 @@ class AssetCache {
   std::shared_ptr<const Node> document(const Path& file);
   std::shared_ptr<const Model> model(const Path& file);
   std::shared_ptr<const Image> image(const MapDraft& map);
+  std::shared_ptr<const Mipmaps> mipmaps(const MapDraft& map, Encoding encoding);
 
   /// A mesh that is not a file's. `key` says all that `make` depends on.
   std::shared_ptr<const Mesh> mesh(const std::string& key, const std::function<Mesh()>& make);
@@ -37,7 +38,7 @@ class AssetCache {
   std::shared_ptr<const Asset> find_or_make(const std::string& key, const Make& make);
 
   std::mutex mutex_;
-  std::tuple<Shelf<Node>, Shelf<Model>, Shelf<Image>, Shelf<Mesh>> shelves_;
+  std::tuple<Shelf<Node>, Shelf<Model>, Shelf<Image>, Shelf<Mipmaps>, Shelf<Mesh>> shelves_;
 };
 
 /// The same for all spellings of one path.

@@ -20,6 +20,7 @@ struct MapDraft {
 /// over another key by key.
 struct MaterialDraft {
   std::string name;
+  std::string path;
   std::array<std::optional<Color>, color_count> colors;
   std::optional<double> shininess;
   std::optional<SpecularModel> specular_model;

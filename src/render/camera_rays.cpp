@@ -11,10 +11,10 @@ namespace lambent::HWY_NAMESPACE {
 namespace {
 
 /// The field at each sample. Only the step from the tile's corner is taken in single precision.
-void fill_from(const ScreenField& field, const Pixel& corner, const Vec2& image_size, const SampleBlock& samples,
+void fill_from(const ScreenField& field, const Vec2& corner, const Vec2& image_size, const SampleBlock& samples,
                Floats3& column) {
   const Vec2 per_pixel = Vec2{2, -2} / image_size;
-  const Float3 at_corner = all(value_at(field, (Vec2{corner} - image_size / 2.0) * per_pixel));
+  const Float3 at_corner = all(value_at(field, (corner - image_size / 2.0) * per_pixel));
   const Float3 per_x = all(field.per_x * per_pixel.x);
   const Float3 per_y = all(field.per_y * per_pixel.y);
   for (std::size_t i = 0; i < block_size; i += lane_count) {
@@ -26,8 +26,9 @@ void fill_from(const ScreenField& field, const Pixel& corner, const Vec2& image_
 
 void make_camera_rays_lanes(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Rays& rays) {
   const Vec2 image_size{stage.scene->image.width, stage.scene->image.height};
-  fill_from(stage.view.origin, corner, image_size, samples, rays.origin);
-  fill_from(stage.view.direction, corner, image_size, samples, rays.direction);
+  const Vec2 shifted = Vec2{corner} + (stage.scene->image.pixel_center - 0.5);
+  fill_from(stage.view.origin, shifted, image_size, samples, rays.origin);
+  fill_from(stage.view.direction, shifted, image_size, samples, rays.direction);
   const Vec2f room{image_size - Vec2{corner}};
   const Float far = all(static_cast<float>(stage.view.far));
   for (std::size_t i = 0; i < block_size; i += lane_count) {

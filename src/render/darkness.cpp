@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.h"
 #include "core/transform.h"
 #include "trace/trace.h"
 
@@ -27,7 +28,7 @@ std::optional<std::string> enclosure(const Stage& stage, const Vec3& point, Targ
   if (std::ranges::count(hits->shape, no_shape) > 0) return std::nullopt;
   const auto share = [&](std::int32_t shape) { return std::ranges::count(hits->shape, shape); };
   const std::int32_t most = std::ranges::max(hits->shape, {}, share);
-  const std::string& name = stage.surfaces[static_cast<std::size_t>(most)].object->name;
+  const std::string& name = object_of(stage, surface_at(stage, most)).name;
   return static_cast<std::size_t>(share(most)) == block_size ? name : name + " and other objects";
 }
 
@@ -43,10 +44,9 @@ Diagnostic explain_empty_view(const Stage& stage) {
     return {.message = fmt::format("nothing is in view: the camera is inside {}, whose back faces are culled", *around),
             .fix = "move the camera, or set shading.back_faces to \"flip\""};
   }
-  const auto text = [](const Vec3& v) { return fmt::format("[{:.4g}, {:.4g}, {:.4g}]", v.x, v.y, v.z); };
   return {
-      .message =
-          fmt::format("nothing is in view: the objects lie between {} and {}", text(bounds.low), text(bounds.high)),
+      .message = fmt::format("nothing is in view: the objects lie between {} and {}", vector_text(bounds.low),
+                             vector_text(bounds.high)),
       .fix = fmt::format("aim the camera at them, check its near and far{}, or give it \"orbit\": {{}} to frame them",
                          culling ? " and the culled back faces" : "")};
 }
@@ -56,7 +56,7 @@ std::optional<Diagnostic> explain_shut_in_light(const Stage& stage, std::size_t 
   if (light.type == LightType::directional || !light.shadows || !stage.scene->shading.shadows) return std::nullopt;
   const auto around = enclosure(stage, (light.position - stage.space.origin) * stage.space.scale, Targets::casters);
   if (!around) return std::nullopt;
-  return Diagnostic{.key = "lights." + (light.name.empty() ? std::to_string(index) : light.name),
+  return Diagnostic{.key = "lights." + label_of(light, index),
                     .message = fmt::format("this light is inside {} and reaches nothing in view", *around),
                     .fix = "move the light, or give that object \"casts_shadows\": false"};
 }

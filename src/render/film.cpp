@@ -12,43 +12,48 @@ HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE Float encode_srgb(Float linear) {
+HWY_INLINE Float encoded(Float linear, Encoding encoding) {
+  if (encoding == Encoding::linear) return linear;
+  if (!encoding.is_srgb) {
+    return select(linear > zero(), power(linear, linear - all(1.0F), all(static_cast<float>(1 / encoding.gamma))),
+                  zero());
+  }
   const Float curved = power(linear, linear - all(1.0F), all(1 / 2.4F)) * all(1.055F) - all(0.055F);
   return select(linear <= all(0.0031308F), linear * all(12.92F), curved);
 }
 
-/// Replaces linear values with levels from 0 to `top`, plus the half that makes truncation round them. A value that
-/// is a tie on paper, such as 0.7 * 255, may be a few units in the last place short here; it still rounds up.
-void to_levels(Floats& column, float top, Encoding encoding) {
+/// Replaces linear values with levels from 0 to `top`, ready to be truncated. A value that is on the
+/// border between two on paper, such as 0.7 * 255, may be a few units in the last place short here; it still goes up.
+void to_levels(Floats& column, float top, Encoding encoding, Rounding rounding) {
+  const Float bias = all(rounding == Rounding::nearest ? 0.5F : 0.0F);
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     const Float value = load(column, i);
     const Float clamped = select(value > zero(), hn::Min(value, all(1.0F)), zero());
-    const Float encoded = encoding == Encoding::srgb ? encode_srgb(clamped) : clamped;
-    store(column, i, encoded * all(top * (1 + 0x1p-21F)) + all(0.5F));
+    store(column, i, encoded(clamped, encoding) * all(top * (1 + 0x1p-21F)) + bias);
   }
 }
 
 template <typename Channel>
-void write_tile(Exposure& means, Encoding encoding, const Pixel& corner, Image& image) {
+void write_tile(Exposure& means, const ImageSettings& settings, const Pixel& corner, Image& image) {
   const bool has_alpha = image.format.alpha != Alpha::none;
   if constexpr (std::is_integral_v<Channel>) {
     constexpr float top = std::numeric_limits<Channel>::max();
-    for (Floats* column : {&means.color.x, &means.color.y, &means.color.z}) to_levels(*column, top, encoding);
-    if (has_alpha) to_levels(means.coverage, top, Encoding::linear);
+    for (Floats* column : {&means.color.x, &means.color.y, &means.color.z})
+      to_levels(*column, top, settings.encoding, settings.rounding);
+    if (has_alpha) to_levels(means.coverage, top, Encoding::linear, settings.rounding);
   }
-  const Pixel room = glm::min(Pixel{image.width, image.height} - corner, tile_side);
+  const Pixel first = glm::max(-corner, 0);
+  const Pixel end = glm::min(Pixel{image.width, image.height} - corner, tile_side);
   static constexpr auto index_of = [] {
-    std::array<std::array<std::uint8_t, tile_side>, tile_side> table{};
-    for (std::size_t i = 0; i < block_size; ++i) {
-      const Pixel pixel = pixel_in_tile(i);
-      table[static_cast<std::size_t>(pixel.y)][static_cast<std::size_t>(pixel.x)] = static_cast<std::uint8_t>(i);
-    }
+    std::array<std::uint8_t, block_size> table{};
+    for (std::size_t i = 0; i < block_size; ++i)
+      table[i] = static_cast<std::uint8_t>(index_in_tile({i % tile_side, i / tile_side}));
     return table;
   }();
-  for (int y = 0; y < room.y; ++y) {
-    auto* channel = pixel_at<Channel>(image, corner.x, corner.y + y);
-    for (int x = 0; x < room.x; ++x) {
-      const std::size_t i = index_of[static_cast<std::size_t>(y)][static_cast<std::size_t>(x)];
+  for (int y = first.y; y < end.y; ++y) {
+    auto* channel = pixel_at<Channel>(image, corner.x + first.x, corner.y + y);
+    for (int x = first.x; x < end.x; ++x) {
+      const std::size_t i = index_of[pixel_index(tile_side, {x, y})];
       *channel++ = static_cast<Channel>(means.color.x[i]);
       *channel++ = static_cast<Channel>(means.color.y[i]);
       *channel++ = static_cast<Channel>(means.color.z[i]);
@@ -70,9 +75,9 @@ void develop_lanes(Exposure& means, const ImageSettings& settings, bool clamp, c
     }
   }
   switch (image.format.type) {
-    case ChannelType::uint8: return write_tile<std::uint8_t>(means, settings.encoding, corner, image);
-    case ChannelType::uint16: return write_tile<std::uint16_t>(means, settings.encoding, corner, image);
-    case ChannelType::float32: return write_tile<float>(means, settings.encoding, corner, image);
+    case ChannelType::uint8: return write_tile<std::uint8_t>(means, settings, corner, image);
+    case ChannelType::uint16: return write_tile<std::uint16_t>(means, settings, corner, image);
+    case ChannelType::float32: return write_tile<float>(means, settings, corner, image);
   }
 }
 

@@ -23,7 +23,7 @@ void accumulate(const Exposure& exposure, std::size_t block, std::size_t samples
 void take_means(const TileSums& sums, std::size_t samples, Exposure& means);
 
 /// Puts the background or alpha to a tile's means, encodes them and writes those that lie inside the image.
-/// `means` is used up.
+/// `corner` is where the tile lies in `image`, and may be outside it. `means` is used up.
 void develop(Exposure& means, const ImageSettings& settings, bool clamp, const Pixel& corner, Image& image);
 
 }  // namespace lambent

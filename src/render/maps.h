@@ -8,6 +8,6 @@ namespace lambent {
 bool has_tints(const Scene& scene);
 
 /// Fills the tints from the materials' maps and from the vertex colours, which `make_points` left in the diffuse one.
-void apply_maps(const Scene& scene, SurfacePoints& points);
+void apply_maps(const Stage& stage, const Sight& sight, SurfacePoints& points);
 
 }  // namespace lambent

@@ -1,21 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <vector>
-
-#include "image/image.h"
-#include "render/shadows.h"
-#include "render/stage.h"
+#include "render/tiles.h"
 
 namespace lambent {
-
-/// What happened on the way to a picture.
-struct Tally {
-  std::uint64_t camera_rays = 0;
-  bool hit = false;      ///< some sample hit a surface
-  bool colored = false;  ///< some surface came out other than black
-  std::vector<LightTally> lights;
-};
 
 std::uint64_t shadow_ray_count(const Tally& tally);
 
@@ -24,11 +11,28 @@ struct Frame {
   Tally tally;
 };
 
-/// Told the share of the work that is done, from any thread but from one at a time.
-using Progress = std::function<void(double)>;
+/// Changes to what goes into the lighting equation that no scene can express.
+struct Tampering {
+  std::vector<std::function<void(Lighting&)>> lighting;
+  std::vector<PointChange> points;
+};
+
+struct RenderSettings {
+  PixelFormat format;
+  std::optional<Region> region;  ///< inside the image; its pixels are those that the whole would have
+  Progress progress;
+  Shortcuts shortcuts;
+  Tampering tampering;
+  std::span<KeptTile> kept;  ///< the points of the image's first tiles, row by row, or room for them
+};
+
+/// The trace loop's plan for these settings.
+Plan plan_for(const Stage& stage, const RenderSettings& settings);
 
 /// Renders on all threads. The pixels depend on the scene, the format and the CPU's instruction set alone.
-Frame render(const Stage& stage, const PixelFormat& format, const Progress& progress = {},
-             const Shortcuts& shortcuts = {});
+Frame render(const Stage& stage, const RenderSettings& settings);
+
+/// The `stored_values` of some pixels, rendered on this thread. It reads only the format and the tampering.
+std::vector<Vec4f> render_pixels(const Stage& stage, const RenderSettings& settings, std::span<const Pixel> pixels);
 
 }  // namespace lambent

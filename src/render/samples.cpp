@@ -1,5 +1,6 @@
 #include "render/samples.h"
 
+#include <algorithm>
 #include <bit>
 #include <initializer_list>
 
@@ -41,15 +42,24 @@ std::vector<Vec2> sample_positions(int count) {
   }
 }
 
-std::vector<SampleBlock> tile_samples(int count) {
-  const std::vector<Vec2> positions = sample_positions(count);
+std::vector<SampleBlock> sample_blocks(const ImageSettings& image, const TilePixels& pixels) {
+  std::vector<Vec2> positions = sample_positions(image.samples);
+  for (Vec2& position : positions) {
+    if (image.sample_y_up) position.y = std::min(1 - position.y, 1 - 0x1p-12);  // still inside its own pixel
+  }
   std::vector<SampleBlock> blocks(positions.size());
   for (std::size_t i = 0; i < block_size * positions.size(); ++i) {
-    const Vec2f at{Vec2{pixel_in_tile(i / positions.size())} + positions[i % positions.size()]};
+    const Vec2f at{Vec2{pixels[i / positions.size()]} + positions[i % positions.size()]};
     blocks[i / block_size].x[i % block_size] = at.x;
     blocks[i / block_size].y[i % block_size] = at.y;
   }
   return blocks;
+}
+
+std::vector<SampleBlock> tile_samples(const ImageSettings& image) {
+  TilePixels pixels;
+  for (std::size_t i = 0; i < block_size; ++i) pixels[i] = pixel_in_tile(i);
+  return sample_blocks(image, pixels);
 }
 
 }  // namespace lambent

@@ -3,16 +3,14 @@
 #include <vector>
 
 #include "core/block.h"
+#include "scene/scene.h"
 
 namespace lambent {
 
 /// The image is cut into square tiles from its top left corner. A tile has as many pixels as a block has samples, so
 /// with n samples a pixel it takes n blocks.
 inline constexpr int tile_side = 16;
-static_assert(tile_side * tile_side == block_size);
-
-/// A pixel's column and row.
-using Pixel = glm::ivec2;
+static_assert(std::size_t{tile_side} * tile_side == block_size);
 
 /// The pixels of a tile are taken along a Z curve, so that any 4, 8 or 16 in a row form a compact packet of rays.
 constexpr Pixel pixel_in_tile(std::size_t index) {
@@ -20,6 +18,15 @@ constexpr Pixel pixel_in_tile(std::size_t index) {
     return static_cast<int>((bits & 1U) | (bits >> 1U & 2U) | (bits >> 2U & 4U) | (bits >> 3U & 8U));
   };
   return {even_bits(index), even_bits(index >> 1U)};
+}
+
+/// The inverse of `pixel_in_tile`.
+constexpr std::size_t index_in_tile(const Pixel& pixel) {
+  const auto spread = [](int number) {
+    const auto bits = static_cast<std::size_t>(number);
+    return (bits & 1U) | (bits & 2U) << 1U | (bits & 4U) << 2U | (bits & 8U) << 3U;
+  };
+  return spread(pixel.x) | spread(pixel.y) << 1U;
 }
 
 /// Positions in a pixel, from (0, 0) at its top left to (1, 1). For 1, 2, 4, 8 and 16 they are the standard positions
@@ -32,7 +39,13 @@ struct SampleBlock {
   Floats y;
 };
 
-/// The blocks of any tile: pixel after pixel, each with all of its samples.
-std::vector<SampleBlock> tile_samples(int count);
+/// As many pixels as a tile has, by their offsets from a corner.
+using TilePixels = std::array<Pixel, block_size>;
+
+/// The blocks of some pixels: pixel after pixel, each with all of its samples.
+std::vector<SampleBlock> sample_blocks(const ImageSettings& image, const TilePixels& pixels);
+
+/// The blocks of any tile.
+std::vector<SampleBlock> tile_samples(const ImageSettings& image);
 
 }  // namespace lambent

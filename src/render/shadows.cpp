@@ -69,8 +69,10 @@ HWY_INLINE Mask needs_ray(const SurfacePoints& points, const Floats& visibility,
   return hn::And(load(visibility, i) > zero(), load(points.receives_shadows, i) > zero());
 }
 
-void cast_shadow_rays(const Bvh& bvh, const LightConstants& light, const Shortcuts& shortcuts,
-                      const SurfacePoints& points, Rays& rays, Floats& visibility) {
+}  // namespace
+
+void make_shadow_rays_lanes(const LightConstants& light, const SurfacePoints& points, const Floats& visibility,
+                            Rays& rays) {
   const Float far = all(light.w == 0 ? std::numeric_limits<float>::infinity() : shadow_ray_end / light.w);
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     const Float3 origin = load(points.shadow_origin, i);
@@ -79,6 +81,18 @@ void cast_shadow_rays(const Bvh& bvh, const LightConstants& light, const Shortcu
     store(rays.near, i, zero());
     store(rays.far, i, select(needs_ray(points, visibility, i), far, all(-1.0F)));
   }
+}
+
+void find_reach_lanes(const LightConstants& light, bool facing, const ShadingPoints& points, Floats& visibility) {
+  const bool dark = light.diffuse == Vec3f{0} && light.specular == Vec3f{0};
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    store(visibility, i, select(could_light(light, facing, points, i), all(dark ? 0.0F : 1.0F), zero()));
+  }
+}
+
+void cast_shadow_rays(const Bvh& bvh, const LightConstants& light, const Shortcuts& shortcuts,
+                      const SurfacePoints& points, Rays& rays, Floats& visibility) {
+  make_shadow_rays_lanes(light, points, visibility, rays);
   Ints leaders;
   if (shortcuts.repeats) drop_repeats(rays, leaders);
   find_blocked(bvh, rays, shortcuts.hulls, visibility);
@@ -87,21 +101,15 @@ void cast_shadow_rays(const Bvh& bvh, const LightConstants& light, const Shortcu
   }
 }
 
-}  // namespace
-
 void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts,
                            SurfacePoints& points, Rays& rays, std::span<LightTally> tallies) {
   const Bounds origins = stage.scene->shading.shadows ? origin_bounds(points) : Bounds{};
   for (std::size_t k = 0; k < lighting.lights.size(); ++k) {
     const LightConstants& light = lighting.lights[k];
     Floats& visibility = points.shading.visibility[k];
-    const bool dark = light.diffuse == Vec3f{0} && light.specular == Vec3f{0};
+    find_reach_lanes(light, lighting.facing, points.shading, visibility);
     std::size_t ray_count = 0;
-    for (std::size_t i = 0; i < block_size; i += lane_count) {
-      store(visibility, i,
-            select(could_light(light, lighting.facing, points.shading, i), all(dark ? 0.0F : 1.0F), zero()));
-      ray_count += count(needs_ray(points, visibility, i));
-    }
+    for (std::size_t i = 0; i < block_size; i += lane_count) ray_count += count(needs_ray(points, visibility, i));
     LightTally& tally = tallies[k];
     tally.faced = tally.faced || any_above_zero(visibility);
     if (ray_count > 0 && stage.scene->shading.shadows && stage.scene->lights[k].shadows) {
@@ -119,7 +127,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lambent {
 
+HWY_EXPORT(make_shadow_rays_lanes);
+HWY_EXPORT(find_reach_lanes);
 HWY_EXPORT(find_visibility_lanes);
+
+void make_shadow_rays(const LightConstants& light, const SurfacePoints& points, const Floats& visibility, Rays& rays) {
+  HWY_DYNAMIC_DISPATCH(make_shadow_rays_lanes)(light, points, visibility, rays);
+}
+
+void find_reach(const LightConstants& light, bool facing, const ShadingPoints& points, Floats& visibility) {
+  HWY_DYNAMIC_DISPATCH(find_reach_lanes)(light, facing, points, visibility);
+}
 
 void find_visibility(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, SurfacePoints& points,
                      Rays& rays, std::span<LightTally> tallies) {

@@ -22,6 +22,12 @@ struct LightTally {
   bool seen = false;   ///< it adds to some point
 };
 
+/// The visibility that a light would have if nothing cast a shadow: 1 where it would add something, else 0.
+void find_reach(const LightConstants& light, bool facing, const ShadingPoints& points, Floats& visibility);
+
+/// A ray to the light from each point that receives shadows and has some `visibility`.
+void make_shadow_rays(const LightConstants& light, const SurfacePoints& points, const Floats& visibility, Rays& rays);
+
 /// Fills the points' visibility of each light, and adds to its tally. No ray is cast from a point that faces away from
 /// a light or is out of its reach. `rays` is working space.
 void find_visibility(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, SurfacePoints& points,

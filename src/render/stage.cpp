@@ -47,17 +47,27 @@ Stage build_stage(const Scene& scene, BvhCache& cache) {
   Stage stage{.scene = &scene,
               .space = space,
               .view = in_render_space(view, space, start),
-              .eye = transform_point(to_render, view.origin.middle)};
+              .eye = transform_point(to_render, view.origin.middle),
+              .start = start};
 
   std::vector<Shape> shapes;
-  for (const Object& object : scene.objects) {
+  std::vector<Surface> surfaces;
+  for (std::size_t i = 0; i < scene.objects.size(); ++i) {
+    const Object& object = scene.objects[i];
     for (const Mat4& placement : object.placements) {
       const Mat4 transform = to_render * placement;
       shapes.push_back({object.mesh, glm::dmat4x3{transform}, object.visible, object.casts_shadows});
-      stage.surfaces.push_back({&object, glm::mat3{transform}, Vec3f{transform[3]}, normal_matrix(transform)});
+      surfaces.push_back({i, glm::mat3{transform}, Vec3f{transform[3]}, normal_matrix(transform)});
     }
   }
+  stage.surfaces = std::make_shared<const std::vector<Surface>>(std::move(surfaces));
   stage.bvh = cache.build(std::move(shapes));
+  return stage;
+}
+
+Stage restage(Stage stage, const Scene& scene) {
+  stage.scene = &scene;
+  stage.view = in_render_space(view_of(scene.camera, aspect_of(scene.image)), stage.space, stage.start);
   return stage;
 }
 

@@ -11,8 +11,8 @@ namespace lambent {
 
 /// One copy of an object, as the shading of a hit reads it.
 struct Surface {
-  const Object* object;
-  glm::mat3 linear;  ///< with `offset`, to render space from the mesh's stored space or the sphere's
+  std::size_t object;  ///< an index into the scene's
+  glm::mat3 linear;    ///< with `offset`, to render space from the mesh's stored space or the sphere's
   Vec3f offset;
   glm::mat3 normal_matrix;
 };
@@ -21,12 +21,27 @@ struct Surface {
 struct Stage {
   const Scene* scene;
   RenderSpace space;
-  View view;                      ///< in render space; rays start at depth 0 or later, which need not be at the eye
-  Vec3 eye;                       ///< in render space
-  std::vector<Surface> surfaces;  ///< by `Hits::shape`
+  View view;  ///< in render space; rays start at depth 0 or later, which need not be at the eye
+  Vec3 eye;   ///< in render space
+  std::shared_ptr<const std::vector<Surface>> surfaces;  ///< by `Hits::shape`
   std::shared_ptr<const Bvh> bvh;
+  double start;  ///< the view depth of render space's origin, in scene units
 };
 
 Stage build_stage(const Scene& scene, BvhCache& cache);
+
+/// The same stage for another scene with the same shapes in the same places, seen from the same eye the same way but
+/// for the lens. It builds nothing, and does not read the objects' placements.
+Stage restage(Stage stage, const Scene& scene);
+
+inline const Surface& surface_at(const Stage& stage, std::int32_t shape) {
+  return (*stage.surfaces)[static_cast<std::size_t>(shape)];
+}
+
+inline const Object& object_of(const Stage& stage, const Surface& surface) {
+  return stage.scene->objects[surface.object];
+}
+
+inline Vec3 to_world(const Stage& stage, const Vec3& point) { return stage.space.origin + point / stage.space.scale; }
 
 }  // namespace lambent

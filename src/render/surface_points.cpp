@@ -19,6 +19,8 @@ namespace {
 struct SurfaceHits {
   const ShadingSettings& settings;
   const Surface& surface;
+  const Object& object;
+  Frequency frequency;
   const Hits& hits;
   std::size_t i;
   Mask lanes;
@@ -66,19 +68,19 @@ HWY_INLINE Float3 bulge(const Corners& positions, const Corners& normals, const 
 HWY_INLINE Float3 hit_weights(const SurfaceHits& at) {
   const Float u = load(at.hits.u, at.i);
   const Float v = load(at.hits.v, at.i);
-  return {hn::Max(all(1.0F) - u - v, zero()), u, v};
+  return {all(1.0F) - u - v, u, v};
 }
 
 /// The shares of a triangle's corners in the shading point of a layer.
 HWY_INLINE Float3 point_weights(const SurfaceHits& at, int layer) {
-  if (at.surface.object->frequency != Frequency::vertex) return hit_weights(at);
-  return all(glm::mat3{1}[layer]);
+  if (!is_at_corners(at.frequency)) return hit_weights(at);
+  return all(glm::mat3{1}[corner_of(at.frequency, layer)]);
 }
 
 HWY_INLINE Point triangle_point(const SurfaceHits& at, const TriangleLanes& triangles, int layer) {
   const Surface& surface = at.surface;
-  const Mesh& mesh = *surface.object->mesh;
-  const Frequency frequency = surface.object->frequency;
+  const Mesh& mesh = *at.object.mesh;
+  const Frequency frequency = at.frequency;
   const Float3 weights = point_weights(at, layer);
   const Corners corners = fetch(mesh.positions, mesh.triangles, triangles);
 
@@ -102,10 +104,10 @@ HWY_INLINE Point triangle_point(const SurfaceHits& at, const TriangleLanes& tria
     if (at.settings.smooth_terminator) lift = surface.linear * bulge(corners, normals, weights, side);
   }
 
-  if (frequency == Frequency::vertex) {
+  if (is_at_corners(frequency)) {
     const Float3 inward = surface.linear * (blend(corners, thrice(all(1.0F / 3))) - blend(corners, weights));
     return {footing.position, normal, origin_at_corner(footing, normal, normalize(inward)),
-            dot(weights, hit_weights(at))};
+            frequency == Frequency::vertex ? dot(weights, hit_weights(at)) : all(1.0F)};
   }
   // The ray places the point best along a large triangle, and the corners place it best across.
   const Float3 along_ray = at.origin + at.direction * at.t;
@@ -125,11 +127,11 @@ HWY_INLINE void keep_point(const SurfaceHits& at, const Point& point, Int materi
   keep(at, points.shading.position, point.position);
   keep(at, points.shading.normal, point.normal);
   keep(at, points.shadow_origin, point.shadow_origin);
-  keep(at, points.receives_shadows, all(at.surface.object->receives_shadows ? 1.0F : 0.0F));
+  keep(at, points.receives_shadows, all(at.object.receives_shadows ? 1.0F : 0.0F));
 }
 
 HWY_INLINE void add_sphere(const SurfaceHits& at, SurfacePoints& points) {
-  keep_point(at, sphere_point(at), all(at.surface.object->materials[0]), points);
+  keep_point(at, sphere_point(at), all(at.object.materials[0]), points);
   if (!points.shading.tinted) return;
   keep(at, points.shading.diffuse_tint, thrice(all(1.0F)));
   for (std::size_t i = at.i; i < at.i + lane_count; ++i) {
@@ -141,7 +143,7 @@ HWY_INLINE void add_sphere(const SurfaceHits& at, SurfacePoints& points) {
 }
 
 HWY_INLINE void add_triangles(const SurfaceHits& at, int layer, SurfacePoints& points) {
-  const Object& object = *at.surface.object;
+  const Object& object = at.object;
   const Mesh& mesh = *object.mesh;
   const TriangleLanes triangles = triangle_lanes(at.hits.triangle, at.i, at.lanes);
   const Int material = mesh.material_slots.empty()
@@ -161,22 +163,28 @@ HWY_INLINE void add_triangles(const SurfaceHits& at, int layer, SurfacePoints& p
 
 }  // namespace
 
-int make_points_lanes(const Stage& stage, const Rays& rays, const Hits& hits, int layer, SurfacePoints& points) {
+int make_points_lanes(const Stage& stage, const Sight& sight, int layer, SurfacePoints& points) {
   const ShadingSettings& settings = stage.scene->shading;
   const bool infinite_viewer = stage.view.parallel || settings.viewer == Viewer::infinite;
+  const Rays& rays = sight.rays;
+  const Hits& hits = sight.hits;
   int layers = 0;
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     store(points.shading.material, i, all(no_material));
     const Mask hit = hn::Not(equals(load(hits.shape, i), no_shape));
     if (!any(hit)) continue;
     for_each_id(hits.shape, i, hit, [&](std::size_t shape, Mask lanes) HWY_ATTR {
-      const Surface& surface = stage.surfaces[shape];
-      const int own_layers = surface.object->mesh && surface.object->frequency == Frequency::vertex ? 3 : 1;
+      const Surface& surface = (*stage.surfaces)[shape];
+      const Object& object = object_of(stage, surface);
+      const Frequency frequency =
+          layer == at_the_hit && is_at_corners(object.frequency) ? Frequency::pixel : object.frequency;
+      const int own_layers = object.mesh && frequency == Frequency::vertex ? 3 : 1;
       layers = std::max(layers, own_layers);
       if (layer >= own_layers) return;
-      const SurfaceHits at{settings,       surface, hits, i, lanes, load(rays.origin, i), load(rays.direction, i),
-                           load(hits.t, i)};
-      if (surface.object->mesh) {
+      const SurfaceHits at{
+          settings,       surface, object, frequency, hits, i, lanes, load(rays.origin, i), load(rays.direction, i),
+          load(hits.t, i)};
+      if (object.mesh) {
         add_triangles(at, layer, points);
       } else {
         add_sphere(at, points);
@@ -197,8 +205,8 @@ namespace lambent {
 
 HWY_EXPORT(make_points_lanes);
 
-int make_points(const Stage& stage, const Rays& rays, const Hits& hits, int layer, SurfacePoints& points) {
-  return HWY_DYNAMIC_DISPATCH(make_points_lanes)(stage, rays, hits, layer, points);
+int make_points(const Stage& stage, const Sight& sight, int layer, SurfacePoints& points) {
+  return HWY_DYNAMIC_DISPATCH(make_points_lanes)(stage, sight, layer, points);
 }
 
 }  // namespace lambent

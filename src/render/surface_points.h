@@ -6,6 +6,12 @@
 
 namespace lambent {
 
+/// A block of camera rays, and what they met.
+struct Sight {
+  Rays rays;
+  Hits hits;
+};
+
 /// Shading points, with what their shadow rays and texture lookups need.
 struct SurfacePoints {
   ShadingPoints shading;
@@ -15,9 +21,15 @@ struct SurfacePoints {
   Floats v;
 };
 
+/// The corner of its triangle at which a point of `layer` lies, for a frequency that shades at corners.
+inline int corner_of(Frequency frequency, int layer) { return frequency == Frequency::last_vertex ? 2 : layer; }
+
+/// In place of a layer: one point at each hit itself, wherever its object is shaded.
+inline constexpr int at_the_hit = -1;
+
 /// Turns hits into shading points, all but their visibility and their maps. A hit that is shaded per sample has one
 /// point, in layer 0. One that is shaded per vertex has a point in each of layers 0 to 2: a corner of its triangle,
 /// weighted by the hit's nearness to it. Returns how many layers the block has: 0, 1 or 3.
-int make_points(const Stage& stage, const Rays& rays, const Hits& hits, int layer, SurfacePoints& points);
+int make_points(const Stage& stage, const Sight& sight, int layer, SurfacePoints& points);
 
 }  // namespace lambent

@@ -101,6 +101,31 @@ View matrix_view(const MatrixCamera& camera) {
 
 }  // namespace
 
+bool has_window_depth(const Camera& camera) {
+  const auto* look_at = std::get_if<LookAtCamera>(&camera);
+  if (look_at == nullptr) return true;
+  return std::holds_alternative<Perspective>(look_at->lens) ? look_at->near > 0 : look_at->far < infinity;
+}
+
+double window_depth(const Camera& camera, const Vec3& position, double depth) {
+  if (const auto* matrices = std::get_if<MatrixCamera>(&camera)) {
+    const Vec4 clip = matrices->projection * (matrices->view * Vec4{position, 1});
+    return (clip.z / clip.w - matrices->least_clip_depth) / (1 - matrices->least_clip_depth);
+  }
+  const auto& look_at = std::get<LookAtCamera>(camera);
+  if (std::holds_alternative<Orthographic>(look_at.lens)) return (depth - look_at.near) / (look_at.far - look_at.near);
+  return (1 - look_at.near / depth) / (1 - look_at.near / look_at.far);
+}
+
+double farthest_window_depth(const Camera& camera) {
+  const View view = view_of(camera, 1);
+  const auto at = [&](double depth) {
+    return window_depth(camera, view.origin.middle + view.direction.middle * depth, depth);
+  };
+  const double nearer = view.near + std::min(1.0, (view.far - view.near) / 2);
+  return at(nearer) < at(std::min(view.far, nearer + std::abs(nearer) + 1)) ? 1 : 0;
+}
+
 LookAtCamera transformed(LookAtCamera camera, const Mat4& transform) {
   const double scale = mean_scale(transform);
   camera.position = transform_point(transform, camera.position);

@@ -66,6 +66,15 @@ struct View {
 /// `aspect` is width / height. Throws InputError for matrices that describe no camera.
 View view_of(const Camera& camera, double aspect);
 
+/// Whether the camera says enough to fill a depth buffer: a look-at camera needs its clipping planes.
+bool has_window_depth(const Camera& camera);
+
+/// What a depth buffer holds, from 0 to 1, for a point at `position` whose depth along the view is `depth`.
+double window_depth(const Camera& camera, const Vec3& position, double depth);
+
+/// What it is cleared to: 1, or 0 if depth is reversed.
+double farthest_window_depth(const Camera& camera);
+
 /// The camera moved along with a model, of which it sees what it saw before.
 LookAtCamera transformed(LookAtCamera camera, const Mat4& transform);
 

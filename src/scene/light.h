@@ -11,6 +11,7 @@ enum class LightType : std::uint8_t { directional, point, spot };
 
 struct Light {
   std::string name;
+  std::string path;  ///< where --set reaches it; empty for one from a model
   LightType type = LightType::point;
   Color color{1};
   Color specular{1};
@@ -30,6 +31,11 @@ struct Light {
   double exponent = 0;
   double falloff = 1;
 };
+
+/// How messages and channels call a light.
+inline std::string label_of(const Light& light, std::size_t index) {
+  return light.name.empty() ? std::to_string(index) : light.name;
+}
 
 /// The light moved along with a model. If that is scaled it keeps its look: the light reaches as much farther.
 inline Light transformed(Light light, const Mat4& transform) {

@@ -13,6 +13,8 @@ namespace lambent {
 
 enum class SpecularModel : std::uint8_t { blinn, phong };
 
+inline std::string_view word_for(SpecularModel model) { return model == SpecularModel::blinn ? "blinn" : "phong"; }
+
 /// The parameters of a material, as indices. The colours come first, and diffuse before ambient, whose default it is.
 enum Parameter : std::uint8_t { kd, ka, ks, ke, ns };
 inline constexpr std::size_t color_count = 4;
@@ -30,8 +32,14 @@ inline constexpr std::array<ParameterKeys, parameter_count> parameter_keys{{{"di
                                                                             {"emissive", "emissive_map"},
                                                                             {"shininess", "shininess_map"}}};
 
+/// Colour maps have the scene's encoding; a map of numbers has none.
+inline Encoding map_encoding(std::size_t parameter, Encoding of_colors) {
+  return parameter < color_count ? of_colors : Encoding::linear;
+}
+
 struct Material {
   std::string name;
+  std::string path;  ///< where --set reaches it; empty for the default material
   std::array<Color, color_count> colors{Color{0.8}, Color{0.8}, Color{0}, Color{0}};
   double shininess = 32;
   std::optional<SpecularModel> specular_model;  ///< the scene's if empty

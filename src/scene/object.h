@@ -10,7 +10,13 @@
 namespace lambent {
 
 /// Where the lighting equation is evaluated.
-enum class Frequency : std::uint8_t { pixel, vertex, flat };
+enum class Frequency : std::uint8_t { pixel, vertex, flat, first_vertex, last_vertex };
+
+/// As files write them.
+inline constexpr std::array<std::string_view, 5> frequency_words{"pixel", "vertex", "flat", "first-vertex",
+                                                                 "last-vertex"};
+
+inline bool is_at_corners(Frequency frequency) { return frequency != Frequency::pixel && frequency != Frequency::flat; }
 
 /// One shape and its copies. Groups have been multiplied out.
 struct Object {

@@ -10,14 +10,23 @@
 
 namespace lambent {
 
+enum class Rounding : std::uint8_t { nearest, truncate };
+
 struct ImageSettings {
   int width = 800;
   int height = 600;
   int samples = 1;
   Color background{0};
   bool transparent = false;
-  Encoding encoding = Encoding::linear;
+  Encoding encoding;          ///< of the output
+  Encoding texture_encoding;  ///< a scene file sets both alike
+  Vec2 pixel_center{0.5};
+  Rounding rounding = Rounding::nearest;
+  bool multisample = false;
+  bool sample_y_up = false;
 };
+
+inline bool is_multisampled(const ImageSettings& image) { return image.multisample && image.samples > 1; }
 
 inline double aspect_of(const ImageSettings& image) { return static_cast<double>(image.width) / image.height; }
 
@@ -26,6 +35,7 @@ enum class BackFaces : std::uint8_t { flip, keep, cull };
 
 struct ShadingSettings {
   SpecularModel specular_model = SpecularModel::blinn;
+  Frequency frequency = Frequency::pixel;  ///< for the record: each object has its own
   bool shadows = true;
   bool smooth_terminator = false;
   bool facing = true;

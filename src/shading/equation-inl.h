@@ -38,13 +38,17 @@ HWY_INLINE Float3 towards(const LightConstants& light, const Float3& position) {
   return all(light.position) - position * all(light.w);
 }
 
-HWY_INLINE Float attenuation(const LightConstants& light, Float distance) {
+/// `offset` is from `towards`.
+HWY_INLINE Float attenuation(const LightConstants& light, const Float3& offset) {
+  if (!light.fades) return all(1.0F);
+  const Float distance = dot(offset, offset) * inverse_length(offset) * all(light.to_scene_units);
   const Float3 factors = all(light.attenuation);
   const Float divisor = factors.x + distance * (factors.y + distance * factors.z);
   return select(distance > all(light.range), zero(), all(1.0F) / hn::Max(divisor, all(1e-30F)));
 }
 
 HWY_INLINE Float spot(const LightConstants& light, const Float3& to_light) {
+  if (!light.spot) return all(1.0F);
   const Float gap = gap_between(to_light, all(-light.axis));
   Float factor = select(gap <= all(light.outer_gap), all(1.0F), zero());
   if (light.exponent > 0) factor = factor * power_of_one_minus(gap, all(light.exponent));
@@ -58,21 +62,31 @@ HWY_INLINE Float spot(const LightConstants& light, const Float3& to_light) {
 HWY_INLINE Incidence incidence(const LightConstants& light, const Float3& position) {
   if (light.w == 0) return {all(light.position), all(1.0F)};
   const Float3 offset = towards(light, position);
-  const Float inverse = inverse_length(offset);
-  Incidence arriving{offset * inverse, all(1.0F)};
-  if (light.fades) arriving.reach = attenuation(light, dot(offset, offset) * inverse * all(light.to_scene_units));
-  if (light.spot) arriving.reach = arriving.reach * spot(light, arriving.to_light);
-  return arriving;
+  const Float3 to_light = normalize(offset);
+  return {to_light, attenuation(light, offset) * spot(light, to_light)};
+}
+
+/// R: L mirrored about N.
+HWY_INLINE Float3 reflected(const Float3& n, const Float3& l) { return n * (dot(n, l) * all(2.0F)) - l; }
+
+/// 1 - |N|^2, or 0 where that is mere rounding. With it, the gaps below hold for a normal of any length.
+HWY_INLINE Float shortfall_of(const Float3& n) {
+  const Float shortfall = all(1.0F) - dot(n, n);
+  return select(hn::Abs(shortfall) > all(0x1p-19F), shortfall, zero());
 }
 
 /// max(N.H, 0) ^ shininess for Blinn, and max(R.V, 0) ^ shininess for Phong.
 HWY_INLINE Float highlight(const MaterialLanes& material, const Float3& n, const Float3& l, const Float3& v) {
+  const Float shortfall = shortfall_of(n);
   Float gap = zero();
   if (any(hn::Not(material.phong))) {
     const Float3 halfway = l + v;
-    gap = select(dot(n, halfway) > zero(), gap_between(n, normalize(halfway)), all(1.0F));
+    gap = select(dot(n, halfway) > zero(), gap_between(n, normalize(halfway)) + shortfall * all(0.5F), all(1.0F));
   }
-  if (any(material.phong)) gap = select(material.phong, gap_between(n * (dot(n, l) * all(2.0F)) - l, v), gap);
+  if (any(material.phong)) {
+    const Float n_dot_l = dot(n, l);
+    gap = select(material.phong, gap_between(reflected(n, l), v) + n_dot_l * n_dot_l * (shortfall + shortfall), gap);
+  }
   return power_of_one_minus(gap, material.shininess);
 }
 
@@ -82,10 +96,10 @@ HWY_INLINE MaterialLanes material_at(const Lighting& lighting, const ShadingPoin
   MaterialLanes lanes{black, black, black, black, zero(), hn::Not(every_lane())};
   for_each_id(points.material, i, active, [&](std::size_t id, Mask these) HWY_ATTR {
     const MaterialConstants& material = lighting.materials[id];
-    lanes.emissive = select(these, all(material.emissive), lanes.emissive);
-    lanes.ambient = select(these, all(material.ambient), lanes.ambient);
-    lanes.diffuse = select(these, all(material.diffuse), lanes.diffuse);
-    lanes.specular = select(these, all(material.specular), lanes.specular);
+    lanes.emissive = select(these, all(material.colors[ke]), lanes.emissive);
+    lanes.ambient = select(these, all(material.colors[ka]), lanes.ambient);
+    lanes.diffuse = select(these, all(material.colors[kd]), lanes.diffuse);
+    lanes.specular = select(these, all(material.colors[ks]), lanes.specular);
     lanes.shininess = select(these, all(material.shininess), lanes.shininess);
     if (material.specular_model == SpecularModel::phong) lanes.phong = hn::Or(lanes.phong, these);
   });

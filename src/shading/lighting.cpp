@@ -41,12 +41,31 @@ Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp) {
   Lighting lighting{.ambient = scene.ambient, .facing = scene.shading.facing, .clamp = clamp};
   for (const Light& light : scene.lights) lighting.lights.push_back(constants_of(light, space));
   for (const Material& material : scene.materials) {
-    lighting.materials.push_back({.emissive = material.colors[ke],
-                                  .ambient = material.colors[ka],
-                                  .diffuse = material.colors[kd],
-                                  .specular = material.colors[ks],
+    const auto& colors = material.colors;
+    lighting.materials.push_back({.colors = {colors[kd], colors[ka], colors[ks], colors[ke]},
                                   .shininess = static_cast<float>(material.shininess),
                                   .specular_model = material.specular_model.value_or(scene.shading.specular_model)});
+  }
+  return lighting;
+}
+
+Lighting only_term(Lighting lighting, Parameter color) {
+  lighting.clamp = false;
+  for (MaterialConstants& material : lighting.materials) {
+    for (std::size_t i = 0; i < color_count; ++i) {
+      if (i != color) material.colors[i] = Vec3f{0};
+    }
+  }
+  return lighting;
+}
+
+Lighting only_light(Lighting lighting, std::size_t light) {
+  lighting.clamp = false;
+  lighting.ambient = Vec3f{0};
+  for (MaterialConstants& material : lighting.materials) material.colors[ke] = Vec3f{0};
+  for (std::size_t i = 0; i < lighting.lights.size(); ++i) {
+    LightConstants& other = lighting.lights[i];
+    if (i != light) other.diffuse = other.specular = other.ambient = Vec3f{0};
   }
   return lighting;
 }

@@ -36,10 +36,7 @@ struct LightConstants {
 };
 
 struct MaterialConstants {
-  Vec3f emissive;
-  Vec3f ambient;
-  Vec3f diffuse;
-  Vec3f specular;
+  std::array<Vec3f, color_count> colors;
   float shininess;
   SpecularModel specular_model;
 };
@@ -57,5 +54,24 @@ Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp);
 
 /// Evaluates the lighting equation at each point, and adds the result times the point's weight to `colors`.
 void shade(const Lighting& lighting, const ShadingPoints& points, Floats3& colors);
+
+/// The lighting under which the equation gives only the term of one of a material's colours, unclamped.
+Lighting only_term(Lighting lighting, Parameter color);
+
+/// The lighting under which the equation gives only what one light adds, unclamped.
+Lighting only_light(Lighting lighting, std::size_t light);
+
+/// The steps by which the equation finds what one light adds at each point.
+struct LightFactors {
+  Floats3 to_light;
+  Floats3 halfway;
+  Floats3 reflected;
+  Floats n_dot_l;
+  Floats attenuation;
+  Floats spot;
+  Floats highlight;
+};
+
+void find_factors(const Lighting& lighting, std::size_t light, const ShadingPoints& points, LightFactors& factors);
 
 }  // namespace lambent

@@ -11,7 +11,8 @@ inline constexpr std::int32_t no_material = -1;
 
 /// A block of weighted shading points: all that the lighting equation needs to know of the geometry. Point i adds
 /// its colour, times its weight, to sample i of the block; a sample with several points has one in each of several
-/// blocks. Positions are in render space, and directions have unit length.
+/// blocks. Positions are in render space, and directions have unit length. (A normal that has not is
+/// used as it is, as in a shader that does not normalize it.)
 struct ShadingPoints {
   Ints material;
   Floats3 weight;

@@ -93,7 +93,7 @@ double run_frames(const Run& run, const std::string& text) {
       if (!run.keep_caches) caches = std::make_unique<std::pair<AssetCache, BvhCache>>();
       const Scene scene = read_scene(document, moment_of_frame(document.animation, frame), caches->first).scene;
       const Stage stage = build_stage(scene, caches->second);
-      rendering += seconds_of([&] { render(stage, {}, {}, run.shortcuts); });
+      rendering += seconds_of([&] { render(stage, {.shortcuts = run.shortcuts}); });
     }
   });
   return run.whole ? whole : rendering;

@@ -159,7 +159,7 @@ TEST_F(Mtl, MapsAreFoundAsTheirNamesTravel) {
   write_quarters("beside.ppm");
   for (const std::string name :
        {"maps/wood grain.ppm", "maps\\wood grain.ppm", "MAPS/Wood Grain.PPM", "\"maps/wood grain.ppm\"",
-        "-bm 0.5 -s 1 1 1 -o 0 0 maps/wood grain.ppm ", "C:\\Users\\me\\maps\\wood grain.ppm",
+        "-bm 0.5 -s 1 1 1 -o 0 0 maps/wood grain.ppm ", R"(C:\Users\me\maps\wood grain.ppm)",
         "/home/me/project/beside.ppm", "\\maps\\wood grain.ppm"}) {
     SCOPED_TRACE(name);
     expect_quarters(draw(with_library("newmtl Material #25\nmap_Kd -clamp on " + name).scene).image);

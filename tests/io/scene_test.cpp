@@ -235,7 +235,7 @@ TEST(Assets, ObjectsAndFramesShareTheirMeshes) {
 }
 
 TEST(Starters, NamesFromAModelStayText) {
-  const Strings names{"a\"}, \"objects\": 1", "line\nbreak */", "caf\xE9"};
+  const Strings names{R"(a"}, "objects": 1)", "line\nbreak */", "caf\xE9"};
   const Node root = parse_json_text("scene.json", model_scene("odd \"name\".obj", names));
   EXPECT_TRUE(Value{root}["materials"].entries().empty());
   EXPECT_EQ(read_text(Value{root}["objects"].elements()[0]["file"]), "odd \"name\".obj");

@@ -36,6 +36,16 @@ TEST(Properties, WithoutClampingLightsAddUp) {
   }
 }
 
+/// The mesh with the transform worked into its own vertices.
+std::shared_ptr<const Mesh> baked(Mesh mesh, const Mat4& transform) {
+  std::vector<Vec3> positions;
+  for (const Vec3f& position : mesh.positions) positions.push_back(transform_point(transform, position));
+  store_positions(mesh, positions);
+  for (Vec3f& normal : mesh.normals.values)
+    normal = glm::normalize(glm::transpose(glm::inverse(Mat3{transform})) * Vec3{normal});
+  return std::make_shared<const Mesh>(std::move(mesh));
+}
+
 TEST(Properties, AnInstanceEqualsACopy) {
   for (const int segments : {10, 200}) {  // moved into render space, and traced as instances
     const auto mesh = std::make_shared<const Mesh>(unit_sphere(segments));
@@ -49,13 +59,7 @@ TEST(Properties, AnInstanceEqualsACopy) {
         const Mat4 turn = random.turn();
         const Mat4 transform = place * turn * scaling(random.vector(0.5, 1.5)) * mesh->from_stored;
         instances.objects.back().placements.push_back(transform);
-        Mesh copy = *mesh;  // with the transform worked into its own vertices
-        std::vector<Vec3> positions;
-        for (const Vec3f& position : mesh->positions) positions.push_back(transform_point(transform, position));
-        store_positions(copy, positions);
-        for (Vec3f& normal : copy.normals.values)
-          normal = glm::normalize(glm::transpose(glm::inverse(Mat3{transform})) * Vec3{normal});
-        copies.objects.push_back(object_of(std::make_shared<const Mesh>(std::move(copy)), Mat4{1}, 1));
+        copies.objects.push_back(object_of(baked(*mesh, transform), Mat4{1}, 1));
       }
       // Stretching changes how unit normals interpolate, but not their values at corners.
       for (Scene* scene : {&instances, &copies}) {
@@ -90,8 +94,8 @@ TEST(Properties, TheBytesDoNotDependOnThreadsOrOnEarlierFrames) {
   for (const int threads : {1, 2, 7}) {
     with_threads(threads, [&] {
       BvhCache cache;
-      render(build_stage(moved(scene, rotation({0, 1, 0}, 10)), cache), float_format);
-      EXPECT_EQ(count_differing(render(build_stage(scene, cache), float_format).image, alone), 0) << threads;
+      render(build_stage(moved(scene, rotation({0, 1, 0}, 10)), cache), {float_format});
+      EXPECT_EQ(count_differing(render(build_stage(scene, cache), {float_format}).image, alone), 0) << threads;
     });
   }
 }

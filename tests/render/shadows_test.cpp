@@ -40,9 +40,9 @@ TEST(Shadows, NoSurfaceShadowsItself) {
     scene.objects = {object_of(meshes[static_cast<std::size_t>(seed % 4)], turn * scaling(random.vector(0.2, 3)))};
     scene.objects[0].frequency = seed % 8 == 1 ? Frequency::vertex : Frequency::flat;
     scene = moved(scene, random_similarity(random));
-    const Image shadowed = render(build_stage(scene, cache), float_format).image;
+    const Image shadowed = render(build_stage(scene, cache), {float_format}).image;
     scene.shading.shadows = false;
-    EXPECT_EQ(count_differing(shadowed, render(build_stage(scene, cache), float_format).image, 1e-3), 0) << seed;
+    EXPECT_EQ(count_differing(shadowed, render(build_stage(scene, cache), {float_format}).image, 1e-3), 0) << seed;
   }
 }
 
@@ -94,7 +94,7 @@ std::string darkness_of(const Strings& sets) {
                           .scene;
   BvhCache cache;
   const Stage stage = build_stage(scene, cache);
-  return text_of(explain_darkness(stage, render(stage, bytes_format).tally));
+  return text_of(explain_darkness(stage, render(stage, {bytes_format}).tally));
 }
 
 TEST(Darkness, EachCauseIsNamed) {

@@ -32,10 +32,10 @@ TEST(Shortcuts, EachLeavesEveryPixelAsItWas) {
       object.frequency = seed % 3 == 0 && random.between(0, 1) < 0.7 ? Frequency::vertex : Frequency::pixel;
     if (seed % 2 == 0) scene = moved(scene, random_similarity(random));
     const Stage stage = build_stage(scene, cache);
-    const Image traced = render(stage, float_format, {}, no_shortcuts).image;
+    const Image traced = render(stage, {.format = float_format, .shortcuts = no_shortcuts}).image;
     for (const Shortcuts& one :
          {Shortcuts{true, false, false}, Shortcuts{false, true, false}, Shortcuts{false, false, true}}) {
-      EXPECT_EQ(count_differing(render(stage, float_format, {}, one).image, traced), 0) << seed;
+      EXPECT_EQ(count_differing(render(stage, {.format = float_format, .shortcuts = one}).image, traced), 0) << seed;
     }
   }
 }

@@ -69,7 +69,7 @@ LoadedScene load_file(const Path& file, const Strings& sets, double seconds) {
 
 Frame draw(const Scene& scene, const PixelFormat& format) {
   BvhCache cache;
-  return render(build_stage(scene, cache), format);
+  return render(build_stage(scene, cache), {format});
 }
 
 Vec4 channels_at(const Image& image, int x, int y) {

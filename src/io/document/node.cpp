@@ -10,16 +10,6 @@
 namespace lambent {
 namespace {
 
-std::string element_step(const List& list, std::size_t index) {
-  const auto name_of = [](const Node& element) {
-    const Node* name = find_member(element, "name");
-    const auto* text = name != nullptr ? std::get_if<std::string>(&name->value) : nullptr;
-    return text != nullptr ? std::string_view{*text} : std::string_view{};
-  };
-  const std::string_view name = name_of(list[index]);
-  return !name.empty() && std::ranges::count(list, name, name_of) == 1 ? path_step(name) : fmt::format(".{}", index);
-}
-
 std::optional<std::string> steps_to(const Node& node, const Node& target) {
   if (&node == &target) return "";
   if (const auto* members = std::get_if<Members>(&node.value)) {
@@ -50,6 +40,16 @@ std::string path_step(std::string_view key) {
   const bool plain = !key.empty() && key.find_first_of(".[]=\" ") == std::string_view::npos &&
                      !parse_number<std::size_t>(key).has_value();
   return plain ? fmt::format(".{}", key) : fmt::format("[\"{}\"]", key);
+}
+
+std::string element_step(const List& list, std::size_t index) {
+  const auto name_of = [](const Node& element) {
+    const Node* name = find_member(element, "name");
+    const auto* text = name != nullptr ? std::get_if<std::string>(&name->value) : nullptr;
+    return text != nullptr ? std::string_view{*text} : std::string_view{};
+  };
+  const std::string_view name = name_of(list[index]);
+  return !name.empty() && std::ranges::count(list, name, name_of) == 1 ? path_step(name) : fmt::format(".{}", index);
 }
 
 std::string path_to(const Node& root, const Node& target) {

@@ -55,6 +55,9 @@ const Node* find_member(const Node& node, std::string_view key);
 /// The step of a path that leads to `key`: `.gold`, or `["Armor.001"]` for a name that needs it.
 std::string path_step(std::string_view key);
 
+/// The step that leads to an element: its name if no other has it, else its index.
+std::string element_step(const List& list, std::size_t index);
+
 /// The path from `root` to `target` as --set would take it.
 std::string path_to(const Node& root, const Node& target);
 

@@ -37,29 +37,37 @@ Node parse_value(const std::shared_ptr<const Source>& source, std::size_t offset
   }
 }
 
+const char* const assignment_form =
+    R"(write PATH=VALUE, as in camera.fov_y=30 or materials["Armor.001"].diffuse=[1,0,0])";
+
+/// Reads the step in brackets at `at`, and moves past it.
+Step parse_bracket(const std::shared_ptr<const Source>& source, std::size_t& at) {
+  const std::string& text = source->text;
+  const bool quoted = text[at + 1] == '"' || text[at + 1] == '\'';
+  const std::size_t first = at + (quoted ? 2 : 1);
+  const std::size_t end = text.find(quoted ? std::string{text[at + 1], ']'} : "]", first);
+  if (end == std::string::npos) fail({source, at}, "this bracket is never closed", assignment_form);
+  const std::string key = text.substr(first, end - first);
+  at = end + (quoted ? 2 : 1);
+  return {key, {source, first}, quoted ? std::nullopt : parse_number<std::size_t>(key)};
+}
+
 Assignment parse_assignment(const std::shared_ptr<const Source>& source) {
   const std::string& text = source->text;
-  const std::string form = R"(write PATH=VALUE, as in camera.fov_y=30 or materials["Armor.001"].diffuse=[1,0,0])";
   std::vector<Step> steps;
   std::size_t at = 0;
   while (at < text.size() && text[at] != '=' && steps.size() < limits::nesting) {
     if (text[at] == '[') {
-      const bool quoted = text[at + 1] == '"' || text[at + 1] == '\'';
-      const std::size_t first = at + (quoted ? 2 : 1);
-      const std::size_t end = text.find(quoted ? std::string{text[at + 1], ']'} : "]", first);
-      if (end == std::string::npos) fail({source, at}, "this bracket is never closed", form);
-      const std::string key = text.substr(first, end - first);
-      steps.push_back({key, {source, first}, quoted ? std::nullopt : parse_number<std::size_t>(key)});
-      at = end + (quoted ? 2 : 1);
-    } else {
-      if (!steps.empty() && text[at] == '.') ++at;
-      const std::string key = text.substr(at, text.find_first_of(".[=", at) - at);
-      if (key.empty()) fail({source, at}, "a name is missing here", form);
-      steps.push_back({key, {source, at}, parse_number<std::size_t>(key)});
-      at += key.size();
+      steps.push_back(parse_bracket(source, at));
+      continue;
     }
+    if (!steps.empty() && text[at] == '.') ++at;
+    const std::string key = text.substr(at, text.find_first_of(".[=", at) - at);
+    if (key.empty()) fail({source, at}, "a name is missing here", assignment_form);
+    steps.push_back({key, {source, at}, parse_number<std::size_t>(key)});
+    at += key.size();
   }
-  if (steps.empty() || text[at] != '=') fail({source, at}, "expected a path, = and a value", form);
+  if (steps.empty() || text[at] != '=') fail({source, at}, "expected a path, = and a value", assignment_form);
   return {std::move(steps), parse_value(source, at + 1)};
 }
 

@@ -58,7 +58,7 @@ class Value {
 
   /// Runs `work`, and gives this place to an InputError of its that has none.
   template <typename Work>
-  decltype(auto) blame(const Work& work) const {
+  decltype(auto) blame(const Work& work) const {  // NOLINT(modernize-use-nodiscard): it may return nothing
     try {
       return work();
     } catch (const InputError& error) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,7 +13,8 @@ namespace lambent {
 struct Codec {
   /// Any colour layout becomes RGB, or RGB with straight alpha.
   Image (*decode)(std::string_view bytes);
-  std::string (*encode)(const Image& image, const FileFormat& format, Encoding encoding);
+  /// Only an EXR takes `planes`; with them, the image may have a size alone.
+  std::string (*encode)(const Image& image, const FileFormat& format, Encoding encoding, std::span<const Plane> planes);
 };
 
 }  // namespace lambent

@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include <algorithm>
+
 #include "core/limits.h"
 #include "core/parallel.h"
 #include "io/image/codec.h"
@@ -54,15 +56,26 @@ Image decode_image(std::string_view bytes, const std::string& name) {
 
 Image read_image(const Path& file) { return decode_image(read_file(file, limits::asset_bytes), file.string()); }
 
-void write_image(const Path& file, const Image& image, const FileFormat& format, Encoding encoding) {
+void write_image(const Path& file, const Image& image, const FileFormat& format, Encoding encoding,
+                 std::span<const Plane> planes) {
   const Codec& module = codec();
   std::string bytes;
   try {
-    bytes = module.encode(image, format, encoding);
+    bytes = module.encode(image, format, encoding, planes);
   } catch (const std::runtime_error& error) {
     throw SystemError{fmt::format("cannot write {}: {}", file.string(), error.what())};
   }
   write_file(file, bytes);
+}
+
+void write_picture(const Path& file, const Image& picture, Encoding encoding) {
+  const FileFormat format = format_for(file, {}, false);
+  if (format.pixels.type == picture.format.type) return write_image(file, picture, format, encoding);
+  Image linear = make_image(picture.width, picture.height, format.pixels);
+  std::transform(pixel_at<std::uint8_t>(picture, 0, 0),
+                 pixel_at<std::uint8_t>(picture, 0, 0) + 3 * pixel_count(picture), pixel_at<float>(linear, 0, 0),
+                 [&](std::uint8_t level) { return decode(level / 255.0, encoding); });
+  write_image(file, linear, format, encoding);
 }
 
 }  // namespace lambent

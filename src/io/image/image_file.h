@@ -1,6 +1,7 @@
 #pragma once
 
 #include <future>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,12 @@ Image decode_image(std::string_view bytes, const std::string& name);
 
 Image read_image(const Path& file);
 
-/// `encoding` is that of the pixels, for the file's colour tag. Throws SystemError.
-void write_image(const Path& file, const Image& image, const FileFormat& format, Encoding encoding);
+/// `encoding` is that of the pixels, for the file's colour tag. An EXR takes `planes` as further channels; with them,
+/// the image may have a size alone. Throws SystemError.
+void write_image(const Path& file, const Image& image, const FileFormat& format, Encoding encoding,
+                 std::span<const Plane> planes = {});
+
+/// Writes an 8-bit picture that is only to be looked at, in whatever format its name asks for.
+void write_picture(const Path& file, const Image& picture, Encoding encoding);
 
 }  // namespace lambent

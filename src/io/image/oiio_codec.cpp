@@ -110,9 +110,11 @@ Image decode_image(std::string_view bytes) {
     throw std::runtime_error{fmt::format("its {} x {} pixels are past the limit of {} a side and {} in all", spec.width,
                                          spec.height, limits::image_side, limits::image_pixels)};
   }
-  const bool grey = spec.nchannels < 3;
+  // An EXR may have any further channels, such as depth.
+  const std::string_view type = input->format_name();
+  const bool grey = spec.nchannels < 3 || (type == "openexr" && spec.channelnames[0] == "Y");
   const int colors = grey ? 1 : 3;
-  const bool has_alpha = spec.nchannels > colors;
+  const bool has_alpha = spec.nchannels > colors && (type != "openexr" || spec.channel_name(colors) == "A");
   Image image =
       make_image(spec.width, spec.height, {channel_type_of(spec.format), has_alpha ? Alpha::straight : Alpha::none});
   if (spec.depth > 1 ||
@@ -121,7 +123,6 @@ Image decode_image(std::string_view bytes) {
       input->has_error()) {
     throw std::runtime_error{spec.depth > 1 ? "it is a volume" : input->geterror()};
   }
-  const std::string_view type = input->format_name();
   const bool premultiplied = has_alpha && spec.alpha_channel == colors && (type == "openexr" || type == "tiff") &&
                              spec.get_int_attribute("oiio:UnassociatedAlpha") == 0;
   switch (image.format.type) {
@@ -135,8 +136,13 @@ Image decode_image(std::string_view bytes) {
 OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding encoding) {
   OIIO::ImageSpec spec{image.width, image.height, static_cast<int>(channel_count(image.format)),
                        format.half ? OIIO::TypeDesc::HALF : type_of(image.format.type)};
-  const bool srgb = encoding == Encoding::srgb && image.format.type != ChannelType::float32;
+  if (image.format.type == ChannelType::float32) encoding = Encoding::linear;
+  const bool srgb = encoding.is_srgb;
   spec.attribute("oiio:ColorSpace", srgb ? "sRGB" : "Linear");
+  if (encoding.gamma != 1) {
+    spec.attribute("oiio:ColorSpace", fmt::format("Gamma{}", encoding.gamma));
+    spec.attribute("oiio:Gamma", static_cast<float>(encoding.gamma));
+  }
   spec.attribute("oiio:UnassociatedAlpha", image.format.alpha == Alpha::straight ? 1 : 0);
   if (format.type == FileType::exr || format.type == FileType::tiff) {
     spec.attribute("DateTime", "2000:01:01 00:00:00");  // else it is now, and no two runs give the same bytes
@@ -156,13 +162,40 @@ OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding 
   return spec;
 }
 
-std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding) {
+/// Adds the planes to the channels of `spec`, and returns all the floats pixel by pixel.
+std::vector<float> interleave(const Image& image, std::span<const Plane> planes, bool half, OIIO::ImageSpec& spec) {
+  const std::size_t own = image.bytes ? channel_count(image.format) : 0;
+  const OIIO::TypeDesc usual = half ? OIIO::TypeDesc::HALF : OIIO::TypeDesc::FLOAT;
+  spec.channelnames.resize(own);
+  spec.channelformats.assign(own, usual);
+  for (const Plane& plane : planes) {
+    spec.channelnames.push_back(plane.name);
+    spec.channelformats.push_back(plane.exact ? OIIO::TypeDesc::FLOAT : usual);
+  }
+  spec.format = OIIO::TypeDesc::FLOAT;
+  spec.nchannels = static_cast<int>(spec.channelnames.size());
+  std::vector<float> values;
+  values.reserve(pixel_count(image) * spec.channelnames.size());
+  for (std::size_t i = 0; i < pixel_count(image); ++i) {
+    for (std::size_t c = 0; c < own; ++c) values.push_back(pixel_at<float>(image, 0, 0)[i * own + c]);
+    for (const Plane& plane : planes) values.push_back(plane.values[i]);
+  }
+  return values;
+}
+
+std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding,
+                         std::span<const Plane> planes) {
   constexpr std::array plugins{"png", "openexr", "tiff", "jpeg", "pnm"};
   const MemoryFile file;
   const auto output = OIIO::ImageOutput::create(plugins.at(static_cast<std::size_t>(format.type)));
   if (!output) throw std::runtime_error{OIIO::geterror()};
-  if (!output->open(file.path(), spec_for(image, format, encoding)) ||
-      !output->write_image(type_of(image.format.type), image.bytes.get()) || !output->close()) {
+  OIIO::ImageSpec spec = spec_for(image, format, encoding);
+  const std::vector<float> interleaved =
+      planes.empty() ? std::vector<float>{} : interleave(image, planes, format.half, spec);
+  if (!output->open(file.path(), spec) ||
+      !(planes.empty() ? output->write_image(type_of(image.format.type), image.bytes.get())
+                       : output->write_image(OIIO::TypeDesc::FLOAT, interleaved.data())) ||
+      !output->close()) {
     throw std::runtime_error{output->geterror()};
   }
   return file.content();

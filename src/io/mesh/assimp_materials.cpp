@@ -39,7 +39,8 @@ Sampler sampler_of(const aiMaterial& material, aiTextureType type, Model& model)
   constexpr int gl_nearest = 9728;
   const auto wrap = [](std::optional<int> mode) {
     if (mode == aiTextureMapMode_Mirror) return Wrap::mirror;
-    return mode == aiTextureMapMode_Clamp || mode == aiTextureMapMode_Decal ? Wrap::clamp : Wrap::repeat;
+    const int number = mode.value_or(aiTextureMapMode_Wrap);
+    return number == aiTextureMapMode_Clamp || number == aiTextureMapMode_Decal ? Wrap::clamp : Wrap::repeat;
   };
   const auto transform = property<aiUVTransform>(material, AI_MATKEY_UVTRANSFORM(type, 0)).value_or(aiUVTransform{});
   if (transform.mRotation != 0) model.not_drawn.insert("the rotation of textures");

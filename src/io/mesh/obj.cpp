@@ -48,7 +48,8 @@ struct ObjReader {
 
 void read_position(ObjReader& obj, std::string_view keyword) {
   Scanner& scanner = obj.scanner;
-  obj.positions.push_back({scanner.number(), scanner.number(), scanner.number()});
+  const Vec3 position{scanner.number(), scanner.number(), scanner.number()};  // braces keep the order
+  obj.positions.push_back(position);
   if (!scanner.has_word()) return;
   std::array<double, 5> extra{};  // a weight, which only curves use, or a colour and perhaps its alpha
   std::size_t count = 0;

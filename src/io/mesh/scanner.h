@@ -62,7 +62,7 @@ inline bool is_line_break(char c) { return c == '\n' || c == '\r'; }
 inline void Scanner::skip_blanks() {
   while (at_ < text_.size()) {
     const char c = text_[at_];
-    const std::size_t step = c == '\\' ? continuation_at(at_) : std::size_t{is_blank(c)};
+    const std::size_t step = c == '\\' ? continuation_at(at_) : static_cast<std::size_t>(is_blank(c));
     if (step == 0) return;
     at_ += step;
   }

@@ -25,10 +25,11 @@ CameraKind read_camera_kind(const Value& camera) {
   return read_kind<CameraKind>(camera, cameras);
 }
 
-MatrixCamera read_matrix_camera(const Value& value, double aspect) {
+MatrixCamera read_matrix_camera(const Value& value, const Convention& convention, double aspect) {
   MatrixCamera camera{.view = read_affine_matrix(value["view"]), .projection = read_matrix(value["projection"])};
-  if (value["clip_depth"] && read_word_index(value["clip_depth"], {"-1..1", "0..1"}) == 1) camera.least_clip_depth = 0;
-  camera.clip_y_down = value["clip_y"] && read_word_index(value["clip_y"], {"up", "down"}) == 1;
+  camera.least_clip_depth =
+      read_word<bool>(value["clip_depth"], {"-1..1", "0..1"}, convention.clip_depth_from_zero) ? 0 : -1;
+  camera.clip_y_down = read_word<bool>(value["clip_y"], {"up", "down"}, convention.clip_y_down);
   if (value["reversed_depth"]) camera.reversed_depth = read_flag(value["reversed_depth"], false);
   if (glm::determinant(camera.view) == 0) value["view"].fail("this matrix has no inverse");
   value["projection"].blame([&] { view_of(camera, aspect); });
@@ -107,10 +108,10 @@ LookAtCamera read_model_camera(const Value& value, std::span<const PlacedModel> 
 
 }  // namespace
 
-Camera read_camera(const Value& value, double aspect, const Contents& now,
+Camera read_camera(const Value& value, const Convention& convention, double aspect, const Contents& now,
                    const std::function<const Contents&()>& at_time_zero) {
   const CameraKind kind = read_camera_kind(value);
-  if (kind == CameraKind::matrices) return read_matrix_camera(value, aspect);
+  if (kind == CameraKind::matrices) return read_matrix_camera(value, convention, aspect);
   if (kind == CameraKind::model) return read_model_camera(value, now.models);
   LookAtCamera camera;
   const bool parallel = kind == CameraKind::orthographic;
@@ -121,7 +122,7 @@ Camera read_camera(const Value& value, double aspect, const Contents& now,
     camera.lens = read_perspective(value);
   }
   camera.up = read_direction(value["up"], camera.up);
-  camera.handedness = read_word<Handedness>(value["handedness"], {"right", "left"}, camera.handedness);
+  camera.handedness = read_word<Handedness>(value["handedness"], {"right", "left"}, convention.handedness);
   camera.near = read_number(value["near"], parallel ? any_number : not_negative, camera.near);
   camera.far = read_number(value["far"], {camera.near, limits::magnitude, true}, camera.far);
   if (value["orbit"]) return read_orbit(value, camera, aspect, at_time_zero());

@@ -3,12 +3,12 @@
 #include <functional>
 
 #include "io/scene/objects.h"
-#include "scene/camera.h"
+#include "io/scene/settings.h"
 
 namespace lambent {
 
 /// A scene's `camera`. One from a model is taken from `now`; an orbit frames what `at_time_zero` returns.
-Camera read_camera(const Value& value, double aspect, const Contents& now,
+Camera read_camera(const Value& value, const Convention& convention, double aspect, const Contents& now,
                    const std::function<const Contents&()>& at_time_zero);
 
 }  // namespace lambent

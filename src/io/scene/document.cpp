@@ -13,8 +13,8 @@ namespace lambent {
 namespace {
 
 const Words& scene_keys() {
-  static const Words keys{"version", "animation", "variables", "image",     "shading",
-                          "camera",  "ambient",   "lights",    "materials", "objects"};
+  static const Words keys{"version", "convention", "animation", "variables", "image",  "shading",
+                          "camera",  "ambient",    "lights",    "materials", "objects"};
   return keys;
 }
 

@@ -68,13 +68,16 @@ std::vector<Light> read_model_lights(const Value& value, std::span<const PlacedM
 
 std::vector<Light> read_lights(const Value& list, Encoding encoding, std::span<const PlacedModel> models) {
   std::vector<Light> lights;
+  std::size_t index = 0;
   for (const Value& value : list.elements()) {
+    const std::string path = "lights" + element_step(*list.get_if<List>(), index++);
     const std::size_t kind = read_kind_index(value, light_kinds());
     const bool from_models = light_kinds().kinds[kind].word == "model";
     for (Light& light : from_models ? read_model_lights(value, models)
                                     : std::vector{read_light(value, static_cast<LightType>(kind), encoding)}) {
       light.intensity *= read_number(value["intensity"], not_negative, 1);
       light.shadows = read_flag(value["shadows"], true);
+      if (!from_models) light.path = path;
       lights.push_back(std::move(light));
     }
     if (lights.size() > limits::lights) value.fail(fmt::format("more than the limit of {} lights", limits::lights));

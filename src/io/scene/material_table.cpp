@@ -26,12 +26,18 @@ void load_maps(std::span<const MaterialDraft> drafts, Reading& reading) {
   parallel_for(maps.size(), [&](std::size_t i) { reading.assets.image(*maps[i]); });
 }
 
-Material complete(const MaterialDraft& draft, AssetCache& assets) {
-  Material material{.name = draft.name, .specular_model = draft.specular_model};
+Texture texture_of(const MapDraft& map, Encoding encoding, AssetCache& assets) {
+  const bool trilinear = map.sampler.filter == Filter::trilinear;
+  return {assets.image(map), map.sampler, trilinear ? assets.mipmaps(map, encoding) : nullptr};
+}
+
+Material complete(const MaterialDraft& draft, const Reading& reading) {
+  Material material{.name = draft.name, .path = draft.path, .specular_model = draft.specular_model};
   material.shininess = draft.shininess.value_or(material.shininess);
   for (std::size_t i = 0; i < color_count; ++i) material.colors[i] = color_of(draft, i);
   for (std::size_t i = 0; i < parameter_count; ++i) {
-    if (const auto& map = draft.maps[i]; map && !map->missing) material.maps[i] = {assets.image(*map), map->sampler};
+    const auto& map = draft.maps[i];
+    if (map && !map->missing) material.maps[i] = texture_of(*map, map_encoding(i, reading.encoding), reading.assets);
   }
   return material;
 }
@@ -47,9 +53,9 @@ std::int32_t MaterialTable::push(MaterialDraft draft) {
   return static_cast<std::int32_t>(drafts_.size() - 1);
 }
 
-std::int32_t MaterialTable::add(const Value& material) {
+std::int32_t MaterialTable::add(const Value& material, const std::string& object_path) {
   if (material.get_if<std::string>() != nullptr) return add_named(material);
-  if (material) return push(read_material(material, {}, reading_));
+  if (material) return push(read_material(material, {.path = object_path + ".material"}, reading_));
   if (!default_) default_ = push({});
   return *default_;
 }
@@ -67,14 +73,17 @@ std::int32_t MaterialTable::add_named(const Value& name) {
   }
   Named& named = found->second;
   named.used = true;
-  if (!named.index) named.index = push(read_material(named.entry.value, {text}, reading_));
+  if (!named.index)
+    named.index = push(read_material(named.entry.value, {text, "materials" + path_step(text)}, reading_));
   return *named.index;
 }
 
-std::int32_t MaterialTable::add_model_material(const ModelMaterial& material, const Value& own) {
+std::int32_t MaterialTable::add_model_material(const ModelMaterial& material, const Value& own,
+                                               const std::string& object_path) {
   const auto known = from_models_.find(&material);
   if (!own && known != from_models_.end()) return known->second;
   MaterialDraft draft = material.draft;
+  draft.path = (own ? object_path + ".materials" : "materials") + path_step(draft.name);
   const auto named = named_.find(draft.name);
   if (named != named_.end()) {
     named->second.used = true;
@@ -85,12 +94,13 @@ std::int32_t MaterialTable::add_model_material(const ModelMaterial& material, co
   return from_models_[&material] = push(std::move(draft));
 }
 
-std::vector<std::int32_t> MaterialTable::add_model(const Model& model, const Value& own) {
+std::vector<std::int32_t> MaterialTable::add_model(const Model& model, const Value& own,
+                                                   const std::string& object_path) {
   Words names;
   std::vector<std::int32_t> indices;
   for (const ModelMaterial& material : model.materials) {
     names.emplace_back(material.draft.name);
-    indices.push_back(add_model_material(material, own[material.draft.name]));
+    indices.push_back(add_model_material(material, own[material.draft.name], object_path));
   }
   for (const Entry& entry : own.entries()) {
     if (std::ranges::count(names, entry.name) > 0) continue;
@@ -128,7 +138,7 @@ std::vector<Material> MaterialTable::finish() {
   }
   load_maps(drafts_, reading_);
   std::vector<Material> materials;
-  for (const MaterialDraft& draft : drafts_) materials.push_back(complete(draft, reading_.assets));
+  for (const MaterialDraft& draft : drafts_) materials.push_back(complete(draft, reading_));
   return materials;
 }
 

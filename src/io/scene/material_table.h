@@ -11,10 +11,11 @@ class MaterialTable {
   MaterialTable(const Value& named, Reading& reading);
 
   /// For an object's `material`: a name, one written in place, or the default if it was left out.
-  std::int32_t add(const Value& material);
+  /// `object_path` leads to the object.
+  std::int32_t add(const Value& material, const std::string& object_path);
 
   /// For each material of a model, with the scene's entry of its name and then that of `own` laid over it.
-  std::vector<std::int32_t> add_model(const Model& model, const Value& own);
+  std::vector<std::int32_t> add_model(const Model& model, const Value& own, const std::string& object_path);
 
   [[nodiscard]] bool has_map(std::int32_t index) const;
 
@@ -30,7 +31,7 @@ class MaterialTable {
 
   std::int32_t push(MaterialDraft draft);
   std::int32_t add_named(const Value& name);
-  std::int32_t add_model_material(const ModelMaterial& material, const Value& own);
+  std::int32_t add_model_material(const ModelMaterial& material, const Value& own, const std::string& object_path);
   void check_unused(const Entry& entry, const Words& used);
 
   Reading& reading_;

@@ -31,7 +31,7 @@ MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, Read
     map = *under;
   }
   Sampler& sampler = map.sampler;
-  sampler.filter = read_word<Filter>(value["filter"], {"bilinear", "nearest"}, sampler.filter);
+  sampler.filter = read_word<Filter>(value["filter"], {filter_words.begin(), filter_words.end()}, sampler.filter);
   if (value["wrap"]) sampler.wrap_u = sampler.wrap_v = read_word<Wrap>(value["wrap"], {"repeat", "clamp", "mirror"});
   sampler.scale = read_size(value["scale"], 2, any_number, Vec3{sampler.scale, 0});
   sampler.offset = read_size(value["offset"], 2, any_number, Vec3{sampler.offset, 0});

@@ -32,6 +32,7 @@ ShapeKind read_shape_kind(const Value& object) {
 struct Inherited {
   Object settings;  ///< the frequency and the flags
   std::optional<std::int32_t> material;
+  std::string path;  ///< its own
 };
 
 struct ObjectReader {
@@ -67,7 +68,7 @@ void add_shape(ObjectReader& reader, const Value& value, const Inherited& own, s
                const Vec3& size) {
   Object object = own.settings;
   object.mesh = std::move(mesh);
-  object.materials = {own.material ? *own.material : reader.materials.add(value["material"])};
+  object.materials = {own.material ? *own.material : reader.materials.add(value["material"], own.path)};
   add_object(reader, value, std::move(object), {scaling(size)});
 }
 
@@ -92,8 +93,9 @@ void add_model(ObjectReader& reader, const Value& value, const Inherited& own) {
   if (!own.material) {
     for (const Diagnostic& missing : model->missing) report_missing(reader.reading, missing);
   }
-  const std::vector<std::int32_t> indices = own.material ? std::vector(model->materials.size(), *own.material)
-                                                         : reader.materials.add_model(*model, value["materials"]);
+  const std::vector<std::int32_t> indices = own.material
+                                                ? std::vector(model->materials.size(), *own.material)
+                                                : reader.materials.add_model(*model, value["materials"], own.path);
   for (const ModelPart& part : model->parts) {
     Object object = own.settings;
     object.mesh = adjust_mesh(part.mesh, value, reader.reading);
@@ -146,13 +148,14 @@ void place_copies(ObjectReader& reader, const Value& value, std::size_t first_ob
 }
 
 Inherited read_own_settings(ObjectReader& reader, const Value& value, Inherited own, const std::string& path) {
+  own.path = path;
   Object& settings = own.settings;
   settings.name = read_text(value["name"], path);
   settings.frequency = read_frequency(value["frequency"], settings.frequency);
   settings.visible = read_flag(value["visible"], settings.visible);
   settings.casts_shadows = read_flag(value["casts_shadows"], settings.casts_shadows);
   settings.receives_shadows = read_flag(value["receives_shadows"], settings.receives_shadows);
-  if (value["material"]) own.material = reader.materials.add(value["material"]);
+  if (value["material"]) own.material = reader.materials.add(value["material"], path);
   return own;
 }
 
@@ -203,7 +206,7 @@ std::vector<PlacedModel> select_models(const Value& object_name, std::span<const
 }
 
 Frequency read_frequency(const Value& value, Frequency fallback) {
-  return read_word<Frequency>(value, {"pixel", "vertex", "flat"}, fallback);
+  return read_word<Frequency>(value, {frequency_words.begin(), frequency_words.end()}, fallback);
 }
 
 }  // namespace lambent

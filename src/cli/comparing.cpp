@@ -1,0 +1,141 @@
+#include "cli/comparing.h"
+
+#include <fmt/core.h>
+
+#include "cli/outputs.h"
+#include "core/text.h"
+#include "io/image/image_file.h"
+
+namespace lambent {
+namespace {
+
+std::string error_text(double error) { return fmt::format("{:.4g} ({:.3g} of 255)", error, 255 * error); }
+
+Json zones_json(const ZoneCounts& counts) {
+  Json json;
+  for (std::size_t i = 0; i < counts.size(); ++i) json[std::string{zone_words.at(i)}] = counts.at(i);
+  return json;
+}
+
+}  // namespace
+
+LoadedScene read_at_size_of(const Image& image, const Path& scene, const SceneOptions& options, AssetCache& assets,
+                            std::span<const std::string> more_sets) {
+  SceneOptions sized = options;
+  sized.assignments.insert(sized.assignments.end(), more_sets.begin(), more_sets.end());
+  sized.size = options.size.value_or(fmt::format("{}x{}", image.width, image.height));
+  LoadedScene loaded = read_with_options(scene, sized, assets);
+  const ImageSettings& settings = loaded.scene.image;
+  if (settings.width != image.width || settings.height != image.height) {
+    throw InputError{fmt::format("the sizes differ: --size is {}x{} and the image {}x{}", settings.width,
+                                 settings.height, image.width, image.height),
+                     "leave --size out: the scene is rendered at the image's size"};
+  }
+  return loaded;
+}
+
+Criteria criteria_for(const MatchOptions& options, const Image& image) {
+  Criteria criteria{options.tolerance.value_or(one_level), options.max_pixels};
+  if (options.mask) criteria.mask = mask_of(read_image(*options.mask), image);
+  if (criteria.tolerance >= 1 && image.format.type != ChannelType::float32) {
+    print_diagnostic({.message = "--tolerance is on a scale of 0 to 1, so this one lets any image pass",
+                      .fix = fmt::format("for {0} levels write {0}/255", criteria.tolerance)},
+                     Severity::warning);
+  }
+  return criteria;
+}
+
+void check_report(const std::optional<std::string>& report, const std::set<Path>& inputs) {
+  if (!report) return;
+  if (extension_of(*report) != ".json" && extension_of(*report) != ".html") {
+    throw InputError{fmt::format("cannot tell a report's form from the name {}", *report), "end it in .json or .html"};
+  }
+  refuse_to_replace(*report, inputs, "--report");
+}
+
+Json comparison_json(const Pairing& pictures, const Comparison& comparison, const Criteria& criteria, double flip) {
+  const Region over = region_over(comparison, pictures.test.width);
+  return {{"match", comparison.match},
+          {"max_error", comparison.max_error},
+          {"rmse", comparison.rmse},
+          {"psnr", comparison.psnr},
+          {"flip_mean", flip},
+          {"pixels_over", comparison.over.size()},
+          {"pixels_over_on_edges", comparison.over_on_edges},
+          {"pixels", comparison.pixels},
+          {"edge_pixels", comparison.edge_pixels},
+          {"bias", comparison.bias},
+          {"tolerance", criteria.tolerance},
+          {"width", pictures.test.width},
+          {"height", pictures.test.height},
+          {"worst_pixel", json_of(comparison.worst)},
+          {"region", comparison.over.empty() ? Json{} : Json{over.corner.x, over.corner.y, over.size.x, over.size.y}},
+          {"notes", pictures.notes}};
+}
+
+ReportTable comparison_table(const Pairing& pictures, const Comparison& comparison, const Criteria& criteria,
+                             double flip) {
+  ReportTable table{"Difference",
+                    {{"measure", "value"},
+                     {"pixels over", fmt::format("{} of {}; {} of them among the {} on edges", comparison.over.size(),
+                                                 comparison.pixels, comparison.over_on_edges, comparison.edge_pixels)},
+                     {"tolerance", error_text(criteria.tolerance)},
+                     {"max error", fmt::format("{} at ({}, {})", error_text(comparison.max_error), comparison.worst.x,
+                                               comparison.worst.y)},
+                     {"RMSE", error_text(comparison.rmse)},
+                     {"bias", error_text(comparison.bias)},
+                     {"PSNR", fmt::format("{:.2f} dB", comparison.psnr)},
+                     {"mean FLIP", fmt::format("{:.4f}", flip)}}};
+  if (const Region over = region_over(comparison, pictures.test.width); !comparison.over.empty()) {
+    const Pixel last = over.corner + over.size - 1;
+    table.rows.push_back(
+        {"where", fmt::format("from ({}, {}) to ({}, {})", over.corner.x, over.corner.y, last.x, last.y)});
+  }
+  for (const std::string& note : pictures.notes) table.rows.push_back({"note", note});
+  return table;
+}
+
+void add_breakdown(const Breakdown& breakdown, Json& json) {
+  json["zones"] = zones_json(breakdown.zones);
+  json["objects"] = json_list(breakdown.objects, [](const ObjectDifference& object) {
+    return Json{{"name", object.name},
+                {"pixels_over", object.pixels_over},
+                {"zones", zones_json(object.zones)},
+                {"max_error", object.max_error}};
+  });
+}
+
+void add_breakdown(const Breakdown& breakdown, std::vector<ReportTable>& tables) {
+  constexpr std::size_t most_objects = 20;
+  if (breakdown.zones == ZoneCounts{}) return;
+  ReportTable table{"Pixels over, by object", {{"object", "silhouette", "shadow edge", "interior", "background"}}};
+  const auto add_row = [&](std::string name, const ZoneCounts& counts) {
+    table.rows.push_back({std::move(name)});
+    for (const std::size_t count : counts) table.rows.back().push_back(std::to_string(count));
+  };
+  add_row("(all)", breakdown.zones);
+  for (const ObjectDifference& object :
+       std::span{breakdown.objects}.first(std::min(breakdown.objects.size(), most_objects))) {
+    add_row(object.name, object.zones);
+  }
+  if (breakdown.objects.size() > most_objects)
+    table.rows.push_back({fmt::format("({} more)", breakdown.objects.size() - most_objects)});
+  tables.push_back(std::move(table));
+}
+
+void deliver(const Json& json, const Report& report, const Pairing& pictures, const Comparison& comparison,
+             const MatchOptions& options, const SceneOptions& scene_options) {
+  if (options.report) {
+    write_file(*options.report,
+               extension_of(*options.report) == ".html" ? report_page(report, pictures, comparison) : to_text(json));
+  }
+  if (scene_options.json) return fmt::print("{}", to_text(json));
+  if (scene_options.quiet) return;
+  fmt::print("{}\n", printable(report.verdict));
+  for (const ReportTable& table : report.tables) {
+    fmt::print("\n{}\n", printable(table.heading));
+    print_table(std::span{table.rows}.subspan(table.rows[0].size() == 2 ? 1 : 0));
+  }
+}
+
+}  // namespace lambent

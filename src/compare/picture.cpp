@@ -1,0 +1,97 @@
+#include "compare/picture.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+
+namespace lambent {
+namespace {
+
+enum class AlphaUse : std::uint8_t { keep, ignore, over_black };
+
+/// One way to read an image. `encoding` is for floats that are to face integers.
+Picture read_as(const Image& image, AlphaUse use, std::optional<Encoding> encoding) {
+  const bool is_float = image.format.type == ChannelType::float32;
+  Picture picture{image.width, image.height, is_float && !encoding, std::vector<Vec4f>(pixel_count(image))};
+  for (std::size_t i = 0; i < picture.pixels.size(); ++i) {
+    Vec4 value = stored_values(image, pixel_number(image.width, i));
+    const double alpha = value.w;
+    if (image.format.alpha == Alpha::premultiplied && alpha > 0) value /= alpha;
+    for (int c = 0; c < 3 && is_float && encoding; ++c) value[c] = encode(std::clamp(value[c], 0.0, 1.0), *encoding);
+    picture.pixels[i] = {Vec3{value} * (use == AlphaUse::ignore ? 1 : alpha), use == AlphaUse::keep ? alpha : 1};
+  }
+  return picture;
+}
+
+double total_difference(const Pairing& pairing) {
+  double sum = 0;
+  for (std::size_t i = 0; i < pairing.test.pixels.size(); ++i) {
+    sum += glm::dot(glm::abs(pairing.test.pixels[i] - pairing.reference.pixels[i]), Vec4f{1});
+  }
+  return sum;
+}
+
+bool is_opaque(const Image& image) {
+  for (std::size_t i = 0; i < pixel_count(image) && image.format.alpha != Alpha::none; ++i) {
+    if (stored_values(image, pixel_number(image.width, i)).w < 1) return false;
+  }
+  return true;
+}
+
+std::vector<std::string> notes_on(AlphaUse use, std::optional<Encoding> inferred) {
+  std::vector<std::string> notes;
+  if (inferred) {
+    notes.push_back(
+        fmt::format("the float image is clamped and compared as {}, which is the closer; --encoding decides it",
+                    inferred->is_srgb ? "sRGB" : "linear"));
+  }
+  if (use == AlphaUse::ignore) notes.emplace_back("only one image has alpha; it is ignored");
+  if (use == AlphaUse::over_black) notes.emplace_back("only one image has alpha; it is laid over black");
+  return notes;
+}
+
+}  // namespace
+
+Picture picture_of(const Image& image, bool keep_alpha) {
+  return read_as(image, keep_alpha ? AlphaUse::keep : AlphaUse::ignore, std::nullopt);
+}
+
+Pairing pair_up(const Image& reference, const Image& test, std::optional<Encoding> encoding) {
+  if (reference.width != test.width || reference.height != test.height) {
+    throw InputError{fmt::format("the sizes differ: the reference is {}x{} and the test image {}x{}", reference.width,
+                                 reference.height, test.width, test.height)};
+  }
+  const bool mixed = (reference.format.type == ChannelType::float32) != (test.format.type == ChannelType::float32);
+  std::vector<std::optional<Encoding>> encodings{mixed ? encoding : std::nullopt};
+  if (mixed && !encoding) encodings = {Encoding::linear, Encoding::srgb};
+  std::vector uses{AlphaUse::keep};
+  if ((reference.format.alpha == Alpha::none) != (test.format.alpha == Alpha::none) &&
+      !(is_opaque(reference) && is_opaque(test))) {
+    uses = {AlphaUse::ignore, AlphaUse::over_black};
+  }
+  std::optional<Pairing> closest;
+  for (const std::optional<Encoding>& tried : encodings) {
+    for (const AlphaUse use : uses) {
+      Pairing pairing{read_as(reference, use, tried), read_as(test, use, tried),
+                      notes_on(use, encoding ? std::nullopt : tried)};
+      if (!closest || total_difference(pairing) < total_difference(*closest)) closest = std::move(pairing);
+    }
+  }
+  return std::move(*closest);
+}
+
+PixelMask mask_of(const Image& mask, const Image& masked) {
+  if (mask.width != masked.width || mask.height != masked.height) {
+    throw InputError{fmt::format("the sizes differ: the mask is {}x{} and the image {}x{}", mask.width, mask.height,
+                                 masked.width, masked.height)};
+  }
+  PixelMask white;
+  for (const Vec4f& value : picture_of(mask, true).pixels) white.push_back(max_component(value) >= 0.5);
+  if (std::ranges::count(white, true) == 0)
+    throw InputError{"the mask leaves no pixel", "white marks the pixels that count"};
+  return white;
+}
+
+}  // namespace lambent

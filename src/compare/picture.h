@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "image/image.h"
+
+namespace lambent {
+
+/// Pixels as they are compared: stored values on a scale of 0 to 1, with the colour multiplied by alpha.
+struct Picture {
+  int width = 0;
+  int height = 0;
+  bool is_float = false;  ///< the values are linear light and may exceed 1
+  std::vector<Vec4f> pixels;
+};
+
+/// Unless `keep_alpha`, it is opaque with the colours as stored.
+Picture picture_of(const Image& image, bool keep_alpha);
+
+/// Two images brought to one scale, and what had to be assumed for that.
+struct Pairing {
+  Picture reference;
+  Picture test;
+  std::vector<std::string> notes;
+};
+
+/// Floats that face integers are clamped, and encoded by `encoding` or else as whichever of linear and sRGB is closer.
+/// Alpha that only one image has is ignored or laid over black, whichever is closer. Throws InputError if the sizes
+/// differ.
+Pairing pair_up(const Image& reference, const Image& test, std::optional<Encoding> encoding = std::nullopt);
+
+/// Which pixels count. Empty stands for all.
+using PixelMask = std::vector<bool>;
+
+inline bool counts(const PixelMask& mask, std::size_t pixel) { return mask.empty() || mask[pixel]; }
+
+/// The pixels of `mask` that are at least half white and opaque. Throws InputError if there are none, or if it is not
+/// the size of `masked`.
+PixelMask mask_of(const Image& mask, const Image& masked);
+
+inline Pixel pixel_number(int width, std::size_t index) {
+  return {index % static_cast<std::size_t>(width), index / static_cast<std::size_t>(width)};
+}
+
+/// Calls `visit` with the index of each of the 3 x 3 pixels around one; at the border, some twice.
+template <typename Visit>
+void for_each_neighbour(const Pixel& size, const Pixel& pixel, const Visit& visit) {
+  for (int i = 0; i < 9; ++i)
+    visit(pixel_index(size.x, glm::clamp(pixel + Pixel{i % 3 - 1, i / 3 - 1}, Pixel{0}, size - 1)));
+}
+
+}  // namespace lambent

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "compare/metrics.h"
+
+namespace lambent {
+
+/// A table of plain text under a heading. Its first row names the columns.
+struct ReportTable {
+  std::string heading;
+  std::vector<std::vector<std::string>> rows;
+};
+
+struct Report {
+  std::string reference_name;
+  std::string test_name;
+  bool match;
+  std::string verdict;
+  double tolerance;
+  std::vector<ReportTable> tables;
+};
+
+/// One HTML page that needs no other file: the tables, and both pictures with a wipe, a flicker, a heat map and a zoom.
+std::string report_page(const Report& report, const Pairing& pictures, const Comparison& comparison);
+
+}  // namespace lambent

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "core/math.h"
+
+namespace lambent {
+
+/// For writing. Files are read as `Node`s, which know their lines.
+using Json = nlohmann::ordered_json;
+
+/// Indented. A byte that is not UTF-8 becomes the replacement character, and infinity becomes null.
+inline std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+template <glm::length_t size, typename Number>
+Json json_of(const glm::vec<size, Number>& vector) {
+  return std::vector<Number>(&vector.x, &vector.x + size);
+}
+
+inline Json json_of(const Diagnostic& diagnostic) {
+  return {{"file", diagnostic.place.file}, {"line", diagnostic.place.line}, {"column", diagnostic.place.column},
+          {"key", diagnostic.key},         {"message", diagnostic.message}, {"fix", diagnostic.fix}};
+}
+
+/// A list with what `convert` makes of each item.
+template <typename Items, typename Convert>
+Json json_list(const Items& items, const Convert& convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+
+}  // namespace lambent

@@ -1,0 +1,37 @@
+#include "io/page.h"
+
+#include <openssl/evp.h>
+#include <zlib.h>
+
+#include <climits>
+
+#include "core/error.h"
+
+namespace lambent {
+
+std::string to_base64(std::string_view bytes) {
+  if (bytes.size() > INT_MAX / 2) throw InputError{"the images are too large for an HTML page"};
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
+std::string pack_for_page(std::span<const std::byte> bytes) {
+  uLongf size = compressBound(bytes.size());
+  std::string packed(size, '\0');
+  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(bytes.data()),
+                bytes.size(), 3) != Z_OK) {
+    throw std::bad_alloc{};
+  }
+  return to_base64(std::string_view{packed}.substr(0, size));
+}
+
+std::string fill_page(std::string_view page, std::string_view json) {
+  constexpr std::string_view mark = "@DATA@";
+  std::string filled{page.substr(0, page.find(mark))};
+  for (const char c : json) filled += c == '<' ? std::string_view{"\\u003c"} : std::string_view{&c, 1};
+  return filled += page.substr(page.find(mark) + mark.size());
+}
+
+}  // namespace lambent

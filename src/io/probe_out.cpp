@@ -1,0 +1,148 @@
+#include "io/probe_out.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+
+namespace lambent {
+namespace {
+
+constexpr std::array term_order{ke, ka, kd, ks};
+
+Json terms_json(const TermColors& terms) {
+  Json json;
+  for (const Parameter term : term_order) json[std::string{parameter_keys[term].value}] = json_of(terms[term]);
+  return json;
+}
+
+const char* second_vector(const ProbedPoint& point) { return point.specular_model == SpecularModel::blinn ? "H" : "R"; }
+
+Json point_json(const Scene& scene, const ProbedPoint& point) {
+  Json lights = Json::array();
+  for (const ProbedLight& light : point.lights) {
+    lights.push_back({{"name", label_of(scene.lights[lights.size()], lights.size())},
+                      {"L", json_of(light.to_light)},
+                      {second_vector(point), json_of(light.halfway_or_reflected)},
+                      {"n_dot_l", light.n_dot_l},
+                      {"attenuation", light.attenuation},
+                      {"spot", light.spot},
+                      {"highlight", light.highlight},
+                      {"visible", light.visibility},
+                      {"blocked_by", light.blocker ? Json(scene.objects[*light.blocker].name) : Json{}},
+                      {"terms", terms_json(light.terms)}});
+  }
+  return {{"corner", point.corner ? Json(*point.corner) : Json{}},
+          {"weight", json_of(point.weight)},
+          {"P", json_of(point.position)},
+          {"N", json_of(point.normal)},
+          {"V", json_of(point.to_eye)},
+          {"coefficients", terms_json(point.coefficients)},
+          {"shininess", point.shininess},
+          {"specular_model", word_for(point.specular_model)},
+          {"lights", lights},
+          {"terms", terms_json(point.terms)},
+          {"sum", json_of(sum_of(point.terms))}};
+}
+
+Json hit_json(const Scene& scene, const HitFacts& hit) {
+  return {{"object", scene.objects[hit.object].name},
+          {"object_id", hit.object},
+          {"material", scene.materials[hit.material].name},
+          {"material_id", hit.material},
+          {"triangle", hit.triangle < 0 ? Json{} : Json(hit.triangle)},
+          {"barycentric", hit.triangle < 0 ? Json{} : json_of(hit.barycentric)},
+          {"position", json_of(hit.position)},
+          {"normal", json_of(hit.normal)},
+          {"geometric_normal", json_of(hit.geometric_normal)},
+          {"uv", json_of(hit.uv)},
+          {"depth", hit.depth},
+          {"distance", hit.distance}};
+}
+
+std::string line(int indent, std::string_view label, std::string_view text) {
+  return fmt::format("{:{}}{:<{}}{}\n", "", indent, label, 20 - indent, printable(text));
+}
+
+std::string line(int indent, std::string_view label, const Vec3& vector) {
+  return line(indent, label, vector_text(vector, 6));
+}
+
+std::string terms_text(int indent, const TermColors& terms) {
+  std::string text;
+  for (const Parameter term : term_order) text += line(indent, parameter_keys[term].value, terms[term]);
+  return text + line(indent, "sum", sum_of(terms));
+}
+
+std::string light_text(const Scene& scene, const ProbedPoint& point, std::size_t index) {
+  const ProbedLight& light = point.lights[index];
+  std::string state = light.visibility > 0 ? "in sight" : "dark or out of reach";
+  if (light.visibility == 0 && light.n_dot_l <= 0) state = "behind the surface";
+  if (light.blocker) state = "blocked by " + scene.objects[*light.blocker].name;
+  std::string text = fmt::format("    light {}\n", printable(label_of(scene.lights[index], index) + ": " + state));
+  text += line(6, "L", light.to_light) + line(6, second_vector(point), light.halfway_or_reflected);
+  text += line(6, "N.L", fmt::format("{:.6g}", light.n_dot_l)) +
+          line(6, "highlight", fmt::format("{:.6g}", light.highlight));
+  text += line(6, "attenuation", fmt::format("{:.6g}", light.attenuation));
+  if (scene.lights[index].type == LightType::spot) text += line(6, "spot", fmt::format("{:.6g}", light.spot));
+  if (light.terms[ka] != Color{0}) text += line(6, "ambient", light.terms[ka]);
+  return text + line(6, "diffuse", light.terms[kd]) + line(6, "specular", light.terms[ks]);
+}
+
+std::string point_text(const Scene& scene, const ProbedPoint& point) {
+  std::string text = point.corner ? fmt::format("  corner {}, weight {:.6g}\n", *point.corner, point.weight.x)
+                                  : "  shaded at the hit\n";
+  text += line(4, "P", point.position) + line(4, "N", point.normal) + line(4, "V", point.to_eye);
+  for (const Parameter term : term_order)
+    text += line(4, fmt::format("k{}", parameter_keys[term].value[0]), point.coefficients[term]);
+  text += line(4, "shininess", fmt::format("{:.6g}, {}", point.shininess, word_for(point.specular_model)));
+  for (std::size_t i = 0; i < point.lights.size(); ++i) text += light_text(scene, point, i);
+  return text + terms_text(4, point.terms);
+}
+
+std::string sample_text(const Scene& scene, const ProbedSample& sample) {
+  std::string text =
+      line(2, "ray", fmt::format("from {} along {}", vector_text(sample.origin, 6), vector_text(sample.direction, 6)));
+  if (!sample.hit) return text;
+  const HitFacts& hit = *sample.hit;
+  const Material& material = scene.materials[hit.material];
+  text += line(2, "material", material.path.empty() ? "the default one" : material.path);
+  if (hit.triangle >= 0) text += line(2, "barycentric", hit.barycentric);
+  text += line(2, "uv", fmt::format("[{:.6g}, {:.6g}]", hit.uv.x, hit.uv.y));
+  text += line(2, "depth", fmt::format("{:.7g}, at a distance of {:.7g}", hit.depth, hit.distance));
+  for (const ProbedPoint& point : sample.points) text += point_text(scene, point);
+  return text;
+}
+
+}  // namespace
+
+Json probe_json(const Scene& scene, const Pixel& pixel, const Probe& probe) {
+  const auto sample_json = [&](const ProbedSample& sample) {
+    return Json{{"at", json_of(sample.at)},
+                {"ray", {{"origin", json_of(sample.origin)}, {"direction", json_of(sample.direction)}}},
+                {"hit", sample.hit ? hit_json(scene, *sample.hit) : Json{}},
+                {"points", json_list(sample.points, std::bind_front(point_json, std::cref(scene)))}};
+  };
+  return {{"pixel", json_of(pixel)},
+          {"samples", json_list(probe.samples, sample_json)},
+          {"terms", terms_json(probe.terms)},
+          {"sum", json_of(sum_of(probe.terms))},
+          {"bytes", scene.image.transparent ? json_of(probe.bytes) : json_of(glm::ivec3{probe.bytes})}};
+}
+
+std::string probe_text(const Scene& scene, const Pixel& pixel, const Probe& probe, std::size_t detailed) {
+  std::string text;
+  for (std::size_t i = 0; i < probe.samples.size(); ++i) {
+    const ProbedSample& sample = probe.samples[i];
+    std::string met = sample.hit ? printable(scene.objects[sample.hit->object].name) : "nothing is hit";
+    if (sample.hit && sample.hit->triangle >= 0) met += fmt::format(", triangle {}", sample.hit->triangle);
+    text += fmt::format("sample {} at ({:.8g}, {:.8g}): {}\n", i, sample.at.x, sample.at.y, met);
+    if (i == detailed) text += sample_text(scene, sample);
+  }
+  const glm::ivec4& bytes = probe.bytes;
+  return text + fmt::format("pixel ({}, {})\n", pixel.x, pixel.y) + terms_text(2, probe.terms) +
+         line(2, "stored bytes",
+              fmt::format("{} {} {}{}", bytes.x, bytes.y, bytes.z,
+                          scene.image.transparent ? fmt::format(" {}", bytes.w) : ""));
+}
+
+}  // namespace lambent

@@ -1,0 +1,37 @@
+#include "render/facts.h"
+
+#include "render/planes.h"
+
+namespace lambent {
+
+std::vector<std::optional<HitFacts>> find_facts(const Stage& stage, const Sight& sight) {
+  SurfacePoints points{};
+  points.shading.tinted = true;  // for the uvs
+  make_points(stage, sight, at_the_hit, points);
+  std::vector<std::optional<HitFacts>> facts(block_size);
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (sight.hits.shape[i] == no_shape) continue;
+    const Surface& surface = surface_at(stage, sight.hits.shape[i]);
+    const std::optional<TriangleHit> hit = triangle_hit(stage, sight.hits, i);
+    Vec3 outward = get(sight.hits.on_sphere, i);
+    if (hit) {
+      const auto corner = [&](int k) { return Vec3{hit->mesh.positions[hit->mesh.triangles[hit->triangle][k]]}; };
+      outward = glm::cross(corner(1) - corner(0), corner(2) - corner(0));
+    }
+    const Vec3 position = get(points.shading.position, i);
+    const double depth = glm::dot(position - stage.eye, stage.view.forward) / stage.space.scale;
+    facts[i] = {.object = surface.object,
+                .material = static_cast<std::size_t>(points.shading.material[i]),
+                .triangle = hit ? sight.hits.triangle[i] : -1,
+                .barycentric = hit ? hit->weights : Vec3{0},
+                .position = to_world(stage, position),
+                .normal = get(points.shading.normal, i),
+                .geometric_normal = unit_or_zero(Mat3{surface.normal_matrix} * outward),
+                .uv = {points.u[i], points.v[i]},
+                .depth = depth,
+                .distance = depth * glm::length(Vec3{get(sight.rays.direction, i)})};
+  }
+  return facts;
+}
+
+}  // namespace lambent

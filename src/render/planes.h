@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "render/surface_points.h"
+
+namespace lambent {
+
+/// The triangle that one ray hit.
+struct TriangleHit {
+  const Surface& surface;
+  const Mesh& mesh;
+  std::size_t triangle;
+  Mat3 corners;  ///< a column each, in render space
+  Vec3 weights;  ///< the share of each corner in the hit
+};
+
+/// Empty for a ray that met a sphere or nothing.
+std::optional<TriangleHit> triangle_hit(const Stage& stage, const Hits& hits, std::size_t i);
+
+/// A value at each of the triangle's corners, as the columns of a matrix. The mesh must have that attribute.
+template <glm::length_t size>
+glm::mat<3, size, double> corner_values(const TriangleHit& hit, const Attribute<glm::vec<size, float>>& attribute) {
+  const Triangle& corner = indices_of(attribute, hit.mesh)[hit.triangle];
+  return {attribute.values[corner.x], attribute.values[corner.y], attribute.values[corner.z]};
+}
+
+struct PlanePoint {
+  double t;
+  Vec3 weights;  ///< some are negative outside the triangle
+};
+
+/// Where any ray meets the triangle's plane, unless it runs along it.
+std::optional<PlanePoint> meet_plane(const TriangleHit& hit, const Vec3& origin, const Vec3& direction);
+
+/// How uv changes over the screen at hit `i`.
+UvSlopes uv_slopes(const Stage& stage, const Sight& sight, std::size_t i);
+
+}  // namespace lambent

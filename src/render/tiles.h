@@ -1,0 +1,54 @@
+#pragma once
+
+#include "render/film.h"
+#include "render/trace_loop.h"
+
+namespace lambent {
+
+/// Told the share of the work that is done, from any thread but from one at a time. It may throw to stop the work.
+using Progress = std::function<void(double)>;
+
+/// One thread's working space for tiles: the trace loop's, and a film for each picture that is being made.
+struct Darkroom {
+  Darkroom(const Scene& scene, std::size_t pictures) : work{scene}, exposures(pictures), sums(pictures) {}
+
+  Workspace work;
+  std::vector<Exposure> exposures;
+  std::vector<TileSums> sums;
+};
+
+inline Region whole_image(const ImageSettings& image) { return {.size = {image.width, image.height}}; }
+
+/// Calls `draw` on all threads, with the corner of each tile that meets the region.
+Tally for_each_tile(const Scene& scene, const Region& region, std::size_t pictures, const Progress& progress,
+                    const std::function<void(const Pixel& corner, Darkroom&)>& draw);
+
+/// What the trace loop found for one block.
+struct KeptBlock {
+  Floats coverage;
+  std::vector<ShadingPoints> layers;
+};
+
+using KeptTile = std::vector<KeptBlock>;
+
+/// Adds what a layer of points gives to the colours of each picture.
+using Expose = std::function<void(const ShadingPoints&, std::span<Exposure>)>;
+
+/// Leaves the means of some pixels' samples in the exposures of `room`. If `kept` holds their points, no ray is cast;
+/// if it is empty, it is given them.
+void expose_pixels(const Plan& plan, const Pixel& corner, std::span<const SampleBlock> blocks, Darkroom& room,
+                   const Expose& expose, KeptTile* kept = nullptr);
+
+/// Treats denormal numbers as zero on this thread while it lives; they would slow Embree and the shading many times.
+class FlushDenormals {
+ public:
+  FlushDenormals();
+  ~FlushDenormals();
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+
+ private:
+  unsigned saved_;
+};
+
+}  // namespace lambent

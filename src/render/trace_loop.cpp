@@ -1,0 +1,78 @@
+#include "render/trace_loop.h"
+
+#include "render/camera_rays.h"
+#include "render/maps.h"
+#include "render/planes.h"
+#include "trace/trace.h"
+
+namespace lambent {
+namespace {
+
+/// Moves each hit on a triangle to where the ray through its pixel's centre meets that triangle's plane.
+void move_to_centers(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Sight& sight) {
+  SampleBlock centers;
+  for (std::size_t i = 0; i < block_size; ++i) {
+    centers.x[i] = std::floor(samples.x[i]) + 0.5F;
+    centers.y[i] = std::floor(samples.y[i]) + 0.5F;
+  }
+  Rays rays;
+  make_camera_rays(stage, corner, centers, rays);
+  for (std::size_t i = 0; i < block_size; ++i) {
+    const std::optional<TriangleHit> triangle = triangle_hit(stage, sight.hits, i);
+    const auto met = triangle ? meet_plane(*triangle, get(rays.origin, i), get(rays.direction, i)) : std::nullopt;
+    if (!met) continue;
+    put(sight.rays.origin, i, get(rays.origin, i));
+    put(sight.rays.direction, i, get(rays.direction, i));
+    sight.hits.t[i] = static_cast<float>(met->t);
+    sight.hits.u[i] = static_cast<float>(met->weights.y);
+    sight.hits.v[i] = static_cast<float>(met->weights.z);
+  }
+}
+
+/// A centre that lies off its triangle may lie behind another, so its shadow rays leave from the sample.
+void keep_shadows_on_surfaces(const Stage& stage, int layer, Workspace& work) {
+  make_points(stage, work.sample_sight, layer, work.sample_points);
+  const Hits& hits = work.sight.hits;
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (hits.u[i] >= 0 && hits.v[i] >= 0 && hits.u[i] + hits.v[i] <= 1) continue;
+    put(work.points.shadow_origin, i, get(work.sample_points.shadow_origin, i));
+  }
+}
+
+}  // namespace
+
+Workspace::Workspace(const Scene& scene) : tally{.lights = std::vector<LightTally>(scene.lights.size())} {
+  points.shading.tinted = has_tints(scene);
+  points.shading.visibility.resize(scene.lights.size());
+}
+
+void look(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Sight& sight) {
+  const bool cull = stage.scene->shading.back_faces == BackFaces::cull;
+  make_camera_rays(stage, corner, samples, sight.rays);
+  find_nearest(*stage.bvh, sight.rays, cull ? Targets::visible_fronts : Targets::visible, sight.hits);
+}
+
+void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& samples, Workspace& work,
+                 const std::function<void(int layer)>& read) {
+  const Stage& stage = plan.stage;
+  const bool multisample = is_multisampled(stage.scene->image);
+  look(stage, corner, samples, work.sight);
+  if (multisample) {
+    work.sample_sight = work.sight;
+    move_to_centers(stage, corner, samples, work.sight);
+  }
+  for (int layer = 0, layers = 1; layer < layers; ++layer) {
+    layers = make_points(stage, work.sight, layer, work.points);
+    if (layers == 0) return;
+    work.tally.hit = true;
+    if (multisample && stage.scene->shading.shadows) keep_shadows_on_surfaces(stage, layer, work);
+    for (const PointChange& change : plan.point_changes) change(stage, work.sight, layer, work.points);
+    if (work.points.shading.tinted) apply_maps(stage, work.sight, work.points);
+    Shortcuts shortcuts = plan.shortcuts;
+    shortcuts.repeats = shortcuts.repeats && layers > 1;  // only vertices repeat
+    find_visibility(stage, plan.lighting, shortcuts, work.points, work.shadow_rays, work.tally.lights);
+    read(layer);
+  }
+}
+
+}  // namespace lambent

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+
+#include "render/samples.h"
+#include "render/shadows.h"
+
+namespace lambent {
+
+/// What happened on the way to a picture.
+struct Tally {
+  std::uint64_t camera_rays = 0;
+  bool hit = false;      ///< some sample hit a surface
+  bool colored = false;  ///< some surface came out other than black
+  std::vector<LightTally> lights;
+};
+
+/// Changes a layer of points before their maps and shadows are found.
+using PointChange = std::function<void(const Stage&, const Sight&, int layer, SurfacePoints&)>;
+
+/// What the trace loop reads for every block of a frame.
+struct Plan {
+  const Stage& stage;
+  Lighting lighting;
+  Shortcuts shortcuts;
+  std::vector<PointChange> point_changes;
+};
+
+/// One thread's working space for the trace loop.
+struct Workspace {
+  explicit Workspace(const Scene& scene);
+
+  Sight sight{};
+  SurfacePoints points{};
+  Rays shadow_rays{};
+  Tally tally;
+
+  // Under multisampling `sight` is moved to the pixels' centres, and these stay at the samples.
+  Sight sample_sight{};
+  SurfacePoints sample_points{};
+};
+
+/// The camera rays through a block of samples, whose positions count from `corner`, and their nearest hits.
+void look(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Sight& sight);
+
+/// The trace loop: from a block of samples to their shading points. `read` is called for each layer, when `work`
+/// holds its points, ready to be shaded.
+void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& samples, Workspace& work,
+                 const std::function<void(int layer)>& read);
+
+}  // namespace lambent
