@@ -1,17 +1,37 @@
 find_package(assimp REQUIRED)
 find_package(GTest REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(osmesa REQUIRED IMPORTED_TARGET osmesa)
 include(GoogleTest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
-add_executable(lambent_tests ${test_sources})
-compile_by_folder(lambent_tests)
-add_dependencies(lambent_tests lambent)
-target_include_directories(lambent_tests PRIVATE .)
-target_compile_options(lambent_tests PRIVATE -Og)
-target_compile_definitions(lambent_tests PRIVATE LAMBENT_PROGRAM="$<TARGET_FILE:lambent>"
-                                                 LAMBENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(lambent_tests PRIVATE lambent_library GTest::gtest_main ZLIB::ZLIB)
+add_library(lambent_test_support STATIC support/support.cpp)
+add_dependencies(lambent_test_support lambent)
+target_include_directories(lambent_test_support PUBLIC .)
+target_compile_options(lambent_test_support PUBLIC -O0)
+target_compile_definitions(lambent_test_support PUBLIC LAMBENT_PROGRAM="$<TARGET_FILE:lambent>"
+                                                       LAMBENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(lambent_test_support PUBLIC lambent_library GTest::gtest_main)
+
+# Each test program is one unit: most of the time goes into GoogleTest's headers.
+function(add_tests name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${LAMBENT_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${name} PRIVATE lambent_test_support)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/outside/[^/]*$")
+add_tests(lambent_tests ${test_sources})
+target_link_libraries(lambent_tests PRIVATE ZLIB::ZLIB)
+
+# Those that need another program or a large library: OpenGL, a browser.
+file(GLOB outside_sources CONFIGURE_DEPENDS outside/*.cpp)
+add_tests(lambent_outside_tests ${outside_sources})
+target_link_libraries(lambent_outside_tests PRIVATE PkgConfig::httplib PkgConfig::osmesa OpenSSL::Crypto)
 
 add_executable(lambent_bench bench/bench.cpp bench/workloads.cpp)
 target_include_directories(lambent_bench PRIVATE .)
@@ -25,5 +45,3 @@ if(LAMBENT_FUZZ)
   target_link_libraries(lambent_fuzz PRIVATE lambent_fuzz_targets)
   target_link_options(lambent_fuzz PRIVATE -fsanitize=fuzzer)
 endif()
-
-gtest_discover_tests(lambent_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -6,39 +6,12 @@
 #include "io/document/json.h"
 #include "io/document/numbers.h"
 #include "io/image/image_file.h"
-#include "support/support.h"
+#include "support/program.h"
 
 namespace lambent {
 namespace {
 
-/// White at N.L = 0.6 all over.
-const std::string lit_wall = R"({"image": {"width": 8, "height": 6}, "camera": {"position": [0, 0, 5]},
-  "lights": [{"type": "directional", "to_light": [0, 0.8, 0.6]}],
-  "objects": [{"shape": "quad", "size": 100, "material": {"diffuse": 1}}]})";
-
-class Cli : public testing::Test {
- protected:
-  Cli() { folder.write("wall.json", lit_wall); }
-
-  [[nodiscard]] Outcome run(const Strings& arguments) const { return run_lambent(folder, arguments); }
-
-  /// Renders the wall to `output` and reads that back.
-  [[nodiscard]] Image rendered(const std::string& output, const Strings& more = {}) const {
-    Strings arguments{"render", "wall.json", "-o", output};
-    arguments.insert(arguments.end(), more.begin(), more.end());
-    const Outcome outcome = run(arguments);
-    EXPECT_EQ(outcome.code, 0) << outcome.err;
-    return read_image(folder / output);
-  }
-
-  void expect_refusal(const Strings& arguments, std::string_view message, int code = 2) const {
-    const Outcome outcome = run(arguments);
-    EXPECT_EQ(outcome.code, code) << message;
-    EXPECT_TRUE(contains(outcome.err, message));
-  }
-
-  Scratch folder;
-};
+using Cli = ProgramTest;
 
 TEST_F(Cli, EachFormatStoresTheValueFromPaper) {
   EXPECT_TRUE(near(middle_color(rendered("a.png")), Vec3{153}, 0));

@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
+#include <thread>
+#include <utility>
 
 #include "core/limits.h"
 
@@ -139,26 +142,45 @@ std::string ppm(int width, int height, const std::vector<glm::ivec3>& pixels) {
   return bytes;
 }
 
-Outcome run_lambent(const Scratch& folder, const Strings& arguments, const std::function<void(int)>& meanwhile) {
-  const Scratch streams;
+Process::Process(const Scratch& folder, Strings words) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addchdir_np(&actions, folder.path().c_str());
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (streams / "out").c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams / "err").c_str(), O_WRONLY | O_CREAT, 0600);
-  Strings words{LAMBENT_PROGRAM};
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (streams_ / "out").c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams_ / "err").c_str(), O_WRONLY | O_CREAT, 0600);
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
-  pid_t process = 0;
-  const int failure = posix_spawn(&process, LAMBENT_PROGRAM, &actions, nullptr, pointers.data(), environ);
+  const int failure = posix_spawnp(&id_, pointers[0], &actions, nullptr, pointers.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) throw SystemError{"cannot start " LAMBENT_PROGRAM};
-  if (meanwhile) meanwhile(process);
+  if (failure != 0) throw SystemError{"cannot start " + words[0]};
+}
+
+Process::~Process() {
+  if (id_ != 0 && kill(id_, SIGTERM) == 0) waitpid(id_, nullptr, 0);
+}
+
+Outcome Process::wait() {
   int status = 0;
-  waitpid(process, &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), streams.read("out"), streams.read("err")};
+  waitpid(std::exchange(id_, 0), &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), out(), err()};
+}
+
+bool eventually(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{30};
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+  }
+  return true;
+}
+
+Outcome run_lambent(const Scratch& folder, const Strings& arguments, const std::function<void(int)>& meanwhile) {
+  Strings words{LAMBENT_PROGRAM};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  Process process{folder, words};
+  if (meanwhile) meanwhile(process.id());
+  return process.wait();
 }
 
 }  // namespace lambent

@@ -76,6 +76,31 @@ struct Outcome {
   std::string err;
 };
 
+/// A program that runs in `folder` while a test goes on. If it is still there at the end, it is sent SIGTERM.
+class Process {
+ public:
+  Process(const Scratch& folder, Strings words);
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  [[nodiscard]] int id() const { return id_; }
+
+  /// What it has printed so far.
+  [[nodiscard]] std::string out() const { return streams_.read("out"); }
+  [[nodiscard]] std::string err() const { return streams_.read("err"); }
+
+  /// The code is minus the number of a signal that ended it.
+  Outcome wait();
+
+ private:
+  Scratch streams_;
+  int id_ = 0;
+};
+
+/// Whether the condition comes true within half a minute.
+bool eventually(const std::function<bool()>& condition);
+
 /// Runs the program in `folder`. `meanwhile` is given its process id.
 Outcome run_lambent(const Scratch& folder, const Strings& arguments, const std::function<void(int)>& meanwhile = {});
 

@@ -1,0 +1,86 @@
+#include "outside/browser.h"
+
+#include <openssl/evp.h>
+#include <unistd.h>
+
+namespace lambent {
+
+Browser::Browser() : driver_{folder_, {"chromedriver", "--port=0"}} {
+  const std::string before_port = "started successfully on port ";
+  if (!eventually([&] { return contains(driver_.out(), before_port) && driver_.out().ends_with('\n'); })) {
+    throw SystemError{"ChromeDriver did not start: " + driver_.out()};
+  }
+  client_ = std::make_unique<httplib::Client>(
+      "127.0.0.1", std::stoi(driver_.out().substr(driver_.out().find(before_port) + before_port.size())));
+  client_->set_read_timeout(120);
+  Strings arguments{"--headless",
+                    "--disable-gpu",
+                    "--disable-quic",
+                    "--no-first-run",
+                    "--disable-background-networking",
+                    "--disable-component-update",
+                    "--disable-sync",
+                    "--disable-dev-shm-usage",
+                    "--window-size=1440,900",
+                    "--user-data-dir=" + (folder_ / "profile").string()};
+  if (geteuid() == 0) arguments.emplace_back("--no-sandbox");  // or it does not start
+  Json request;
+  request["capabilities"]["alwaysMatch"]["goog:chromeOptions"]["args"] = arguments;
+  session_ += "/" + post("", request)["sessionId"].get<std::string>();
+}
+
+Browser::~Browser() { client_->Delete(session_); }
+
+Json Browser::post(const std::string& path, const Json& body) {
+  const httplib::Result result = client_->Post(session_ + path, body.dump(), "application/json");
+  if (!result || result->status != 200)
+    throw SystemError{"the browser failed: " + (result ? result->body : "no answer")};
+  return Json::parse(result->body)["value"];
+}
+
+void Browser::open(const std::string& url) { post("/url", {{"url", url}}); }
+
+Json Browser::value_of(const std::string& expression) {
+  return post("/execute/sync",
+              {{"script", "const $ = s => document.querySelector(s); return " + expression}, {"args", Json::array()}});
+}
+
+bool Browser::wait_for(const std::string& expression) {
+  return eventually([&] { return value_of("Boolean(" + expression + ")").get<bool>(); });
+}
+
+Json Browser::move_to(const std::string& selector, const Pixel& offset) {
+  return {{"type", "pointerMove"},
+          {"origin", post("/element", {{"using", "css selector"}, {"value", selector}})},
+          {"x", offset.x},
+          {"y", offset.y}};
+}
+
+void Browser::use_mouse(const Json& actions) {
+  post("/actions", {{"actions", Json::array({Json{{"type", "pointer"}, {"id", "mouse"}, {"actions", actions}}})}});
+}
+
+void Browser::point_at(const std::string& selector, const Pixel& offset) {
+  use_mouse(Json::array({move_to(selector, offset)}));
+}
+
+void Browser::click(const std::string& selector, const Pixel& offset) { drag(selector, offset, offset); }
+
+void Browser::drag(const std::string& selector, const Pixel& from, const Pixel& to) {
+  use_mouse({move_to(selector, from),
+             {{"type", "pointerDown"}, {"button", 0}},
+             move_to(selector, to),
+             {{"type", "pointerUp"}, {"button", 0}}});
+}
+
+void Browser::screenshot(const std::string& name) {
+  const char* folder = std::getenv("LAMBENT_SCREENSHOTS");
+  if (folder == nullptr) return;
+  const std::string text = Json::parse(client_->Get(session_ + "/screenshot")->body)["value"];
+  std::string bytes(text.size() / 4 * 3, '\0');
+  EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()), reinterpret_cast<const unsigned char*>(text.data()),
+                  static_cast<int>(text.size()));
+  write_file(Path{folder} / (name + ".png"), bytes);
+}
+
+}  // namespace lambent
