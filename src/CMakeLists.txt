@@ -1,5 +1,6 @@
 find_package(assimp REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(embree REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
@@ -7,8 +8,11 @@ find_package(hwy REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+find_file(LAMBENT_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu TTF REQUIRED)
 # Debian's CMake target for OpenImageIO names folders and programs that need not be installed, so it is not used.
 find_path(OIIO_INCLUDE_DIR OpenImageIO/imageio.h REQUIRED)
 find_library(OIIO_LIBRARY OpenImageIO REQUIRED)
@@ -17,6 +21,7 @@ find_library(OIIO_UTIL_LIBRARY OpenImageIO_Util REQUIRED)
 add_library(lambent_image MODULE io/image/oiio_codec.cpp)
 set_target_properties(lambent_image PROPERTIES PREFIX "" OUTPUT_NAME lambent-image)
 target_include_directories(lambent_image PRIVATE .)
+target_compile_definitions(lambent_image PRIVATE LAMBENT_FONT="${LAMBENT_FONT}")
 target_include_directories(lambent_image SYSTEM PRIVATE ${OIIO_INCLUDE_DIR})
 target_link_libraries(lambent_image PRIVATE ${OIIO_LIBRARY} ${OIIO_UTIL_LIBRARY} fmt::fmt-header-only glm::glm)
 
@@ -28,14 +33,25 @@ list(REVERSE image_libraries)
 list(JOIN image_libraries "" image_libraries)
 file(CONFIGURE OUTPUT generated/image_libraries.inc CONTENT "${image_libraries}")
 
-# Each page becomes a string literal, NAME.inc.
-file(GLOB_RECURSE pages CONFIGURE_DEPENDS *.html)
+# Each page and script becomes a string literal, NAME.inc.
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS *.html *.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 foreach(page IN LISTS pages)
   file(READ ${page} text)
   cmake_path(GET page FILENAME name)
   file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "R\"page(@text@)page\"\n" @ONLY)
 endforeach()
+
+# The material library becomes pairs of name and text, for io/library.cpp.
+file(GLOB materials CONFIGURE_DEPENDS ../materials/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${materials})
+set(pairs "")
+foreach(material IN LISTS materials)
+  file(READ ${material} text)
+  cmake_path(GET material STEM name)
+  string(APPEND pairs "{\"${name}\", R\"json(${text})json\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/materials.inc CONTENT "@pairs@" @ONLY)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$|/oiio_codec.cpp$")
@@ -50,7 +66,7 @@ target_compile_definitions(
 target_link_libraries(
   lambent_library
   PUBLIC fmt::fmt glm::glm hwy::hwy nlohmann_json::nlohmann_json
-  PRIVATE assimp::assimp embree muparser::muparser OpenSSL::Crypto TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE assimp::assimp Eigen3::Eigen embree muparser::muparser OpenSSL::Crypto PkgConfig::httplib TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lambent ${cli_sources})

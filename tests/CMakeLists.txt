@@ -3,7 +3,6 @@ find_package(GTest REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(osmesa REQUIRED IMPORTED_TARGET osmesa)
 include(GoogleTest)
 
@@ -15,10 +14,9 @@ target_compile_definitions(lambent_test_support PUBLIC LAMBENT_PROGRAM="$<TARGET
                                                        LAMBENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(lambent_test_support PUBLIC lambent_library GTest::gtest_main)
 
-# Each test program is one unit: most of the time goes into GoogleTest's headers.
 function(add_tests name)
   add_executable(${name} ${ARGN})
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ${LAMBENT_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  compile_by_folder(${name})
   target_link_libraries(${name} PRIVATE lambent_test_support)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endfunction()

@@ -74,6 +74,10 @@ void add_file(CLI::App& command, const char* name, std::string& target,
   command.add_option(name, target, help)->required()->type_name("");
 }
 
+void add_bit_depth(CLI::App& command, std::optional<int>& bits) {
+  add_number(command, "--bit-depth", bits, 8, 32, "Bits a channel: 8, 16 (half floats in an EXR) or 32");
+}
+
 void describe_render(CLI::App& command, RenderOptions& options, SceneOptions& shared) {
   add_file(command, "SCENE", options.scene);
   add_text(command, "-o,--output", options.output,
@@ -88,8 +92,9 @@ void describe_render(CLI::App& command, RenderOptions& options, SceneOptions& sh
       ->delimiter(',')
       ->allow_extra_args(false);
   add_text(command, "--region", options.region, "Render only this part of the image")->type_name("X,Y,W,H");
-  add_number(command, "--bit-depth", options.bit_depth, 8, 32, "Bits a channel: 8, 16 (half floats in an EXR) or 32");
+  add_bit_depth(command, options.bit_depth);
   add_text(command, "--stats", options.stats, "Write seconds and ray counts as JSON")->type_name("FILE");
+  command.add_flag("--watch", options.watch, "Render again whenever a file that the scene uses is saved");
   command.footer(R"(Examples:
   lambent render scene.json
   lambent render model.obj -o front.png --size 1920x1080 --set camera.orbit.azimuth=0
@@ -171,6 +176,53 @@ void describe_diagnose(CLI::App& command, DiagnoseOptions& options, SceneOptions
   command.footer("Exits 0 if the image is right and 1 if not. Example:\n  lambent diagnose scene.json mine.png");
 }
 
+void describe_sweep(CLI::App& command, SweepOptions& options, SceneOptions& shared) {
+  add_file(command, "SCENE", options.scene);
+  command.add_option("--vary", options.axes, "V1,V2,... or FROM:TO:COUNT[:log]; once for across, and again for down")
+      ->type_name("PATH=VALUES")
+      ->allow_extra_args(false)
+      ->required();
+  add_text(command, "-o,--output", options.output, "The sheet; by default STEM-sweep.png")->type_name("FILE");
+  add_text(command, "--cells", options.cells, "Also write each cell; fills {index}, {row}, {column} and {PATH}")
+      ->type_name("FILE");
+  add_number(command, "--columns", options.columns, 1, static_cast<int>(limits::sweep_cells),
+             "Cells in a row, with one --vary");
+  add_bit_depth(command, options.bit_depth);
+  add_scene_options(command, shared);
+  command.footer(R"(Example:
+  lambent sweep library:gold --vary materials.gold.shininess=4:256:6:log --vary materials.gold.specular=0.2,0.6,1)");
+}
+
+void describe_fit(CLI::App& command, FitOptions& options, SceneOptions& shared) {
+  add_file(command, "SCENE", options.scene);
+  add_file(command, "TARGET", options.target, "An image of the scene");
+  command.add_option("--material", options.materials, "The materials to fit")->type_name("NAME")->required();
+  command
+      .add_option("--free", options.free,
+                  "Of emissive, ambient, diffuse, specular, shininess and specular_model; by default the middle four")
+      ->type_name("KEY,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_mask(command, options.mask);
+  add_text(command, "-o,--output", options.output, "A .json material file, with {material} for several, or an .mtl")
+      ->type_name("FILE");
+  add_scene_options(command, shared);
+  command.footer("Example:\n  lambent fit scene.json frame.png --material red -o red.json");
+}
+
+void describe_tune(CLI::App& command, TuneOptions& options, SceneOptions& shared) {
+  add_file(command, "SCENE", options.scene);
+  add_text(command, "--target", options.target, "An image to compare with and fit to")->type_name("IMAGE");
+  add_number(command, "--port", options.port, 0, 65535, "On 127.0.0.1; by default any free one");
+  add_scene_options(command, shared);
+  command.footer("Example:\n  lambent tune scene.json --target frame.png");
+}
+
+void describe_materials(CLI::App& command, std::optional<std::string>& name, SceneOptions& /*shared*/) {
+  add_text(command, "NAME", name, "Print this one's file")->type_name("");
+  command.footer("Examples:\n  lambent materials gold > my-gold.json\n  lambent render library:gold");
+}
+
 std::vector<Command> add_commands(CLI::App& app, SceneOptions& shared) {
   return {add_command(app, "render", "Render a scene, a model or a material to an image", shared, describe_render,
                       run_render),
@@ -181,7 +233,12 @@ std::vector<Command> add_commands(CLI::App& app, SceneOptions& shared) {
           add_command(app, "compare", "Measure how an image differs from a scene or another image", shared,
                       describe_compare, run_compare),
           add_command(app, "diagnose", "Name the mistakes in a rasterizer's image of a scene", shared,
-                      describe_diagnose, run_diagnose)};
+                      describe_diagnose, run_diagnose),
+          add_command(app, "sweep", "Draw a contact sheet over one or two values", shared, describe_sweep, run_sweep),
+          add_command(app, "fit", "Find materials' coefficients from a target image", shared, describe_fit, run_fit),
+          add_command(app, "tune", "Change materials, lights and the camera live, in a browser", shared, describe_tune,
+                      run_tune),
+          add_command(app, "materials", "List the library of materials", shared, describe_materials, run_materials)};
 }
 
 /// Names the first argument that nothing took, and what it may have been meant for.

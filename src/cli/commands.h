@@ -31,6 +31,7 @@ struct RenderOptions {
   std::optional<std::string> stats;
   std::vector<std::string> aovs;
   std::optional<std::string> region;
+  bool watch = false;
 };
 
 struct ProbeOptions {
@@ -62,6 +63,30 @@ struct DiagnoseOptions {
   MatchOptions match;
 };
 
+struct SweepOptions {
+  std::string scene;
+  std::vector<std::string> axes;
+  std::optional<std::string> output;
+  std::optional<std::string> cells;
+  std::optional<int> columns;
+  std::optional<int> bit_depth;
+};
+
+struct FitOptions {
+  std::string scene;
+  std::string target;
+  std::vector<std::string> materials;
+  std::vector<std::string> free;
+  std::optional<std::string> mask;
+  std::optional<std::string> output;
+};
+
+struct TuneOptions {
+  std::string scene;
+  std::optional<std::string> target;
+  int port = 0;
+};
+
 struct InitOptions {
   std::optional<std::string> scene;
   std::optional<std::string> model;
@@ -74,5 +99,9 @@ ExitCode run_init(const InitOptions& options, const SceneOptions& scene_options)
 ExitCode run_probe(const ProbeOptions& options, const SceneOptions& scene_options);
 ExitCode run_compare(const CompareOptions& options, const SceneOptions& scene_options);
 ExitCode run_diagnose(const DiagnoseOptions& options, const SceneOptions& scene_options);
+ExitCode run_sweep(const SweepOptions& options, const SceneOptions& scene_options);
+ExitCode run_fit(const FitOptions& options, const SceneOptions& scene_options);
+ExitCode run_tune(const TuneOptions& options, const SceneOptions& scene_options);
+ExitCode run_materials(const std::optional<std::string>& name, const SceneOptions& options);
 
 }  // namespace lambent

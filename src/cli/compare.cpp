@@ -1,9 +1,9 @@
 #include "cli/comparing.h"
-#include "cli/outputs.h"
 #include "compare/flip.h"
 #include "io/document/json.h"
 #include "io/document/override.h"
 #include "io/image/image_file.h"
+#include "io/outputs.h"
 #include "io/scene/settings.h"
 #include "render/darkness.h"
 
@@ -13,7 +13,7 @@ namespace {
 std::optional<Encoding> encoding_option(const std::optional<std::string>& text) {
   if (!text) return std::nullopt;
   Node root{Members{}};
-  apply_override(root, "--encoding", "encoding=" + *text, [](auto) { return std::nullopt; });
+  apply_override(root, "--encoding", "encoding=" + *text, [](auto, auto) { return std::nullopt; });
   return read_encoding(Value{root}["encoding"]);
 }
 

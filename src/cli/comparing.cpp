@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "cli/outputs.h"
 #include "core/text.h"
 #include "io/image/image_file.h"
+#include "io/outputs.h"
 
 namespace lambent {
 namespace {
@@ -19,19 +19,21 @@ Json zones_json(const ZoneCounts& counts) {
 
 }  // namespace
 
-LoadedScene read_at_size_of(const Image& image, const Path& scene, const SceneOptions& options, AssetCache& assets,
-                            std::span<const std::string> more_sets) {
-  SceneOptions sized = options;
-  sized.assignments.insert(sized.assignments.end(), more_sets.begin(), more_sets.end());
-  sized.size = options.size.value_or(fmt::format("{}x{}", image.width, image.height));
-  LoadedScene loaded = read_with_options(scene, sized, assets);
-  const ImageSettings& settings = loaded.scene.image;
-  if (settings.width != image.width || settings.height != image.height) {
-    throw InputError{fmt::format("the sizes differ: --size is {}x{} and the image {}x{}", settings.width,
-                                 settings.height, image.width, image.height),
+SceneOptions at_size_of(const Image& image, SceneOptions options) {
+  const std::string size = fmt::format("{}x{}", image.width, image.height);
+  if (lower_case(options.size.value_or(size)) != size) {
+    throw InputError{fmt::format("the sizes differ: --size is {} and the image {}", *options.size, size),
                      "leave --size out: the scene is rendered at the image's size"};
   }
-  return loaded;
+  options.size = size;
+  return options;
+}
+
+LoadedScene read_at_size_of(const Image& image, const Path& scene, const SceneOptions& options, AssetCache& assets,
+                            std::span<const std::string> more_sets) {
+  SceneOptions sized = at_size_of(image, options);
+  sized.assignments.insert(sized.assignments.end(), more_sets.begin(), more_sets.end());
+  return read_with_options(scene, sized, assets);
 }
 
 Criteria criteria_for(const MatchOptions& options, const Image& image) {

@@ -5,10 +5,13 @@
 #include "compare/zones.h"
 #include "io/document/json_out.h"
 
-// What compare and diagnose share.
+// What the commands share that hold a scene against an image.
 namespace lambent {
 
-/// The scene at the size of an image that it is to be held against. Throws InputError if the options ask for another.
+/// The options with the size of an image that the scene is to be held against. Throws InputError if they ask for
+/// another.
+SceneOptions at_size_of(const Image& image, SceneOptions options);
+
 LoadedScene read_at_size_of(const Image& image, const Path& scene, const SceneOptions& options, AssetCache& assets,
                             std::span<const std::string> more_sets = {});
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <chrono>
 #include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/error.h"
+#include "core/stopwatch.h"
 
 namespace lambent {
 
@@ -30,22 +30,6 @@ class WarningLog {
 
  private:
   std::set<std::string> printed_;
-};
-
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
-  /// The seconds so far; then it starts again.
-  double lap() {
-    const double elapsed = seconds();
-    start_ = Clock::now();
-    return elapsed;
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
 };
 
 /// Shows on standard error how far a long job is: a bar on a terminal, and a plain line now and then elsewhere.

@@ -10,11 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `file` as a scene in `folder` names it.
-Path seen_from(const Path& folder, const Path& file) {
-  return (fs::relative(fs::absolute(file).parent_path(), folder) / file.filename()).lexically_normal();
-}
-
 std::string scene_around(const Path& file, const Path& scene) {
   require_file(file);
   const Path named = seen_from(fs::absolute(scene).parent_path(), file);

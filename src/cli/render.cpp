@@ -4,13 +4,15 @@
 
 #include <future>
 
-#include "cli/outputs.h"
 #include "cli/scene_options.h"
+#include "cli/watch.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "io/document/json.h"
 #include "io/image/frame_files.h"
 #include "io/image/image_file.h"
+#include "io/library.h"
+#include "io/outputs.h"
 #include "render/darkness.h"
 
 namespace lambent {
@@ -44,7 +46,7 @@ std::string stats_json(const Stats& stats, double total, std::size_t trees_built
 
 /// A given name that would overwrite one of `inputs` is an error, and a default one steps aside.
 Path output_name(const RenderOptions& options, int frame, const std::set<Path>& inputs) {
-  const std::string stem = Path{options.scene}.stem().string() + (options.frames ? fmt::format("-{:04}", frame) : "");
+  const std::string stem = scene_stem(options.scene) + (options.frames ? fmt::format("-{:04}", frame) : "");
   Path name = options.output ? fill_frame(*options.output, frame) : stem + ".png";
   for (int attempt = 1; !options.output && find_same_file(name, inputs); ++attempt) {
     name = attempt == 1 ? stem + "-render.png" : fmt::format("{}-render-{}.png", stem, attempt);
@@ -60,10 +62,18 @@ Path output_name(const RenderOptions& options, int frame, const std::set<Path>& 
 /// Renders frames one after another, and writes each while the next one renders.
 class Sequence {
  public:
-  Sequence(const RenderOptions& options, const SceneOptions& scene_options)
-      : options_{options}, scene_options_{scene_options}, meter_{scene_options.quiet} {}
+  /// Adds each file that it reads, or tries to, to `inputs`.
+  Sequence(const RenderOptions& options, const SceneOptions& scene_options, AssetCache& assets, BvhCache& bvhs,
+           std::set<Path>& inputs)
+      : options_{options},
+        scene_options_{scene_options},
+        assets_{assets},
+        bvhs_{bvhs},
+        inputs_{inputs},
+        meter_{scene_options.quiet} {}
 
   void run() {
+    inputs_.insert(options_.scene);
     const SceneDocument document = open_with_options(options_.scene, scene_options_);
     const Moment only = chosen_moment(document.animation, scene_options_);
     const int only_frame = static_cast<int>(std::clamp(std::round(only.frame), -1e9, 1e9));
@@ -79,8 +89,7 @@ class Sequence {
     if (options_.stats) write_file(*options_.stats, json);
     if (scene_options_.json) fmt::print("{}", json);
     if (!scene_options_.quiet)
-      print_status(fmt::format("rendered {} frame{} in {:.2f} s", stats_.files.size(),
-                               stats_.files.size() == 1 ? "" : "s", total_.seconds()));
+      print_status(fmt::format("rendered {} in {:.2f} s", counted(stats_.files.size(), "frame"), total_.seconds()));
   }
 
  private:
@@ -93,8 +102,21 @@ class Sequence {
     }
   }
 
+  LoadedScene load(const SceneDocument& document, const Moment& moment) {
+    LoadedScene loaded{.findings = {.files = std::move(inputs_)}};
+    std::exception_ptr failure;
+    try {
+      loaded.scene = read_scene(document, moment, assets_, scene_options_.allow_missing, loaded.findings);
+    } catch (const InputError&) {
+      failure = std::current_exception();
+    }
+    inputs_ = loaded.findings.files;
+    if (failure) std::rethrow_exception(failure);
+    return loaded;
+  }
+
   void render_frame(const SceneDocument& document, int number, const Moment& moment) {
-    const LoadedScene loaded = read_scene(document, moment, assets_, scene_options_.allow_missing);
+    const LoadedScene loaded = load(document, moment);
     const ImageSettings& settings = loaded.scene.image;
     const Path file = output_name(options_, number, loaded.findings.files);
     const FileFormat format = format_for(file, options_.bit_depth, settings.transparent);
@@ -148,12 +170,13 @@ class Sequence {
 
   const RenderOptions& options_;
   const SceneOptions& scene_options_;
+  AssetCache& assets_;
+  BvhCache& bvhs_;
+  std::set<Path>& inputs_;
   Stopwatch total_;
   Stopwatch phase_;
   ProgressMeter meter_;
   WarningLog warnings_;
-  AssetCache assets_;
-  BvhCache bvhs_;
   FrameRange range_;
   Stats stats_;
   std::future<void> writing_;  ///< at first, the loading of the image module; last, so that it is waited for first
@@ -162,7 +185,19 @@ class Sequence {
 }  // namespace
 
 ExitCode run_render(const RenderOptions& options, const SceneOptions& scene_options) {
-  Sequence{options, scene_options}.run();
+  AssetCache assets;
+  BvhCache bvhs;
+  const auto render_once = [&](std::set<Path>& inputs) {
+    assets.trim(0);
+    assets.refresh();
+    Sequence{options, scene_options, assets, bvhs, inputs}.run();
+  };
+  if (options.watch) {
+    require_file(options.scene);
+    watch(render_once, scene_options.quiet);
+  }
+  std::set<Path> inputs;
+  render_once(inputs);
   return done;
 }
 

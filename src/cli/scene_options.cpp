@@ -7,7 +7,7 @@
 
 namespace lambent {
 
-SceneDocument open_with_options(const Path& file, const SceneOptions& options) {
+std::vector<Override> overrides_of(const SceneOptions& options) {
   std::vector<Override> overrides;
   if (options.model_camera) overrides.push_back({R"(camera={"type": "model"})", "--model-camera"});
   if (options.model_lights) overrides.push_back({R"(lights=[{"type": "model"}])", "--model-lights"});
@@ -24,7 +24,11 @@ SceneDocument open_with_options(const Path& file, const SceneOptions& options) {
     overrides.push_back({fmt::format("image.height={}", *height), "--size"});
   }
   if (options.samples) overrides.push_back({fmt::format("image.samples={}", *options.samples), "--samples"});
-  return open_scene(file, overrides);
+  return overrides;
+}
+
+SceneDocument open_with_options(const Path& file, const SceneOptions& options) {
+  return open_scene(file, overrides_of(options));
 }
 
 Moment chosen_moment(const Animation& animation, const SceneOptions& options) {
@@ -36,6 +40,11 @@ Moment chosen_moment(const Animation& animation, const SceneOptions& options) {
 LoadedScene read_with_options(const Path& file, const SceneOptions& options, AssetCache& assets) {
   const SceneDocument document = open_with_options(file, options);
   return read_scene(document, chosen_moment(document.animation, options), assets, options.allow_missing);
+}
+
+void print_result(const SceneOptions& options, const Json& json, const std::string& line) {
+  if (options.json) return fmt::print("{}", to_text(json));
+  if (!options.quiet) fmt::print("{}\n", printable(line));
 }
 
 bool changes_scene(const SceneOptions& options) {

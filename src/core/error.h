@@ -47,4 +47,10 @@ class SystemError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// No room is left for a file, so the next one will fare no better.
+class DiskFull : public SystemError {
+ public:
+  using SystemError::SystemError;
+};
+
 }  // namespace lambent

@@ -60,6 +60,16 @@ std::string shell_quoted(std::string_view word) {
   return quoted + "'";
 }
 
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string vector_text(const Vec3& vector, int digits) {
   const Vec3 v = vector + 0.0;  // no negative zero
   return fmt::format("[{1:.{0}g}, {2:.{0}g}, {3:.{0}g}]", digits, v.x, v.y, v.z);

@@ -20,6 +20,12 @@ std::string printable(std::string_view text);
 /// One word for a POSIX shell, in quotes if it needs them.
 std::string shell_quoted(std::string_view word);
 
+/// `text` without the blanks and line breaks at its ends.
+std::string_view trimmed(std::string_view text);
+
+/// "1 frame" or "2 frames".
+std::string counted(std::size_t count, std::string_view noun);
+
 /// "[1, 0.5, 2]", to so many significant digits.
 std::string vector_text(const Vec3& vector, int digits = 4);
 

@@ -135,10 +135,11 @@ Forms gamma(const Guess& faithful) {
 Forms pixel_offset(const Guess& /*faithful*/) {
   const auto make = [](Guess& guess, const Vec2& offset) {
     const Vec2 center = guess.scene.image.pixel_center += offset;
-    return Finding{.message = fmt::format("Each pixel is sampled {} to the right and {} down from where it should be.",
-                                          offset.x, offset.y),
-                   .sets = {fmt::format("image.pixel_center=[{},{}]", center.x, center.y)},
-                   .value = {offset.x, offset.y}};
+    return Finding{
+        .message = fmt::format("Each pixel is sampled {} {} and {} {} from where it should be.", std::abs(offset.x),
+                               offset.x < 0 ? "left" : "right", std::abs(offset.y), offset.y < 0 ? "up" : "down"),
+        .sets = {fmt::format("image.pixel_center=[{},{}]", center.x, center.y)},
+        .value = {offset.x, offset.y}};
   };
   return {{make, {{{-0.5, -0.5}, {0.5, -0.5}, {-0.5, 0.5}, {0.5, 0.5}}, Vec2{0.5}}}};
 }

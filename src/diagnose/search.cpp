@@ -233,6 +233,9 @@ SearchResult search_mistakes(const Stage& stage, const Guess& faithful, const Pi
         for (const Candidate& other : std::span{few}.subspan(1)) {
           if (other.share_over <= few[0].share_over + 0.002) verify(other);
         }
+        // A fitted value can imitate another mistake, so it is the less likely cause.
+        std::ranges::stable_sort(result.matching, {},
+                                 [](const Choices& one) { return std::ranges::count_if(one, is_fitted); });
         return result;
       }
       jury.call_witnesses(comparison.over);

@@ -6,7 +6,8 @@ namespace lambent {
 namespace {
 
 /// Moves each hit to the point of its triangle that has the weights which the pixel has on the screen.
-Sight with_screen_weights(const Stage& stage, Sight sight) {
+Sight with_screen_weights(const Stage& stage, const Sight& correct) {
+  Sight sight = correct;
   for (std::size_t i = 0; i < block_size && !stage.view.parallel; ++i) {
     const std::optional<TriangleHit> hit = triangle_hit(stage, sight.hits, i);
     if (!hit) continue;

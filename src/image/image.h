@@ -32,6 +32,8 @@ enum class Alpha : std::uint8_t { none, straight, premultiplied };
 struct PixelFormat {
   ChannelType type = ChannelType::uint8;
   Alpha alpha = Alpha::none;
+
+  bool operator==(const PixelFormat&) const = default;
 };
 
 inline std::size_t channel_count(const PixelFormat& format) { return format.alpha == Alpha::none ? 3 : 4; }
@@ -87,6 +89,16 @@ inline Vec4 stored_values(const Image& image, const Pixel& pixel) {
     const auto* rgb = pixel_at<Channel>(image, pixel.x, pixel.y);
     const double top = top_level(image.format.type);
     return Vec4{rgb[0], rgb[1], rgb[2], image.format.alpha == Alpha::none ? top : rgb[3]} / top;
+  });
+}
+
+/// The inverse of `stored_values`. For an image of integers they must be from 0 to 1.
+inline void store_values(Image& image, const Pixel& pixel, const Vec4& values) {
+  visit_channel_type(image.format.type, [&]<typename Channel>(Channel) {
+    const Vec4 levels = std::is_integral_v<Channel> ? glm::round(values * top_level(image.format.type)) : values;
+    for (std::size_t c = 0; c < channel_count(image.format); ++c) {
+      pixel_at<Channel>(image, pixel.x, pixel.y)[c] = static_cast<Channel>(levels[static_cast<int>(c)]);
+    }
   });
 }
 

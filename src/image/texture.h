@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,8 @@ inline constexpr std::array<std::string_view, 3> filter_words{"bilinear", "neare
 
 enum class Wrap : std::uint8_t { repeat, clamp, mirror };
 
+inline constexpr std::array<std::string_view, 3> wrap_words{"repeat", "clamp", "mirror"};
+
 /// How a uv becomes a colour. It is scaled, then offset, then flipped; (0, 0) is then the image's bottom left corner.
 struct Sampler {
   Filter filter = Filter::bilinear;
@@ -24,6 +27,8 @@ struct Sampler {
   Vec2 scale{1};
   Vec2 offset{0};
   bool flip_v = false;
+
+  bool operator==(const Sampler&) const = default;
 };
 
 /// The levels after an image itself, in linear floats. Each side is half of that before, rounded down, until both
@@ -37,6 +42,9 @@ struct Texture {
   std::shared_ptr<const Image> image;  ///< null for no texture
   Sampler sampler;
   std::shared_ptr<const Mipmaps> mipmaps;  ///< for a trilinear sampler
+  std::string file;                        ///< empty for an image inside a model
+
+  bool operator==(const Texture&) const = default;
 };
 
 /// How much uv changes from one pixel to the next, across and down. Only a trilinear sampler reads it.

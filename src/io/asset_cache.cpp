@@ -1,54 +1,127 @@
 #include "io/asset_cache.h"
 
 #include <fmt/core.h>
-
+#include <algorithm>
+#include <utility>
 #include "io/document/json.h"
 #include "io/image/image_file.h"
+#include "io/library.h"
 
 namespace lambent {
+namespace {
+
+std::size_t bytes_of(const Node& root) { return 20 * root.spot.source->text.size(); }
+std::size_t bytes_of(const Image& image) { return pixel_count(image) * pixel_bytes(image.format); }
+std::size_t bytes_of(const Mipmaps& levels) { return levels.empty() ? 0 : 2 * bytes_of(levels[0]); }
+
+std::size_t bytes_of(const Mesh& mesh) {
+  constexpr std::size_t per_triangle = 120;  // mostly its share of the BVH
+  return per_triangle * mesh.triangles.size() + sizeof(Vec3f) * (mesh.positions.size() + mesh.normals.values.size() +
+                                                                 mesh.uvs.values.size() + mesh.colors.values.size());
+}
+
+std::size_t bytes_of(const Model& model) {
+  std::size_t bytes = 0;
+  std::set<const std::string*> images;
+  for (const ModelPart& part : model.parts) bytes += bytes_of(*part.mesh);
+  for (const ModelMaterial& material : model.materials) {
+    for (const std::optional<MapDraft>& map : material.draft.maps) {
+      if (map && map->embedded && images.insert(map->embedded.get()).second) bytes += map->embedded->size();
+    }
+  }
+  return bytes;
+}
+
+std::string address_of(const std::shared_ptr<const void>& asset) { return fmt::format("{}", asset.get()); }
+
+}  // namespace
 
 template <typename Asset, typename Make>
 std::shared_ptr<const Asset> AssetCache::find_or_make(const std::string& key, const Make& make) {
-  auto& shelf = std::get<Shelf<Asset>>(shelves_);
+  constexpr std::size_t overhead = 4096;
   std::unique_lock lock{mutex_};
-  if (const auto found = shelf.find(key); found != shelf.end()) return found->second;
-  lock.unlock();  // other assets load meanwhile; if two threads make this one, both get the first
-  std::shared_ptr<const Asset> made;
-  if constexpr (std::is_same_v<decltype(make()), Asset>) {
-    made = std::make_shared<const Asset>(make());
-  } else {
-    made = make();
+  if (const auto found = entries_.find(key); found != entries_.end()) {
+    Entry& entry = found->second;
+    if (std::exchange(entry.last_used, refreshes_) == refreshes_ || !any_changed(entry.files))
+      return std::static_pointer_cast<const Asset>(entry.asset);
+    entries_.erase(found);
   }
+  Entry entry{.last_used = refreshes_};
+  lock.unlock();  // other assets load meanwhile; if two threads make this one, both get the first
+  const std::shared_ptr<const Asset> made = make(entry);
+  entry.asset = made;
+  entry.bytes = overhead + key.size() + bytes_of(*made);
   lock.lock();
-  return shelf.emplace(key, std::move(made)).first->second;
+  return std::static_pointer_cast<const Asset>(entries_.emplace(key, std::move(entry)).first->second.asset);
 }
 
 std::shared_ptr<const Node> AssetCache::document(const Path& file) {
-  return find_or_make<Node>(file_key(file), [&] { return read_json_file(file); });
-}
-
-std::shared_ptr<const Model> AssetCache::model(const Path& file) {
-  return find_or_make<Model>(file_key(file), [&] { return read_model(file); });
-}
-
-std::shared_ptr<const Image> AssetCache::image(const MapDraft& map) {
-  return find_or_make<Image>(file_key(map.file), [&] {
-    return map.embedded ? decode_image(*map.embedded, map.file.string()) : read_image(map.file);
+  return find_or_make<Node>("document " + file_key(file), [&](Entry& entry) {
+    entry.files[file] = stamp_of(file);
+    return std::make_shared<const Node>(is_library_name(file.string())
+                                            ? parse_json_text(file, std::string{library_text(file.string())})
+                                            : read_json_file(file));
   });
 }
 
+std::shared_ptr<const Model> AssetCache::model(const Path& file) {
+  return find_or_make<Model>("model " + file_key(file), [&](Entry& entry) {
+    entry.files[file] = stamp_of(file);
+    auto model = std::make_shared<const Model>(read_model(file));
+    for (const Path& companion : model->files) entry.files[companion] = stamp_of(companion);
+    if (lacks_files(*model)) entry.files[file] = "to be read again";  // they may turn up in many places
+    return model;
+  });
+}
+
+std::shared_ptr<const Image> AssetCache::image(const MapDraft& map) {
+  return find_or_make<Image>(
+      "image " + (map.embedded ? address_of(map.embedded) : file_key(map.file)), [&](Entry& entry) {
+        entry.source = map.embedded;
+        if (!map.embedded) entry.files[map.file] = stamp_of(map.file);
+        return std::make_shared<const Image>(map.embedded ? decode_image(*map.embedded, map.file.string())
+                                                          : read_image(map.file));
+      });
+}
+
 std::shared_ptr<const Mipmaps> AssetCache::mipmaps(const MapDraft& map, Encoding encoding) {
-  return find_or_make<Mipmaps>(fmt::format("{} {} {}", file_key(map.file), encoding.is_srgb, encoding.gamma),
-                               [&] { return make_mipmaps(*image(map), encoding); });
+  const std::shared_ptr<const Image> source = image(map);
+  return find_or_make<Mipmaps>(fmt::format("mipmaps {} {} {}", address_of(source), encoding.is_srgb, encoding.gamma),
+                               [&](Entry& entry) {
+                                 entry.source = source;
+                                 return std::make_shared<const Mipmaps>(make_mipmaps(*source, encoding));
+                               });
 }
 
 std::shared_ptr<const Mesh> AssetCache::mesh(const std::string& key, const std::function<Mesh()>& make) {
-  return find_or_make<Mesh>(key, make);
+  return find_or_make<Mesh>("mesh " + key, [&](Entry&) { return std::make_shared<const Mesh>(make()); });
 }
 
-std::shared_ptr<const Mesh> AssetCache::shared_mesh(const std::string& key,
-                                                    const std::function<std::shared_ptr<const Mesh>()>& make) {
-  return find_or_make<Mesh>(key, make);
+std::shared_ptr<const Mesh> AssetCache::derived_mesh(const std::shared_ptr<const Mesh>& source,
+                                                     std::string_view purpose,
+                                                     const std::function<std::shared_ptr<const Mesh>()>& make) {
+  return find_or_make<Mesh>(fmt::format("derived {} {}", address_of(source), purpose), [&](Entry& entry) {
+    entry.source = source;
+    return make();
+  });
+}
+
+void AssetCache::refresh() {
+  const std::scoped_lock lock{mutex_};
+  ++refreshes_;
+}
+
+void AssetCache::trim(std::size_t most_bytes) {
+  const std::scoped_lock lock{mutex_};
+  std::map<std::size_t, std::size_t, std::greater<>> bytes_by_use;
+  for (const auto& [key, entry] : entries_) bytes_by_use[entry.last_used] += entry.bytes;
+  std::size_t oldest_kept = refreshes_;
+  std::size_t kept = 0;
+  for (const auto& [last_used, bytes] : bytes_by_use) {
+    kept += bytes;
+    if (kept <= most_bytes) oldest_kept = last_used;
+  }
+  std::erase_if(entries_, [&](const auto& entry) { return entry.second.last_used < oldest_kept; });
 }
 
 std::string file_key(const Path& file) {
@@ -56,6 +129,18 @@ std::string file_key(const Path& file) {
   std::error_code error;
   const Path folder = std::filesystem::weakly_canonical(std::filesystem::absolute(file).parent_path(), error);
   return error ? file : folder / file.filename();
+}
+
+bool any_changed(const std::map<Path, Stamp>& files) {
+  return std::ranges::any_of(files, [](const auto& file) { return stamp_of(file.first) != file.second; });
+}
+
+bool lacks_files(const Model& model) {
+  const auto lacks_map = [](const ModelMaterial& material) {
+    return std::ranges::any_of(material.draft.maps,
+                               [](const std::optional<MapDraft>& map) { return map && map->missing; });
+  };
+  return !model.missing.empty() || std::ranges::any_of(model.materials, lacks_map);
 }
 
 }  // namespace lambent

@@ -5,8 +5,6 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <tuple>
-
 #include "image/image.h"
 #include "io/document/node.h"
 #include "io/material_draft.h"
@@ -14,8 +12,7 @@
 
 namespace lambent {
 
-/// Loads or makes each asset once, so that objects, frames and overrides share it. Files are taken not to change
-/// while it lives. Any thread may call it.
+/// Loads or makes each asset once, so that objects, frames and overrides share it. Any thread may call it.
 class AssetCache {
  public:
   std::shared_ptr<const Node> document(const Path& file);
@@ -26,22 +23,42 @@ class AssetCache {
   /// A mesh that is not a file's. `key` says all that `make` depends on.
   std::shared_ptr<const Mesh> mesh(const std::string& key, const std::function<Mesh()>& make);
 
-  /// As above, for a `make` that may return a mesh which exists already.
-  std::shared_ptr<const Mesh> shared_mesh(const std::string& key,
-                                          const std::function<std::shared_ptr<const Mesh>()>& make);
+  /// A mesh that is made from `source`, once for each purpose. `make` may return the source itself.
+  std::shared_ptr<const Mesh> derived_mesh(const std::shared_ptr<const Mesh>& source, std::string_view purpose,
+                                           const std::function<std::shared_ptr<const Mesh>()>& make);
+
+  /// Files are taken not to change between calls of this. After it, an asset whose files have changed is loaded again.
+  void refresh();
+
+  /// Drops the assets that were used longest ago, until the rest need at most about that much memory with their BVHs.
+  /// Those used since the last `refresh` stay.
+  void trim(std::size_t most_bytes);
 
  private:
-  template <typename Asset>
-  using Shelf = std::map<std::string, std::shared_ptr<const Asset>>;
+  struct Entry {
+    std::shared_ptr<const void> asset;
+    std::shared_ptr<const void> source;  ///< kept alive, since its address is in the key
+    std::map<Path, Stamp> files;
+    std::size_t bytes = 0;
+    std::size_t last_used = 0;  ///< the number of refreshes by then
+  };
 
+  /// `make` returns the asset, and adds the files that it reads to the entry.
   template <typename Asset, typename Make>
   std::shared_ptr<const Asset> find_or_make(const std::string& key, const Make& make);
 
   std::mutex mutex_;
-  std::tuple<Shelf<Node>, Shelf<Model>, Shelf<Image>, Shelf<Mipmaps>, Shelf<Mesh>> shelves_;
+  std::map<std::string, Entry> entries_;
+  std::size_t refreshes_ = 0;
 };
 
 /// The same for all spellings of one path.
 std::string file_key(const Path& file);
+
+/// Whether any of the files has another stamp by now.
+bool any_changed(const std::map<Path, Stamp>& files);
+
+/// Whether a texture or a material library that it names was not found.
+bool lacks_files(const Model& model);
 
 }  // namespace lambent

@@ -1,11 +1,13 @@
 #include "io/files.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <map>
 #include <vector>
 
 #include "core/text.h"
@@ -32,8 +34,13 @@ std::string fix_for_missing(const Path& file) {
 }
 
 [[noreturn]] void fail_to_write(const Path& file, const std::error_code& error) {
-  throw SystemError{fmt::format("cannot write {}: {}", file.string(), error.message())};
+  const std::string message = fmt::format("cannot write {}: {}", file.string(), error.message());
+  if (error.value() == ENOSPC || error.value() == EDQUOT || error.value() == EFBIG) throw DiskFull{message};
+  throw SystemError{message};
 }
+
+/// A draft of the file has this name, and then the writer's process id and ".part".
+std::string draft_prefix(const Path& file) { return fmt::format(".{}.", file.filename().string().substr(0, 200)); }
 
 std::error_code write_bytes(const Path& file, std::string_view bytes) {
   errno = 0;
@@ -48,10 +55,11 @@ std::error_code replace_file(const Path& file, std::string_view bytes) {
   const Path target = fs::weakly_canonical(fs::absolute(file), error);  // a link stays one
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) return error;
-  const Path draft =
-      target.parent_path() / fmt::format(".{}.{}.part", target.filename().string().substr(0, 200), getpid());
+  const Path draft = target.parent_path() / fmt::format("{}{}.part", draft_prefix(target), getpid());
   const auto lock = hold_writes();
   error = write_bytes(draft, bytes);
+  if (std::error_code ignored; fs::exists(target, ignored))
+    fs::permissions(draft, fs::status(target, ignored).permissions(), ignored);
   if (!error) fs::rename(draft, target, error);
   if (std::error_code ignored; error) fs::remove(draft, ignored);
   return error;
@@ -91,6 +99,17 @@ std::string read_file(const Path& file, std::size_t most_bytes) {
   return bytes;
 }
 
+Stamp stamp_of(const Path& file) {
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0) return {};
+  return fmt::format("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+Path seen_from(const Path& folder, const Path& file) {
+  return (fs::relative(fs::absolute(file).parent_path(), folder) / file.filename()).lexically_normal();
+}
+
 Diagnostic not_utf8(Place zero_byte) {
   return {.place = std::move(zero_byte),
           .message = "this is not UTF-8 text: it holds a zero byte, as UTF-16, binary and damaged files do",
@@ -112,6 +131,18 @@ void write_file(const Path& file, std::string_view bytes) {
   const bool is_stream = fs::is_other(fs::status(file, ignored));  // such as /dev/stdout, which must not be replaced
   if (const std::error_code error = is_stream ? write_bytes(file, bytes) : replace_file(file, bytes)) {
     fail_to_write(file, error);
+  }
+}
+
+void remove_drafts(const std::set<Path>& files) {
+  std::map<Path, std::set<std::string>> prefixes;
+  for (const Path& file : files) prefixes[file.has_parent_path() ? file.parent_path() : "."].insert(draft_prefix(file));
+  std::error_code ignored;
+  for (const auto& [folder, names] : prefixes) {
+    for (const Path& entry : fs::directory_iterator{folder, ignored}) {
+      if (entry.extension() == ".part" && names.contains(entry.stem().stem().string() + '.'))
+        fs::remove(entry, ignored);
+    }
   }
 }
 

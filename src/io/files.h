@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,14 @@ void require_file(const Path& file);
 /// Throws InputError if the file cannot be read or has more than `most_bytes`.
 std::string read_file(const Path& file, std::size_t most_bytes);
 
+/// Changes whenever a file is written or replaced, or comes or goes. It is empty for one that is missing.
+using Stamp = std::string;
+
+Stamp stamp_of(const Path& file);
+
+/// `file` as a file in `folder` names it.
+Path seen_from(const Path& folder, const Path& file);
+
 /// 3 if `text` starts with the UTF-8 byte order mark that some editors write, else 0.
 inline std::size_t byte_order_mark_size(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
 
@@ -34,6 +43,9 @@ void require_writable(const Path& file);
 
 /// Writes the file whole or not at all, making any missing folder. Throws SystemError.
 void write_file(const Path& file, std::string_view bytes);
+
+/// Removes what a killed program left of its attempts to write these files.
+void remove_drafts(const std::set<Path>& files);
 
 /// Waits for the write in progress and holds back others, so that the program can end and leave no half-written file.
 std::unique_lock<std::mutex> hold_writes();

@@ -21,6 +21,7 @@ struct MapDraft {
 struct MaterialDraft {
   std::string name;
   std::string path;
+  Path mtl;
   std::array<std::optional<Color>, color_count> colors;
   std::optional<double> shininess;
   std::optional<SpecularModel> specular_model;

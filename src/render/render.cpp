@@ -1,14 +1,6 @@
 #include "render/render.h"
 
 namespace lambent {
-namespace {
-
-Expose shading_by(const Lighting& lighting) {
-  return
-      [&](const ShadingPoints& points, std::span<Exposure> exposures) { shade(lighting, points, exposures[0].color); };
-}
-
-}  // namespace
 
 std::uint64_t shadow_ray_count(const Tally& tally) {
   std::uint64_t count = 0;
@@ -28,17 +20,41 @@ Frame render(const Stage& stage, const RenderSettings& settings) {
   const Region region = settings.region.value_or(whole_image(image));
   const Plan plan = plan_for(stage, settings);
   const std::vector<SampleBlock> blocks = tile_samples(image);
-  const Expose expose = shading_by(plan.lighting);
+  const Expose expose = shading_by({&plan.lighting, 1});
   Frame frame{.image = make_image(region.size.x, region.size.y, settings.format)};
   frame.tally = for_each_tile(*stage.scene, region, 1, settings.progress, [&](const Pixel& corner, Darkroom& room) {
-    const std::size_t tile = pixel_index((image.width + tile_side - 1) / tile_side, corner / tile_side);
-    expose_pixels(plan, corner, blocks, room, expose, tile < settings.kept.size() ? &settings.kept[tile] : nullptr);
+    const auto expose_tile = [&](KeptTile* kept) { expose_pixels(plan, corner, blocks, room, expose, kept); };
+    if (settings.kept) {
+      settings.kept(pixel_index((image.width + tile_side - 1) / tile_side, corner / tile_side), expose_tile);
+    } else {
+      expose_tile(nullptr);
+    }
     Exposure& means = room.exposures[0];
     bool& colored = room.work.tally.colored;
     for (std::size_t i = 0; i < block_size && !colored; ++i) colored = get(means.color, i) != Vec3f{0};
     develop(means, image, plan.lighting.clamp, corner - region.corner, frame.image);
   });
   return frame;
+}
+
+std::vector<Image> render_alike(const Stage& stage, std::span<const Scene* const> scenes, const PixelFormat& format,
+                                const Progress& progress) {
+  const ImageSettings& image = stage.scene->image;
+  const Plan plan = plan_for(stage, {format});
+  const std::vector<SampleBlock> blocks = tile_samples(image);
+  std::vector<Lighting> lightings;
+  std::vector<Image> images;
+  for (const Scene* scene : scenes) {
+    lightings.push_back(lighting_of(*scene, stage.space, plan.lighting.clamp));
+    images.push_back(make_image(image.width, image.height, format));
+  }
+  const Expose expose = shading_by(lightings);
+  for_each_tile(*stage.scene, whole_image(image), scenes.size(), progress, [&](const Pixel& corner, Darkroom& room) {
+    expose_pixels(plan, corner, blocks, room, expose);
+    for (std::size_t k = 0; k < scenes.size(); ++k)
+      develop(room.exposures[k], scenes[k]->image, plan.lighting.clamp, corner, images[k]);
+  });
+  return images;
 }
 
 std::vector<Vec4f> render_pixels(const Stage& stage, const RenderSettings& settings, std::span<const Pixel> pixels) {
@@ -51,7 +67,7 @@ std::vector<Vec4f> render_pixels(const Stage& stage, const RenderSettings& setti
   for (std::size_t first = 0; first < pixels.size(); first += block_size) {
     TilePixels some;
     for (std::size_t i = 0; i < block_size; ++i) some[i] = pixels[std::min(first + i, pixels.size() - 1)];
-    expose_pixels(plan, Pixel{0}, sample_blocks(image, some), *room, shading_by(plan.lighting));
+    expose_pixels(plan, Pixel{0}, sample_blocks(image, some), *room, shading_by({&plan.lighting, 1}));
     develop(room->exposures[0], image, plan.lighting.clamp, Pixel{0}, tile);
     for (std::size_t i = 0; i < std::min(block_size, pixels.size() - first); ++i) {
       values.emplace_back(stored_values(tile, pixel_in_tile(i)));

@@ -17,13 +17,16 @@ struct Tampering {
   std::vector<PointChange> points;
 };
 
+/// Calls `expose` with the points of a tile, room for them or null. Tiles are numbered row by row.
+using Keeper = std::function<void(std::size_t tile, const std::function<void(KeptTile*)>& expose)>;
+
 struct RenderSettings {
   PixelFormat format;
   std::optional<Region> region;  ///< inside the image; its pixels are those that the whole would have
   Progress progress;
   Shortcuts shortcuts;
   Tampering tampering;
-  std::span<KeptTile> kept;  ///< the points of the image's first tiles, row by row, or room for them
+  Keeper kept;
 };
 
 /// The trace loop's plan for these settings.
@@ -31,6 +34,10 @@ Plan plan_for(const Stage& stage, const RenderSettings& settings);
 
 /// Renders on all threads. The pixels depend on the scene, the format and the CPU's instruction set alone.
 Frame render(const Stage& stage, const RenderSettings& settings);
+
+/// What `render` gives for each of several scenes, for the rays of one. Each `has_same_points` as the stage's.
+std::vector<Image> render_alike(const Stage& stage, std::span<const Scene* const> scenes, const PixelFormat& format,
+                                const Progress& progress = {});
 
 /// The `stored_values` of some pixels, rendered on this thread. It reads only the format and the tampering.
 std::vector<Vec4f> render_pixels(const Stage& stage, const RenderSettings& settings, std::span<const Pixel> pixels);

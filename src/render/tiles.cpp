@@ -82,6 +82,12 @@ Tally for_each_tile(const Scene& scene, const Region& region, std::size_t pictur
   return tally;
 }
 
+Expose shading_by(std::span<const Lighting> lightings) {
+  return [lightings](const ShadingPoints& points, std::span<Exposure> exposures) {
+    for (std::size_t k = 0; k < lightings.size(); ++k) shade(lightings[k], points, exposures[k].color);
+  };
+}
+
 void expose_pixels(const Plan& plan, const Pixel& corner, std::span<const SampleBlock> blocks, Darkroom& room,
                    const Expose& expose, KeptTile* kept) {
   const std::size_t samples = blocks.size();

@@ -34,6 +34,9 @@ using KeptTile = std::vector<KeptBlock>;
 /// Adds what a layer of points gives to the colours of each picture.
 using Expose = std::function<void(const ShadingPoints&, std::span<Exposure>)>;
 
+/// One picture for each lighting. They must outlive it.
+Expose shading_by(std::span<const Lighting> lightings);
+
 /// Leaves the means of some pixels' samples in the exposures of `room`. If `kept` holds their points, no ray is cast;
 /// if it is empty, it is given them.
 void expose_pixels(const Plan& plan, const Pixel& corner, std::span<const SampleBlock> blocks, Darkroom& room,

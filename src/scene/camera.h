@@ -14,10 +14,14 @@ enum class ScreenAxis : std::uint8_t { x, y };
 struct Perspective {
   double fov = 45;  ///< the full angle, in degrees
   ScreenAxis axis = ScreenAxis::y;
+
+  bool operator==(const Perspective&) const = default;
 };
 
 struct Orthographic {
   double height = 1;  ///< of the view, in scene units
+
+  bool operator==(const Orthographic&) const = default;
 };
 
 /// `position` differs from `look_at`, and `up` does not lie along the view.
@@ -29,6 +33,8 @@ struct LookAtCamera {
   std::variant<Perspective, Orthographic> lens;
   double near = 0;
   double far = infinity;
+
+  bool operator==(const LookAtCamera&) const = default;
 };
 
 /// A rasterizer's own two matrices, for column vectors.
@@ -38,6 +44,8 @@ struct MatrixCamera {
   double least_clip_depth = -1;  ///< -1 or 0
   bool clip_y_down = false;
   std::optional<bool> reversed_depth;  ///< for a parallel projection; inferred from its depth range if empty
+
+  bool operator==(const MatrixCamera&) const = default;
 };
 
 using Camera = std::variant<LookAtCamera, MatrixCamera>;

@@ -30,6 +30,8 @@ struct Light {
   double inner_angle = 180;
   double exponent = 0;
   double falloff = 1;
+
+  bool operator==(const Light&) const = default;
 };
 
 /// How messages and channels call a light.

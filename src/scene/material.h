@@ -40,11 +40,19 @@ inline Encoding map_encoding(std::size_t parameter, Encoding of_colors) {
 struct Material {
   std::string name;
   std::string path;  ///< where --set reaches it; empty for the default material
+  std::string mtl;   ///< the MTL file that defines it, if one does
   std::array<Color, color_count> colors{Color{0.8}, Color{0.8}, Color{0}, Color{0}};
   double shininess = 32;
   std::optional<SpecularModel> specular_model;  ///< the scene's if empty
   std::array<Texture, parameter_count> maps;    ///< the diffuse one stands in for an ambient one that is missing
+
+  bool operator==(const Material&) const = default;
 };
+
+/// How messages call a material.
+inline const std::string& label_of(const Material& material) {
+  return material.name.empty() ? material.path : material.name;
+}
 
 inline bool has_maps(const Material& material) {
   return std::ranges::any_of(material.maps, [](const Texture& map) { return map.image != nullptr; });

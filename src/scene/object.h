@@ -28,6 +28,8 @@ struct Object {
   bool visible = true;  ///< to the camera
   bool casts_shadows = true;
   bool receives_shadows = true;
+
+  bool operator==(const Object&) const = default;
 };
 
 /// A box around all copies.

@@ -24,6 +24,8 @@ struct ImageSettings {
   Rounding rounding = Rounding::nearest;
   bool multisample = false;
   bool sample_y_up = false;
+
+  bool operator==(const ImageSettings&) const = default;
 };
 
 inline bool is_multisampled(const ImageSettings& image) { return image.multisample && image.samples > 1; }
@@ -42,6 +44,8 @@ struct ShadingSettings {
   Viewer viewer = Viewer::local;
   BackFaces back_faces = BackFaces::flip;
   std::optional<bool> clamp;  ///< if empty, on for integer pixels only
+
+  bool operator==(const ShadingSettings&) const = default;
 };
 
 /// All that a picture depends on, at one moment. docs/scene-format.md gives the meaning of each value.
@@ -53,6 +57,8 @@ struct Scene {
   std::vector<Light> lights;
   std::vector<Material> materials;
   std::vector<Object> objects;
+
+  bool operator==(const Scene&) const = default;
 };
 
 }  // namespace lambent

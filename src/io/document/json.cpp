@@ -39,6 +39,7 @@ class NodeBuilder {
 
   bool end_array() {
     next_token();
+    open_.back()->end = cursor_;
     open_.pop_back();
     return true;
   }
@@ -74,7 +75,7 @@ class NodeBuilder {
   }
 
   Node& place(decltype(Node::value) value) {
-    Node node{std::move(value), next_token()};
+    Node node{std::move(value), next_token(), cursor_};
     if (++count_ > limits::document_values) {
       fail(node.spot, root_, fmt::format("more than the limit of {} values", limits::document_values),
            "keep large meshes in PLY or OBJ files");

@@ -41,6 +41,7 @@ struct ComponentEdit {
 struct Node {
   std::variant<std::nullptr_t, bool, double, std::string, List, Members, ComponentEdit> value;
   Spot spot;
+  std::size_t end = 0;  ///< just past its last byte in the source
 };
 
 struct Member {

@@ -115,7 +115,7 @@ Node& descend(Node& node, const Step& step, bool last, const std::optional<std::
   }
   if (is_null(node) && step.index) return element(node.value.emplace<List>(), step);
   if (is_null(node)) node.value = Members{};
-  if (short_for && std::holds_alternative<std::string>(node.value)) node.value = Members{{*short_for, node.spot, node}};
+  if (short_for) node.value = Members{{*short_for, node.spot, node}};
   if (const auto* text = std::get_if<std::string>(&node.value)) {
     fail(step.spot, fmt::format("cannot reach {} inside the word \"{}\"", step.key, *text),
          fmt::format("if that names a material, set materials{}.{}", path_step(*text), step.key));
@@ -127,6 +127,26 @@ Node& descend(Node& node, const Step& step, bool last, const std::optional<std::
 
 }  // namespace
 
+std::vector<std::string> split_path(const std::string& path) {
+  std::vector<std::string> keys;
+  for (Step& step : parse_assignment(std::make_shared<const Source>(Source{"a path", "", path + "=0", true})).steps) {
+    keys.push_back(std::move(step.key));
+  }
+  return keys;
+}
+
+const Node* find_node(const Node& root, std::span<const std::string> steps) {
+  if (steps.empty()) return &root;
+  const Node* child = find_member(root, steps[0]);
+  const auto* list = std::get_if<List>(&root.value);
+  for (std::size_t i = 0; list != nullptr && i < list->size() && child == nullptr; ++i) {
+    const Node* name = find_member((*list)[i], "name");
+    const auto* text = name != nullptr ? std::get_if<std::string>(&name->value) : nullptr;
+    if (steps[0] == std::to_string(i) || (text != nullptr && *text == steps[0])) child = &(*list)[i];
+  }
+  return child != nullptr ? find_node(*child, steps.subspan(1)) : nullptr;
+}
+
 void apply_override(Node& root, const std::string& origin, const std::string& assignment, const Shorthand& shorthand) {
   Assignment parsed = parse_assignment(std::make_shared<const Source>(Source{origin, "", assignment, true}));
   std::vector<std::string> keys;
@@ -134,7 +154,9 @@ void apply_override(Node& root, const std::string& origin, const std::string& as
   Node* node = &root;
   for (const Step& step : parsed.steps) {
     parent = node;
-    node = &descend(*node, step, &step == &parsed.steps.back(), shorthand(keys));
+    const auto* text = std::get_if<std::string>(&node->value);
+    node =
+        &descend(*node, step, &step == &parsed.steps.back(), text != nullptr ? shorthand(keys, *text) : std::nullopt);
     keys.push_back(step.key);
   }
   if (!is_null(parsed.value)) {

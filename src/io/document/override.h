@@ -8,8 +8,14 @@
 
 namespace lambent {
 
-/// For the keys that lead to a string: the key for which that string is short, if it is short for an object.
-using Shorthand = std::function<std::optional<std::string>(std::span<const std::string> keys)>;
+/// For a string and the keys that lead to it: the key for which that string is short, if it is short for an object.
+using Shorthand = std::function<std::optional<std::string>(std::span<const std::string> keys, std::string_view text)>;
+
+/// The keys and indices of a path, as --set would take them.
+std::vector<std::string> split_path(const std::string& path);
+
+/// The node at a path that has been split, or null if it is not written.
+const Node* find_node(const Node& root, std::span<const std::string> steps);
 
 /// Changes `root` as `assignment`, PATH=VALUE, says; a VALUE of null removes the key. `origin` is how messages call
 /// the assignment, such as --set. Whether the new value makes sense is left to whoever reads the document.

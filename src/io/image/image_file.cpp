@@ -68,6 +68,12 @@ void write_image(const Path& file, const Image& image, const FileFormat& format,
   write_file(file, bytes);
 }
 
+std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding) {
+  return codec().encode(image, format, encoding, {});
+}
+
+Image draw_text(const std::string& text, int height) { return codec().draw_text(text, height); }
+
 void write_picture(const Path& file, const Image& picture, Encoding encoding) {
   const FileFormat format = format_for(file, {}, false);
   if (format.pixels.type == picture.format.type) return write_image(file, picture, format, encoding);

@@ -23,6 +23,12 @@ Image read_image(const Path& file);
 void write_image(const Path& file, const Image& image, const FileFormat& format, Encoding encoding,
                  std::span<const Plane> planes = {});
 
+/// The bytes of a file of that format.
+std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding);
+
+/// One line of text, white on black in 8 bits, as wide as it needs.
+Image draw_text(const std::string& text, int height);
+
 /// Writes an 8-bit picture that is only to be looked at, in whatever format its name asks for.
 void write_picture(const Path& file, const Image& picture, Encoding encoding);
 

@@ -1,4 +1,5 @@
 #include <OpenImageIO/filesystem.h>
+#include <OpenImageIO/imagebufalgo.h>
 #include <OpenImageIO/imageio.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -201,7 +202,18 @@ std::string encode_image(const Image& image, const FileFormat& format, Encoding 
   return file.content();
 }
 
+Image draw_text(const std::string& text, int height) {
+  const int size = height * 2 / 3;
+  const OIIO::ROI extent = OIIO::ImageBufAlgo::text_size(text, size, LAMBENT_FONT);
+  Image image = make_image(extent.defined() ? std::max(extent.xend + 1, 1) : 1, height, {});
+  std::fill_n(image.bytes.get(), 3 * pixel_count(image), std::byte{0});
+  OIIO::ImageBuf canvas{OIIO::ImageSpec{image.width, height, 3, OIIO::TypeDesc::UINT8}, image.bytes.get()};
+  if (!OIIO::ImageBufAlgo::render_text(canvas, 0, height * 3 / 4, text, size, LAMBENT_FONT))
+    throw std::runtime_error{canvas.geterror()};
+  return image;
+}
+
 }  // namespace
 }  // namespace lambent
 
-const lambent::Codec lambent_codec{lambent::decode_image, lambent::encode_image};
+const lambent::Codec lambent_codec{lambent::decode_image, lambent::encode_image, lambent::draw_text};

@@ -10,8 +10,6 @@
 namespace lambent {
 namespace {
 
-constexpr std::array<std::string_view, parameter_count> value_keywords{"kd", "ka", "ks", "ke", "ns"};
-
 /// What a keyword asks for that Lambent does not draw; empty for one that would change nothing here.
 std::optional<std::string_view> undrawn_feature(std::string_view keyword) {
   static const std::map<std::string_view, std::string_view> features{{"bump", "bump maps"},
@@ -129,7 +127,7 @@ void read_statement(Scanner& scanner, std::string_view word, std::span<const Pat
   MaterialDraft& draft = open.material.draft;
   const bool is_map = keyword.starts_with("map_");
   const auto parameter = static_cast<std::size_t>(
-      std::ranges::find(value_keywords, std::string_view{keyword}.substr(is_map ? 4 : 0)) - value_keywords.begin());
+      std::ranges::find(mtl_keywords, keyword.substr(is_map ? 4 : 0), lower_case) - mtl_keywords.begin());
   if (parameter < parameter_count && is_map) {
     draft.maps[parameter] = read_map(scanner, folders, open.material);
   } else if (parameter < color_count) {
@@ -150,6 +148,7 @@ void read_statement(Scanner& scanner, std::string_view word, std::span<const Pat
 void close(OpenMaterial open, const Scanner& scanner, const Path& file, MtlLibrary& library) {
   MtlMaterial& material = open.material;
   material.draft.name = open.name;
+  material.draft.mtl = file;
   if (open.dissolve.value_or(1 - open.transparency.value_or(0)) < 1) material.not_drawn.insert("transparency");
   correct_habits(material.draft, file, material.notes, material.warnings);
   const auto [first, added] = library.try_emplace(std::string{open.name}, std::move(material));

@@ -6,6 +6,9 @@
 
 namespace lambent {
 
+/// By `Parameter`. A map's keyword has map_ before it.
+inline constexpr std::array<std::string_view, parameter_count> mtl_keywords{"Kd", "Ka", "Ks", "Ke", "Ns"};
+
 struct MtlMaterial {
   MaterialDraft draft;
   std::set<std::string> not_drawn;

@@ -6,11 +6,14 @@
 #include "io/document/json.h"
 #include "io/document/numbers.h"
 #include "io/document/override.h"
+#include "io/library.h"
 #include "io/scene/materials.h"
 #include "io/scene/starters.h"
 
 namespace lambent {
 namespace {
+
+constexpr std::string_view built_in_name = "built-in scene";
 
 const Words& scene_keys() {
   static const Words keys{"version", "convention", "animation", "variables", "image",  "shading",
@@ -19,8 +22,9 @@ const Words& scene_keys() {
 }
 
 /// A material's path is short for {"base": path}, and a map's for {"file": path}.
-std::optional<std::string> shorthand(std::span<const std::string> keys) {
+std::optional<std::string> shorthand(std::span<const std::string> keys, std::string_view text) {
   if (keys.size() >= 2 && keys[keys.size() - 2] == "materials") return "base";
+  if (!keys.empty() && keys.back() == "material" && is_library_name(text)) return "base";
   if (!keys.empty() && keys.back().ends_with("_map")) return "file";
   return std::nullopt;
 }
@@ -37,7 +41,8 @@ bool is_material(const Node& root) {
 }
 
 Node parse_built_in(const Path& file, std::string text) {
-  return parse_json(std::make_shared<const Source>(Source{"built-in scene", file.parent_path(), std::move(text)}));
+  return parse_json(
+      std::make_shared<const Source>(Source{std::string{built_in_name}, file.parent_path(), std::move(text)}));
 }
 
 SceneDocument finish(const Path& file, Node root, std::span<const Override> overrides) {
@@ -55,6 +60,12 @@ SceneDocument finish(const Path& file, Node root, std::span<const Override> over
 
 }  // namespace
 
+SceneDocument with_overrides(SceneDocument document, std::span<const Override> overrides) {
+  return finish(document.file, std::move(document.root), overrides);
+}
+
+bool is_built_in(const SceneDocument& document) { return document.root.spot.source->name == built_in_name; }
+
 SceneDocument parse_scene(const Path& file, std::string text, std::span<const Override> overrides) {
   Node root = parse_json_text(file, std::move(text));
   if (is_material(root)) root = parse_built_in(file, material_scene(file.filename()));
@@ -62,6 +73,7 @@ SceneDocument parse_scene(const Path& file, std::string text, std::span<const Ov
 }
 
 SceneDocument open_scene(const Path& file, std::span<const Override> overrides) {
+  if (is_library_name(file.string())) return finish(file, parse_built_in(file, material_scene(file)), overrides);
   require_file(file);
   if (is_model_file(file)) return finish(file, parse_built_in(file, model_scene(file.filename(), {})), overrides);
   std::string text = read_file(file, limits::document_bytes);

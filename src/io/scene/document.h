@@ -27,7 +27,13 @@ struct SceneDocument {
 /// Opens a scene file, or puts a model or a material file into the built-in scene. Throws InputError.
 SceneDocument open_scene(const Path& file, std::span<const Override> overrides = {});
 
-/// As above, for the text of a scene file.
+/// The document with further overrides.
+SceneDocument with_overrides(SceneDocument document, std::span<const Override> overrides);
+
+/// Whether it stands around a model or a material, and so is in no file.
+bool is_built_in(const SceneDocument& document);
+
+/// As `open_scene`, for the text of a scene file.
 SceneDocument parse_scene(const Path& file, std::string text, std::span<const Override> overrides = {});
 
 }  // namespace lambent

@@ -4,6 +4,7 @@
 
 #include "core/parallel.h"
 #include "core/text.h"
+#include "io/library.h"
 #include "io/scene/materials.h"
 
 namespace lambent {
@@ -28,11 +29,13 @@ void load_maps(std::span<const MaterialDraft> drafts, Reading& reading) {
 
 Texture texture_of(const MapDraft& map, Encoding encoding, AssetCache& assets) {
   const bool trilinear = map.sampler.filter == Filter::trilinear;
-  return {assets.image(map), map.sampler, trilinear ? assets.mipmaps(map, encoding) : nullptr};
+  return {assets.image(map), map.sampler, trilinear ? assets.mipmaps(map, encoding) : nullptr,
+          map.embedded ? "" : map.file.string()};
 }
 
 Material complete(const MaterialDraft& draft, const Reading& reading) {
-  Material material{.name = draft.name, .path = draft.path, .specular_model = draft.specular_model};
+  Material material{
+      .name = draft.name, .path = draft.path, .mtl = draft.mtl.string(), .specular_model = draft.specular_model};
   material.shininess = draft.shininess.value_or(material.shininess);
   for (std::size_t i = 0; i < color_count; ++i) material.colors[i] = color_of(draft, i);
   for (std::size_t i = 0; i < parameter_count; ++i) {
@@ -54,7 +57,8 @@ std::int32_t MaterialTable::push(MaterialDraft draft) {
 }
 
 std::int32_t MaterialTable::add(const Value& material, const std::string& object_path) {
-  if (material.get_if<std::string>() != nullptr) return add_named(material);
+  const auto* name = material.get_if<std::string>();
+  if (name != nullptr && !is_library_name(*name)) return add_named(material);
   if (material) return push(read_material(material, {.path = object_path + ".material"}, reading_));
   if (!default_) default_ = push({});
   return *default_;
@@ -68,8 +72,10 @@ std::int32_t MaterialTable::add_named(const Value& name) {
     for (const auto& entry : named_) known.push_back(entry.first);
     name.fail(fmt::format("no material is named {}", text),
               extension_of(text) == ".json" ? fmt::format(R"(for a file, write {{"base": "{}"}})", text)
-              : known.empty()               ? "define it under \"materials\""
-                                            : suggest(text, known));
+              : library_materials().contains(text)
+                  ? fmt::format(R"(for the library's, write "{}{}")", library_prefix, text)
+              : known.empty() ? "define it under \"materials\""
+                              : suggest(text, known));
   }
   Named& named = found->second;
   named.used = true;

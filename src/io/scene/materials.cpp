@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "io/document/numbers.h"
+#include "io/library.h"
 
 namespace lambent {
 namespace {
@@ -32,7 +33,8 @@ MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, Read
   }
   Sampler& sampler = map.sampler;
   sampler.filter = read_word<Filter>(value["filter"], {filter_words.begin(), filter_words.end()}, sampler.filter);
-  if (value["wrap"]) sampler.wrap_u = sampler.wrap_v = read_word<Wrap>(value["wrap"], {"repeat", "clamp", "mirror"});
+  if (value["wrap"])
+    sampler.wrap_u = sampler.wrap_v = read_word<Wrap>(value["wrap"], {wrap_words.begin(), wrap_words.end()});
   sampler.scale = read_size(value["scale"], 2, any_number, Vec3{sampler.scale, 0});
   sampler.offset = read_size(value["offset"], 2, any_number, Vec3{sampler.offset, 0});
   sampler.flip_v = read_flag(value["flip_v"], sampler.flip_v);
@@ -43,7 +45,7 @@ MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, Read
 void lay_over(MaterialDraft& draft, const Value& material, std::vector<std::string>& chain, Reading& reading);
 
 void lay_file_over(MaterialDraft& draft, const Value& path, std::vector<std::string>& chain, Reading& reading) {
-  const Path file = read_path(path);
+  const Path file = is_library_name(read_text(path)) ? Path{read_text(path)} : read_path(path);
   const std::string key = file_key(file);
   if (std::ranges::count(chain, key) > 0) {
     path.fail(fmt::format("a cycle: {} is its own base", file.string()), "remove one \"base\" from the cycle");
@@ -51,7 +53,7 @@ void lay_file_over(MaterialDraft& draft, const Value& path, std::vector<std::str
   if (chain.size() == limits::nesting)
     path.fail(fmt::format("bases are nested deeper than the limit of {}", limits::nesting));
   chain.push_back(key);
-  reading.findings.files.insert(file);
+  if (!is_library_name(file.string())) reading.findings.files.insert(file);
   const std::shared_ptr<const Node> root = path.blame([&] { return reading.assets.document(file); });
   const Value material{*root, path.scope()};
   check_version(material["version"]);

@@ -39,18 +39,13 @@ bool is_misoriented(const Mesh& mesh, std::size_t stride, double share) {
   return static_cast<double>(against) > share * static_cast<double>(mesh.triangles.size());
 }
 
-/// The cache keeps every mesh alive, so an address stands for one.
-std::string key_of(std::string_view purpose, const Mesh& mesh) {
-  return fmt::format("{} of {}", purpose, static_cast<const void*>(&mesh));
-}
-
 /// A copy of `mesh` that `change` has changed, made once for each `purpose`.
 std::shared_ptr<const Mesh> changed(const std::shared_ptr<const Mesh>& mesh, std::string_view purpose,
                                     AssetCache& assets, const std::function<void(Mesh&)>& change) {
-  return assets.mesh(key_of(purpose, *mesh), [&] {
+  return assets.derived_mesh(mesh, purpose, [&] {
     Mesh copy = *mesh;
     change(copy);
-    return copy;
+    return std::make_shared<const Mesh>(std::move(copy));
   });
 }
 
@@ -95,10 +90,10 @@ std::shared_ptr<const Mesh> read_inline_mesh(const Value& object, Reading& readi
 
 std::shared_ptr<const Model> read_model_of(const Value& object, Reading& reading) {
   const Path file = read_path(object["file"]);
-  std::shared_ptr<const Model> model = object["file"].blame([&] { return reading.assets.model(file); });
   Findings& findings = reading.findings;
-  if (!findings.models.emplace(file, model).second) return model;
   findings.files.insert(file);
+  std::shared_ptr<const Model> model = object["file"].blame([&] { return reading.assets.model(file); });
+  if (!findings.models.emplace(file, model).second) return model;
   findings.files.insert(model->files.begin(), model->files.end());
   for (const ModelMaterial& material : model->materials) {
     for (const std::optional<MapDraft>& map : material.draft.maps) {
@@ -115,7 +110,7 @@ std::shared_ptr<const Mesh> adjust_mesh(std::shared_ptr<const Mesh> mesh, const 
   const Value smooth = object["smooth"];
   const Value fix_winding = object["fix_winding"];
   if (read_flag(fix_winding, false)) {
-    mesh = reading.assets.shared_mesh(key_of("checked", *mesh), [&] {
+    mesh = reading.assets.derived_mesh(mesh, "checked", [&] {
       return is_misoriented(*mesh, 1, 0) ? changed(mesh, "rewound", reading.assets, wind_with_normals) : mesh;
     });
   }

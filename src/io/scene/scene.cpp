@@ -21,16 +21,23 @@ Contents read_contents_at_time_zero(const Node& root, const Reading& reading) {
 }  // namespace
 
 LoadedScene read_scene(const SceneDocument& document, const Moment& moment, AssetCache& assets, bool allow_missing) {
+  LoadedScene loaded;
+  loaded.scene = read_scene(document, moment, assets, allow_missing, loaded.findings);
+  return loaded;
+}
+
+Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache& assets, bool allow_missing,
+                 Findings& findings) {
+  findings.files.insert(document.file);
   Scope scope{document.root, moment};
   const Value value{document.root, &scope};
-  LoadedScene loaded{.findings = {.files = {document.file}}};
-  Scene& scene = loaded.scene;
+  Scene scene;
   const Convention convention = read_convention(value["convention"]);
   scene.image = read_image_settings(value["image"], convention.image);
   scene.shading = read_shading_settings(value["shading"], convention.shading);
   scene.ambient = read_color(value["ambient"], scene.image.encoding, scene.ambient);
 
-  Reading reading{assets, loaded.findings, scene.image.encoding, allow_missing};
+  Reading reading{assets, findings, scene.image.encoding, allow_missing};
   MaterialTable materials{value["materials"], reading};
   Contents contents = read_objects(value["objects"], scene.shading.frequency, materials, reading);
   scene.lights = read_lights(value["lights"], scene.image.encoding, contents.models);
@@ -41,7 +48,7 @@ LoadedScene read_scene(const SceneDocument& document, const Moment& moment, Asse
   scene.materials = materials.finish();
   scene.objects = std::move(contents.objects);
   scope.refuse_unused_overrides();
-  return loaded;
+  return scene;
 }
 
 }  // namespace lambent

@@ -20,4 +20,8 @@ inline Moment moment_at(const Animation& animation, double seconds) { return {se
 LoadedScene read_scene(const SceneDocument& document, const Moment& moment, AssetCache& assets,
                        bool allow_missing = false);
 
+/// As above. If it throws, `findings` holds what was found until then.
+Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache& assets, bool allow_missing,
+                 Findings& findings);
+
 }  // namespace lambent

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "io/document/json.h"
+#include "io/library.h"
 
 namespace lambent {
 namespace {
@@ -77,6 +78,7 @@ std::string model_scene(const Path& model, std::span<const std::string> material
 }
 
 std::string material_scene(const Path& material) {
+  const std::string name = scene_stem(material);
   return studio(R"(, "objects": ["model"])") + fmt::format(R"(  "materials": {{{0}: {1}}},
   "objects": [
     {{"name": "model", "shape": "sphere", "material": {0}, "transform": [{{"translate": [0, 1, 0]}}]}},
@@ -84,8 +86,8 @@ std::string material_scene(const Path& material) {
   ]
 }}
 )",
-                                                           quote_json(material.stem().string()),
-                                                           quote_json(material.generic_string()), floor_object);
+                                                           quote_json(name), quote_json(material.generic_string()),
+                                                           floor_object);
 }
 
 }  // namespace lambent

@@ -1,11 +1,44 @@
-#include "cli/outputs.h"
+#include "io/outputs.h"
 
 #include <fmt/core.h>
 
 #include "core/limits.h"
 #include "core/text.h"
+#include "io/library.h"
 
 namespace lambent {
+namespace {
+
+std::string fill(std::string_view pattern, const Placeholders& values, bool keep_others) {
+  constexpr std::size_t widest = 20;
+  std::vector<std::string_view> known;
+  for (const auto& entry : values) known.emplace_back(entry.first);
+  std::string name;
+  for (std::size_t open = pattern.find('{'); open != std::string_view::npos; open = pattern.find('{')) {
+    const std::size_t close = pattern.find('}', open);
+    if (close == std::string_view::npos && keep_others) break;
+    if (close == std::string_view::npos) throw InputError{"a { in the output's name is never closed"};
+    const std::string_view field = pattern.substr(open + 1, close - open - 1);
+    const std::size_t colon = values.contains(field) ? std::string_view::npos : field.rfind(':');
+    const std::string_view word = field.substr(0, colon);
+    const auto width = colon == std::string_view::npos ? 0 : parse_number<std::size_t>(field.substr(colon + 1));
+    name += pattern.substr(0, open);
+    if (const auto found = values.find(word); found != values.end() && width && *width <= widest) {
+      name += fmt::format("{:0>{}}", found->second, *width);
+    } else if (keep_others && !likely_meant(word, known)) {
+      name += pattern.substr(open, close + 1 - open);
+    } else {
+      throw InputError{fmt::format("unknown placeholder {{{}}} in the output's name", field),
+                       found != values.end() || keep_others
+                           ? fmt::format("write {{{0}}} or {{{0}:04}}", *likely_meant(word, known))
+                           : suggest(word, known)};
+    }
+    pattern.remove_prefix(close + 1);
+  }
+  return name += pattern;
+}
+
+}  // namespace
 
 FrameRange parse_frame_range(std::string_view text, const Animation& animation) {
   const std::string_view range = text == "all" ? ":" : text;
@@ -22,29 +55,24 @@ FrameRange parse_frame_range(std::string_view text, const Animation& animation) 
   return {*first, *last};
 }
 
+std::string fill_placeholders(std::string_view pattern, const Placeholders& values) {
+  return fill(pattern, values, false);
+}
+
 std::string fill_frame(std::string_view pattern, int frame) {
-  constexpr std::size_t widest = 20;
+  return fill(pattern, {{"frame", std::to_string(frame)}}, true);
+}
+
+std::string for_file_name(std::string_view value) {
+  if (value.starts_with('"') && value.size() > 1) value = value.substr(1, value.size() - 2);
+  const bool is_number_or_list = parse_number<double>(value) || value.starts_with('[') || value.starts_with('{');
   std::string name;
-  for (std::size_t open = pattern.find('{'); open != std::string_view::npos; open = pattern.find('{')) {
-    const std::size_t close = pattern.find('}', open);
-    if (close == std::string_view::npos) break;
-    const std::string_view field = pattern.substr(open + 1, close - open - 1);
-    const std::size_t colon = field.find(':');
-    const std::string_view word = field.substr(0, colon);
-    name += pattern.substr(0, open);
-    if (likely_meant(word, std::array<std::string_view, 1>{"frame"})) {
-      const auto width = colon == std::string_view::npos ? 0 : parse_number<std::size_t>(field.substr(colon + 1));
-      if (word != "frame" || !width || *width > widest) {
-        throw InputError{fmt::format("unknown placeholder {{{}}} in the output's name", field),
-                         "write {frame} or {frame:04}"};
-      }
-      name += fmt::format("{:0>{}}", frame, *width);
-    } else {
-      name += pattern.substr(open, close + 1 - open);
-    }
-    pattern.remove_prefix(close + 1);
+  for (const char c : is_number_or_list ? std::string{value} : scene_stem(value)) {
+    const bool separates = std::string_view{"[]{},:\"/\\# "}.find(c) != std::string_view::npos;
+    if (!separates || (!name.empty() && name.back() != '_')) name += separates ? '_' : c;
   }
-  return name += pattern;
+  if (name.ends_with('_') && is_number_or_list) name.pop_back();
+  return name;
 }
 
 std::optional<Path> find_same_file(const Path& output, const std::set<Path>& inputs) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 
@@ -17,7 +18,17 @@ struct FrameRange {
 /// A:B, where a missing A is 0 and a missing B the animation's last frame; one number; or "all".
 FrameRange parse_frame_range(std::string_view text, const Animation& animation);
 
-/// `pattern` with the number in place of each {frame} and {frame:04}. Throws InputError for a misspelled one.
+/// The words that may stand in braces in a file's name, and their values.
+using Placeholders = std::map<std::string, std::string, std::less<>>;
+
+/// `pattern` with each {name} replaced. {name:04} pads a number with zeros. Throws InputError for an unknown name.
+std::string fill_placeholders(std::string_view pattern, const Placeholders& values);
+
+/// A value as --set takes it, made fit for a file's name: [1, 0.5, 0] becomes 1_0.5_0, and a path its stem.
+std::string for_file_name(std::string_view value);
+
+/// `pattern` with the number in place of each {frame} and {frame:04}. Other braces stay, unless they hold a
+/// misspelling of it.
 std::string fill_frame(std::string_view pattern, int frame);
 
 /// The one of `inputs` that is the same file as `output`, through any link.

@@ -1,0 +1,51 @@
+#include "cli/watch.h"
+
+#include <fmt/core.h>
+#include <cstdio>
+#include <thread>
+#include "cli/console.h"
+#include "core/text.h"
+#include "io/asset_cache.h"
+
+namespace lambent {
+namespace {
+
+std::map<Path, Stamp> stamps_of(const std::set<Path>& files) {
+  std::map<Path, Stamp> stamps;
+  for (const Path& file : files) stamps[file] = stamp_of(file);
+  return stamps;
+}
+
+/// Asking for stamps, unlike being notified, also works on a network disk and for a file that does not exist yet.
+void wait_while(const std::function<bool()>& condition) {
+  do std::this_thread::sleep_for(std::chrono::milliseconds{50});
+  while (condition());
+}
+
+}  // namespace
+
+void watch(const std::function<void(std::set<Path>& files)>& work, bool quiet) {
+  for (std::set<Path> files;;) {
+    std::map<Path, Stamp> before = stamps_of(files);
+    std::set<Path> used;
+    try {
+      work(used);
+      files.clear();
+    } catch (const InputError& error) {
+      print_diagnostic(error.diagnostic(), Severity::error);
+      used.insert(error.diagnostic().place.file);
+    } catch (const SystemError& error) {
+      print_diagnostic({.message = error.what()}, Severity::error);
+    }
+    files.merge(used);  // after an error the earlier files count too, since the reading stopped short
+    std::erase_if(before, [&](const auto& file) { return !files.contains(file.first); });
+    before.merge(stamps_of(files));
+    if (!quiet) print_status("watching for changes; Ctrl-C ends it");
+    static_cast<void>(std::fflush(stdout));
+    wait_while([&] { return !any_changed(before); });
+    before = stamps_of(files);
+    wait_while([&] { return any_changed(std::exchange(before, stamps_of(files))); });  // an editor may still be writing
+  }
+}
+
+}  // namespace lambent

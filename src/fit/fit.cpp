@@ -1,0 +1,196 @@
+#include "fit/fit.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <set>
+#include "compare/metrics.h"
+#include "core/text.h"
+#include "fit/descent.h"
+#include "io/document/value.h"
+
+namespace lambent {
+namespace {
+
+UnknownSet unknowns_in(const Freedom& freedom) {
+  UnknownSet unknowns;
+  for (std::size_t i = 0; i < unknown_count; ++i) unknowns[i] = freedom.parameters.at(i / 3);
+  return unknowns;
+}
+
+std::string why_kept(Parameter parameter, const UnknownSet& kept, bool shows) {
+  std::string what{parameter_keys[parameter].value};
+  std::vector<std::string_view> channels;
+  for (int c = 0; c < 3; ++c) {
+    if (kept[unknown_of(parameter, c)])
+      channels.emplace_back(std::array{"red", "green", "blue"}.at(static_cast<std::size_t>(c)));
+  }
+  if (channels.size() < 3) what = fmt::format("the {} of {}", list_words(channels, "and"), what);
+  const std::array<std::string_view, color_count + 1> unseen{
+      "no light shows on it, or all is clamped", "there is too little ambient light, or all is clamped",
+      "no highlight is in view", "all of it is clamped", "no highlight shows"};
+  const std::string_view alike = parameter == ke ? "the image cannot tell it from ambient or diffuse"
+                                                 : "the image cannot tell it from the other terms";
+  return fmt::format("{} keeps its starting value: {}", what, shows ? alike : unseen.at(parameter));
+}
+
+/// Of the values that the image cannot tell, puts the one that matters least back to its start and holds it there.
+/// Returns whether there was one.
+bool hold_undetermined(Problem& problem, const MaterialConstants& start, FittedMaterial& fitted) {
+  const Unknowns uncertainties = find_uncertainties(problem);
+  for (const Parameter parameter : {ns, ke, ks, ka, kd}) {
+    UnknownSet kept;
+    for (int c = 0; c < 3; ++c) {
+      const std::size_t i = unknown_of(parameter, c);
+      if (!problem.free[i]) continue;
+      kept[i] = !(uncertainties[i] < (parameter == ns ? 0.5 : 0.2));
+      fitted.uncertainty[parameter][c] = kept[i] ? infinity : uncertainties[i];
+      if (kept[i] && parameter != ns) values_of(problem).colors[parameter][c] = start.colors[parameter][c];
+    }
+    if (kept.none()) continue;
+    const Unknowns effects = largest_effects(problem);
+    bool shows = false;
+    for (std::size_t i = 0; i < unknown_count; ++i) shows = shows || (kept[i] && effects[i] > 10);
+    fitted.notes.push_back(why_kept(parameter, kept, shows));
+    if (parameter == ns) values_of(problem).shininess = start.shininess;
+    problem.free &= ~kept;
+    return true;
+  }
+  return false;
+}
+
+/// Leaves the problem solved under whichever model is clearly better, or else under its own.
+void choose_specular_model(Problem& problem, FittedMaterial& fitted) {
+  Problem other = problem;
+  SpecularModel& model = values_of(other).specular_model;
+  model = model == SpecularModel::blinn ? SpecularModel::phong : SpecularModel::blinn;
+  const double own_cost = descend(problem);
+  const double other_cost = descend(other);
+  if (std::abs(own_cost - other_cost) < 0.02 * own_cost + 1e-6) {
+    fitted.notes.emplace_back("specular_model keeps its starting value: Blinn and Phong fit equally well");
+    return;
+  }
+  if (other_cost < own_cost) values_of(problem) = values_of(other);
+  fitted.material.specular_model = values_of(problem).specular_model;
+}
+
+double to_five_digits(float value) { return std::stod(fmt::format("{:.5g}", value)); }
+
+/// Returns the lighting with the fitted values.
+Lighting fit_one(Problem problem, const Freedom& freedom, FittedMaterial& fitted) {
+  const MaterialConstants start = values_of(problem);
+  if (freedom.specular_model) {
+    choose_specular_model(problem, fitted);
+  } else {
+    descend(problem);
+  }
+  while (hold_undetermined(problem, start, fitted)) descend(problem);
+  const MaterialConstants& found = values_of(problem);
+  for (std::size_t i = 0; i < 3 * color_count; ++i) {
+    const int c = static_cast<int>(i % 3);
+    if (problem.free[i]) fitted.material.colors[i / 3][c] = std::round(found.colors[i / 3][c] * 1e4) / 1e4;
+  }
+  if (problem.free[unknown_of(ns, 0)]) fitted.material.shininess = to_five_digits(found.shininess);
+  return problem.lighting;
+}
+
+void mark_out_of_sight(const Freedom& freedom, FittedMaterial& fitted) {
+  for (std::size_t i = 0; i < fitted.uncertainty.size(); ++i)
+    fitted.uncertainty[i] = Vec3{freedom.parameters[i] ? infinity : 0};
+  fitted.notes = {"it is out of sight or masked, so all its values stay"};
+}
+
+double rmse_of(const Stage& stage, const Image& target, const PixelMask& mask) {
+  const bool alpha = stage.scene->image.transparent && target.format.alpha != Alpha::none;
+  const Pairing pictures =
+      pair_up(render(stage, {{target.format.type, alpha ? Alpha::straight : Alpha::none}}).image, target);
+  return compare(pictures.reference, pictures.test, {.mask = mask}).rmse;
+}
+
+}  // namespace
+
+Freedom parse_freedom(std::span<const std::string> keys) {
+  if (keys.empty()) return {};
+  Freedom freedom{{}};
+  Words known;
+  for (std::size_t i = 0; i < freedom.parameters.size(); ++i) known.push_back(parameter_keys[i].value);
+  known.emplace_back("specular_model");
+  for (const std::string& given : keys) {
+    const std::string key = lower_case(trimmed(given));
+    const auto index = static_cast<std::size_t>(std::ranges::find(known, key) - known.begin());
+    if (index == known.size()) throw InputError{fmt::format("--free: {} cannot be fitted", given), suggest(key, known)};
+    (index < freedom.parameters.size() ? freedom.parameters[index] : freedom.specular_model) = true;
+  }
+  return freedom;
+}
+
+std::vector<std::size_t> find_materials(const Scene& scene, std::span<const std::string> names) {
+  std::vector<std::size_t> found;
+  for (const std::string& name : names) {
+    std::set<std::size_t> named;
+    Words known;
+    for (std::size_t i = 0; i < scene.materials.size(); ++i) {
+      if (!label_of(scene.materials[i]).empty()) known.emplace_back(label_of(scene.materials[i]));
+      if (scene.materials[i].name == name || scene.materials[i].path == name) named.insert(i);
+    }
+    const bool of_materials = !named.empty();
+    for (const Object& object : scene.objects) {
+      if (!of_materials && object.name == name) named.insert(object.materials.begin(), object.materials.end());
+    }
+    if (named.empty())
+      throw InputError{fmt::format("no material or object in use is named {}", name), suggest(name, known)};
+    std::ranges::copy_if(named, std::back_inserter(found),
+                         [&](std::size_t i) { return std::ranges::count(found, i) == 0; });
+  }
+  return found;
+}
+
+Fit fit_materials(const Stage& stage, const Image& target, const PixelMask& mask,
+                  std::span<const std::size_t> materials, const Freedom& freedom) {
+  const std::vector<std::vector<Pixel>> pixels = find_telling_pixels(stage, materials, target, mask);
+  const Lighting start = plan_for(stage, {target.format}).lighting;
+  Lighting lighting = start;
+  Scene scene = *stage.scene;
+  Fit fit{std::vector<FittedMaterial>(materials.size()), rmse_of(stage, target, mask)};
+  // Each material has pixels of its own, and is fitted alone. Further rounds serve those that share some.
+  const int rounds = materials.size() == 1 ? 1 : 2;
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t k = 0; k < materials.size(); ++k) {
+      const std::size_t index = materials[k];
+      FittedMaterial& fitted = fit.materials[k] = {index, stage.scene->materials[index], pixels[k].size()};
+      if (pixels[k].empty()) {
+        mark_out_of_sight(freedom, fitted);
+        continue;
+      }
+      Evidence evidence{stage, target, pixels[k]};
+      lighting.materials[index] = start.materials[index];
+      lighting = fit_one({evidence, lighting, index, unknowns_in(freedom)}, freedom, fitted);
+      scene.materials[index] = fitted.material;
+    }
+  }
+  fit.rmse_after = rmse_of(restage(stage, scene), target, mask);
+  return fit;
+}
+
+Json fit_json(const Fit& fit) {
+  const auto material_json = [](const FittedMaterial& fitted) {
+    const Material& material = fitted.material;
+    Json json{{"name", label_of(material)}, {"path", material.path}, {"pixels", fitted.pixels}};
+    Json uncertainty = Json::object();
+    Json undetermined = Json::array();
+    for (const Parameter parameter : {ke, ka, kd, ks, ns}) {
+      const std::string key{parameter_keys[parameter].value};
+      const Vec3& off = fitted.uncertainty[parameter];
+      json[key] = parameter == ns ? Json(material.shininess) : json_of(material.colors[parameter]);
+      if (off != Vec3{0}) uncertainty[key] = parameter == ns ? Json(off.x * material.shininess) : json_of(off);
+      if (max_component(off) == infinity) undetermined.push_back(key);
+    }
+    if (material.specular_model) json["specular_model"] = word_for(*material.specular_model);
+    json.update({{"uncertainty", uncertainty}, {"undetermined", undetermined}, {"notes", fitted.notes}});
+    return json;
+  };
+  return {{"rmse_before", fit.rmse_before},
+          {"rmse_after", fit.rmse_after},
+          {"materials", json_list(fit.materials, material_json)}};
+}
+
+}  // namespace lambent

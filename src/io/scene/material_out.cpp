@@ -1,0 +1,43 @@
+#include "io/scene/material_out.h"
+
+#include <fmt/core.h>
+#include "core/text.h"
+#include "io/document/json.h"
+
+namespace lambent {
+namespace {
+
+std::string map_text(const Texture& map, const Path& folder) {
+  const Sampler& sampler = map.sampler;
+  std::string file = quote_json(seen_from(folder, map.file).generic_string());
+  if (sampler == Sampler{}) return file;
+  return fmt::format(
+      R"({{"file": {}, "filter": "{}", "wrap": "{}", "scale": [{}, {}], "offset": [{}, {}], "flip_v": {}}})", file,
+      filter_words.at(static_cast<std::size_t>(sampler.filter)),
+      wrap_words.at(static_cast<std::size_t>(sampler.wrap_u)), sampler.scale.x, sampler.scale.y, sampler.offset.x,
+      sampler.offset.y, sampler.flip_v);
+}
+
+}  // namespace
+
+std::string color_text(const Color& color) {
+  return color == Color{color.x} ? fmt::format("{:.6g}", color.x) : vector_text(color, 6);
+}
+
+std::string material_text(const Material& material, const Path& folder) {
+  std::string text = "{\n  \"version\": 1";
+  const auto add = [&](std::string_view key, const std::string& value) {
+    text += fmt::format(",\n  \"{}\": {}", key, value);
+  };
+  for (const Parameter color : {ke, ka, kd, ks}) add(parameter_keys[color].value, color_text(material.colors[color]));
+  add(parameter_keys[ns].value, fmt::format("{:.6g}", material.shininess));
+  if (material.specular_model) add("specular_model", quote_json(word_for(*material.specular_model)));
+  for (std::size_t i = 0; i < parameter_count; ++i) {
+    const Texture& map = material.maps[i];
+    if (!map.file.empty() && map.sampler.wrap_u == map.sampler.wrap_v)
+      add(parameter_keys[i].map, map_text(map, folder));
+  }
+  return text + "\n}\n";
+}
+
+}  // namespace lambent

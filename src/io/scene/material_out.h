@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include "io/files.h"
+#include "scene/material.h"
+
+namespace lambent {
+
+/// As a file writes a colour: one number for a grey, else three, to six digits.
+std::string color_text(const Color& color);
+
+/// The text of a material file in `folder` that holds the material. A map that only a model can hold is left out.
+std::string material_text(const Material& material, const Path& folder);
+
+}  // namespace lambent

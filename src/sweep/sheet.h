@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include "image/image.h"
+
+namespace lambent {
+
+/// Where the cells of a contact sheet lie: in rows, each over its caption, all under a title.
+struct SheetLayout {
+  Pixel size;
+  Pixel cell;  ///< the room for one
+  int columns;
+  int line;  ///< the height of a line of text
+  int caption_lines;
+};
+
+/// Throws InputError if the sheet would be past the limits of an image.
+SheetLayout lay_out_sheet(const Pixel& cell, std::size_t count, int columns, int caption_lines);
+
+Pixel cell_corner(const SheetLayout& layout, std::size_t index);
+
+struct SheetCell {
+  const Image* image;
+  std::vector<std::string> caption;
+};
+
+/// The cells' pixels are copied as they are, so all have one format.
+Image make_sheet(const SheetLayout& layout, const std::string& title, std::span<const SheetCell> cells);
+
+}  // namespace lambent

@@ -1,0 +1,122 @@
+#include "tuner/server.h"
+
+#include <fmt/core.h>
+#include <httplib.h>
+#include "io/digest.h"
+#include "io/document/json.h"
+
+namespace lambent {
+namespace {
+
+constexpr std::size_t most_request_bytes = std::size_t{1} << 20U;
+constexpr const char* json_type = "application/json; charset=utf-8";  // the library would compress plain JSON, slowly
+
+std::string tuner_page() {
+  return std::string{
+#include "tuner.html.inc"
+         } +
+         "<script type=\"module\">" +
+#include "panel.js.inc"
+#include "tuner.js.inc"
+#include "view.js.inc"
+         "</script>";
+}
+
+/// The status with which a request is refused before its body is read, or 0. Host and Origin keep out other sites'
+/// pages, and the token other users of the machine.
+int refusal_of(const httplib::Request& request, const std::string& token) {
+  const std::string host = request.get_header_value("Host");
+  const std::string name = host.substr(0, host.find(':'));  // a tunnel may change the port
+  if (name != "127.0.0.1" && name != "localhost") return 403;
+  if (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host) return 403;
+  if (digest_of(request.get_param_value("token")) != digest_of(token)) return 403;  // in a time that tells nothing
+  if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding")) return 411;
+  if (request.method != "GET" && !request.has_header("Content-Length")) return 411;
+  return request.get_header_value<std::uint64_t>("Content-Length") > most_request_bytes ? 413 : 0;
+}
+
+void send_pixels(const Image& image, httplib::Response& response) {
+  response.set_header("Image-Size", fmt::format("{} {}", image.width, image.height));
+  response.set_content(reinterpret_cast<const char*>(image.bytes.get()), byte_offset(image, 0, image.height),
+                       "application/octet-stream");
+}
+
+void add_route(httplib::Server& server, const std::string& path,
+               const std::function<void(const Value&, httplib::Response&)>& answer) {
+  server.Post(path, [answer](const httplib::Request& request, httplib::Response& response) {
+    const auto fail = [&](int status, const std::string& message) {
+      response.status = status;
+      response.set_content(to_text({{"error", message}}), json_type);
+    };
+    try {
+      answer(Value{parse_json_text("request", request.body)}, response);
+    } catch (const InputError& error) {
+      const Diagnostic& fault = error.diagnostic();
+      const bool in_file = fault.place.file != "request" && fault.place.file != "tune";
+      fail(400, in_file ? describe(fault, "error") : fault.key + ": " + fault.message);
+    } catch (const std::exception& error) {
+      fail(500, error.what());
+    }
+  });
+}
+
+void add_routes(httplib::Server& server, Tuner& tuner) {
+  server.Get("/", [](const httplib::Request&, httplib::Response& response) {
+    response.set_content(tuner_page(), "text/html; charset=utf-8");
+  });
+  const std::map<std::string, Json (Tuner::*)(const Value&)> questions{{"/state", &Tuner::state},
+                                                                       {"/probe", &Tuner::probe},
+                                                                       {"/fit", &Tuner::fit},
+                                                                       {"/save", &Tuner::save},
+                                                                       {"/reload", &Tuner::reload}};
+  for (const auto& question : questions) {
+    add_route(server, question.first,
+              [&tuner, ask = question.second](const Value& request, httplib::Response& response) {
+                response.set_content(to_text((tuner.*ask)(request)), json_type);
+              });
+  }
+  add_route(server, "/target",
+            [&tuner](const Value&, httplib::Response& response) { send_pixels(tuner.target(), response); });
+  add_route(server, "/frame", [&tuner](const Value& request, httplib::Response& response) {
+    const std::optional<TunerFrame> frame = tuner.frame(request);
+    response.status = frame ? 200 : 204;
+    if (frame && frame->is_final) response.set_header("Image-Final", "yes");
+    if (frame) send_pixels(frame->image, response);
+  });
+}
+
+}  // namespace
+
+void serve(Tuner& tuner, int port, const std::function<void(const std::string& address)>& announce) {
+  const std::string token = random_token();
+  httplib::Server server;
+  server.set_tcp_nodelay(true).set_keep_alive_max_count(1000).set_payload_max_length(most_request_bytes);
+  server.set_socket_options([](socket_t socket) {  // by default the library lets another program share the port
+    const int yes = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  });
+  server.set_default_headers({{"Content-Security-Policy",
+                               "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; connect-src "
+                               "'self'; img-src data:; frame-ancestors 'none'"},
+                              {"Referrer-Policy", "no-referrer"},
+                              {"X-Content-Type-Options", "nosniff"},
+                              {"Cache-Control", "no-store"}});
+  server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {
+    const int refusal = refusal_of(request, token);
+    if (refusal == 0) return httplib::Server::HandlerResponse::Unhandled;
+    response.status = refusal;
+    response.set_content(refusal == 403 ? "Open the whole address that lambent tune printed.\n"
+                                        : "The request is too large, or gives no length.\n",
+                         "text/plain");
+    return httplib::Server::HandlerResponse::Handled;
+  });
+  add_routes(server, tuner);
+  const char* const host = "127.0.0.1";
+  const int bound = port == 0 ? server.bind_to_any_port(host) : port;
+  if (bound < 0 || (port != 0 && !server.bind_to_port(host, port)))
+    throw SystemError{fmt::format("cannot listen on port {}; without --port a free one is taken", port)};
+  announce(fmt::format("http://{}:{}/?token={}", host, bound, token));
+  if (!server.listen_after_bind()) throw SystemError{"the server stopped"};
+}
+
+}  // namespace lambent
