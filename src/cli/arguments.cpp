@@ -35,21 +35,26 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, std::optional<
       name, [&target](const std::string& text) { target = text; }, help);
 }
 
+void add_threads_and_json(CLI::App& command, SceneOptions& options) {
+  add_number(command, "--threads", options.threads, 0, limits::threads, "Threads to use; by default one a core");
+  command.add_flag("--json", options.json, "Print the result as one JSON value");
+}
+
 void add_scene_options(CLI::App& command, SceneOptions& options) {
   command.add_option("--set", options.assignments, "Change a value of the scene; may be repeated")
       ->type_name("PATH=VALUE")
       ->allow_extra_args(false);
+  add_text(command, "--set-folder", options.set_folder, "What the files in --set are relative to")->type_name("DIR");
   add_text(command, "--size", options.size, "Image size in pixels")->type_name("WxH");
   add_number(command, "--samples", options.samples, 1, limits::samples, "Samples a pixel");
   add_number(command, "--frame", options.frame, 0, limits::frames, "The frame to show, from 0");
   add_number(command, "--time", options.time, -limits::magnitude, limits::magnitude, "The moment to show")
       ->type_name("SECONDS")
       ->excludes("--frame");
-  add_number(command, "--threads", options.threads, 0, limits::threads, "Threads to use; by default one a core");
   command.add_flag("--allow-missing", options.allow_missing, "Only warn of a missing texture or MTL file");
   command.add_flag("--model-camera", options.model_camera, "Use the first camera of a glTF or Collada model");
   command.add_flag("--model-lights", options.model_lights, "Use the lights of a glTF or Collada model");
-  command.add_flag("--json", options.json, "Print the result as one JSON value");
+  add_threads_and_json(command, options);
 }
 
 /// A subcommand, which runs once its options are filled in.
@@ -87,12 +92,13 @@ void describe_render(CLI::App& command, RenderOptions& options, SceneOptions& sh
   add_text(command, "--frames", options.frames, "Frames A to B, or all; fills {frame} or {frame:04} in FILE")
       ->type_name("A:B")
       ->excludes("--frame", "--time");
-  command.add_option("--aov", options.aovs, "Further channels, such as depth, normal, object_id, specular or lights")
+  command
+      .add_option("--aov", options.image.aovs, "Further channels, such as depth, normal, object_id, specular or lights")
       ->type_name("NAME,...")
       ->delimiter(',')
       ->allow_extra_args(false);
-  add_text(command, "--region", options.region, "Render only this part of the image")->type_name("X,Y,W,H");
-  add_bit_depth(command, options.bit_depth);
+  add_text(command, "--region", options.image.region, "Render only this part of the image")->type_name("X,Y,W,H");
+  add_bit_depth(command, options.image.bit_depth);
   add_text(command, "--stats", options.stats, "Write seconds and ray counts as JSON")->type_name("FILE");
   command.add_flag("--watch", options.watch, "Render again whenever a file that the scene uses is saved");
   command.footer(R"(Examples:
@@ -218,6 +224,37 @@ void describe_tune(CLI::App& command, TuneOptions& options, SceneOptions& shared
   command.footer("Example:\n  lambent tune scene.json --target frame.png");
 }
 
+void describe_batch(CLI::App& command, BatchOptions& options, SceneOptions& shared) {
+  add_file(command, "JOBS", options.jobs, "A jobs file");
+  command.add_flag("--force", options.force, "Also render what is up to date");
+  command.add_flag("--dry-run", options.dry_run, "List what would be rendered, and why");
+  add_number(command, "--task-timeout", options.task_timeout, 0.001, 1e6, "Give up on a task after so long")
+      ->type_name("SECONDS");
+  command.add_option("--report", options.reports, "Write the result as .json or .html; may be repeated; fills {shard}")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  add_text(command, "--records", options.records, "Where to note what was rendered; by default beside JOBS")
+      ->type_name("DIR");
+  add_number(command, "--cache", options.cache_megabytes, 0, 1 << 30, "Memory for assets that later tasks may use; 256")
+      ->type_name("MB");
+  add_text(command, "--shard", options.shard, "Run only part I of N, from 0")->type_name("I/N");
+  command.add_flag("--print-commands", options.print_commands, "Print a lambent render line for each task instead")
+      ->excludes("--dry-run", "--report");
+  CLI::Option* slurm = command.add_flag("--slurm", options.slurm, "Submit the shards as a Slurm job array")
+                           ->excludes("--shard", "--print-commands");
+  slurm->needs(add_number(command, "--shards", options.shards, 1, limits::shards, "How many")->needs(slurm));
+  command.add_flag("--wait", options.wait, "Wait for the array, and sum up its reports")->needs(slurm);
+  command.add_flag("--print-script", options.print_script, "Print the array's script instead")->needs(slurm);
+  command.add_option("SBATCH_OPTION", options.sbatch_options, "After --, options for sbatch")
+      ->type_name("")
+      ->needs(slurm);
+  add_threads_and_json(command, shared);
+  command.footer(R"(Exits 1 if some tasks failed. Examples:
+  lambent batch jobs.json --report report.html
+  lambent batch jobs.json --print-commands | parallel
+  lambent batch jobs.json --slurm --shards 20 --wait -- --cpus-per-task=8 --time=2:00:00)");
+}
+
 void describe_materials(CLI::App& command, std::optional<std::string>& name, SceneOptions& /*shared*/) {
   add_text(command, "NAME", name, "Print this one's file")->type_name("");
   command.footer("Examples:\n  lambent materials gold > my-gold.json\n  lambent render library:gold");
@@ -238,6 +275,8 @@ std::vector<Command> add_commands(CLI::App& app, SceneOptions& shared) {
           add_command(app, "fit", "Find materials' coefficients from a target image", shared, describe_fit, run_fit),
           add_command(app, "tune", "Change materials, lights and the camera live, in a browser", shared, describe_tune,
                       run_tune),
+          add_command(app, "batch", "Render the tasks of a jobs file that are not up to date", shared, describe_batch,
+                      run_batch),
           add_command(app, "materials", "List the library of materials", shared, describe_materials, run_materials)};
 }
 

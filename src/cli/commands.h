@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "cli/console.h"
+#include "io/image/frame_files.h"
 
 namespace lambent {
 
 /// The options of every command that takes a scene.
 struct SceneOptions {
   std::vector<std::string> assignments;
+  std::optional<std::string> set_folder;
   std::optional<std::string> size;
   std::optional<int> samples;
   std::optional<double> time;
@@ -27,10 +29,8 @@ struct RenderOptions {
   std::string scene;
   std::optional<std::string> output;
   std::optional<std::string> frames;
-  std::optional<int> bit_depth;
   std::optional<std::string> stats;
-  std::vector<std::string> aovs;
-  std::optional<std::string> region;
+  OutputOptions image;
   bool watch = false;
 };
 
@@ -87,6 +87,23 @@ struct TuneOptions {
   int port = 0;
 };
 
+struct BatchOptions {
+  std::string jobs;
+  std::optional<std::string> shard;
+  std::optional<std::string> records;
+  std::vector<std::string> reports;
+  std::optional<double> task_timeout;
+  int cache_megabytes = 256;
+  bool force = false;
+  bool dry_run = false;
+  bool print_commands = false;
+  bool slurm = false;
+  int shards = 1;
+  bool wait = false;
+  bool print_script = false;
+  std::vector<std::string> sbatch_options;
+};
+
 struct InitOptions {
   std::optional<std::string> scene;
   std::optional<std::string> model;
@@ -102,6 +119,7 @@ ExitCode run_diagnose(const DiagnoseOptions& options, const SceneOptions& scene_
 ExitCode run_sweep(const SweepOptions& options, const SceneOptions& scene_options);
 ExitCode run_fit(const FitOptions& options, const SceneOptions& scene_options);
 ExitCode run_tune(const TuneOptions& options, const SceneOptions& scene_options);
+ExitCode run_batch(const BatchOptions& options, const SceneOptions& scene_options);
 ExitCode run_materials(const std::optional<std::string>& name, const SceneOptions& options);
 
 }  // namespace lambent

@@ -44,12 +44,9 @@ void check_output(const Path& file, const Material& material, const Path& scene,
   refuse_to_replace(file, inputs, "-o");
 }
 
-/// Ambient follows diffuse unless it is written, so it is written if either is free.
+/// Ambient follows diffuse unless it is written, so it is written if either has changed.
 std::vector<Parameter> parameters_to_write(const FittedMaterial& fitted) {
-  const auto is_fitted = [&](Parameter parameter) {
-    return glm::any(glm::lessThan(fitted.uncertainty[parameter], Vec3{infinity})) &&
-           fitted.uncertainty[parameter] != Vec3{0};
-  };
+  const auto is_fitted = [&](Parameter parameter) { return fitted.changed[parameter]; };
   std::vector<Parameter> parameters;
   for (const Parameter parameter : {ke, ka, kd, ks, ns}) {
     if (is_fitted(parameter) || (parameter == ka && is_fitted(kd))) parameters.push_back(parameter);

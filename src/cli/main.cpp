@@ -4,6 +4,8 @@
 #include <new>
 #include <thread>
 
+#include "batch/child.h"
+#include "batch/worker.h"
 #include "cli/arguments.h"
 #include "io/files.h"
 
@@ -22,7 +24,8 @@ void end_cleanly_on_signals() {
   std::thread{[signals] {
     int signal = 0;
     sigwait(&signals, &signal);
-    const auto lock = hold_writes();
+    const auto no_children = end_children();
+    const auto no_writes = hold_writes();
     std::_Exit(128 + signal);
   }}.detach();
 }
@@ -30,6 +33,7 @@ void end_cleanly_on_signals() {
 ExitCode run(int argc, const char* const* argv) {
   try {
     end_cleanly_on_signals();
+    if (argc == 2 && argv[1] == worker_argument) work_for_batch();
     const ExitCode code = run_command_line(argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw SystemError{"cannot write to standard output"};
     return code;

@@ -8,12 +8,10 @@
 #include "cli/watch.h"
 #include "core/parallel.h"
 #include "core/text.h"
-#include "io/document/json.h"
 #include "io/image/frame_files.h"
 #include "io/image/image_file.h"
 #include "io/library.h"
 #include "io/outputs.h"
-#include "render/darkness.h"
 
 namespace lambent {
 namespace {
@@ -29,19 +27,17 @@ struct Stats {
 };
 
 std::string stats_json(const Stats& stats, double total, std::size_t trees_built) {
-  std::string files;
-  for (const Path& file : stats.files) files += (files.empty() ? "" : ", ") + quote_json(file.string());
-  return fmt::format(R"({{
-  "seconds": {{"load": {:.6f}, "build": {:.6f}, "render": {:.6f}, "write": {:.6f}, "total": {:.6f}}},
-  "rays": {{"camera": {}, "shadow": {}}},
-  "frames": {},
-  "threads": {},
-  "bvh_builds": {},
-  "files": [{}]
-}}
-)",
-                     stats.load, stats.build, stats.render, stats.write, total, stats.camera_rays, stats.shadow_rays,
-                     stats.files.size(), thread_count(), trees_built, files);
+  return to_text({{"seconds",
+                   {{"load", stats.load},
+                    {"build", stats.build},
+                    {"render", stats.render},
+                    {"write", stats.write},
+                    {"total", total}}},
+                  {"rays", {{"camera", stats.camera_rays}, {"shadow", stats.shadow_rays}}},
+                  {"frames", stats.files.size()},
+                  {"threads", thread_count()},
+                  {"bvh_builds", trees_built},
+                  {"files", json_list(stats.files, [](const Path& file) { return file.string(); })}});
 }
 
 /// A given name that would overwrite one of `inputs` is an error, and a default one steps aside.
@@ -96,7 +92,7 @@ class Sequence {
   /// Refuses what is wrong with the output's name before anything is loaded.
   void check_output() const {
     const std::string pattern = options_.output.value_or("{frame}.png");
-    format_for(fill_frame(pattern, 0), options_.bit_depth, false);
+    format_for(fill_frame(pattern, 0), options_.image.bit_depth, false);
     if (range_.last > range_.first && fill_frame(pattern, 0) == fill_frame(pattern, 1)) {
       throw InputError{fmt::format("every frame would overwrite {}", pattern), "put {frame} or {frame:04} in the name"};
     }
@@ -116,19 +112,9 @@ class Sequence {
   }
 
   void render_frame(const SceneDocument& document, int number, const Moment& moment) {
-    const LoadedScene loaded = load(document, moment);
-    const ImageSettings& settings = loaded.scene.image;
-    const Path file = output_name(options_, number, loaded.findings.files);
-    const FileFormat format = format_for(file, options_.bit_depth, settings.transparent);
-    const Region region = options_.region ? parse_region(*options_.region, settings) : whole_image(settings);
-    const std::vector<std::string> aov_names = resolve_aovs(loaded.scene, options_.aovs);
-    for (const Path& output : frame_files(file, aov_names)) refuse_to_replace(output, loaded.findings.files, "--aov");
+    LoadedScene loaded = load(document, moment);
+    const Output output = plan_output(loaded, output_name(options_, number, loaded.findings.files), options_.image);
     warn(loaded.findings.warnings);
-    if (settings.transparent && format.pixels.alpha == Alpha::none) {
-      warn({{.key = "image.transparent",
-             .message = "this file format has no alpha, so the background is drawn",
-             .fix = "write PNG, TIFF or EXR"}});
-    }
     stats_.load += phase_.lap();
 
     const Stage stage = build_stage(loaded.scene, bvhs_);
@@ -136,20 +122,18 @@ class Sequence {
 
     const int count = range_.last - range_.first + 1;
     const std::string label = count > 1 ? fmt::format("frame {} of {}", number - range_.first + 1, count) : "rendered";
-    Frame frame = render(stage, {format.pixels, region,
-                                 [&](double share) { meter_.show((number - range_.first + share) / count, label); }});
-    std::vector<Aov> aovs = render_aovs(stage, aov_names, region);
+    RenderedFrame rendered = render_output(
+        stage, output, [&](double share) { meter_.show((number - range_.first + share) / count, label); });
     stats_.render += phase_.lap();
-    stats_.camera_rays += frame.tally.camera_rays;
-    stats_.shadow_rays += shadow_ray_count(frame.tally);
+    stats_.camera_rays += rendered.frame.tally.camera_rays;
+    stats_.shadow_rays += shadow_ray_count(rendered.frame.tally);
+    warn(rendered.warnings);
 
-    if (!options_.region) warn(explain_darkness(stage, frame.tally));
     finish_writing();
-    stats_.files.push_back(file);
-    writing_ = std::async(std::launch::async, [this, file, format, encoding = settings.encoding,
-                                               image = std::move(frame.image), aovs = std::move(aovs)]() mutable {
+    stats_.files.push_back(output.file);
+    writing_ = std::async(std::launch::async, [this, output, rendered = std::move(rendered)]() mutable {
       const Stopwatch watch;
-      write_frame(file, image, format, encoding, std::move(aovs));
+      write_frame(output, std::move(rendered));
       stats_.write += watch.seconds();
     });
     phase_.lap();

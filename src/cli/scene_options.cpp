@@ -9,20 +9,11 @@ namespace lambent {
 
 std::vector<Override> overrides_of(const SceneOptions& options) {
   std::vector<Override> overrides;
-  if (options.model_camera) overrides.push_back({R"(camera={"type": "model"})", "--model-camera"});
-  if (options.model_lights) overrides.push_back({R"(lights=[{"type": "model"}])", "--model-lights"});
-  for (const std::string& assignment : options.assignments) overrides.push_back({assignment});
-  if (options.size) {
-    const std::string_view size = *options.size;
-    const std::size_t cross = size.find_first_of("xX");
-    const auto width = parse_number<long>(size.substr(0, cross));
-    const auto height = parse_number<long>(size.substr(cross + 1));
-    if (cross == std::string_view::npos || !width || !height) {
-      throw InputError{fmt::format("--size {}: expected WIDTHxHEIGHT", size), "for example --size 1920x1080"};
-    }
-    overrides.push_back({fmt::format("image.width={}", *width), "--size"});
-    overrides.push_back({fmt::format("image.height={}", *height), "--size"});
-  }
+  if (options.model_camera) overrides.push_back(model_camera_override());
+  if (options.model_lights) overrides.push_back(model_lights_override());
+  for (const std::string& assignment : options.assignments)
+    overrides.push_back({assignment, "--set", options.set_folder.value_or("")});
+  if (options.size) std::ranges::copy(size_overrides(*options.size), std::back_inserter(overrides));
   if (options.samples) overrides.push_back({fmt::format("image.samples={}", *options.samples), "--samples"});
   return overrides;
 }

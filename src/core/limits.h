@@ -22,6 +22,8 @@ inline constexpr std::size_t document_bytes = std::size_t{256} << 20U;
 inline constexpr std::size_t asset_bytes = std::size_t{8} << 30U;
 inline constexpr std::size_t sweep_cells = 1024;
 inline constexpr std::size_t tasks = 2'000'000;
+inline constexpr std::size_t thumbnails = 2000;
+inline constexpr int shards = 1'000'000;
 inline constexpr double magnitude = 1e30;  // of any number, and of any position after its transforms
 
 }  // namespace lambent::limits

@@ -130,6 +130,20 @@ double usual_error(std::span<const Observation> observations) {
   return *place;
 }
 
+/// Without slopes in the channels that are on the brink of the clamp, where terms that are alike would seem to differ.
+std::vector<Observation> observe_clear_of_clamp(Problem& problem) {
+  const std::span<const Observation> seen = observe(problem, problem.free);
+  std::vector<Observation> observations{seen.begin(), seen.end()};
+  const std::span<const Observation> farther =
+      problem.evidence.observe(problem.lighting, problem.material, parameters_in(problem.free), 2 * usual_nudge);
+  for (std::size_t i = 0; i < observations.size(); ++i) {
+    Vec3f bend{0};
+    for (std::size_t k = 0; k < color_count; ++k) bend += glm::abs(observations[i].slopes[k] - farther[i].slopes[k]);
+    for (Vec3f& slope : observations[i].slopes) slope *= glm::step(bend, Vec3f{0.5F});
+  }
+  return observations;
+}
+
 Loss forgiving_loss(std::span<const Observation> observations) {
   return {std::max(4 * usual_error(observations), 1.5), true};
 }
@@ -141,8 +155,10 @@ double descend(Problem& problem) {
   if (problem.free[shininess_unknown]) search_shininess(problem, UnknownSet{problem.free}.reset(shininess_unknown));
   solve_repeatedly(problem, problem.free, {}, 30);
   solve_repeatedly(problem, problem.free, forgiving_loss(observe(problem, {})), 10);
-  return mean_cost(observe(problem, {}), {});
+  return present_cost(problem);
 }
+
+double present_cost(Problem& problem) { return mean_cost(observe(problem, {}), {}); }
 
 Unknowns largest_effects(Problem& problem) {
   Unknowns largest{};
@@ -157,7 +173,7 @@ Unknowns largest_effects(Problem& problem) {
 
 Unknowns find_uncertainties(Problem& problem) {
   const Unknowns largest = largest_effects(problem);
-  const std::span<const Observation> observations = observe(problem, problem.free);
+  const std::vector<Observation> observations = observe_clear_of_clamp(problem);
   const Unknowns effects = independent_effects(equations_of(observations, forgiving_loss(observations)), problem.free);
   // Rounding errs alike in neighbouring pixels, so it counts as no more than a hundred separate errors.
   const double step = problem.evidence.step();

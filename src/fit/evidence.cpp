@@ -9,9 +9,6 @@
 namespace lambent {
 namespace {
 
-/// The colour is linear in each colour until it is clamped, so a slope is exact at any nudge that is small.
-constexpr float nudge = 1.0F / 128;
-
 /// Those of each material in any order, through the trace loop, so that one in a mirror counts.
 std::vector<std::vector<std::size_t>> pixels_showing(const Stage& stage, std::span<const std::size_t> materials) {
   const Scene& scene = *stage.scene;
@@ -91,7 +88,7 @@ Evidence::Evidence(const Stage& stage, const Image& target, std::span<const Pixe
 }
 
 void Evidence::observe_group(const Plan& plan, std::size_t group, std::span<const Lighting> lightings,
-                             std::span<const Parameter> parameters, Darkroom& room) {
+                             std::span<const Parameter> parameters, float nudge, Darkroom& room) {
   const Color& behind = stage_.scene->image.background;
   const Vec3f background{plan.lighting.clamp ? glm::min(behind, 1.0) : behind};
   expose_pixels(plan, Pixel{0}, groups_[group].blocks, room, shading_by(lightings), &groups_[group].points);
@@ -109,7 +106,7 @@ void Evidence::observe_group(const Plan& plan, std::size_t group, std::span<cons
 }
 
 std::span<const Observation> Evidence::observe(const Lighting& lighting, std::size_t material,
-                                               std::span<const Parameter> parameters) {
+                                               std::span<const Parameter> parameters, float nudge) {
   std::vector lightings(1 + parameters.size(), lighting);
   for (std::size_t k = 0; k < parameters.size(); ++k) {
     MaterialConstants& nudged = lightings[k + 1].materials[material];
@@ -122,7 +119,7 @@ std::span<const Observation> Evidence::observe(const Lighting& lighting, std::si
     const FlushDenormals flush;
     const auto room = std::make_unique<Darkroom>(*stage_.scene, lightings.size());
     for (std::size_t group = thread; group < groups_.size(); group += threads)
-      observe_group(plan, group, lightings, parameters, *room);
+      observe_group(plan, group, lightings, parameters, nudge, *room);
   });
   return observations_;
 }

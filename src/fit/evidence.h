@@ -17,15 +17,18 @@ struct Observation {
   std::array<Vec3f, color_count + 1> slopes;  ///< of the prediction, by `Parameter`; for shininess, by a factor on it
 };
 
+inline constexpr float usual_nudge = 1.0F / 128;
+
 /// Some pixels of a target, with their shading points, which are traced once.
 class Evidence {
  public:
   /// The stage must outlive it.
   Evidence(const Stage& stage, const Image& target, std::span<const Pixel> pixels);
 
-  /// The slopes of parameters that are not listed are 0.
+  /// The slopes are taken over `nudge`; a colour's is exact unless that takes a sample into the clamp. Those of
+  /// parameters that are not listed are 0.
   std::span<const Observation> observe(const Lighting& lighting, std::size_t material,
-                                       std::span<const Parameter> parameters);
+                                       std::span<const Parameter> parameters, float nudge = usual_nudge);
 
   /// The distance between two values that the target can store.
   [[nodiscard]] double step() const { return is_rounded_ && format_.type == ChannelType::uint8 ? 1 : 0.05; }
@@ -37,7 +40,7 @@ class Evidence {
   };
 
   void observe_group(const Plan& plan, std::size_t group, std::span<const Lighting> lightings,
-                     std::span<const Parameter> parameters, Darkroom& room);
+                     std::span<const Parameter> parameters, float nudge, Darkroom& room);
 
   const Stage& stage_;
   PixelFormat format_;

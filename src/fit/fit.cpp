@@ -17,42 +17,83 @@ UnknownSet unknowns_in(const Freedom& freedom) {
   return unknowns;
 }
 
-std::string why_kept(Parameter parameter, const UnknownSet& kept, bool shows) {
-  std::string what{parameter_keys[parameter].value};
+/// "specular", or "the red of specular".
+std::string name_of_unknowns(Parameter parameter, const UnknownSet& unknowns) {
   std::vector<std::string_view> channels;
   for (int c = 0; c < 3; ++c) {
-    if (kept[unknown_of(parameter, c)])
+    if (unknowns[unknown_of(parameter, c)])
       channels.emplace_back(std::array{"red", "green", "blue"}.at(static_cast<std::size_t>(c)));
   }
-  if (channels.size() < 3) what = fmt::format("the {} of {}", list_words(channels, "and"), what);
-  const std::array<std::string_view, color_count + 1> unseen{
-      "no light shows on it, or all is clamped", "there is too little ambient light, or all is clamped",
-      "no highlight is in view", "all of it is clamped", "no highlight shows"};
-  const std::string_view alike = parameter == ke ? "the image cannot tell it from ambient or diffuse"
-                                                 : "the image cannot tell it from the other terms";
-  return fmt::format("{} keeps its starting value: {}", what, shows ? alike : unseen.at(parameter));
+  const std::string key{parameter_keys[parameter].value};
+  return channels.size() < 3 ? fmt::format("the {} of {}", list_words(channels, "and"), key) : key;
 }
 
-/// Of the values that the image cannot tell, puts the one that matters least back to its start and holds it there.
-/// Returns whether there was one.
+std::string_view why_undetermined(Parameter parameter, double largest_effect) {
+  const std::array<std::string_view, color_count + 1> unseen{
+      "no light shows on it, or all is clamped", "there is too little ambient light, or all is clamped",
+      "no highlight is in view, or all of it is clamped", "all of it is clamped", "no highlight shows"};
+  if (largest_effect <= 10) return unseen.at(parameter);
+  return parameter == ke ? "the image cannot tell it from ambient or diffuse"
+                         : "the image cannot tell it from the other terms";
+}
+
+/// Sets the `held` channels of a parameter to those of `values` and fits the rest again, unless that is clearly worse.
+bool try_holding(Problem& problem, Parameter parameter, const UnknownSet& held, const MaterialConstants& values) {
+  Problem trial = problem;
+  trial.free &= ~held;
+  if (parameter == ns) values_of(trial).shininess = values.shininess;
+  for (int c = 0; c < 3 && parameter != ns; ++c) {
+    if (held[unknown_of(parameter, c)]) values_of(trial).colors[parameter][c] = values.colors[parameter][c];
+  }
+  if (descend(trial) > 1.5 * present_cost(problem) + 0.01) return false;
+  values_of(problem) = values_of(trial);
+  return true;
+}
+
+/// `start`, with one colour scaled as the fit scaled its channels that are not `held`.
+MaterialConstants with_same_hue(MaterialConstants start, const Vec3f& fitted, Parameter color, const UnknownSet& held) {
+  Vec3f& hue = start.colors[color];
+  if (hue == Vec3f{0}) hue = Vec3f{1};
+  Vec3f told;
+  for (int c = 0; c < 3; ++c) told[c] = held[unknown_of(color, c)] ? 0 : hue[c];
+  hue *= glm::dot(told, fitted) / std::max(glm::dot(told, told), 1e-12F);
+  return start;
+}
+
+/// Takes values that the image cannot tell out of the problem, and returns a note on where they stay. A channel that is
+/// lit but all but clamped, as the red of a highlight on red is, keeps its colour's starting hue.
+std::string hold(Problem& problem, const MaterialConstants& start, Parameter parameter, const UnknownSet& held) {
+  const Unknowns effects = largest_effects(problem);
+  double effect = 0;
+  for (std::size_t i = 0; i < unknown_count; ++i) effect = std::max(effect, held[i] ? effects[i] : 0);
+  int told = 0;
+  for (int c = 0; c < 3; ++c) told += (problem.free & ~held)[unknown_of(parameter, c)] ? 1 : 0;
+
+  std::string outcome = "is only bounded, and its starting value does not fit";
+  if (told > 0 && effect > 0 &&
+      try_holding(problem, parameter, held,
+                  with_same_hue(start, values_of(problem).colors[parameter], parameter, held))) {
+    outcome = "follows the other channels, to keep the starting hue";
+  } else if (try_holding(problem, parameter, held, start)) {
+    outcome = "keeps its starting value";
+  }
+  problem.free &= ~held;
+  return fmt::format("{} {}: {}", name_of_unknowns(parameter, held), outcome, why_undetermined(parameter, effect));
+}
+
+/// Of the values that the image cannot tell, holds the one that matters least. Returns whether there was one.
 bool hold_undetermined(Problem& problem, const MaterialConstants& start, FittedMaterial& fitted) {
   const Unknowns uncertainties = find_uncertainties(problem);
   for (const Parameter parameter : {ns, ke, ks, ka, kd}) {
-    UnknownSet kept;
+    UnknownSet held;
     for (int c = 0; c < 3; ++c) {
       const std::size_t i = unknown_of(parameter, c);
       if (!problem.free[i]) continue;
-      kept[i] = !(uncertainties[i] < (parameter == ns ? 0.5 : 0.2));
-      fitted.uncertainty[parameter][c] = kept[i] ? infinity : uncertainties[i];
-      if (kept[i] && parameter != ns) values_of(problem).colors[parameter][c] = start.colors[parameter][c];
+      held[i] = !(uncertainties[i] < (parameter == ns ? 0.5 : 0.2));
+      fitted.uncertainty[parameter][c] = held[i] ? infinity : uncertainties[i];
     }
-    if (kept.none()) continue;
-    const Unknowns effects = largest_effects(problem);
-    bool shows = false;
-    for (std::size_t i = 0; i < unknown_count; ++i) shows = shows || (kept[i] && effects[i] > 10);
-    fitted.notes.push_back(why_kept(parameter, kept, shows));
-    if (parameter == ns) values_of(problem).shininess = start.shininess;
-    problem.free &= ~kept;
+    if (held.none()) continue;
+    fitted.notes.push_back(hold(problem, start, parameter, held));
     return true;
   }
   return false;
@@ -83,13 +124,16 @@ Lighting fit_one(Problem problem, const Freedom& freedom, FittedMaterial& fitted
   } else {
     descend(problem);
   }
-  while (hold_undetermined(problem, start, fitted)) descend(problem);
+  while (hold_undetermined(problem, start, fitted)) continue;
   const MaterialConstants& found = values_of(problem);
   for (std::size_t i = 0; i < 3 * color_count; ++i) {
     const int c = static_cast<int>(i % 3);
-    if (problem.free[i]) fitted.material.colors[i / 3][c] = std::round(found.colors[i / 3][c] * 1e4) / 1e4;
+    const float value = found.colors[i / 3][c];
+    if (value != start.colors[i / 3][c]) fitted.material.colors[i / 3][c] = std::round(value * 1e4) / 1e4;
   }
-  if (problem.free[unknown_of(ns, 0)]) fitted.material.shininess = to_five_digits(found.shininess);
+  if (found.shininess != start.shininess) fitted.material.shininess = to_five_digits(found.shininess);
+  for (std::size_t i = 0; i < color_count; ++i) fitted.changed[i] = found.colors[i] != start.colors[i];
+  fitted.changed[ns] = found.shininess != start.shininess;
   return problem.lighting;
 }
 

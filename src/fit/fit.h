@@ -25,8 +25,9 @@ struct FittedMaterial {
   Material material;
   std::size_t pixels = 0;  ///< on which it rests
   /// By `Parameter`, how far the truth may be off. It is 0 for a value that was not free, and infinite for one that
-  /// the image cannot tell, which has its starting value.
+  /// the image cannot tell, of which a note tells.
   std::array<Vec3, color_count + 1> uncertainty{};
+  std::array<bool, color_count + 1> changed{};
   std::vector<std::string> notes;
 };
 

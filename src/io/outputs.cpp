@@ -63,6 +63,10 @@ std::string fill_frame(std::string_view pattern, int frame) {
   return fill(pattern, {{"frame", std::to_string(frame)}}, true);
 }
 
+std::string fill_shard(std::string_view pattern, int shard) {
+  return fill(pattern, {{"shard", std::to_string(shard)}}, true);
+}
+
 std::string for_file_name(std::string_view value) {
   if (value.starts_with('"') && value.size() > 1) value = value.substr(1, value.size() - 2);
   const bool is_number_or_list = parse_number<double>(value) || value.starts_with('[') || value.starts_with('{');

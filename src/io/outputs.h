@@ -31,6 +31,9 @@ std::string for_file_name(std::string_view value);
 /// misspelling of it.
 std::string fill_frame(std::string_view pattern, int frame);
 
+/// As `fill_frame`, for {shard}.
+std::string fill_shard(std::string_view pattern, int shard);
+
 /// The one of `inputs` that is the same file as `output`, through any link.
 std::optional<Path> find_same_file(const Path& output, const std::set<Path>& inputs);
 

@@ -12,14 +12,19 @@ constexpr std::size_t most_request_bytes = std::size_t{1} << 20U;
 constexpr const char* json_type = "application/json; charset=utf-8";  // the library would compress plain JSON, slowly
 
 std::string tuner_page() {
-  return std::string{
+  const std::string page =
 #include "tuner.html.inc"
-         } +
-         "<script type=\"module\">" +
-#include "panel.js.inc"
-#include "tuner.js.inc"
+      ;
+  const std::string view =
 #include "view.js.inc"
-         "</script>";
+      ;
+  const std::string panel =
+#include "panel.js.inc"
+      ;
+  const std::string script =
+#include "tuner.js.inc"
+      ;
+  return page + "<script type=\"module\">" + view + panel + script + "</script>";
 }
 
 /// The status with which a request is refused before its body is read, or 0. Host and Origin keep out other sites'

@@ -1,5 +1,5 @@
-// lambent_bench [loading] [shading] [frames] [animation] [scale]: benchmarks on scenes that it writes to a temporary
-// folder. Each figure is a ratio of two things measured in turn, the median of a few rounds.
+// lambent_bench [NAME...]: benchmarks on scenes that it writes to a temporary folder.
+// Each figure is a ratio of two things measured in turn, the median of a few rounds.
 
 #include <fmt/core.h>
 #include <sys/resource.h>

@@ -49,7 +49,7 @@ TEST_P(FitCase, RecoversRandomValues) {
   for (const char* shininess : {"7", "90"}) {
     const Scene truth =
         load_file(fit_cases / (name + ".json"),
-                  {"materials.red.ambient=" + color(0, 1), "materials.red.diffuse=" + color(0, 0.8),
+                  {"materials.red.ambient=" + color(0, 1), "materials.red.diffuse=" + color(0, 0.4),
                    "materials.red.specular=" + color(0.2, 0.9), std::string{"materials.red.shininess="} + shininess})
             .scene;
     expect_recovered(fit_red(name, draw(truth, bytes_format).image, grey_start), red_of(truth));

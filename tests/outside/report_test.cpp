@@ -45,6 +45,20 @@ TEST(Report, ShowsBothImagesAndKeepsNamesAsText) {
   EXPECT_EQ(2 * std::stoi(browser.value_of("$('#zoom').textContent").get<std::string>()), std::stoi(zoom));
 }
 
+TEST(Report, OfABatchShowsThumbnailsAndFailures) {
+  const Scratch folder;
+  folder.write("<b>bad.obj", "f 1 2 3\n");
+  folder.write("jobs.json", R"({"jobs": [{"scene": ["library:ruby", "*.obj", "library:jade"], "size": "320x200",
+    "output": "<b>{scene}.exr"}]})");
+  ASSERT_EQ(run_lambent(folder, {"batch", "jobs.json", "--report", "report.html"}).code, 1);
+  Browser browser;
+  browser.open("file://" + (folder / "report.html").string());
+  ASSERT_TRUE(browser.wait_for("document.images.length == 2 && document.images[1].naturalWidth == 160"));
+  EXPECT_TRUE(contains(browser.value_of("$('#failures').textContent"), "<b>bad.obj:1"));
+  EXPECT_EQ(browser.value_of("document.querySelectorAll('b').length"), 0);
+  browser.screenshot("batch");
+}
+
 TEST(Report, OfADiagnosisNamesTheCause) {
   const Scratch folder;
   const Path conformance = source_dir / "tests/conformance";

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <fstream>
 #include <thread>
 #include <utility>
 
@@ -164,6 +165,17 @@ Outcome Process::wait() {
   int status = 0;
   waitpid(std::exchange(id_, 0), &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), out(), err()};
+}
+
+std::vector<int> children_of(int id) {
+  std::vector<int> children;
+  for (const Path& entry : std::filesystem::directory_iterator{"/proc"}) {
+    std::string status;
+    std::getline(std::ifstream{entry / "status"}, status, '\0');
+    const std::optional<int> child = parse_number<int>(entry.filename().string());
+    if (child && status.find("\nPPid:\t" + std::to_string(id) + '\n') != std::string::npos) children.push_back(*child);
+  }
+  return children;
 }
 
 bool eventually(const std::function<bool()>& condition) {

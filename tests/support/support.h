@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/text.h"
 #include "io/scene/scene.h"
 #include "render/render.h"
 
@@ -97,6 +98,9 @@ class Process {
   Scratch streams_;
   int id_ = 0;
 };
+
+/// The ids of a process's children.
+std::vector<int> children_of(int id);
 
 /// Whether the condition comes true within half a minute.
 bool eventually(const std::function<bool()>& condition);

@@ -1,4 +1,6 @@
 #include "tuner/tuner.h"
+#include <fmt/core.h>
+
 #include "io/document/json.h"
 #include "io/library.h"
 #include "support/program.h"

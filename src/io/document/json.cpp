@@ -1,6 +1,6 @@
 #include "io/document/json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -135,6 +135,24 @@ Node parse_json_text(const Path& file, std::string text) {
 }
 
 Node read_json_file(const Path& file) { return parse_json_text(file, read_file(file, limits::document_bytes)); }
+
+std::string plain_text(const Node& node) {
+  std::vector<std::string> parts;
+  if (const auto* members = std::get_if<Members>(&node.value)) {
+    for (const Member& member : *members) parts.push_back(quote_json(member.key) + ':' + plain_text(member.node));
+    return fmt::format("{{{}}}", fmt::join(parts, ","));
+  }
+  if (const auto* list = std::get_if<List>(&node.value)) {
+    std::ranges::transform(*list, std::back_inserter(parts), plain_text);
+    return fmt::format("[{}]", fmt::join(parts, ","));
+  }
+  if (const auto* edit = std::get_if<ComponentEdit>(&node.value))
+    return fmt::format(R"({{"component {}":{}}})", edit->index, plain_text({edit->values}));
+  if (const auto* text = std::get_if<std::string>(&node.value)) return quote_json(*text);
+  if (const auto* number = std::get_if<double>(&node.value)) return fmt::format("{}", *number);
+  const auto* flag = std::get_if<bool>(&node.value);
+  return flag != nullptr ? fmt::format("{}", *flag) : "null";
+}
 
 std::string quote_json(std::string_view text) {
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);

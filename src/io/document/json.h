@@ -12,6 +12,9 @@ Node parse_json_text(const Path& file, std::string text);
 
 Node read_json_file(const Path& file);
 
+/// The node on one line, without comments. It is the same for all ways to write one value.
+std::string plain_text(const Node& node);
+
 /// `text` as a JSON string. A byte that is not UTF-8 becomes the replacement character.
 std::string quote_json(std::string_view text);
 

@@ -147,8 +147,9 @@ const Node* find_node(const Node& root, std::span<const std::string> steps) {
   return child != nullptr ? find_node(*child, steps.subspan(1)) : nullptr;
 }
 
-void apply_override(Node& root, const std::string& origin, const std::string& assignment, const Shorthand& shorthand) {
-  Assignment parsed = parse_assignment(std::make_shared<const Source>(Source{origin, "", assignment, true}));
+void apply_override(Node& root, const Override& change, const Shorthand& shorthand) {
+  Assignment parsed =
+      parse_assignment(std::make_shared<const Source>(Source{change.origin, change.folder, change.assignment, true}));
   std::vector<std::string> keys;
   Node* parent = nullptr;
   Node* node = &root;

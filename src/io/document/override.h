@@ -17,8 +17,14 @@ std::vector<std::string> split_path(const std::string& path);
 /// The node at a path that has been split, or null if it is not written.
 const Node* find_node(const Node& root, std::span<const std::string> steps);
 
-/// Changes `root` as `assignment`, PATH=VALUE, says; a VALUE of null removes the key. `origin` is how messages call
-/// the assignment, such as --set. Whether the new value makes sense is left to whoever reads the document.
-void apply_override(Node& root, const std::string& origin, const std::string& assignment, const Shorthand& shorthand);
+/// PATH=VALUE, where a VALUE of null removes the key.
+struct Override {
+  std::string assignment;
+  std::string origin = "--set";  ///< how messages call it
+  Path folder;                   ///< what a file that it names is relative to
+};
+
+/// Whether the new value makes sense is left to whoever reads the document.
+void apply_override(Node& root, const Override& change, const Shorthand& shorthand);
 
 }  // namespace lambent

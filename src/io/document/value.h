@@ -49,6 +49,8 @@ class Value {
   /// The cursor at a node below this one.
   [[nodiscard]] Value at(const Node& descendant) const;
   [[nodiscard]] Value without_scope() const;
+  /// It must have been written.
+  [[nodiscard]] const Node& node() const { return *node_; }
   [[nodiscard]] Scope* scope() const { return scope_; }
   [[nodiscard]] const Source& source() const { return *node_->spot.source; }
 

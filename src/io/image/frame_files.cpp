@@ -1,6 +1,8 @@
 #include "io/image/frame_files.h"
 
 #include "io/image/image_file.h"
+#include "io/outputs.h"
+#include "render/darkness.h"
 
 namespace lambent {
 namespace {
@@ -22,17 +24,41 @@ std::vector<Path> frame_files(const Path& image, std::span<const std::string> ao
   return files;
 }
 
-void write_frame(const Path& file, const Image& image, const FileFormat& format, Encoding encoding,
-                 std::vector<Aov> aovs) {
+Output plan_output(LoadedScene& loaded, const Path& file, const OutputOptions& options) {
+  const ImageSettings& image = loaded.scene.image;
+  Output output{file, format_for(file, options.bit_depth, image.transparent), image.encoding,
+                options.region ? parse_region(*options.region, image) : whole_image(image),
+                resolve_aovs(loaded.scene, options.aovs)};
+  for (const Path& one : frame_files(file, output.aovs))
+    refuse_to_replace(one, loaded.findings.files, one == file ? "the output" : "--aov");
+  if (image.transparent && output.format.pixels.alpha == Alpha::none) {
+    loaded.findings.warnings.push_back({.key = "image.transparent",
+                                        .message = "this file format has no alpha, so the background is drawn",
+                                        .fix = "write PNG, TIFF or EXR"});
+  }
+  return output;
+}
+
+RenderedFrame render_output(const Stage& stage, const Output& output, const Progress& progress) {
+  RenderedFrame rendered{render(stage, {output.format.pixels, output.region, progress}),
+                         render_aovs(stage, output.aovs, output.region)};
+  if (output.region.size == whole_image(stage.scene->image).size)
+    rendered.warnings = explain_darkness(stage, rendered.frame.tally);
+  return rendered;
+}
+
+void write_frame(const Output& output, RenderedFrame rendered) {
+  const Image& image = rendered.frame.image;
   std::vector<Plane> planes;
-  for (Aov& aov : aovs) {
-    if (format.type != FileType::exr) {
-      write_image(aov_file(file, aov.name), {image.width, image.height}, {FileType::exr}, Encoding::linear, aov.planes);
+  for (Aov& aov : rendered.aovs) {
+    if (output.format.type != FileType::exr) {
+      write_image(aov_file(output.file, aov.name), {image.width, image.height}, {FileType::exr}, Encoding::linear,
+                  aov.planes);
       continue;
     }
     for (Plane& plane : aov.planes) planes.push_back({channel_name(aov, plane), plane.exact, std::move(plane.values)});
   }
-  write_image(file, image, format, encoding, planes);
+  write_image(output.file, image, output.format, output.encoding, planes);
 }
 
 }  // namespace lambent

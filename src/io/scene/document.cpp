@@ -47,7 +47,7 @@ Node parse_built_in(const Path& file, std::string text) {
 
 SceneDocument finish(const Path& file, Node root, std::span<const Override> overrides) {
   check_version(Value{root}["version"]);
-  for (const Override& change : overrides) apply_override(root, change.origin, change.assignment, shorthand);
+  for (const Override& change : overrides) apply_override(root, change, shorthand);
   const Value scene{root};
   check_version(scene["version"]);
   scene.expect_keys(scene_keys());
@@ -59,6 +59,16 @@ SceneDocument finish(const Path& file, Node root, std::span<const Override> over
 }
 
 }  // namespace
+
+std::vector<Override> size_overrides(std::string_view size) {
+  const std::size_t cross = size.find_first_of("xX");
+  const auto width = parse_number<long>(size.substr(0, cross));
+  const auto height = parse_number<long>(size.substr(cross + 1));
+  if (cross == std::string_view::npos || !width || !height) {
+    throw InputError{fmt::format("--size {}: expected WIDTHxHEIGHT", size), "for example --size 1920x1080"};
+  }
+  return {{fmt::format("image.width={}", *width), "--size"}, {fmt::format("image.height={}", *height), "--size"}};
+}
 
 SceneDocument with_overrides(SceneDocument document, std::span<const Override> overrides) {
   return finish(document.file, std::move(document.root), overrides);

@@ -2,15 +2,15 @@
 
 #include <span>
 
-#include "io/document/node.h"
+#include "io/document/override.h"
 
 namespace lambent {
 
-/// PATH=VALUE, and how messages call it.
-struct Override {
-  std::string assignment;
-  std::string origin = "--set";
-};
+inline Override model_camera_override() { return {R"(camera={"type": "model"})", "--model-camera"}; }
+inline Override model_lights_override() { return {R"(lights=[{"type": "model"}])", "--model-lights"}; }
+
+/// The overrides that WxH stands for. Throws InputError.
+std::vector<Override> size_overrides(std::string_view size);
 
 struct Animation {
   double fps = 30;

@@ -1,0 +1,76 @@
+#include "batch/records.h"
+
+#include <fstream>
+
+#include "io/digest.h"
+
+namespace lambent {
+namespace {
+
+constexpr int record_version = 1;
+
+}  // namespace
+
+Records records_for(const Path& jobs_file, const std::optional<Path>& folder) {
+  return {folder.value_or(jobs_file.parent_path() / ".lambent-records"),
+          std::filesystem::absolute(jobs_file).lexically_normal().parent_path(), std::filesystem::current_path(),
+          digest_of_file("/proc/self/exe")};
+}
+
+Path record_file(const Records& records, const Task& task) {
+  const Path output = (records.current_folder / task.output).lexically_normal().lexically_relative(records.jobs_folder);
+  return records.folder / (digest_of(output.string()).substr(0, 32) + ".json");
+}
+
+std::string task_digest(const Records& records, const Task& task) {
+  std::string bytes = records.renderer + records.current_folder.string();
+  Json::to_cbor(task_json(task), bytes);
+  return digest_of(bytes);
+}
+
+std::optional<Record> read_record(const Records& records, const Task& task) {
+  try {
+    const Json json = Json::parse(std::ifstream{record_file(records, task)});
+    if (json.at("version") != record_version) return std::nullopt;
+    Record record{.task = json.at("task"), .content = json.at("content"), .warnings = json.at("warnings")};
+    for (const Json& input : json.at("inputs")) record.inputs[input.at(0).get<std::string>()] = input.at(1);
+    for (const Json& output : json.at("outputs"))
+      record.outputs.emplace_back(output.at(0).get<std::string>(), FileState{output.at(1), output.at(2)});
+    return record;
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+void write_record(const Records& records, const Task& task, const Record& record) {
+  const auto input_json = [](const auto& input) { return Json::array({input.first.string(), input.second}); };
+  const auto output_json = [](const auto& output) {
+    return Json::array({output.first.string(), output.second.stamp, output.second.digest});
+  };
+  write_file(record_file(records, task), to_text({{"version", record_version},
+                                                  {"task", record.task},
+                                                  {"inputs", json_list(record.inputs, input_json)},
+                                                  {"content", record.content},
+                                                  {"outputs", json_list(record.outputs, output_json)},
+                                                  {"warnings", record.warnings}}));
+}
+
+bool is_untouched(const Records& records, const Task& task, const Record& record) {
+  const auto is_as_written = [](const auto& output) { return stamp_of(output.first) == output.second.stamp; };
+  return !record.inputs.empty() && !record.outputs.empty() && record.task == task_digest(records, task) &&
+         !any_changed(record.inputs) && std::ranges::all_of(record.outputs, is_as_written);
+}
+
+std::string why_outdated(const Record& record, const Content& content, std::span<const Path> files) {
+  for (const auto& [part, digest] : content) {
+    const auto recorded = record.content.find(part);
+    if (recorded == record.content.end() || recorded->second != digest) return part + " changed";
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (i >= record.outputs.size() || digest_of_file(files[i]) != record.outputs[i].second.digest)
+      return files[i].filename().string() + " is not the file that was written";
+  }
+  return {};
+}
+
+}  // namespace lambent

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "batch/runner.h"
+
+namespace lambent {
+
+inline std::size_t count_of(const BatchResult& result, Status status) {
+  return static_cast<std::size_t>(std::ranges::count(result.tasks, status, &TaskResult::status));
+}
+
+/// docs/batches.md lists the fields.
+Json batch_json(std::span<const Task> tasks, const BatchResult& result, double seconds);
+
+bool is_batch_report(const Path& file);
+
+/// The results in a JSON report; none if it is missing or damaged.
+BatchResult read_batch_report(const Path& file);
+
+/// One page, with a thumbnail of each image.
+std::string batch_page(const std::string& title, std::span<const Task> tasks, const BatchResult& result,
+                       double seconds);
+
+}  // namespace lambent

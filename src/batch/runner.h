@@ -1,0 +1,23 @@
+#pragma once
+
+#include "batch/worker.h"
+
+namespace lambent {
+
+struct RunSettings {
+  WorkerSettings worker;
+  bool force = false;
+  std::optional<double> task_timeout;
+  /// Told of each task that a worker has finished, and how many of those that it was to look at are.
+  std::function<void(std::size_t task, const TaskResult& result, std::size_t done, std::size_t total)> finished;
+};
+
+struct BatchResult {
+  std::vector<TaskResult> tasks;
+  bool disk_full = false;  ///< it stopped there, and the remaining tasks are pending
+};
+
+/// Renders the tasks that are not up to date. In a dry run they stay pending, with their reasons.
+BatchResult run_tasks(std::span<const Task> tasks, const RunSettings& settings);
+
+}  // namespace lambent

@@ -1,0 +1,109 @@
+#include "batch/scene_names.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "batch/report.h"
+#include "core/limits.h"
+#include "core/text.h"
+#include "io/library.h"
+
+namespace lambent {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_wildcard(const Path& path) { return path.string().find_first_of("*?[") != std::string::npos; }
+
+/// Adds what matches `steps` to `found`, as paths below `root`.
+void walk(const Path& root, const Path& below, std::span<const std::string> steps, std::set<Path>& found) {
+  const Path here = root / below;
+  if (steps.empty() && !fs::is_directory(here) && fs::exists(fs::symlink_status(here))) found.insert(below);
+  if (steps.empty() || !fs::is_directory(here)) return;
+  const std::string& step = steps.front();
+  if (!has_wildcard(step)) return walk(root, below / step, steps.subspan(1), found);
+
+  const bool any_depth = step == "**";
+  if (any_depth) walk(root, below, steps.subspan(1), found);
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator{here, error}) {
+    const Path name = entry.path().filename();
+    if (fnmatch(step.c_str(), name.c_str(), FNM_PERIOD | FNM_CASEFOLD) != 0) continue;
+    if (!any_depth || !entry.is_symlink()) walk(root, below / name, steps.subspan(any_depth ? 0 : 1), found);
+  }
+  if (error) throw InputError{fmt::format("cannot list {}: {}", here.string(), error.message())};
+  if (found.size() > limits::tasks) throw InputError{fmt::format("past the limit of {} tasks", limits::tasks)};
+}
+
+/// Without what would lead out of the folder that it is put into.
+std::string path_placeholder(Path path) {
+  Path inside;
+  for (const Path& step : path.replace_extension().lexically_normal().relative_path()) {
+    if (step != "..") inside /= step;
+  }
+  return inside.string();
+}
+
+}  // namespace
+
+std::vector<SceneName> match_scenes(const Path& jobs_file, std::string_view pattern) {
+  if (is_library_name(pattern)) {
+    library_text(pattern);
+    return {{pattern, scene_stem(pattern)}};
+  }
+  const Path written = path_from("", pattern);
+  Path root = jobs_file.parent_path();
+  if (!has_wildcard(written) || fs::exists(root / written)) {
+    require_file(root / written);
+    return {{root / written, written.stem().string()}};
+  }
+  std::vector<std::string> steps;
+  for (const Path& step : written) {
+    if (steps.empty() && !has_wildcard(step)) root /= step;
+    if (!steps.empty() || has_wildcard(step)) steps.push_back(step.string());
+  }
+  if (steps.back() == "**") steps.emplace_back("*");
+  std::set<Path> found;
+  walk(root.empty() ? "." : root, "", steps, found);
+
+  std::vector<SceneName> names;
+  for (const Path& below : found) {
+    std::error_code ignored;
+    if (!fs::equivalent(root / below, jobs_file, ignored) && !is_batch_report(root / below))
+      names.push_back({root / below, path_placeholder(below)});
+  }
+  if (names.empty())
+    throw InputError{fmt::format("no file matches {}", (jobs_file.parent_path() / written).string()),
+                     "paths are relative to the jobs file, and ** stands for any number of folders"};
+  return names;
+}
+
+std::vector<SceneName> read_scene_list(const Path& jobs_file, const Path& list) {
+  std::string text = read_file(list, limits::document_bytes);
+  if (const std::size_t zero = text.find('\0'); zero != std::string::npos)
+    throw InputError{not_utf8(place_in(list.string(), text, zero))};
+  std::ranges::replace(text, '\r', '\n');
+  std::istringstream lines{text};
+  std::vector<SceneName> names;
+  for (std::string line; std::getline(lines, line);) {
+    std::string_view name = trimmed(std::string_view{line}.substr(byte_order_mark_size(line)));
+    if (name.empty() || name.starts_with('#')) continue;
+    if (name.size() > 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
+    if (is_library_name(name)) {
+      names.push_back({name, scene_stem(name)});
+      continue;
+    }
+    const Path beside_list = path_from(list.parent_path(), name);
+    const Path beside_jobs = path_from(jobs_file.parent_path(), name);
+    std::error_code ignored;
+    const bool of_jobs = !fs::exists(beside_list, ignored) && fs::exists(beside_jobs, ignored);
+    names.push_back({of_jobs ? beside_jobs : beside_list, path_placeholder(path_from("", name))});
+  }
+  if (names.empty()) throw InputError{fmt::format("{} lists no scene", list.string())};
+  return names;
+}
+
+}  // namespace lambent

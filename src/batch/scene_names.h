@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "io/files.h"
+
+namespace lambent {
+
+struct SceneName {
+  Path file;
+  std::string path;  ///< for {path}: below the pattern's fixed part, without the extension
+};
+
+/// The files that a name or a pattern with *, ?, [...] and ** stands for, sorted. A pattern passes over hidden names
+/// and over the jobs file and reports. Throws InputError if there is none.
+std::vector<SceneName> match_scenes(const Path& jobs_file, std::string_view pattern);
+
+/// The lines of a text file, but for blank ones and those that start with #. Throws InputError if there is none.
+std::vector<SceneName> read_scene_list(const Path& jobs_file, const Path& list);
+
+}  // namespace lambent

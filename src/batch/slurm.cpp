@@ -1,0 +1,70 @@
+#include "batch/slurm.h"
+
+#include <fmt/format.h>
+
+#include "batch/shards.h"
+#include "core/text.h"
+#include "io/outputs.h"
+
+namespace lambent {
+
+std::string slurm_script(std::span<const std::string> command, int shards, bool threads_as_allotted) {
+  std::vector<std::string> words;
+  std::ranges::transform(command, std::back_inserter(words), shell_quoted);
+  return fmt::format(R"(#!/bin/sh
+#SBATCH --job-name=lambent
+#SBATCH --array=0-{}
+cd {} || exit
+exec {} --shard "$SLURM_ARRAY_TASK_ID/{}"{}
+)",
+                     shards - 1, shell_quoted(std::filesystem::current_path().string()), fmt::join(words, " "), shards,
+                     threads_as_allotted ? R"( --threads "${SLURM_CPUS_ON_NODE:-0}")" : "");
+}
+
+void check_array_size(int shards) {
+  std::string configuration;
+  try {
+    configuration = Child{{"scontrol", "show", "config"}}.converse("");
+  } catch (const SystemError&) {
+    // A script may be printed where there is no Slurm.
+  }
+  const std::size_t equals = configuration.find('=', configuration.find("MaxArraySize"));
+  const std::string rest = equals == std::string::npos ? "" : configuration.substr(equals + 1);
+  const int most = parse_number<int>(trimmed(rest.substr(0, rest.find('\n')))).value_or(1001);
+  if (shards > most)
+    throw InputError{fmt::format("--shards {}: Slurm's MaxArraySize allows {}", shards, most),
+                     "each shard can render many tasks"};
+}
+
+std::string submit_to_slurm(const std::string& script, std::span<const std::string> options, bool wait) {
+  std::vector<std::string> words{"sbatch", "--parsable"};
+  if (wait) words.emplace_back("--wait");
+  words.insert(words.end(), options.begin(), options.end());
+  Child sbatch{words};
+  const std::string printed = sbatch.converse(script);
+  const int code = sbatch.wait();
+  // It prints ID or ID;CLUSTER. With --wait its exit code is that of the job.
+  std::string id{trimmed(std::string_view{printed}.substr(0, printed.find(';')))};
+  if (id.empty() || (code != 0 && !wait))
+    throw SystemError{fmt::format("sbatch did not submit the job (exit code {})", code)};
+  return id;
+}
+
+BatchResult gather_shard_reports(std::span<const Task> tasks, int shards, const std::string& reports) {
+  BatchResult whole{std::vector<TaskResult>(tasks.size())};
+  int shard = 0;
+  for (const std::vector<std::size_t>& own : split_into_shards(tasks, static_cast<std::size_t>(shards))) {
+    BatchResult part = read_batch_report(fill_shard(reports, shard));
+    if (part.tasks.size() != own.size()) {
+      part.tasks.assign(own.size(),
+                        failure(fmt::format("shard {} left no report on its tasks", shard),
+                                "it was cancelled, ran out of time or could not start; see its slurm-*.out"));
+    }
+    for (std::size_t i = 0; i < own.size(); ++i) whole.tasks[own[i]] = part.tasks[i];
+    whole.disk_full = whole.disk_full || part.disk_full;
+    ++shard;
+  }
+  return whole;
+}
+
+}  // namespace lambent

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "batch/report.h"
+
+namespace lambent {
+
+/// A script for sbatch, in which each task of an array runs `command` with its own --shard, in the current folder.
+std::string slurm_script(std::span<const std::string> command, int shards, bool threads_as_allotted);
+
+/// Throws InputError if the cluster's MaxArraySize, or else Slurm's default for it, does not allow so many.
+void check_array_size(int shards);
+
+/// Returns the job's id; with `wait`, once the job has ended. Throws SystemError if sbatch does not take it.
+std::string submit_to_slurm(const std::string& script, std::span<const std::string> options, bool wait);
+
+/// The results of all tasks, from the shards' reports, whose name has {shard}. The tasks of a shard that left none have
+/// failed.
+BatchResult gather_shard_reports(std::span<const Task> tasks, int shards, const std::string& reports);
+
+}  // namespace lambent

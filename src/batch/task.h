@@ -1,0 +1,47 @@
+#pragma once
+
+#include "io/document/json_out.h"
+#include "io/image/frame_files.h"
+#include "io/scene/document.h"
+
+namespace lambent {
+
+/// One image of a batch: what one call of `lambent render` would be given.
+struct Task {
+  Path scene;
+  Path output;
+  std::vector<Override> sets;
+  int frame = 0;
+  std::optional<double> time;  ///< in place of the frame
+  bool allow_missing = false;
+  OutputOptions options;
+};
+
+enum class Status : std::uint8_t { pending, rendered, skipped, failed };
+NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::pending, "pending"},
+                                      {Status::rendered, "rendered"},
+                                      {Status::skipped, "skipped"},
+                                      {Status::failed, "failed"}})
+
+struct TaskResult {
+  Status status = Status::pending;
+  std::string reason;  ///< why it was not up to date
+  std::string error;   ///< as a user reads it
+  std::vector<std::string> warnings;
+  double seconds = 0;
+};
+
+inline TaskResult failure(std::string message, std::string fix = {}) {
+  return {.status = Status::failed, .error = describe({.message = std::move(message), .fix = std::move(fix)}, "error")};
+}
+
+// All of a task or a result, and back.
+Json task_json(const Task& task);
+Task task_from(const Json& json);
+Json result_json(const TaskResult& result);
+TaskResult result_from(const Json& json);
+
+/// A line for a POSIX shell that renders the task from any folder.
+std::string render_command(const Path& program, const Task& task);
+
+}  // namespace lambent

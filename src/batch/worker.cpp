@@ -1,0 +1,100 @@
+#include "batch/worker.h"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <thread>
+
+#include "batch/studio.h"
+#include "core/parallel.h"
+#include "core/stopwatch.h"
+#include "io/image/image_file.h"
+
+namespace lambent {
+namespace {
+
+Json answer_to(const Json& request, Studio& studio, bool dry_run) {
+  const Stopwatch watch;
+  TaskResult result;
+  Trouble trouble = Trouble::none;
+  try {
+    result = studio.carry_out(task_from(request["task"]), request["reason"], dry_run);
+  } catch (const InputError& error) {
+    result = {.status = Status::failed, .error = error.what()};
+  } catch (const std::bad_alloc&) {
+    result = failure("out of memory");
+    trouble = Trouble::out_of_memory;
+  } catch (const DiskFull& error) {
+    result = failure(error.what());
+    trouble = Trouble::disk_full;
+  } catch (const std::exception& error) {
+    result = failure(error.what());
+  }
+  result.seconds = watch.seconds();
+  return {{"number", request["number"]}, {"result", result_json(result)}, {"trouble", trouble}};
+}
+
+[[noreturn]] void serve_requests(Studio& studio, bool dry_run) {
+  static std::mutex receiving;
+  static std::mutex sending;
+  for (;;) {
+    std::unique_lock lock{receiving};
+    const std::optional<Json> request = receive_message(STDIN_FILENO);
+    if (!request) std::_Exit(0);
+    lock.unlock();
+    const Json answer = answer_to(*request, studio, dry_run);
+    lock = std::unique_lock{sending};
+    send_message(STDIN_FILENO, answer);
+  }
+}
+
+}  // namespace
+
+Worker::Worker(const WorkerSettings& settings) : process_{{"/proc/self/exe", std::string{worker_argument}}} {
+  const Records& records = settings.records;
+  send_message(process_.socket(),
+               {records.folder.string(), records.jobs_folder.string(), records.current_folder.string(),
+                records.renderer, settings.threads, settings.cache_bytes, settings.dry_run});
+}
+
+void Worker::give(std::size_t number, const Task& task, const std::string& reason) const {
+  send_message(process_.socket(), {{"number", number}, {"task", task_json(task)}, {"reason", reason}});
+}
+
+std::optional<Answer> Worker::take() const {
+  const std::optional<Json> message = receive_message(process_.socket());
+  if (!message) return std::nullopt;
+  return Answer{message->at("number"), result_from(message->at("result")), message->at("trouble")};
+}
+
+TaskResult Worker::cause_of_death() {
+  const int code = process_.wait();
+  if (code == -SIGKILL) return failure("the worker was killed, most likely for want of memory");
+  if (code < 0) return failure(fmt::format("the worker crashed: {} (signal {})", strsignal(-code), -code));
+  return failure(fmt::format("the worker ended with code {}", code));
+}
+
+void work_for_batch() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "lambent-worker");
+  std::ofstream{"/proc/self/oom_score_adj"} << 1000;  // the kernel is to end this, not the batch
+  dup2(STDERR_FILENO, STDOUT_FILENO);                 // what a library prints must not get into an answer
+  const std::optional<Json> first = receive_message(STDIN_FILENO);
+  if (!first) throw InputError{"only lambent batch starts a worker"};
+  const auto path = [&](std::size_t i) { return Path{first->at(i).get<std::string>()}; };
+  const WorkerSettings settings{{path(0), path(1), path(2), first->at(3)}, first->at(4), first->at(5), first->at(6)};
+
+  with_threads(static_cast<int>(settings.threads), [&] {
+    Studio studio{settings.records, settings.cache_bytes};
+    for (std::size_t lane = 1; lane < lane_count_for(settings.threads); ++lane)
+      std::thread{serve_requests, std::ref(studio), settings.dry_run}.detach();
+    serve_requests(studio, settings.dry_run);
+  });
+  std::_Exit(0);
+}
+
+}  // namespace lambent
