@@ -6,13 +6,14 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(osmesa REQUIRED IMPORTED_TARGET osmesa)
 include(GoogleTest)
 
-add_library(lambent_test_support STATIC support/support.cpp)
+add_library(lambent_test_support STATIC support/browser.cpp support/support.cpp)
+compile_by_folder(lambent_test_support)
 add_dependencies(lambent_test_support lambent)
 target_include_directories(lambent_test_support PUBLIC .)
 target_compile_options(lambent_test_support PUBLIC -O0)
 target_compile_definitions(lambent_test_support PUBLIC LAMBENT_PROGRAM="$<TARGET_FILE:lambent>"
                                                        LAMBENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(lambent_test_support PUBLIC lambent_library GTest::gtest_main)
+target_link_libraries(lambent_test_support PUBLIC lambent_library GTest::gtest_main OpenSSL::Crypto PkgConfig::httplib)
 
 function(add_tests name)
   add_executable(${name} ${ARGN})
@@ -29,11 +30,12 @@ target_link_libraries(lambent_tests PRIVATE ZLIB::ZLIB)
 # Those that need another program or a large library: OpenGL, a browser.
 file(GLOB outside_sources CONFIGURE_DEPENDS outside/*.cpp)
 add_tests(lambent_outside_tests ${outside_sources})
-target_link_libraries(lambent_outside_tests PRIVATE PkgConfig::httplib PkgConfig::osmesa OpenSSL::Crypto)
+target_link_libraries(lambent_outside_tests PRIVATE PkgConfig::osmesa)
 
-add_executable(lambent_bench bench/bench.cpp bench/workloads.cpp)
-target_include_directories(lambent_bench PRIVATE .)
-target_link_libraries(lambent_bench PRIVATE lambent_library assimp::assimp)
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(lambent_bench ${bench_sources})
+compile_by_folder(lambent_bench)
+target_link_libraries(lambent_bench PRIVATE lambent_test_support assimp::assimp)
 
 # scripts/fuzz links these with libFuzzer. Other builds only compile them.
 add_library(lambent_fuzz_targets OBJECT fuzz/targets.cpp)

@@ -33,12 +33,6 @@ std::string fix_for_missing(const Path& file) {
   return likely_meant(name, known) && !fs::is_symlink(file, ignored) ? suggest(name, known) : "";
 }
 
-[[noreturn]] void fail_to_write(const Path& file, const std::error_code& error) {
-  const std::string message = fmt::format("cannot write {}: {}", file.string(), error.message());
-  if (error.value() == ENOSPC || error.value() == EDQUOT || error.value() == EFBIG) throw DiskFull{message};
-  throw SystemError{message};
-}
-
 /// A draft of the file has this name, and then the writer's process id and ".part".
 std::string draft_prefix(const Path& file) { return fmt::format(".{}.", file.filename().string().substr(0, 200)); }
 
@@ -114,6 +108,12 @@ Diagnostic not_utf8(Place zero_byte) {
   return {.place = std::move(zero_byte),
           .message = "this is not UTF-8 text: it holds a zero byte, as UTF-16, binary and damaged files do",
           .fix = "save it with the encoding UTF-8"};
+}
+
+void fail_to_write(const Path& file, const std::error_code& error) {
+  const std::string message = fmt::format("cannot write {}: {}", file.string(), error.message());
+  if (error.value() == ENOSPC || error.value() == EDQUOT || error.value() == EFBIG) throw DiskFull{message};
+  throw SystemError{message};
 }
 
 void require_writable(const Path& file) {

@@ -38,6 +38,9 @@ inline std::size_t byte_order_mark_size(std::string_view text) { return text.sta
 /// The error for a zero byte in a file that should be text.
 Diagnostic not_utf8(Place zero_byte);
 
+/// Throws DiskFull, or another SystemError.
+[[noreturn]] void fail_to_write(const Path& file, const std::error_code& error);
+
 /// Throws SystemError if it is plain already that `file` cannot be written, so that no render is wasted on it.
 void require_writable(const Path& file);
 

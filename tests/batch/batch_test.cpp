@@ -158,7 +158,7 @@ TEST_F(Batch, StopsWhenNoRoomIsLeft) {
   const Outcome outcome = Process{folder, {"prlimit", "--fsize=50000", LAMBENT_PROGRAM, "batch", "jobs.json"}}.wait();
   EXPECT_EQ(outcome.code, 3);
   EXPECT_TRUE(contains(outcome.out, "0 rendered, 0 skipped, 1 failed, 99 not done"));
-  EXPECT_TRUE(files_in(folder / "out").empty());
+  EXPECT_FALSE(exists(folder / "out"));
 }
 
 TEST_F(AwkwardBatch, ShardsAndSingleCallsGiveTheSameBytes) {

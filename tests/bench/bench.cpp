@@ -2,15 +2,14 @@
 // Each figure is a ratio of two things measured in turn, the median of a few rounds.
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <assimp/Importer.hpp>
-#include <chrono>
 #include <functional>
 #include <iostream>
 
+#include "bench/commands.h"
+#include "bench/measure.h"
 #include "bench/workloads.h"
 #include "core/parallel.h"
 #include "io/scene/scene.h"
@@ -18,54 +17,6 @@
 
 namespace lambent {
 namespace {
-
-struct Cost {
-  double seconds;
-  double megabytes;  ///< at the peak
-};
-
-/// Returns the seconds of the part that counts.
-using Job = std::function<double()>;
-
-double seconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-/// Runs a job in a process of its own, so that its memory is its own and it finds nothing warm.
-Cost cost_of(const Job& job) {
-  std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0) throw SystemError{"cannot make a pipe"};
-  double seconds = 0;
-  const pid_t child = fork();
-  if (child == 0) {
-    try {
-      seconds = job();
-    } catch (const std::exception& error) {
-      std::cerr << error.what() << '\n';
-      _exit(1);
-    }
-    _exit(write(ends[1], &seconds, sizeof seconds) > 0 ? 0 : 1);
-  }
-  close(ends[1]);
-  const bool answered = read(ends[0], &seconds, sizeof seconds) > 0;
-  close(ends[0]);
-  rusage usage{};
-  if (wait4(child, nullptr, 0, &usage) != child || !answered) throw SystemError{"a benchmark failed"};
-  return {seconds, static_cast<double>(usage.ru_maxrss) / 1024};
-}
-
-void compare(std::string_view title, const Job& first, const Job& second) {
-  std::array<std::array<Cost, 2>, 3> rounds{};
-  for (auto& round : rounds) round = {cost_of(first), cost_of(second)};
-  std::ranges::sort(rounds, {}, [](const std::array<Cost, 2>& round) { return round[0].seconds / round[1].seconds; });
-  const auto& [a, b] = rounds[1];
-  std::cout << fmt::format("{:<54} time {:5.2f}x ({:.3f} s / {:.3f} s)  memory {:5.2f}x ({:.0f} MB / {:.0f} MB)", title,
-                           a.seconds / b.seconds, a.seconds, b.seconds, a.megabytes / b.megabytes, a.megabytes,
-                           b.megabytes)
-            << std::endl;
-}
 
 /// The name of a model in the current folder, written if it is not there yet.
 std::string ball(int triangles, std::string_view extension = ".ply") {
@@ -172,8 +123,14 @@ void scale() {
 }
 
 void run_benchmarks(const std::vector<std::string_view>& chosen) {
-  const std::array<std::pair<std::string_view, void (*)()>, 5> benchmarks{
-      {{"loading", loading}, {"shading", shading}, {"frames", frames}, {"animation", animation}, {"scale", scale}}};
+  const std::array<std::pair<std::string_view, void (*)()>, 8> benchmarks{{{"loading", loading},
+                                                                           {"shading", shading},
+                                                                           {"frames", frames},
+                                                                           {"animation", animation},
+                                                                           {"scale", scale},
+                                                                           {"sweep", bench_sweep},
+                                                                           {"tune", bench_tune},
+                                                                           {"batch", bench_batch}}};
   for (const std::string_view name : chosen) {
     if (std::ranges::count(benchmarks, name, &decltype(benchmarks)::value_type::first) == 0) {
       throw SystemError{fmt::format("no benchmark is named {}", name)};

@@ -1,4 +1,4 @@
-#include "outside/browser.h"
+#include "support/browser.h"
 
 namespace lambent {
 namespace {

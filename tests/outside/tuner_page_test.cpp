@@ -1,6 +1,6 @@
 #include <httplib.h>
 
-#include "outside/browser.h"
+#include "support/browser.h"
 #include "support/program.h"
 
 namespace lambent {

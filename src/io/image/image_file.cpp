@@ -62,6 +62,8 @@ void write_image(const Path& file, const Image& image, const FileFormat& format,
   std::string bytes;
   try {
     bytes = module.encode(image, format, encoding, planes);
+  } catch (const std::system_error& error) {
+    fail_to_write(file, error.code());
   } catch (const std::runtime_error& error) {
     throw SystemError{fmt::format("cannot write {}: {}", file.string(), error.what())};
   }

@@ -3,6 +3,7 @@
 #include <OpenImageIO/imageio.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,6 +30,12 @@ class MemoryFile {
   MemoryFile& operator=(const MemoryFile&) = delete;
 
   [[nodiscard]] std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
+  /// A limit on the size of files holds for this one too, and not every writer notices.
+  void require_room() const {
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && OIIO::Filesystem::file_size(path()) >= limit.rlim_cur)
+      throw std::system_error{std::make_error_code(std::errc::file_too_large)};
+  }
 
   [[nodiscard]] std::string content() const {
     std::string bytes(OIIO::Filesystem::file_size(path()), '\0');
@@ -193,12 +200,12 @@ std::string encode_image(const Image& image, const FileFormat& format, Encoding 
   OIIO::ImageSpec spec = spec_for(image, format, encoding);
   const std::vector<float> interleaved =
       planes.empty() ? std::vector<float>{} : interleave(image, planes, format.half, spec);
-  if (!output->open(file.path(), spec) ||
-      !(planes.empty() ? output->write_image(type_of(image.format.type), image.bytes.get())
-                       : output->write_image(OIIO::TypeDesc::FLOAT, interleaved.data())) ||
-      !output->close()) {
-    throw std::runtime_error{output->geterror()};
-  }
+  const bool written = output->open(file.path(), spec) &&
+                       (planes.empty() ? output->write_image(type_of(image.format.type), image.bytes.get())
+                                       : output->write_image(OIIO::TypeDesc::FLOAT, interleaved.data())) &&
+                       output->close();
+  file.require_room();
+  if (!written) throw std::runtime_error{output->geterror()};
   return file.content();
 }
 

@@ -1,4 +1,4 @@
-#include "outside/browser.h"
+#include "support/browser.h"
 
 #include <openssl/evp.h>
 #include <unistd.h>

@@ -1,0 +1,100 @@
+#include "bench/commands.h"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "bench/measure.h"
+#include "bench/workloads.h"
+#include "support/browser.h"
+
+namespace lambent {
+namespace {
+
+/// In the shell's text, $L is the program.
+Job shell_job(const std::string& text) {
+  return [text] {
+    return seconds_of([&] {
+      if (std::system(fmt::format("L={}; set -e; ({}) >/dev/null", shell_quoted(LAMBENT_PROGRAM), text).c_str()) != 0)
+        throw SystemError{"failed: " + text};
+    });
+  };
+}
+
+Job batch_job(const std::string& name, const std::string& job, const char* options = "--force") {
+  write_file(name + ".json", fmt::format(R"({{"jobs": [{{{}}}]}})", job));
+  return shell_job(fmt::format("$L batch -q {}.json {}", name, options));
+}
+
+}  // namespace
+
+void bench_sweep() {
+  write_file("scene.json", scene_text({}));
+  for (const char* size : {"320x180", "1920x1080"}) {
+    compare(fmt::format("36 renders / a 6 x 6 sweep, cells of {}", size),
+            shell_job(fmt::format(
+                "for a in 4 8 16 32 64 128; do for b in 0 0.2 0.4 0.6 0.8 1; do $L render -q scene.json --size {} "
+                "--set objects.0.material.shininess=$a --set objects.0.material.specular=$b; done; done",
+                size)),
+            shell_job(fmt::format("$L sweep -q scene.json --size {} --vary objects.0.material.shininess=4:128:6:log "
+                                  "--vary objects.0.material.specular=0:1:6",
+                                  size)));
+  }
+}
+
+void bench_tune() {
+  for (const char* samples : {"1", "4"}) {
+    const Scratch folder;
+    const Process tuner{folder, {LAMBENT_PROGRAM, "tune", source_dir / "scenes/still-life.json", "--samples", samples}};
+    eventually([&] { return tuner.out().ends_with('\n'); });
+    Browser browser;
+    browser.open(std::string{trimmed(tuner.out())});
+    browser.wait_for("$('#view').dataset.final");
+    std::vector<double> times;
+    for (int i = 0; i < 41; ++i) {
+      times.push_back(browser.value_of(R"(new Promise(resolve => {
+        const slider = $('[data-path="materials.red.specular"] [type=range]'), start = performance.now();
+        const stop = () => resolve(performance.now() - start);
+        new MutationObserver(() => $('#view').dataset.final && requestAnimationFrame(stop)).observe($('#view'), {attributes: true});
+        slider.value = Math.random();
+        slider.dispatchEvent(new Event('input'));
+      }))"));
+    }
+    std::ranges::sort(times);
+    std::cout << fmt::format("slider to screen, 960 x 540, samples {}: median {:.0f} ms, 9 in 10 within {:.0f} ms",
+                             samples, times[20], times[36])
+              << std::endl;
+  }
+}
+
+void bench_batch() {
+  write_file("scene.json", scene_text({}));
+  compare(
+      "1,000 images of 256 x 256: separate calls / a batch",
+      shell_job("for i in $(seq 0 999); do $L render -q scene.json --size 256x256 --frame $i -o calls/$i.png; done"),
+      batch_job("small",
+                R"("scene": "scene.json", "size": "256x256", "frames": "0:999", "output": "small/{frame}.png")"),
+      1);
+
+  const std::string many =
+      R"("scene": "scene.json", "size": "16x16", "frames": "0:9999", "output": "many/{frame}.png")";
+  const Job rerun = batch_job("many", many, "");
+  compare("10,000 tasks of 16 x 16: rendering / a rerun", batch_job("many", many), rerun, 1);
+
+  std::filesystem::create_directory("models");
+  cost_of([] {
+    for (int i = 0; i < 500; ++i) write_ball(fmt::format("models/{:03}.ply", i), 20'000 + 20 * i);
+    return 0;
+  });
+  const auto views_of = [](const std::string& name, const char* pattern) {
+    return batch_job(
+        name,
+        fmt::format(
+            R"("scene": "models/{}.ply", "size": "64x64", "output": "views/{{scene}}-{{camera.orbit.azimuth}}.png",
+      "vary": {{"camera.orbit.azimuth": "0:324:10"}})",
+            pattern));
+  };
+  compare("5,000 tasks on 500 models / 1,000 on 100", views_of("all", "*"), views_of("some", "0*"), 1);
+}
+
+}  // namespace lambent
