@@ -10,13 +10,15 @@ namespace {
 
 /// Every member is named, so that a new one cannot be forgotten here.
 std::string material_content(const Material& material, const FileStates& files) {
-  const auto& [name, path, mtl, colors, shininess, specular_model, maps] = material;
-  std::string text = fmt::format("{} {} {}", path, shininess, specular_model ? word_for(*specular_model) : "");
+  const auto& [name, path, mtl, colors, shininess, specular_model, mirror, opacity, ior, alpha_cutoff, maps] = material;
+  std::string text =
+      fmt::format("{} {} {} {} {} {} {}", path, shininess, specular_model ? word_for(*specular_model) : "",
+                  json_of(mirror).dump(), opacity, ior, alpha_cutoff.value_or(-1));
   for (const Color& color : colors) text += json_of(color).dump();
   for (const auto& [image, sampler, mipmaps, file] : maps) {
-    const auto& [filter, wrap_u, wrap_v, scale, offset, flip_v] = sampler;
+    const auto& [filter, wrap_u, wrap_v, scale, offset, flip_v, strength, flip_green] = sampler;
     text += Json::array({image != nullptr, file.empty() ? "" : files.at(file).digest, filter, wrap_u, wrap_v,
-                         json_of(scale), json_of(offset), flip_v})
+                         json_of(scale), json_of(offset), flip_v, strength, flip_green})
                 .dump();
   }
   return text;

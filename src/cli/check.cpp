@@ -3,6 +3,7 @@
 #include "cli/scene_options.h"
 #include "core/text.h"
 #include "io/document/json_out.h"
+#include "io/scene/material_out.h"
 
 namespace lambent {
 namespace {
@@ -52,8 +53,12 @@ Json material_json(const Material& material) {
   for (std::size_t i = 0; i < color_count; ++i)
     json[std::string{parameter_keys[i].value}] = json_of(material.colors[i]);
   json["shininess"] = material.shininess;
+  json.update({{"mirror", json_of(material.mirror)},
+               {"opacity", material.opacity},
+               {"ior", material.ior},
+               {"alpha_cutoff", material.alpha_cutoff ? Json(*material.alpha_cutoff) : Json{}}});
   json["maps"] = Json::array();
-  for (std::size_t i = 0; i < parameter_count; ++i) {
+  for (std::size_t i = 0; i < map_count; ++i) {
     if (material.maps[i].image) json["maps"].push_back(parameter_keys[i].map);
   }
   return json;
@@ -85,7 +90,7 @@ Json report_json(const SceneDocument& document, const LoadedScene& loaded) {
       {"notes", diagnostics_json(loaded.findings.notes)}};
 }
 
-std::string material_text(const Material& material) {
+std::string material_line(const Material& material) {
   std::string text = material.name.empty() ? "(no name):" : material.name + ":";
   for (std::size_t i = 0; i < color_count; ++i) {
     const Color& color = material.colors[i];
@@ -93,7 +98,8 @@ std::string material_text(const Material& material) {
                         color == Color{color.x} ? fmt::format("{:.4g}", color.x) : vector_text(color));
   }
   text += fmt::format(" shininess {:.4g}", material.shininess);
-  for (std::size_t i = 0; i < parameter_count; ++i) {
+  for (const auto& [key, value] : effect_texts(material)) text += fmt::format(", {} {}", key, value);
+  for (std::size_t i = 0; i < map_count; ++i) {
     if (material.maps[i].image) text += fmt::format(", {}", parameter_keys[i].map);
   }
   return text;
@@ -113,7 +119,7 @@ void print_report(const SceneDocument& document, const LoadedScene& loaded) {
     row("bounds", vector_text(summary.bounds.low) + " to " + vector_text(summary.bounds.high));
   for (const Light& light : scene.lights)
     row("light", fmt::format("{}: {}", light.name.empty() ? "(no name)" : light.name, type_name(light)));
-  for (const Material& material : scene.materials) row("material", material_text(material));
+  for (const Material& material : scene.materials) row("material", material_line(material));
   for (const std::string& name : summary.model_cameras) row("model camera", name + " (see --model-camera)");
   for (const std::string& name : summary.model_lights) row("model light", name + " (see --model-lights)");
   for (const Path& file : loaded.findings.files) row("file", file.string());

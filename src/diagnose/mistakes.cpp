@@ -26,7 +26,7 @@ double to_three_digits(double value) { return std::stod(fmt::format("{:.3g}", va
 Sets map_sets(const Scene& scene, std::string_view key, const std::function<std::string(const Sampler&)>& value) {
   Sets sets;
   for (const Material& material : scene.materials) {
-    for (std::size_t i = 0; i < parameter_count; ++i) {
+    for (std::size_t i = 0; i < map_count; ++i) {
       if (!material.maps[i].image) continue;
       sets.push_back(
           fmt::format("{}.{}.{}={}", material.path, parameter_keys[i].map, key, value(material.maps[i].sampler)));
@@ -37,7 +37,7 @@ Sets map_sets(const Scene& scene, std::string_view key, const std::function<std:
 
 void for_each_map(Scene& scene, const std::function<void(Texture&, std::size_t parameter)>& change) {
   for (Material& material : scene.materials) {
-    for (std::size_t i = 0; i < parameter_count; ++i) {
+    for (std::size_t i = 0; i < map_count; ++i) {
       if (material.maps[i].image) change(material.maps[i], i);
     }
   }

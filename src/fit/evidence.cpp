@@ -43,7 +43,8 @@ std::vector<std::vector<std::size_t>> pixels_showing(const Stage& stage, std::sp
 
 std::vector<std::vector<Pixel>> find_telling_pixels(const Stage& stage, std::span<const std::size_t> materials,
                                                     const Image& target, const PixelMask& mask) {
-  const auto enough = static_cast<std::size_t>(std::clamp((1 << 19) / stage.scene->image.samples, 1 << 10, 1 << 16));
+  const auto enough = static_cast<std::size_t>(
+      std::clamp((stage.has_bounces ? 1 << 15 : 1 << 19) / stage.scene->image.samples, 1 << 10, 1 << 16));
   const std::vector<Zone> zones = map_zones(stage).zones;
   const auto is_on_edge = [&](std::size_t pixel) { return zones[pixel] != Zone::interior; };
   std::vector<std::vector<Pixel>> telling;

@@ -14,7 +14,7 @@ std::vector<std::vector<Pixel>> find_telling_pixels(const Stage& stage, std::spa
 /// One pixel under some values of a material. All is in levels of 255 of the stored image.
 struct Observation {
   Vec3f error;                                ///< the target less the prediction
-  std::array<Vec3f, color_count + 1> slopes;  ///< of the prediction, by `Parameter`; for shininess, by a factor on it
+  std::array<Vec3f, parameter_count> slopes;  ///< of the prediction, by `Parameter`; for shininess, by a factor on it
 };
 
 inline constexpr float usual_nudge = 1.0F / 128;

@@ -29,7 +29,7 @@ std::string name_of_unknowns(Parameter parameter, const UnknownSet& unknowns) {
 }
 
 std::string_view why_undetermined(Parameter parameter, double largest_effect) {
-  const std::array<std::string_view, color_count + 1> unseen{
+  const std::array<std::string_view, parameter_count> unseen{
       "no light shows on it, or all is clamped", "there is too little ambient light, or all is clamped",
       "no highlight is in view, or all of it is clamped", "all of it is clamped", "no highlight shows"};
   if (largest_effect <= 10) return unseen.at(parameter);
@@ -195,8 +195,9 @@ Fit fit_materials(const Stage& stage, const Image& target, const PixelMask& mask
   Lighting lighting = start;
   Scene scene = *stage.scene;
   Fit fit{std::vector<FittedMaterial>(materials.size()), rmse_of(stage, target, mask)};
-  // Each material has pixels of its own, and is fitted alone. Further rounds serve those that share some.
-  const int rounds = materials.size() == 1 ? 1 : 2;
+  // Each material is fitted alone. Further rounds serve those that share pixels, at edges or through mirrors and glass.
+  const bool entangled = stage.has_bounces && materials.size() > 1;
+  const int rounds = entangled ? 8 : std::min(static_cast<int>(materials.size()), 2);
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t k = 0; k < materials.size(); ++k) {
       const std::size_t index = materials[k];
@@ -209,6 +210,10 @@ Fit fit_materials(const Stage& stage, const Image& target, const PixelMask& mask
       lighting.materials[index] = start.materials[index];
       lighting = fit_one({evidence, lighting, index, unknowns_in(freedom)}, freedom, fitted);
       scene.materials[index] = fitted.material;
+      if (entangled)
+        fitted.notes.emplace_back(
+            "where mirrors or glass mix it with another fitted material, one may stand in for the other, and the "
+            "uncertainty leaves that out");
     }
   }
   fit.rmse_after = rmse_of(restage(stage, scene), target, mask);

@@ -10,7 +10,7 @@ namespace lambent {
 
 /// Which of a material's values a fit may change.
 struct Freedom {
-  std::array<bool, color_count + 1> parameters{true, true, true, false, true};  ///< by `Parameter`
+  std::array<bool, parameter_count> parameters{true, true, true, false, true};  ///< by `Parameter`
   bool specular_model = false;
 };
 
@@ -26,8 +26,8 @@ struct FittedMaterial {
   std::size_t pixels = 0;  ///< on which it rests
   /// By `Parameter`, how far the truth may be off. It is 0 for a value that was not free, and infinite for one that
   /// the image cannot tell, of which a note tells.
-  std::array<Vec3, color_count + 1> uncertainty{};
-  std::array<bool, color_count + 1> changed{};
+  std::array<Vec3, parameter_count> uncertainty{};
+  std::array<bool, parameter_count> changed{};
   std::vector<std::string> notes;
 };
 

@@ -104,6 +104,19 @@ Mipmaps make_mipmaps(const Image& image, Encoding encoding) {
   return levels;
 }
 
+Image alpha_image(const Image& image) {
+  if (image.format.alpha == Alpha::none) return {};
+  Image grey = make_image(image.width, image.height, {image.format.type});
+  bool opaque = true;
+  for (int i = 0; i < image.width * image.height; ++i) {
+    const Pixel pixel{i % image.width, i / image.width};
+    const double alpha = stored_values(image, pixel).w;
+    store_values(grey, pixel, Vec4{alpha});
+    opaque = opaque && alpha >= 1;
+  }
+  return opaque ? Image{} : std::move(grey);
+}
+
 Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const UvSlopes& slopes) {
   const Sampler& sampler = texture.sampler;
   Vec2 at = Vec2{uv} * sampler.scale + sampler.offset;

@@ -27,6 +27,9 @@ struct Sampler {
   Vec2 scale{1};
   Vec2 offset{0};
   bool flip_v = false;
+  // For a normal map.
+  double strength = 1;
+  bool flip_green = false;
 
   bool operator==(const Sampler&) const = default;
 };
@@ -37,6 +40,9 @@ using Mipmaps = std::vector<Image>;
 
 /// Each texel is the mean of the area that it covers in the level before.
 Mipmaps make_mipmaps(const Image& image, Encoding encoding);
+
+/// The alpha channel as a grey image; one without pixels if there is none, or it is 1 all over.
+Image alpha_image(const Image& image);
 
 struct Texture {
   std::shared_ptr<const Image> image;  ///< null for no texture

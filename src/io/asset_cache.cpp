@@ -84,8 +84,14 @@ std::shared_ptr<const Image> AssetCache::image(const MapDraft& map) {
       });
 }
 
-std::shared_ptr<const Mipmaps> AssetCache::mipmaps(const MapDraft& map, Encoding encoding) {
-  const std::shared_ptr<const Image> source = image(map);
+std::shared_ptr<const Image> AssetCache::alpha_of(const std::shared_ptr<const Image>& source) {
+  return find_or_make<Image>("alpha " + address_of(source), [&](Entry& entry) {
+    entry.source = source;
+    return std::make_shared<const Image>(alpha_image(*source));
+  });
+}
+
+std::shared_ptr<const Mipmaps> AssetCache::mipmaps(const std::shared_ptr<const Image>& source, Encoding encoding) {
   return find_or_make<Mipmaps>(fmt::format("mipmaps {} {} {}", address_of(source), encoding.is_srgb, encoding.gamma),
                                [&](Entry& entry) {
                                  entry.source = source;

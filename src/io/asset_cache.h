@@ -18,7 +18,8 @@ class AssetCache {
   std::shared_ptr<const Node> document(const Path& file);
   std::shared_ptr<const Model> model(const Path& file);
   std::shared_ptr<const Image> image(const MapDraft& map);
-  std::shared_ptr<const Mipmaps> mipmaps(const MapDraft& map, Encoding encoding);
+  std::shared_ptr<const Image> alpha_of(const std::shared_ptr<const Image>& source);
+  std::shared_ptr<const Mipmaps> mipmaps(const std::shared_ptr<const Image>& source, Encoding encoding);
 
   /// A mesh that is not a file's. `key` says all that `make` depends on.
   std::shared_ptr<const Mesh> mesh(const std::string& key, const std::function<Mesh()>& make);

@@ -14,6 +14,7 @@ struct MapDraft {
   std::shared_ptr<const std::string> embedded;  ///< the bytes of an image file inside a model
   std::optional<Diagnostic> missing;            ///< why there is no image
   Sampler sampler;
+  bool alpha_only = false;  ///< for opacity: without alpha in the image there is no map, rather than its first channel
 };
 
 /// The values of a material that were written somewhere. Defaults are filled in last, so that one draft can be laid
@@ -25,7 +26,11 @@ struct MaterialDraft {
   std::array<std::optional<Color>, color_count> colors;
   std::optional<double> shininess;
   std::optional<SpecularModel> specular_model;
-  std::array<std::optional<MapDraft>, parameter_count> maps;
+  std::optional<Color> mirror;
+  std::optional<double> opacity;
+  std::optional<double> ior;
+  std::optional<double> alpha_cutoff;
+  std::array<std::optional<MapDraft>, map_count> maps;
 };
 
 /// A colour as written, or else its default.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "io/scene/material_out.h"
 
 namespace lambent {
 namespace {
@@ -31,12 +32,16 @@ Json point_json(const Scene& scene, const ProbedPoint& point) {
                       {"blocked_by", light.blocker ? Json(scene.objects[*light.blocker].name) : Json{}},
                       {"terms", terms_json(light.terms)}});
   }
-  return {{"corner", point.corner ? Json(*point.corner) : Json{}},
+  return {{"object", point.object ? Json(scene.objects[*point.object].name) : Json{}},
+          {"depth", point.depth},
+          {"in_mirror", point.in_mirror},
+          {"corner", point.corner ? Json(*point.corner) : Json{}},
           {"weight", json_of(point.weight)},
           {"P", json_of(point.position)},
           {"N", json_of(point.normal)},
           {"V", json_of(point.to_eye)},
           {"coefficients", terms_json(point.coefficients)},
+          {"openness", point.openness},
           {"shininess", point.shininess},
           {"specular_model", word_for(point.specular_model)},
           {"lights", lights},
@@ -77,7 +82,9 @@ std::string light_text(const Scene& scene, const ProbedPoint& point, std::size_t
   const ProbedLight& light = point.lights[index];
   std::string state = light.visibility > 0 ? "in sight" : "dark or out of reach";
   if (light.visibility == 0 && light.n_dot_l <= 0) state = "behind the surface";
-  if (light.blocker) state = "blocked by " + scene.objects[*light.blocker].name;
+  if (light.visibility > 0 && light.visibility < 1) state = fmt::format("{:.4g} of it in sight", light.visibility);
+  if (light.blocker)
+    state = (light.visibility > 0 ? state + ", behind " : "blocked by ") + scene.objects[*light.blocker].name;
   std::string text = fmt::format("    light {}\n", printable(label_of(scene.lights[index], index) + ": " + state));
   text += line(6, "L", light.to_light) + line(6, second_vector(point), light.halfway_or_reflected);
   text += line(6, "N.L", fmt::format("{:.6g}", light.n_dot_l)) +
@@ -89,8 +96,15 @@ std::string light_text(const Scene& scene, const ProbedPoint& point, std::size_t
 }
 
 std::string point_text(const Scene& scene, const ProbedPoint& point) {
-  std::string text = point.corner ? fmt::format("  corner {}, weight {:.6g}\n", *point.corner, point.weight.x)
-                                  : "  shaded at the hit\n";
+  std::string heading = point.corner ? fmt::format("corner {}", *point.corner) : "shaded at the hit";
+  if (!point.object) heading = "the background";
+  if (point.object && point.depth > 0) heading = scene.objects[*point.object].name + ", " + heading;
+  if (point.depth > 0)
+    heading += fmt::format(", {} at depth {}", point.in_mirror ? "reflected" : "seen through", point.depth);
+  if (point.corner || point.weight != Color{1}) heading += ", weight " + color_text(point.weight);
+  std::string text = "  " + printable(heading) + '\n';
+  if (!point.object) return text + line(4, "emissive", point.terms[ke]);
+  if (scene.shading.ambient_occlusion) text += line(4, "openness", fmt::format("{:.6g}", point.openness));
   text += line(4, "P", point.position) + line(4, "N", point.normal) + line(4, "V", point.to_eye);
   for (const Parameter term : term_order)
     text += line(4, fmt::format("k{}", parameter_keys[term].value[0]), point.coefficients[term]);
@@ -120,6 +134,7 @@ Json probe_json(const Scene& scene, const Pixel& pixel, const Probe& probe) {
     return Json{{"at", json_of(sample.at)},
                 {"ray", {{"origin", json_of(sample.origin)}, {"direction", json_of(sample.direction)}}},
                 {"hit", sample.hit ? hit_json(scene, *sample.hit) : Json{}},
+                {"coverage", sample.coverage},
                 {"points", json_list(sample.points, std::bind_front(point_json, std::cref(scene)))}};
   };
   return {{"pixel", json_of(pixel)},

@@ -97,6 +97,7 @@ void render_hit_aovs(const Stage& stage, const Region& region, std::span<Aov* co
 
 /// Adds the share that is blocked of the lights that would reach each point.
 void add_shadow(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
+  if (points.in_mirror) return;
   Floats reaching{};
   Floats seen{};
   Floats reach;

@@ -1,5 +1,6 @@
 #include "render/facts.h"
 
+#include "render/maps.h"
 #include "render/planes.h"
 
 namespace lambent {
@@ -25,7 +26,7 @@ std::vector<std::optional<HitFacts>> find_facts(const Stage& stage, const Sight&
                 .triangle = hit ? sight.hits.triangle[i] : -1,
                 .barycentric = hit ? hit->weights : Vec3{0},
                 .position = to_world(stage, position),
-                .normal = get(points.shading.normal, i),
+                .normal = mapped_normal(stage, sight, points, i),
                 .geometric_normal = unit_or_zero(Mat3{surface.normal_matrix} * outward),
                 .uv = {points.u[i], points.v[i]},
                 .depth = depth,

@@ -7,7 +7,8 @@ namespace {
 
 /// What is left decides the points. A value that is added to `Scene` counts as such unless it is cleared here.
 void clear_coefficients(Scene& scene) {
-  scene.ambient = scene.image.background = Color{0};
+  scene.ambient = Color{0};
+  if (!has_bounces(scene)) scene.image.background = Color{0};  // else it takes part in clamping
   scene.image.encoding = {};
   scene.image.rounding = {};
   scene.shading.specular_model = {};

@@ -4,10 +4,14 @@
 
 namespace lambent {
 
-/// Whether any vertex colour or map can tint a point of this scene.
+/// Whether its points need more than the plainest columns: for vertex colours, maps or effects.
 bool has_tints(const Scene& scene);
 
-/// Fills the tints from the materials' maps and from the vertex colours, which `make_points` left in the diffuse one.
+/// The normal of point `i`, bent by its material's normal map if there is one.
+Vec3f mapped_normal(const Stage& stage, const Sight& sight, const SurfacePoints& points, std::size_t i);
+
+/// Bends the normals, and fills the tints from the materials' maps and from the vertex colours, which `make_points`
+/// left in the diffuse one.
 void apply_maps(const Stage& stage, const Sight& sight, SurfacePoints& points);
 
 }  // namespace lambent

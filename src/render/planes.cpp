@@ -47,6 +47,24 @@ std::optional<PlanePoint> meet_plane(const TriangleHit& hit, const Vec3& origin,
   return PlanePoint{solved.x, {1 - solved.y - solved.z, solved.y, solved.z}};
 }
 
+Tangents tangents_at(const Stage& stage, const Hits& hits, std::size_t i) {
+  const std::optional<TriangleHit> hit = triangle_hit(stage, hits, i);
+  if (!hit) {
+    const Mat3 linear{surface_at(stage, hits.shape[i]).linear};
+    const Vec3 point = get(hits.on_sphere, i);
+    const Vec3 east{point.z, 0, -point.x};
+    return {linear * east, linear * glm::cross(point, east)};
+  }
+  if (hit->mesh.uvs.values.empty()) return {};
+  const auto uvs = corner_values(*hit, hit->mesh.uvs);
+  const Vec2 first = uvs[1] - uvs[0];
+  const Vec2 second = uvs[2] - uvs[0];
+  const double sign = glm::sign(first.x * second.y - first.y * second.x);
+  const Vec3 first_edge = (hit->corners[1] - hit->corners[0]) * sign;
+  const Vec3 second_edge = (hit->corners[2] - hit->corners[0]) * sign;
+  return {first_edge * second.y - second_edge * first.y, second_edge * first.x - first_edge * second.x};
+}
+
 UvSlopes uv_slopes(const Stage& stage, const Sight& sight, std::size_t i) {
   // Across the pixel, from one side to the other. The screen is 2 wide and 2 high.
   const auto across = [&](Vec3 ScreenField::*axis, int pixels) {

@@ -1,5 +1,7 @@
 #include "render/probe.h"
 
+#include "render/contacts.h"
+
 #include <fmt/core.h>
 
 #include "core/error.h"
@@ -36,12 +38,14 @@ TermColors terms_of(const std::array<Floats3, color_count>& terms, std::size_t i
 
 ProbedPoint read_point(const Plan& plan, const Workspace& work, int layer, std::size_t i) {
   const ShadingPoints& points = work.points.shading;
-  const Object& object = object_of(plan.stage, surface_at(plan.stage, work.sight.hits.shape[i]));
   const MaterialConstants& material = plan.lighting.materials[static_cast<std::size_t>(points.material[i])];
   const auto tinted = [&](Parameter color, const Floats3& tint) {
     return Color{material.colors[color] * (points.tinted ? get(tint, i) : Vec3f{1})};
   };
-  ProbedPoint point{.weight = get(points.weight, i),
+  ProbedPoint point{.depth = work.depth,
+                    .in_mirror = points.in_mirror,
+                    .openness = 1,
+                    .weight = get(points.weight, i),
                     .position = to_world(plan.stage, get(points.position, i)),
                     .normal = get(points.normal, i),
                     .to_eye = get(points.to_eye, i),
@@ -49,6 +53,10 @@ ProbedPoint read_point(const Plan& plan, const Workspace& work, int layer, std::
                                      tinted(ks, points.specular_tint), tinted(ke, points.emissive_tint)},
                     .shininess = material.shininess * (points.tinted ? points.shininess_tint[i] : 1),
                     .specular_model = material.specular_model};
+  if (layer == background_layer) return point;
+  point.object = surface_at(plan.stage, work.sight.hits.shape[i]).object;
+  if (plan.stage.scene->shading.ambient_occlusion) point.openness = work.points.openness[i];
+  const Object& object = plan.stage.scene->objects[*point.object];
   if (object.mesh && is_at_corners(object.frequency)) point.corner = corner_of(object.frequency, layer);
   return point;
 }
@@ -62,7 +70,7 @@ void read_light(const Plan& plan, const SurfacePoints& surface_points, std::size
   find_reach(light, plan.lighting.facing, points, reach);
   Sight shadows;
   make_shadow_rays(light, surface_points, reach, shadows.rays);
-  find_nearest(*plan.stage.bvh, shadows.rays, Targets::casters, shadows.hits);
+  find_surfaces(plan.stage, Targets::casters, shadows);
   const auto terms = unweighted_terms(only_light(plan.lighting, index), points);
   for_each_point(lanes, points, [&](std::size_t i, ProbedPoint& point) {
     const bool blinn = point.specular_model == SpecularModel::blinn;
@@ -87,9 +95,11 @@ void probe_block(const Plan& plan, const Pixel& corner, const SampleBlock& block
     }
     const auto terms = unweighted_terms(plan.lighting, points);
     for_each_point(lanes, points, [&](std::size_t i, ProbedPoint& point) { point.terms = terms_of(terms, i); });
-    for (std::size_t k = 0; k < plan.lighting.lights.size(); ++k) read_light(plan, work->points, k, lanes);
+    for (std::size_t k = 0; k < plan.lighting.lights.size() && layer != background_layer; ++k)
+      read_light(plan, work->points, k, lanes);
   });
-  const Sight& sight = is_multisampled(stage.scene->image) ? work->sample_sight : work->sight;
+  const Sight& sight = work->sight;
+  look(stage, corner, block, work->sight);
   const auto facts = find_facts(stage, sight);
   for (std::size_t k = 0, i = lanes.first; k < lanes.samples.size(); ++k, ++i) {
     ProbedSample& sample = lanes.samples[k];
@@ -98,6 +108,7 @@ void probe_block(const Plan& plan, const Pixel& corner, const SampleBlock& block
     sample.origin = to_world(stage, stage.view.parallel ? Vec3{get(sight.rays.origin, i)} + stage.eye : stage.eye);
     sample.direction = glm::normalize(direction);
     sample.hit = facts[i];
+    sample.coverage = work->coverage[i];
   }
 }
 
@@ -105,7 +116,7 @@ TermColors mean_terms(const ImageSettings& image, std::span<const ProbedSample> 
   TermColors means{};
   const double share = 1.0 / image.samples;
   for (const ProbedSample& sample : samples) {
-    if (!sample.hit && !image.transparent) means[ke] += image.background * share;
+    if (!image.transparent) means[ke] += image.background * (1 - sample.coverage) * share;
     for (const ProbedPoint& point : sample.points) {
       for (std::size_t term = 0; term < color_count; ++term) means[term] += point.terms[term] * point.weight * share;
     }

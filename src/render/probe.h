@@ -24,6 +24,10 @@ struct ProbedLight {
 
 /// One evaluation of the lighting equation.
 struct ProbedPoint {
+  std::optional<std::size_t> object;  ///< empty for the background in a mirror
+  int depth;                          ///< 0 on the camera ray
+  bool in_mirror;
+  double openness;            ///< what ambient occlusion leaves; it is in the ambient coefficient
   std::optional<int> corner;  ///< of the triangle, if it is shaded at corners
   Color weight;
   Vec3 position;
@@ -41,6 +45,7 @@ struct ProbedSample {
   Vec3 origin;
   Vec3 direction;  ///< unit length
   std::optional<HitFacts> hit;
+  double coverage;
   std::vector<ProbedPoint> points;
 };
 

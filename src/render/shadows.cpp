@@ -1,5 +1,7 @@
 #include "render/shadows.h"
 
+#include "render/contacts.h"
+#include "render/fans.h"
 #include "trace/shaft.h"
 #include "trace/trace.h"
 
@@ -90,12 +92,12 @@ void find_reach_lanes(const LightConstants& light, bool facing, const ShadingPoi
   }
 }
 
-void cast_shadow_rays(const Bvh& bvh, const LightConstants& light, const Shortcuts& shortcuts,
+void cast_shadow_rays(const Stage& stage, const LightConstants& light, const Shortcuts& shortcuts,
                       const SurfacePoints& points, Rays& rays, Floats& visibility) {
   make_shadow_rays_lanes(light, points, visibility, rays);
   Ints leaders;
   if (shortcuts.repeats) drop_repeats(rays, leaders);
-  find_blocked(bvh, rays, shortcuts.hulls, visibility);
+  find_transmittance(stage, rays, shortcuts.hulls, visibility);
   for (std::size_t i = 0; i < block_size && shortcuts.repeats; i += lane_count) {
     store(visibility, i, hn::GatherIndex(float_tag, visibility.data(), load(leaders, i)));
   }
@@ -113,9 +115,13 @@ void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const S
     LightTally& tally = tallies[k];
     tally.faced = tally.faced || any_above_zero(visibility);
     if (ray_count > 0 && stage.scene->shading.shadows && stage.scene->lights[k].shadows) {
-      tally.shadow_rays += ray_count;
-      const bool clear = shortcuts.shafts && is_clear(*stage.bvh, {origins, light.position, light.w});
-      if (!clear) cast_shadow_rays(*stage.bvh, light, shortcuts, points, rays, visibility);
+      const int samples = light.radius > 0 ? stage.scene->lights[k].samples : 1;
+      tally.shadow_rays += ray_count * static_cast<std::size_t>(samples);
+      if (light.radius > 0) {
+        find_soft_shadows(stage, light, samples, shortcuts.hulls, points, visibility);
+      } else if (!shortcuts.shafts || !is_clear(*stage.bvh, {origins, light.position, light.w})) {
+        cast_shadow_rays(stage, light, shortcuts, points, rays, visibility);
+      }
     }
     tally.seen = tally.seen || any_above_zero(visibility);
   }

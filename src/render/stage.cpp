@@ -48,7 +48,9 @@ Stage build_stage(const Scene& scene, BvhCache& cache) {
               .space = space,
               .view = in_render_space(view, space, start),
               .eye = transform_point(to_render, view.origin.middle),
-              .start = start};
+              .start = start,
+              .has_bounces = has_bounces(scene),
+              .has_see_through = std::ranges::any_of(scene.materials, is_see_through)};
 
   std::vector<Shape> shapes;
   std::vector<Surface> surfaces;
@@ -56,7 +58,8 @@ Stage build_stage(const Scene& scene, BvhCache& cache) {
     const Object& object = scene.objects[i];
     for (const Mat4& placement : object.placements) {
       const Mat4 transform = to_render * placement;
-      shapes.push_back({object.mesh, glm::dmat4x3{transform}, object.visible, object.casts_shadows});
+      shapes.push_back({object.mesh, glm::dmat4x3{transform}, object.visible, object.casts_shadows,
+                        object.visible || stage.has_bounces});
       surfaces.push_back({i, glm::mat3{transform}, Vec3f{transform[3]}, normal_matrix(transform)});
     }
   }

@@ -26,6 +26,8 @@ struct Stage {
   std::shared_ptr<const std::vector<Surface>> surfaces;  ///< by `Hits::shape`
   std::shared_ptr<const Bvh> bvh;
   double start;  ///< the view depth of render space's origin, in scene units
+  bool has_bounces;
+  bool has_see_through;
 };
 
 Stage build_stage(const Scene& scene, BvhCache& cache);

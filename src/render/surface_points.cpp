@@ -34,6 +34,8 @@ struct Point {
   Float3 normal;
   Float3 shadow_origin;
   Float weight;
+  Footing footing;
+  Float side;  ///< as `lit_side` gives it
 };
 
 HWY_INLINE Float3 to_render(const Surface& surface, const Float3& point) {
@@ -50,10 +52,11 @@ HWY_INLINE Float lit_side(const SurfaceHits& at, const Float3& outward) {
 
 HWY_INLINE Point sphere_point(const SurfaceHits& at) {
   const Float3 outward = normalize(at.surface.normal_matrix * load(at.hits.on_sphere, at.i));
-  const Float3 normal = outward * lit_side(at, outward);
+  const Float side = lit_side(at, outward);
+  const Float3 normal = outward * side;
   const Float3 path = at.direction * at.t;
   const Footing footing{at.origin + path, normal, abs(at.origin) + abs(path), abs(normal)};
-  return {footing.position, normal, origin_at_hit(footing, at.direction, at.t), all(1.0F)};
+  return {footing.position, normal, origin_at_hit(footing, at.direction, at.t), all(1.0F), footing, side};
 }
 
 /// From a point of a triangle up to the curved surface that its normals imply: the blend of the point's depths below
@@ -106,13 +109,17 @@ HWY_INLINE Point triangle_point(const SurfaceHits& at, const TriangleLanes& tria
 
   if (is_at_corners(frequency)) {
     const Float3 inward = surface.linear * (blend(corners, thrice(all(1.0F / 3))) - blend(corners, weights));
-    return {footing.position, normal, origin_at_corner(footing, normal, normalize(inward)),
-            frequency == Frequency::vertex ? dot(weights, hit_weights(at)) : all(1.0F)};
+    return {footing.position,
+            normal,
+            origin_at_corner(footing, normal, normalize(inward)),
+            frequency == Frequency::vertex ? dot(weights, hit_weights(at)) : all(1.0F),
+            footing,
+            side};
   }
   // The ray places the point best along a large triangle, and the corners place it best across.
   const Float3 along_ray = at.origin + at.direction * at.t;
   footing.position = along_ray - footing.normal * dot(footing.normal, along_ray - footing.position);
-  return {footing.position, normal, origin_at_hit(footing, at.direction, at.t) + lift, all(1.0F)};
+  return {footing.position, normal, origin_at_hit(footing, at.direction, at.t) + lift, all(1.0F), footing, side};
 }
 
 /// Writes the lanes of this surface and keeps the others.
@@ -128,6 +135,12 @@ HWY_INLINE void keep_point(const SurfaceHits& at, const Point& point, Int materi
   keep(at, points.shading.normal, point.normal);
   keep(at, points.shadow_origin, point.shadow_origin);
   keep(at, points.receives_shadows, all(at.object.receives_shadows ? 1.0F : 0.0F));
+  if (!points.shading.tinted) return;
+  Footing facing = point.footing;
+  facing.normal = facing.normal * select(dot(facing.normal, at.direction) > zero(), all(-1.0F), all(1.0F));
+  keep(at, points.outward, point.footing.normal * point.side);
+  keep(at, points.return_origin, origin_at_hit(facing, at.direction, at.t));
+  keep(at, points.clearance, clearance(facing));
 }
 
 HWY_INLINE void add_sphere(const SurfaceHits& at, SurfacePoints& points) {

@@ -17,7 +17,12 @@ struct SurfacePoints {
   ShadingPoints shading;
   Floats3 shadow_origin;
   Floats receives_shadows;  ///< 1 or 0
-  Floats u;                 ///< of the sample, filled only if `shading.tinted`
+  // The rest is filled only if `shading.tinted`.
+  Floats3 outward;        ///< the geometric normal, towards the front
+  Floats3 return_origin;  ///< for rays that leave on the side from which this one came
+  Floats clearance;       ///< the distance off the surface at which a ray no longer meets it
+  Floats openness;        ///< what ambient occlusion leaves, if it is on
+  Floats u;               ///< of the sample
   Floats v;
 };
 

@@ -28,11 +28,8 @@ void expose_traced(const Plan& plan, const Pixel& corner, const SampleBlock& sam
     expose(points, room.exposures);
     if (kept != nullptr) kept->layers.push_back(points);
   });
-  for (Exposure& exposure : room.exposures) {
-    std::ranges::transform(room.work.sight.hits.shape, exposure.coverage.begin(),
-                           [](std::int32_t shape) { return shape == no_shape ? 0.0F : 1.0F; });
-    if (kept != nullptr) kept->coverage = exposure.coverage;
-  }
+  for (Exposure& exposure : room.exposures) exposure.coverage = room.work.coverage;
+  if (kept != nullptr) kept->coverage = room.work.coverage;
 }
 
 void expose_kept(const KeptBlock& kept, Darkroom& room, const Expose& expose) {
@@ -40,9 +37,12 @@ void expose_kept(const KeptBlock& kept, Darkroom& room, const Expose& expose) {
   for (Exposure& exposure : room.exposures) exposure.coverage = kept.coverage;
 }
 
-/// A blend of corners that were each clamped can still leave [0, 1] where it is carried past its triangle.
-void clamp_colors(Floats3& colors) {
-  for (std::size_t i = 0; i < block_size; ++i) put(colors, i, glm::clamp(get(colors, i), 0.0F, 1.0F));
+/// Points that were each clamped can still leave [0, 1]: several surfaces add up, and a blend of corners may be carried
+/// past its triangle. Room is left for the background, which the film adds later.
+void clamp_samples(const ImageSettings& image, Exposure& samples) {
+  const Vec3f background{image.transparent ? Color{0} : glm::min(image.background, 1.0)};
+  for (std::size_t i = 0; i < block_size; ++i)
+    put(samples.color, i, glm::clamp(get(samples.color, i), Vec3f{0}, 1.0F - background * (1 - samples.coverage[i])));
 }
 
 }  // namespace
@@ -91,7 +91,7 @@ Expose shading_by(std::span<const Lighting> lightings) {
 void expose_pixels(const Plan& plan, const Pixel& corner, std::span<const SampleBlock> blocks, Darkroom& room,
                    const Expose& expose, KeptTile* kept) {
   const std::size_t samples = blocks.size();
-  const bool clamp = plan.lighting.clamp && is_multisampled(plan.stage.scene->image);
+  const bool clamp = plan.lighting.clamp && (plan.stage.has_bounces || is_multisampled(plan.stage.scene->image));
   for (std::size_t block = 0; block < samples; ++block) {
     for (Exposure& exposure : room.exposures) exposure.color = {};
     if (kept != nullptr && block < kept->size()) {
@@ -99,9 +99,9 @@ void expose_pixels(const Plan& plan, const Pixel& corner, std::span<const Sample
     } else {
       expose_traced(plan, corner, blocks[block], room, expose, kept != nullptr ? &kept->emplace_back() : nullptr);
     }
-    for (std::size_t k = 0; k < room.exposures.size() && samples > 1; ++k) {
-      if (clamp) clamp_colors(room.exposures[k].color);
-      accumulate(room.exposures[k], block, samples, room.sums[k]);
+    for (std::size_t k = 0; k < room.exposures.size(); ++k) {
+      if (clamp) clamp_samples(plan.stage.scene->image, room.exposures[k]);
+      if (samples > 1) accumulate(room.exposures[k], block, samples, room.sums[k]);
     }
   }
   for (std::size_t k = 0; k < room.exposures.size() && samples > 1; ++k)

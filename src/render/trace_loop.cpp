@@ -1,6 +1,8 @@
 #include "render/trace_loop.h"
 
 #include "render/camera_rays.h"
+#include "render/contacts.h"
+#include "render/fans.h"
 #include "render/maps.h"
 #include "render/planes.h"
 #include "trace/trace.h"
@@ -39,6 +41,31 @@ void keep_shadows_on_surfaces(const Stage& stage, int layer, Workspace& work) {
   }
 }
 
+Targets camera_targets(const Stage& stage) {
+  return stage.scene->shading.back_faces == BackFaces::cull ? Targets::visible_fronts : Targets::visible;
+}
+
+/// Makes the layers of points at the hits in `work.sight`. Without a `branch`, each is all of its sample.
+void read_layers(const Plan& plan, bool at_centers, const Branch* branch, Workspace& work,
+                 const std::function<void(int layer)>& read) {
+  const Stage& stage = plan.stage;
+  for (int layer = 0, layers = 1; layer < layers; ++layer) {
+    layers = make_points(stage, work.sight, layer, work.points);
+    if (layers == 0) return;
+    work.tally.hit = true;
+    if (at_centers && (stage.scene->shading.shadows || stage.scene->shading.ambient_occlusion))
+      keep_shadows_on_surfaces(stage, layer, work);
+    for (const PointChange& change : plan.point_changes) change(stage, work.sight, layer, work.points);
+    if (work.points.shading.tinted) apply_maps(stage, work.sight, work.points);
+    if (branch != nullptr) weigh_points(*branch, work.points.shading);
+    if (stage.scene->shading.ambient_occlusion) occlude_ambient(stage, plan.shortcuts.hulls, work.points);
+    Shortcuts shortcuts = plan.shortcuts;
+    shortcuts.repeats = shortcuts.repeats && layers > 1;  // only vertices repeat
+    find_visibility(stage, plan.lighting, shortcuts, work.points, work.shadow_rays, work.tally.lights);
+    read(layer);
+  }
+}
+
 }  // namespace
 
 Workspace::Workspace(const Scene& scene) : tally{.lights = std::vector<LightTally>(scene.lights.size())} {
@@ -47,31 +74,38 @@ Workspace::Workspace(const Scene& scene) : tally{.lights = std::vector<LightTall
 }
 
 void look(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Sight& sight) {
-  const bool cull = stage.scene->shading.back_faces == BackFaces::cull;
   make_camera_rays(stage, corner, samples, sight.rays);
-  find_nearest(*stage.bvh, sight.rays, cull ? Targets::visible_fronts : Targets::visible, sight.hits);
+  find_surfaces(stage, camera_targets(stage), sight);
 }
 
 void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& samples, Workspace& work,
                  const std::function<void(int layer)>& read) {
   const Stage& stage = plan.stage;
-  const bool multisample = is_multisampled(stage.scene->image);
   look(stage, corner, samples, work.sight);
+  std::ranges::transform(work.sight.hits.shape, work.coverage.begin(),
+                         [](std::int32_t shape) { return shape == no_shape ? 0.0F : 1.0F; });
+  work.depth = 0;
+  std::optional<Branch> branch;
+  if (stage.has_bounces) {
+    branch = camera_branch(work.sight.rays);
+    branch_out(stage, work.sight, *branch, work.branches);
+  }
+  const bool multisample = is_multisampled(stage.scene->image);
   if (multisample) {
     work.sample_sight = work.sight;
     move_to_centers(stage, corner, samples, work.sight);
   }
-  for (int layer = 0, layers = 1; layer < layers; ++layer) {
-    layers = make_points(stage, work.sight, layer, work.points);
-    if (layers == 0) return;
-    work.tally.hit = true;
-    if (multisample && stage.scene->shading.shadows) keep_shadows_on_surfaces(stage, layer, work);
-    for (const PointChange& change : plan.point_changes) change(stage, work.sight, layer, work.points);
-    if (work.points.shading.tinted) apply_maps(stage, work.sight, work.points);
-    Shortcuts shortcuts = plan.shortcuts;
-    shortcuts.repeats = shortcuts.repeats && layers > 1;  // only vertices repeat
-    find_visibility(stage, plan.lighting, shortcuts, work.points, work.shadow_rays, work.tally.lights);
-    read(layer);
+  read_layers(plan, multisample, branch ? &*branch : nullptr, work, read);
+
+  while (!work.branches.empty()) {
+    branch = work.branches.back();
+    work.branches.pop_back();
+    work.depth = branch->depth;
+    work.sight.rays = branch->rays;
+    find_surfaces(stage, branch->in_mirror ? Targets::in_mirrors : camera_targets(stage), work.sight);
+    if (take_misses(stage, *branch, work.sight.hits, work.points.shading, work.coverage)) read(background_layer);
+    branch_out(stage, work.sight, *branch, work.branches);
+    read_layers(plan, false, &*branch, work, read);
   }
 }
 

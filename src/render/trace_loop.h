@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "render/bounces.h"
 #include "render/samples.h"
 #include "render/shadows.h"
 
@@ -31,6 +32,9 @@ struct Workspace {
   explicit Workspace(const Scene& scene);
 
   Sight sight{};
+  Floats coverage{};  ///< the share of each sample that does not see straight or through glass to the background
+  std::vector<Branch> branches;  ///< yet to be traced
+  int depth = 0;                 ///< of the rays in `sight`
   SurfacePoints points{};
   Rays shadow_rays{};
   Tally tally;
@@ -42,6 +46,9 @@ struct Workspace {
 
 /// The camera rays through a block of samples, whose positions count from `corner`, and their nearest hits.
 void look(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Sight& sight);
+
+/// In place of a layer: the points are where mirrors show the background, and `sight` has no hit there.
+inline constexpr int background_layer = -2;
 
 /// The trace loop: from a block of samples to their shading points. `read` is called for each layer, when `work`
 /// holds its points, ready to be shaded.

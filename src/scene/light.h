@@ -18,6 +18,8 @@ struct Light {
   Color ambient{0};
   double intensity = 1;
   bool shadows = true;
+  double radius = 0;         ///< of the ball that casts its shadows; for a directional light, of one at distance 1
+  int samples = 16;          ///< shadow rays, if it has a radius
   Vec3 direction{0, 0, -1};  ///< the way the light travels, unit length; not for a point light
 
   // Point and spot lights.
@@ -46,6 +48,7 @@ inline Light transformed(Light light, const Mat4& transform) {
   light.direction = unit_or_zero(Mat3{transform} * light.direction);
   light.attenuation /= Vec3{1, scale, scale * scale};
   light.range *= scale;
+  if (light.type != LightType::directional) light.radius *= scale;
   return light;
 }
 

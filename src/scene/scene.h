@@ -35,6 +35,12 @@ inline double aspect_of(const ImageSettings& image) { return static_cast<double>
 enum class Viewer : std::uint8_t { local, infinite };
 enum class BackFaces : std::uint8_t { flip, keep, cull };
 
+struct AmbientOcclusion {
+  double distance = infinity;
+  int samples = 16;
+  bool operator==(const AmbientOcclusion&) const = default;
+};
+
 struct ShadingSettings {
   SpecularModel specular_model = SpecularModel::blinn;
   Frequency frequency = Frequency::pixel;  ///< for the record: each object has its own
@@ -45,6 +51,8 @@ struct ShadingSettings {
   BackFaces back_faces = BackFaces::flip;
   std::optional<bool> clamp;  ///< if empty, on for integer pixels only
 
+  int max_depth = 8;  ///< rays that may follow a camera ray, one after another
+  std::optional<AmbientOcclusion> ambient_occlusion;
   bool operator==(const ShadingSettings&) const = default;
 };
 
@@ -60,5 +68,12 @@ struct Scene {
 
   bool operator==(const Scene&) const = default;
 };
+
+/// Whether a camera ray can be followed by others.
+inline bool has_bounces(const Scene& scene) {
+  return std::ranges::any_of(scene.materials, [](const Material& material) {
+    return material.mirror != Color{0} || is_see_through(material);
+  });
+}
 
 }  // namespace lambent

@@ -22,6 +22,62 @@ void add_face(Mesh& mesh, std::vector<Vec3>& positions, const Vec3& middle, cons
   mesh.triangles.emplace_back(corner(0), corner(2), corner(3));
 }
 
+/// A point of an outline that is turned about y: x is the distance from that axis.
+struct OutlinePoint {
+  Vec2 position;
+  Vec2 normal;
+  double v;
+};
+
+/// An outline that rises on the outside gives outward faces. Where it touches the axis, one triangle of two is left
+/// out.
+void add_turned(Mesh& mesh, std::vector<Vec3>& positions, std::span<const OutlinePoint> outline, int segments) {
+  const auto columns = static_cast<std::uint32_t>(segments);
+  auto below = static_cast<std::uint32_t>(positions.size());
+  for (const OutlinePoint& point : outline) {
+    for (std::uint32_t column = 0; column <= columns; ++column) {
+      const Mat3 turn{rotation({0, 1, 0}, 360.0 * column / columns - 180)};
+      positions.push_back(turn * Vec3{0, point.position.y, point.position.x});
+      mesh.normals.values.emplace_back(turn * Vec3{0, point.normal.y, point.normal.x});
+      mesh.uvs.values.emplace_back((column + (point.position.x == 0 ? 0.5 : 0.0)) / columns, point.v);
+    }
+  }
+  for (std::size_t row = 0; row + 1 < outline.size(); ++row, ++below) {
+    const bool top = outline[row + 1].position.x == 0;
+    for (std::uint32_t column = 0; column < columns; ++column, ++below) {
+      const std::uint32_t above = below + columns + 1;
+      if (outline[row].position.x != 0) mesh.triangles.emplace_back(below, below + 1, top ? above : above + 1);
+      if (!top) mesh.triangles.emplace_back(below, above + 1, above);
+    }
+  }
+}
+
+/// Adds a flat disk at y = `side`, 1 or -1, that faces away from the origin.
+void add_cap(Mesh& mesh, std::vector<Vec3>& positions, double side, int segments) {
+  const std::size_t first = positions.size();
+  const std::array<OutlinePoint, 2> outline{
+      {{{side > 0 ? 1 : 0, side}, {0, side}}, {{side > 0 ? 0 : 1, side}, {0, side}}}};
+  add_turned(mesh, positions, outline, segments);
+  for (std::size_t i = first; i < positions.size(); ++i)
+    mesh.uvs.values[i] = Vec2{positions[i].x, -side * positions[i].z} / 2.0 + 0.5;
+}
+
+/// The outline, with a cap at each of `cap_sides`.
+Mesh turned_mesh(const std::vector<OutlinePoint>& outline, int segments, const std::vector<double>& cap_sides = {}) {
+  Mesh mesh;
+  std::vector<Vec3> positions;
+  add_turned(mesh, positions, outline, segments);
+  for (const double side : cap_sides) add_cap(mesh, positions, side, segments);
+  store_positions(mesh, positions);
+  return mesh;
+}
+
+/// The unit vector so many degrees above the outward direction.
+Vec2 raised(double degrees) {
+  const Vec3 vector = transform_point(rotation({-1, 0, 0}, degrees), {0, 0, 1});
+  return {vector.z, vector.y};
+}
+
 }  // namespace
 
 Mesh unit_quad() {
@@ -45,30 +101,49 @@ Mesh unit_box() {
 }
 
 Mesh unit_sphere(int segments) {
-  const auto columns = static_cast<std::uint32_t>(segments);
-  const std::uint32_t rows = std::max(2U, columns / 2);
+  const int rows = std::max(2, segments / 2);
+  std::vector<OutlinePoint> outline;
+  for (int row = 0; row <= rows; ++row) {
+    const Vec2 point = raised(180.0 * row / rows - 90);
+    outline.push_back({point, point, 1.0 * row / rows});
+  }
+  return turned_mesh(outline, segments);
+}
+
+Mesh unit_cylinder(int segments, bool caps) {
+  return turned_mesh({{{1, -1}, {1, 0}, 0}, {{1, 1}, {1, 0}, 1}}, segments,
+                     caps ? std::vector{-1.0, 1.0} : std::vector<double>{});
+}
+
+// With no normal at the tip, those of the rim blend to the true ones all the way up. The rings keep the uvs straight.
+Mesh unit_cone(int segments, bool caps) {
+  constexpr int rows = 16;
+  std::vector<OutlinePoint> outline;
+  for (int row = 0; row <= rows; ++row) {
+    const double v = 1.0 * row / rows;
+    outline.push_back({{1 - v, 2 * v - 1}, row < rows ? glm::normalize(Vec2{2, 1}) : Vec2{0}, v});
+  }
+  return turned_mesh(outline, segments, caps ? std::vector{-1.0} : std::vector<double>{});
+}
+
+Mesh unit_disk(int segments) {
   Mesh mesh;
   std::vector<Vec3> positions;
-  for (std::uint32_t row = 0; row <= rows; ++row) {
-    const Vec3 on_meridian = transform_point(rotation({-1, 0, 0}, 180.0 * row / rows - 90), {0, 0, 1});
-    for (std::uint32_t column = 0; column <= columns; ++column) {
-      positions.push_back(transform_point(rotation({0, 1, 0}, 360.0 * column / columns - 180), on_meridian));
-      mesh.normals.values.emplace_back(positions.back());
-      const bool pole = row == 0 || row == rows;
-      mesh.uvs.values.emplace_back((column + (pole ? 0.5 : 0.0)) / columns, static_cast<double>(row) / rows);
-    }
-  }
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    for (std::uint32_t column = 0; column < columns; ++column) {
-      const std::uint32_t below = row * (columns + 1) + column;
-      const std::uint32_t above = below + columns + 1;
-      const bool top = row + 1 == rows;
-      if (row > 0) mesh.triangles.emplace_back(below, below + 1, top ? above : above + 1);
-      if (!top) mesh.triangles.emplace_back(below, above + 1, above);
-    }
-  }
+  add_cap(mesh, positions, 1, segments);
+  for (Vec3& position : positions) position = {position.x, -position.z, 0};
+  mesh.normals = {};
   store_positions(mesh, positions);
   return mesh;
+}
+
+Mesh unit_torus(int segments, double tube_radius) {
+  const int rows = std::max(3, segments / 2);
+  std::vector<OutlinePoint> outline;
+  for (int row = 0; row <= rows; ++row) {
+    const Vec2 normal = raised(360.0 * row / rows - 180);
+    outline.push_back({Vec2{1, 0} + normal * tube_radius, normal, 1.0 * row / rows});
+  }
+  return turned_mesh(outline, segments);
 }
 
 Vec2f sphere_uv(const Vec3f& point) {

@@ -1,5 +1,7 @@
 #include "shading/lighting.h"
 
+#include "core/limits.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -19,6 +21,7 @@ LightConstants constants_of(const Light& light, const RenderSpace& space) {
   return {
       .position = directional ? -light.direction : position * w,
       .w = directional ? 0 : static_cast<float>(w),
+      .radius = static_cast<float>(std::min(light.radius * (directional ? 1 : w * space.scale), limits::magnitude)),
       .diffuse = light.color * light.intensity,
       .specular = light.specular * light.intensity,
       .ambient = light.ambient * light.intensity,
@@ -46,6 +49,7 @@ Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp) {
                                   .shininess = static_cast<float>(material.shininess),
                                   .specular_model = material.specular_model.value_or(scene.shading.specular_model)});
   }
+  lighting.materials.emplace_back().colors[ke] = scene.image.background;
   return lighting;
 }
 

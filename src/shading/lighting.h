@@ -18,6 +18,7 @@ struct LightConstants {
   /// The light is at `position / w`, so `position - w P` points to it from P. A directional light has w = 0.
   Vec3f position;
   float w;
+  float radius;  ///< in the units of `position`
   Vec3f diffuse;
   Vec3f specular;
   Vec3f ambient;
@@ -45,7 +46,7 @@ struct MaterialConstants {
 struct Lighting {
   Vec3f ambient;
   std::vector<LightConstants> lights;
-  std::vector<MaterialConstants> materials;
+  std::vector<MaterialConstants> materials;  ///< the scene's, and one that glows like the background, for mirrors
   bool facing;
   bool clamp;
 };

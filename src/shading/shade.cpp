@@ -15,7 +15,7 @@ void shade_lanes(const Lighting& lighting, const ShadingPoints& points, Floats3&
     if (!any(active)) continue;
     const Terms terms = terms_at(lighting, points, i, active);
     Float3 color = terms.emissive + terms.ambient + terms.diffuse + terms.specular;
-    if (lighting.clamp) color = min(color, thrice(all(1.0F)));
+    if (lighting.clamp) color = min(color, thrice(points.tinted ? load(points.ceiling, i) : all(1.0F)));
     const Float3 before = load(colors, i);
     store(colors, i, select(active, before + color * load(points.weight, i), before));
   }

@@ -152,10 +152,14 @@ std::shared_ptr<const Bvh> BvhCache::build(std::vector<Shape> shapes) {
   for (std::size_t i = 0; i < instanced.size(); ++i) {
     bvh->own_trees.push_back(instanced[i] ? state.mesh_trees.at(bvh->shapes[i].mesh) : nullptr);
   }
-  const bool all_alike =
-      std::ranges::all_of(bvh->shapes, [](const Shape& shape) { return shape.visible == shape.casts_shadows; });
   bvh->visible = make_set(device, *bvh, &Shape::visible);
-  bvh->casters = all_alike ? bvh->visible : make_set(device, *bvh, &Shape::casts_shadows);
+  const auto set_of = [&](bool Shape::*flag) {
+    const bool alike =
+        std::ranges::all_of(bvh->shapes, [&](const Shape& shape) { return shape.visible == shape.*flag; });
+    return alike ? bvh->visible : make_set(device, *bvh, flag);
+  };
+  bvh->casters = set_of(&Shape::casts_shadows);
+  bvh->in_mirrors = set_of(&Shape::in_mirrors);
   state.last = bvh;
   return bvh;
 }

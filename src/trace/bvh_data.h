@@ -24,6 +24,7 @@ struct Bvh {
   std::deque<Ellipsoid> ellipsoids;                             ///< Embree holds their addresses
   std::shared_ptr<const ShapeSet> visible;
   std::shared_ptr<const ShapeSet> casters;
+  std::shared_ptr<const ShapeSet> in_mirrors;
   bool has_wide_packets = false;  ///< the CPU traces 16 rays at once
 };
 

@@ -11,9 +11,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
 
-/// A shadow ray stops at this share of the way, so that a surface through the light does not block it.
-inline constexpr float shadow_ray_end = 0.9999F;
-
 /// A point on a surface, and how far rounding may have moved that surface as the tracer sees it.
 struct Footing {
   Float3 position;

@@ -13,6 +13,9 @@ struct Rays {
   Floats far;
 };
 
+/// A shadow ray stops at this share of the way, so that a surface through the light does not block it.
+inline constexpr float shadow_ray_end = 0.9999F;
+
 /// In `Hits::shape`, a ray that met nothing.
 inline constexpr std::int32_t no_shape = -1;
 

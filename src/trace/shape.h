@@ -12,6 +12,7 @@ struct Shape {
   glm::dmat4x3 to_render;            ///< from the mesh's stored space or the sphere's
   bool visible = true;
   bool casts_shadows = true;
+  bool in_mirrors = true;
 
   bool operator==(const Shape&) const = default;
 };

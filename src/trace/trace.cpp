@@ -83,7 +83,8 @@ Bundle near_shapes(const HullTree& tree, Descent& descent) {
 }  // namespace
 
 void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits) {
-  const ShapeSet& set = targets == Targets::casters ? *bvh.casters : *bvh.visible;
+  const std::array sets{&bvh.visible, &bvh.visible, &bvh.casters, &bvh.in_mirrors};
+  const ShapeSet& set = **sets.at(static_cast<std::size_t>(targets));
   const bool cull = targets == Targets::visible_fronts;
   intersect_batch({bvh, set.moved.get(), false, true, block_size}, rays, cull, hits);
   if (set.instances.nodes.empty()) return;

@@ -6,7 +6,7 @@
 namespace lambent {
 
 /// The surfaces that a ray can meet.
-enum class Targets : std::uint8_t { visible, visible_fronts, casters };
+enum class Targets : std::uint8_t { visible, visible_fronts, casters, in_mirrors };
 
 /// The nearest hit of each ray. Where two surfaces tie, the answer may depend on the other rays of the block.
 void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits);

@@ -26,6 +26,9 @@ void add_material(const ControlAdder& add, const Material& material, SpecularMod
   for (const Parameter color : {kd, ka, ks, ke}) add(parameter_keys[color].value, json_of(material.colors[color]));
   add(parameter_keys[ns].value, material.shininess);
   add("specular_model", word_for(material.specular_model.value_or(usual)));
+  add("mirror", json_of(material.mirror));
+  add("opacity", material.opacity);
+  add("ior", material.ior);
 }
 
 /// Vectors are as they are written, not of unit length, so that one component can be saved alone.
@@ -33,6 +36,8 @@ void add_light(const ControlAdder& add, const Light& light, const Value& written
   add("intensity", light.intensity);
   add("color", json_of(light.color));
   add("specular", json_of(light.specular));
+  if (written["radius"]) add("radius", light.radius);
+  if (written["angle"]) add("angle", read_number(written["angle"]));
   for (const std::string_view key : {"position", "direction", "to_light"}) {
     if (written[key]) add(key, json_of(read_vector(written[key])));
   }

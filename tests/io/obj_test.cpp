@@ -173,12 +173,23 @@ TEST_F(Mtl, MapsAreFoundAsTheirNamesTravel) {
 }
 
 TEST_F(Mtl, DissolveWinsOverTr) {
-  const auto warnings = [&](const std::string& lines) {
-    return text_of(with_library("newmtl Material #25\n" + lines).findings.warnings);
+  EXPECT_EQ(material_of("d 1\nTr 1").opacity, 1);
+  EXPECT_EQ(material_of("Tr 0\nd 0.5").opacity, 0.5);
+  EXPECT_EQ(material_of("Tr 0.25").opacity, 0.75);
+  EXPECT_TRUE(contains(text_of(with_library("newmtl Material #25\nd 0").findings.warnings), "invisible"));
+}
+
+TEST_F(Mtl, IllumTurnsOnMirrorsAndRefraction) {
+  const auto effects = [&](const std::string& lines) {
+    const Material material = material_of("Ks 0.5\nNi 1.5\n" + lines);
+    return std::pair{material.mirror.x, material.ior};
   };
-  EXPECT_EQ(warnings("d 1\nTr 1"), "");
-  EXPECT_TRUE(contains(warnings("Tr 0\nd 0.5"), "not drawn: transparency"));
-  EXPECT_TRUE(contains(warnings("Tr 0.5"), "not drawn: transparency"));
+  EXPECT_EQ(effects("illum 2\nd 0.5"), std::pair(0.0, 1.0));
+  EXPECT_EQ(effects("illum 3"), std::pair(0.5, 1.0));
+  EXPECT_EQ(effects("illum 4"), std::pair(0.0, 1.0));
+  EXPECT_EQ(effects("illum 4\nd 0.5"), std::pair(0.5, 1.0));
+  EXPECT_EQ(effects("illum 7\nd 0.5"), std::pair(0.5, 1.5));
+  EXPECT_EQ(effects("illum 9\nd 0.5"), std::pair(0.0, 1.0));
 }
 
 TEST_F(Mtl, SeveralLibrariesGiveEachFaceItsMaterial) {

@@ -82,13 +82,11 @@ std::optional<MapDraft> map_of(const Import& import, const aiMaterial& material,
   return map;
 }
 
-void note_undrawn(const aiMaterial& material, bool is_gltf, Model& model) {
-  constexpr std::array<std::pair<aiTextureType, const char*>, 10> maps{
-      {{aiTextureType_NORMALS, "normal maps"},
-       {aiTextureType_NORMAL_CAMERA, "normal maps"},
-       {aiTextureType_HEIGHT, "bump maps"},
+void note_undrawn(const aiMaterial& material, Model& model) {
+  constexpr std::array<std::pair<aiTextureType, const char*>, 8> maps{
+      {{aiTextureType_HEIGHT, "bump maps"},
        {aiTextureType_DISPLACEMENT, "displacement maps"},
-       {aiTextureType_OPACITY, "transparency"},
+       {aiTextureType_OPACITY, "transparency maps"},
        {aiTextureType_LIGHTMAP, "light and occlusion maps"},
        {aiTextureType_REFLECTION, "reflection maps"},
        {aiTextureType_METALNESS, "metallic and roughness maps"},
@@ -96,10 +94,6 @@ void note_undrawn(const aiMaterial& material, bool is_gltf, Model& model) {
        {aiTextureType_UNKNOWN, "metallic and roughness maps"}}};
   for (const auto& [type, name] : maps) {
     if (material.GetTextureCount(type) > 0) model.not_drawn.insert(name);
-  }
-  const auto mode = property<aiString>(material, AI_MATKEY_GLTF_ALPHAMODE);
-  if (is_gltf && mode ? *mode != aiString{"OPAQUE"} : number_property(material, AI_MATKEY_OPACITY).value_or(1) < 1) {
-    model.not_drawn.insert("transparency");
   }
 }
 
@@ -148,6 +142,27 @@ void drop_collada_inventions(const Import& import, const aiMaterial& material, M
   if (model == aiShadingMode_NoShading) draft.colors = {Color{0}, {}, {}, draft.colors[ke]};
 }
 
+void add_effects(const Import& import, const aiMaterial& material, bool is_gltf, MaterialDraft& draft) {
+  std::optional<MapDraft>& normals = draft.maps[of_normal] = map_of(import, material, aiTextureType_NORMALS);
+  if (!normals) normals = map_of(import, material, aiTextureType_NORMAL_CAMERA);
+  const double strength = number_property(material, AI_MATKEY_GLTF_TEXTURE_SCALE(aiTextureType_NORMALS, 0)).value_or(1);
+  if (normals && std::isfinite(strength)) normals->sampler.strength = strength;
+
+  const double opacity = number_property(material, AI_MATKEY_OPACITY).value_or(1);
+  const aiString mode = property<aiString>(material, AI_MATKEY_GLTF_ALPHAMODE).value_or(aiString{});
+  if (is_gltf && mode == aiString{"OPAQUE"}) return;
+  if (!is_gltf && opacity == 0) {
+    import.model.not_drawn.insert("full transparency, by which many exporters mean none");
+  } else if (opacity < 1) {
+    draft.opacity = std::max(opacity, 0.0);
+  }
+  if (!is_gltf) return;
+  if (mode == aiString{"MASK"})
+    draft.alpha_cutoff = number_property(material, AI_MATKEY_GLTF_ALPHACUTOFF).value_or(0.5);
+  std::optional<MapDraft>& alpha = draft.maps[of_opacity] = map_of(import, material, aiTextureType_DIFFUSE);
+  if (alpha) alpha->alpha_only = true;
+}
+
 void check_values(const MaterialDraft& draft, const Path& file) {
   for (std::size_t i = 0; i < parameter_count; ++i) {
     const Vec3 value = i == ns ? Vec3{draft.shininess.value_or(0)} : color_of(draft, i);
@@ -160,11 +175,10 @@ void check_values(const MaterialDraft& draft, const Path& file) {
 }  // namespace
 
 unsigned uv_set_of(const aiMaterial& material) {
-  for (const aiTextureType type : map_types) {
-    if (material.GetTextureCount(type) > 0)
-      return static_cast<unsigned>(property<int>(material, AI_MATKEY_UVWSRC(type, 0)).value_or(0));
-  }
-  return 0;
+  const auto found =
+      std::ranges::find_if(map_types, [&](aiTextureType type) { return material.GetTextureCount(type) > 0; });
+  const aiTextureType type = found == map_types.end() ? aiTextureType_NORMALS : *found;
+  return static_cast<unsigned>(property<int>(material, AI_MATKEY_UVWSRC(type, 0)).value_or(0));
 }
 
 MaterialDraft convert_material(const Import& import, unsigned index) {
@@ -182,7 +196,7 @@ MaterialDraft convert_material(const Import& import, unsigned index) {
       .shininess = number_property(material, AI_MATKEY_SHININESS)};
   for (std::size_t i = 0; i < parameter_count; ++i) draft.maps[i] = map_of(import, material, map_types[i]);
   if (!draft.maps[kd]) draft.maps[kd] = map_of(import, material, aiTextureType_BASE_COLOR);
-  note_undrawn(material, is_gltf, import.model);
+  note_undrawn(material, import.model);
   if (extension == ".dae") drop_collada_inventions(import, material, draft);
   std::vector<Diagnostic>& notes = import.model.notes;
   if (is_gltf) {
@@ -190,6 +204,7 @@ MaterialDraft convert_material(const Import& import, unsigned index) {
   } else {
     correct_habits(draft, import.file, notes, import.model.warnings);
   }
+  add_effects(import, material, is_gltf, draft);
   check_values(draft, import.file);
   return draft;
 }

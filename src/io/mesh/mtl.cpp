@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "io/document/node.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/habits.h"
 #include "io/mesh/scanner.h"
@@ -14,20 +15,18 @@ namespace {
 std::optional<std::string_view> undrawn_feature(std::string_view keyword) {
   static const std::map<std::string_view, std::string_view> features{{"bump", "bump maps"},
                                                                      {"map_bump", "bump maps"},
-                                                                     {"norm", "normal maps"},
-                                                                     {"map_kn", "normal maps"},
+
                                                                      {"disp", "displacement maps"},
                                                                      {"map_disp", "displacement maps"},
                                                                      {"decal", "decals"},
-                                                                     {"map_d", "transparency"},
-                                                                     {"map_tr", "transparency"},
+
+                                                                     {"map_tr", "transparency maps (map_Tr)"},
                                                                      {"refl", "reflection maps"},
                                                                      {"map_refl", "reflection maps"},
                                                                      {"map_pr", "PBR maps"},
                                                                      {"map_pm", "PBR maps"},
                                                                      {"map_ps", "PBR maps"},
-                                                                     {"illum", ""},
-                                                                     {"ni", ""},
+
                                                                      {"tf", ""},
                                                                      {"kt", ""},
                                                                      {"km", ""},
@@ -81,14 +80,16 @@ Vec2 read_option_numbers(Scanner& scanner, Vec2 numbers) {
 
 /// Reads one option of a map, or returns false at its file's name.
 bool read_option(Scanner& scanner, Sampler& sampler, MtlMaterial& material) {
-  static const std::set<std::string_view> with_one_word{"-bm",     "-blendu",  "-blendv", "-boost",     "-cc",
-                                                        "-texres", "-imfchan", "-type",   "-colorspace"};
+  static const std::set<std::string_view> with_one_word{"-blendu", "-blendv",  "-boost", "-cc",
+                                                        "-texres", "-imfchan", "-type",  "-colorspace"};
   const std::size_t start = scanner.offset();
   const std::string option = lower_case(scanner.word());
   if (option == "-s") {
     sampler.scale = read_option_numbers(scanner, Vec2{1});
   } else if (option == "-o") {
     sampler.offset = read_option_numbers(scanner, Vec2{0});
+  } else if (option == "-bm") {
+    sampler.strength = scanner.number();
   } else if (option == "-clamp") {
     sampler.wrap_u = sampler.wrap_v = equal_ignoring_case(scanner.word(), "on") ? Wrap::clamp : Wrap::repeat;
   } else if (option == "-t") {
@@ -120,6 +121,8 @@ struct OpenMaterial {
   std::string_view name;
   std::optional<double> dissolve;      ///< d
   std::optional<double> transparency;  ///< Tr
+  double density = 1;                  ///< Ni
+  double illumination = 2;
 };
 
 void read_statement(Scanner& scanner, std::string_view word, std::span<const Path> folders, OpenMaterial& open) {
@@ -134,6 +137,13 @@ void read_statement(Scanner& scanner, std::string_view word, std::span<const Pat
     draft.colors[parameter] = read_color(scanner);
   } else if (parameter == ns) {
     draft.shininess = read_not_negative(scanner);
+  } else if (keyword == "map_d") {
+    draft.maps[of_opacity] = read_map(scanner, folders, open.material);
+  } else if (keyword == "norm" || keyword == "map_kn") {
+    draft.maps[of_normal] = read_map(scanner, folders, open.material);
+  } else if (keyword == "ni" || keyword == "illum") {
+    double& number = keyword == "ni" ? open.density : open.illumination;
+    number = parse_number<double>(scanner.word()).value_or(number);
   } else if (keyword == "d" || keyword == "tr") {
     const std::string_view value = scanner.word();
     (keyword == "d" ? open.dissolve : open.transparency) =
@@ -145,11 +155,38 @@ void read_statement(Scanner& scanner, std::string_view word, std::span<const Pat
   }
 }
 
+/// The models 3 to 7 trace a reflection with Ks as its weight, and 6 and 7 refract too.
+void add_effects(OpenMaterial& open, const Path& file) {
+  MtlMaterial& material = open.material;
+  MaterialDraft& draft = material.draft;
+  const double opacity = std::clamp(open.dissolve.value_or(1 - open.transparency.value_or(0)), 0.0, 1.0);
+  if (opacity < 1) draft.opacity = opacity;
+  const double model = open.illumination;
+  if (model == 4 && opacity == 1 && color_of(draft, ks) != Color{0}) {
+    material.notes.push_back(
+        {{file.string()},
+         draft.name,
+         "illum 4 (glass) on an opaque material is taken as an exporter's habit, so it is no mirror"});
+  } else if (model >= 3 && model <= 7) {
+    draft.mirror = draft.colors[ks];
+  }
+  if ((model == 6 || model == 7) && open.density >= 0.01 && open.density <= 100) draft.ior = open.density;
+  if (opacity == 0 && !draft.ior && draft.mirror.value_or(Color{0}) == Color{0}) {
+    material.warnings.push_back({{file.string()},
+                                 draft.name,
+                                 "d 0 or Tr 1 makes it invisible, though some exporters mean opaque by it",
+                                 fmt::format("to see it, add --set 'materials{}.opacity=1'", path_step(draft.name))});
+  }
+  for (std::size_t i = 0; i < of_normal; ++i) {
+    if (draft.maps[i]) draft.maps[i]->sampler.strength = 1;  // -bm means nothing there
+  }
+}
+
 void close(OpenMaterial open, const Scanner& scanner, const Path& file, MtlLibrary& library) {
   MtlMaterial& material = open.material;
   material.draft.name = open.name;
   material.draft.mtl = file;
-  if (open.dissolve.value_or(1 - open.transparency.value_or(0)) < 1) material.not_drawn.insert("transparency");
+  add_effects(open, file);
   correct_habits(material.draft, file, material.notes, material.warnings);
   const auto [first, added] = library.try_emplace(std::string{open.name}, std::move(material));
   if (!added && first->second.warnings.empty()) {

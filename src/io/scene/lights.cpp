@@ -10,14 +10,15 @@ namespace {
 
 /// The kinds of LightType, then "model".
 const Kinds& light_kinds() {
-  static const Kinds kinds{.key = "type",
-                           .shared = {"name", "intensity", "shadows"},
-                           .kinds = {{"directional", {"color", "specular", "ambient", "direction", "to_light"}},
-                                     {"point", {"color", "specular", "ambient", "position", "attenuation", "range"}},
-                                     {"spot",
-                                      {"color", "specular", "ambient", "position", "attenuation", "range", "direction",
-                                       "outer_angle", "inner_angle", "exponent", "falloff"}},
-                                     {"model", {"object"}}}};
+  static const Kinds kinds{
+      .key = "type",
+      .shared = {"name", "intensity", "shadows"},
+      .kinds = {{"directional", {"color", "specular", "ambient", "direction", "to_light", "angle", "samples"}},
+                {"point", {"color", "specular", "ambient", "position", "attenuation", "range", "radius", "samples"}},
+                {"spot",
+                 {"color", "specular", "ambient", "position", "attenuation", "range", "direction", "outer_angle",
+                  "inner_angle", "exponent", "falloff", "radius", "samples"}},
+                {"model", {"object"}}}};
   return kinds;
 }
 
@@ -34,11 +35,14 @@ Light read_light(const Value& value, LightType type, Encoding encoding) {
   light.color = read_color(value["color"], encoding, light.color);
   light.specular = read_color(value["specular"], encoding, light.color);
   light.ambient = read_color(value["ambient"], encoding, light.ambient);
+  light.samples = read_integer(value["samples"], 1, limits::samples, light.samples);
   if (type == LightType::directional) {
+    light.radius = std::sin(glm::radians(read_number(value["angle"], {0, 90}, 0)));
     light.direction = read_travel(value);
     return light;
   }
   light.position = read_vector(value["position"]);
+  light.radius = read_number(value["radius"], not_negative, light.radius);
   light.attenuation = read_vector(value["attenuation"], 3, not_negative, light.attenuation);
   if (light.attenuation == Vec3{0})
     value["attenuation"].fail("all three factors are zero", "[1, 0, 0] is no attenuation");

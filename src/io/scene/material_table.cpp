@@ -27,20 +27,34 @@ void load_maps(std::span<const MaterialDraft> drafts, Reading& reading) {
   parallel_for(maps.size(), [&](std::size_t i) { reading.assets.image(*maps[i]); });
 }
 
-Texture texture_of(const MapDraft& map, Encoding encoding, AssetCache& assets) {
+Texture texture_of(const MapDraft& map, std::size_t parameter, const Reading& reading) {
+  std::shared_ptr<const Image> image = reading.assets.image(map);
+  if (parameter == of_opacity) {
+    const std::shared_ptr<const Image> alpha = reading.assets.alpha_of(image);
+    if (!alpha->bytes && map.alpha_only) return {};
+    if (alpha->bytes) image = alpha;
+  }
   const bool trilinear = map.sampler.filter == Filter::trilinear;
-  return {assets.image(map), map.sampler, trilinear ? assets.mipmaps(map, encoding) : nullptr,
+  return {image, map.sampler,
+          trilinear ? reading.assets.mipmaps(image, map_encoding(parameter, reading.encoding)) : nullptr,
           map.embedded ? "" : map.file.string()};
 }
 
-Material complete(const MaterialDraft& draft, const Reading& reading) {
-  Material material{
-      .name = draft.name, .path = draft.path, .mtl = draft.mtl.string(), .specular_model = draft.specular_model};
+Material complete(MaterialDraft draft, const Reading& reading) {
+  Material material{.name = draft.name,
+                    .path = draft.path,
+                    .mtl = draft.mtl.string(),
+                    .specular_model = draft.specular_model,
+                    .alpha_cutoff = draft.alpha_cutoff};
   material.shininess = draft.shininess.value_or(material.shininess);
+  material.mirror = draft.mirror.value_or(material.mirror);
+  material.opacity = draft.opacity.value_or(material.opacity);
+  material.ior = draft.ior.value_or(material.ior);
   for (std::size_t i = 0; i < color_count; ++i) material.colors[i] = color_of(draft, i);
-  for (std::size_t i = 0; i < parameter_count; ++i) {
-    const auto& map = draft.maps[i];
-    if (map && !map->missing) material.maps[i] = texture_of(*map, map_encoding(i, reading.encoding), reading.assets);
+  if (draft.alpha_cutoff && !draft.maps[of_opacity] && draft.maps[kd])
+    draft.maps[of_opacity].emplace(*draft.maps[kd]).alpha_only = true;
+  for (std::size_t i = 0; i < map_count; ++i) {
+    if (const auto& map = draft.maps[i]; map && !map->missing) material.maps[i] = texture_of(*map, i, reading);
   }
   return material;
 }

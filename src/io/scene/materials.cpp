@@ -19,13 +19,15 @@ void set_map_file(const Value& value, MapDraft& map, Reading& reading) {
 }
 
 /// One that names no file changes the map that lies under it.
-MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, Reading& reading) {
+MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, bool of_normals, Reading& reading) {
   MapDraft map;
   if (value.get_if<Members>() == nullptr) {
     set_map_file(value, map, reading);
     return map;
   }
-  value.expect_keys({"file", "filter", "wrap", "scale", "offset", "flip_v"});
+  Words keys{"file", "filter", "wrap", "scale", "offset", "flip_v"};
+  if (of_normals) keys.insert(keys.end(), {"strength", "flip_green"});
+  value.expect_keys(keys);
   if (value["file"] || !under) {
     set_map_file(value["file"], map, reading);
   } else {
@@ -38,6 +40,8 @@ MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, Read
   sampler.scale = read_size(value["scale"], 2, any_number, Vec3{sampler.scale, 0});
   sampler.offset = read_size(value["offset"], 2, any_number, Vec3{sampler.offset, 0});
   sampler.flip_v = read_flag(value["flip_v"], sampler.flip_v);
+  sampler.strength = read_number(value["strength"], any_number, sampler.strength);
+  sampler.flip_green = read_flag(value["flip_green"], sampler.flip_green);
   return map;
 }
 
@@ -66,8 +70,9 @@ void lay_file_over(MaterialDraft& draft, const Value& path, std::vector<std::str
 
 void lay_over(MaterialDraft& draft, const Value& material, std::vector<std::string>& chain, Reading& reading) {
   if (material["base"]) lay_file_over(draft, material["base"], chain, reading);
-  for (std::size_t i = 0; i < parameter_count; ++i) {
-    if (const Value map = material[parameter_keys[i].map]) draft.maps[i] = read_map(map, draft.maps[i], reading);
+  for (std::size_t i = 0; i < map_count; ++i) {
+    if (const Value map = material[parameter_keys[i].map])
+      draft.maps[i] = read_map(map, draft.maps[i], i == of_normal, reading);
   }
   for (std::size_t i = 0; i < color_count; ++i) {
     if (const Value color = material[parameter_keys[i].value]) {
@@ -77,14 +82,20 @@ void lay_over(MaterialDraft& draft, const Value& material, std::vector<std::stri
   if (const Value shininess = material[parameter_keys[ns].value])
     draft.shininess = read_number(shininess, not_negative);
   if (const Value model = material["specular_model"]) draft.specular_model = read_specular_model(model);
+  if (const Value mirror = material["mirror"])
+    draft.mirror = read_color(mirror, reading.encoding, draft.mirror.value_or(Color{0}));
+  if (const Value opacity = material["opacity"]) draft.opacity = read_number(opacity, {0, 1});
+  if (const Value ior = material["ior"]) draft.ior = read_number(ior, {0.01, 100});
+  if (const Value cutoff = material["alpha_cutoff"]) draft.alpha_cutoff = read_number(cutoff, {0, 1});
 }
 
 }  // namespace
 
 const Words& material_keys() {
   static const Words keys = [] {
-    Words words{"base", "specular_model"};
+    Words words{"base", "specular_model", "mirror", "ior", "alpha_cutoff"};
     for (const ParameterKeys& parameter : parameter_keys) words.insert(words.end(), {parameter.value, parameter.map});
+    std::erase(words, "");
     return words;
   }();
   return keys;

@@ -12,7 +12,7 @@
 namespace lambent {
 namespace {
 
-enum class ShapeKind : std::uint8_t { box, quad, sphere, mesh, group };
+enum class ShapeKind : std::uint8_t { box, quad, sphere, cylinder, cone, disk, torus, mesh, group };
 
 ShapeKind read_shape_kind(const Value& object) {
   static const Kinds shapes{
@@ -22,6 +22,10 @@ ShapeKind read_shape_kind(const Value& object) {
       .kinds = {{"box", {"size"}},
                 {"quad", {"size"}},
                 {"sphere", {"radius", "segments"}},
+                {"cylinder", {"radius", "height", "caps", "segments"}},
+                {"cone", {"radius", "height", "caps", "segments"}},
+                {"disk", {"radius", "segments"}},
+                {"torus", {"radius", "tube_radius", "segments"}},
                 {"mesh",
                  {"file", "materials", "positions", "triangles", "normals", "colors", "uvs", "smooth", "fix_winding"}},
                 {"group", {"objects"}}}};
@@ -72,13 +76,27 @@ void add_shape(ObjectReader& reader, const Value& value, const Inherited& own, s
   add_object(reader, value, std::move(object), {scaling(size)});
 }
 
-void add_sphere(ObjectReader& reader, const Value& value, const Inherited& own) {
-  std::shared_ptr<const Mesh> mesh;
-  if (value["segments"]) {
-    const int segments = read_integer(value["segments"], 3, limits::sphere_segments);
-    mesh = reader.reading.assets.mesh(fmt::format("sphere {}", segments), [&] { return unit_sphere(segments); });
-  }
-  add_shape(reader, value, own, std::move(mesh), Vec3{read_number(value["radius"], not_negative, 1)});
+void add_round_shape(ObjectReader& reader, const Value& value, const Inherited& own, ShapeKind kind) {
+  const double radius = read_number(value["radius"], kind == ShapeKind::torus ? positive : not_negative, 1);
+  if (kind == ShapeKind::sphere && !value["segments"]) return add_shape(reader, value, own, nullptr, Vec3{radius});
+
+  const int segments = read_integer(value["segments"], 3, limits::segments, 256);
+  const bool caps = read_flag(value["caps"], true);
+  const double tube = value["tube_radius"] ? read_number(value["tube_radius"], {0, radius}) / radius : 0.25;
+  const auto make = [&] {
+    switch (kind) {
+      case ShapeKind::cylinder: return unit_cylinder(segments, caps);
+      case ShapeKind::cone: return unit_cone(segments, caps);
+      case ShapeKind::disk: return unit_disk(segments);
+      case ShapeKind::torus: return unit_torus(segments, tube);
+      default: return unit_sphere(segments);
+    }
+  };
+  const bool has_height = kind == ShapeKind::cylinder || kind == ShapeKind::cone;
+  add_shape(
+      reader, value, own,
+      reader.reading.assets.mesh(fmt::format("round {} {} {} {}", static_cast<int>(kind), segments, caps, tube), make),
+      {radius, has_height ? read_number(value["height"], not_negative, 2) / 2 : radius, radius});
 }
 
 void add_model(ObjectReader& reader, const Value& value, const Inherited& own) {
@@ -173,11 +191,12 @@ void read_list(ObjectReader& reader, const Value& list, const Inherited& inherit
     switch (kind) {
       case ShapeKind::box: add_shape(reader, value, own, assets.mesh("box", unit_box), size(3)); break;
       case ShapeKind::quad: add_shape(reader, value, own, assets.mesh("quad", unit_quad), {Vec2{size(2)}, 1}); break;
-      case ShapeKind::sphere: add_sphere(reader, value, own); break;
       case ShapeKind::mesh: add_mesh(reader, value, own); break;
       case ShapeKind::group:
         if (!value["objects"]) value["objects"].fail_expecting("a list of objects");
         read_list(reader, value["objects"], own, own_path + ".objects");
+        break;
+      default: add_round_shape(reader, value, own, kind);
     }
     place_copies(reader, value, first_object, first_model);
     if (value["name"])

@@ -1,5 +1,7 @@
 #include "io/scene/scene.h"
 
+#include <fmt/core.h>
+
 #include "io/document/numbers.h"
 #include "io/scene/camera.h"
 #include "io/scene/lights.h"
@@ -16,6 +18,16 @@ Contents read_contents_at_time_zero(const Node& root, const Reading& reading) {
   Reading quiet{reading.assets, unheeded, reading.encoding, true};
   MaterialTable materials{value["materials"], quiet};
   return read_objects(value["objects"], Frequency::pixel, materials, quiet);
+}
+
+void refuse_endless_branching(const Scene& scene, const Value& max_depth) {
+  for (const Material& material : scene.materials) {
+    if (scene.shading.max_depth <= limits::branching_depth || material.mirror == Color{0} || !is_see_through(material))
+      continue;
+    max_depth.fail(
+        fmt::format("{} both mirrors and lets through, which doubles the rays at each step, so the limit is {}",
+                    label_of(material), limits::branching_depth));
+  }
 }
 
 }  // namespace
@@ -47,6 +59,7 @@ Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache
   });
   scene.materials = materials.finish();
   scene.objects = std::move(contents.objects);
+  refuse_endless_branching(scene, value["shading"]["max_depth"]);
   scope.refuse_unused_overrides();
   return scene;
 }

@@ -55,8 +55,8 @@ ImageSettings read_image_settings(const Value& value, ImageSettings image) {
 }
 
 ShadingSettings read_shading_settings(const Value& value, ShadingSettings shading) {
-  value.expect_keys(
-      {"specular_model", "frequency", "shadows", "smooth_terminator", "facing", "viewer", "back_faces", "clamp"});
+  value.expect_keys({"specular_model", "frequency", "shadows", "smooth_terminator", "facing", "viewer", "back_faces",
+                     "clamp", "max_depth", "ambient_occlusion"});
   if (value["specular_model"]) shading.specular_model = read_specular_model(value["specular_model"]);
   shading.frequency = read_frequency(value["frequency"], shading.frequency);
   shading.shadows = read_flag(value["shadows"], shading.shadows);
@@ -65,6 +65,12 @@ ShadingSettings read_shading_settings(const Value& value, ShadingSettings shadin
   shading.viewer = read_word<Viewer>(value["viewer"], {"local", "infinite"}, shading.viewer);
   shading.back_faces = read_word<BackFaces>(value["back_faces"], {"flip", "keep", "cull"}, shading.back_faces);
   if (value["clamp"]) shading.clamp = read_flag(value["clamp"], true);
+  shading.max_depth = read_integer(value["max_depth"], 0, limits::depth, shading.max_depth);
+  if (const Value occlusion = value["ambient_occlusion"]) {
+    occlusion.expect_keys({"distance", "samples"});
+    shading.ambient_occlusion = {read_number(occlusion["distance"], positive, AmbientOcclusion{}.distance),
+                                 read_integer(occlusion["samples"], 1, limits::samples, AmbientOcclusion{}.samples)};
+  }
   return shading;
 }
 

@@ -1,0 +1,122 @@
+#include "render/bounces.h"
+
+#include "render/contacts.h"
+#include "render/maps.h"
+
+namespace lambent {
+namespace {
+
+/// A surface as a ray finds it. Its normals are unit length, and point to the side that the ray came from.
+struct Meeting {
+  Vec3 direction;  ///< unit length
+  Vec3 geometric;
+  Vec3 normal;
+  bool entering;
+};
+
+Meeting meeting_at(const Stage& stage, const Sight& sight, const SurfacePoints& contacts, std::size_t i) {
+  const Vec3 direction = unit_or_zero(get(sight.rays.direction, i));
+  const Vec3 outward = get(contacts.outward, i);
+  const bool entering = glm::dot(outward, direction) <= 0;
+  const Vec3 geometric = entering ? outward : -outward;
+  Vec3 normal = unit_or_zero(mapped_normal(stage, sight, contacts, i));
+  if (glm::dot(normal, geometric) < 0) normal = -normal;
+  return {direction, geometric, glm::dot(normal, direction) < 0 ? normal : geometric, entering};
+}
+
+/// A smooth normal can send a ray to the wrong side of its triangle; it is folded back.
+Vec3 kept_to(const Vec3& side, const Vec3& direction) {
+  return glm::dot(side, direction) < 0 ? glm::reflect(direction, side) : direction;
+}
+
+void set_ray(Branch& branch, std::size_t i, const Vec3f& origin, const Vec3& direction) {
+  put(branch.rays.origin, i, origin);
+  put(branch.rays.direction, i, direction);
+  branch.rays.near[i] = 0;
+  branch.rays.far[i] = std::numeric_limits<float>::infinity();
+  branch.bent[i] = true;
+}
+
+/// Drops the rays that weigh too little to show in a float, and the branch if none is left.
+void add_branch(Branch& branch, std::vector<Branch>& branches) {
+  bool any = false;
+  for (std::size_t i = 0; i < block_size; ++i) {
+    const bool counts = max_component(get(branch.weight, i)) > 0x1p-24 && branch.rays.near[i] < branch.rays.far[i];
+    if (!counts) branch.rays.far[i] = -1;
+    any = any || counts;
+  }
+  if (any) branches.push_back(branch);
+}
+
+}  // namespace
+
+Branch camera_branch(const Rays& rays) {
+  Branch branch{rays};
+  for (std::size_t i = 0; i < block_size; ++i) put(branch.weight, i, Vec3f{1});
+  return branch;
+}
+
+void branch_out(const Stage& stage, const Sight& sight, Branch& branch, std::vector<Branch>& branches) {
+  SurfacePoints contacts{};
+  make_contacts(stage, sight, contacts);
+  Branch reflected{branch.rays, {}, branch.bent, branch.depth + 1, true};
+  Branch through{branch.rays, {}, branch.bent, branch.depth + 1, branch.in_mirror};
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (sight.hits.shape[i] == no_shape) continue;
+    const Material& material = stage.scene->materials[static_cast<std::size_t>(contacts.shading.material[i])];
+    const Vec3f weight = glm::min(get(branch.weight, i), 1e18F);
+    const float opacity = opacity_at(stage, contacts, i);
+    put(branch.weight, i, weight * opacity);
+    if (opacity == 1 && material.mirror == Color{0}) continue;
+
+    const Meeting at = meeting_at(stage, sight, contacts, i);
+    const Vec3 refracted = glm::refract(at.direction, at.normal, at.entering ? 1 / material.ior : material.ior);
+    const bool is_total = material.ior != 1 && !(glm::length(refracted) > 0);
+    put(reflected.weight, i, weight * (Vec3f{glm::min(material.mirror, 1e18)} + (is_total ? 1 - opacity : 0)));
+    put(through.weight, i, weight * (is_total ? 0 : 1 - opacity));
+    set_ray(reflected, i, get(contacts.return_origin, i), kept_to(at.geometric, glm::reflect(at.direction, at.normal)));
+    if (material.ior == 1) {
+      through.rays.near[i] = past_the_hit(sight, contacts, i);
+    } else if (!is_total) {
+      set_ray(through, i, get(contacts.shading.position, i) - Vec3f{at.geometric} * contacts.clearance[i],
+              kept_to(-at.geometric, refracted));
+    }
+  }
+  if (branch.depth == stage.scene->shading.max_depth) return;
+  add_branch(reflected, branches);
+  add_branch(through, branches);
+}
+
+void weigh_points(const Branch& branch, ShadingPoints& points) {
+  points.in_mirror = branch.in_mirror;
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (points.material[i] == no_material) continue;
+    put(points.weight, i, get(points.weight, i) * get(branch.weight, i));
+    if (branch.bent[i]) put(points.to_eye, i, -get(branch.rays.direction, i));
+  }
+}
+
+bool take_misses(const Stage& stage, const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage) {
+  bool any = false;
+  points.in_mirror = branch.in_mirror;
+  for (std::size_t i = 0; i < block_size; ++i) {
+    points.material[i] = no_material;
+    if (branch.rays.far[i] < 0 || hits.shape[i] != no_shape) continue;
+    if (!branch.in_mirror) {
+      coverage[i] -= branch.weight.x[i];
+      continue;
+    }
+    points.material[i] = static_cast<std::int32_t>(stage.scene->materials.size());
+    put(points.weight, i, get(branch.weight, i));
+    put(points.emissive_tint, i, Vec3f{1});
+    for (Floats3* unused : {&points.position, &points.normal, &points.to_eye, &points.diffuse_tint,
+                            &points.ambient_tint, &points.specular_tint})
+      put(*unused, i, Vec3f{0});
+    points.ceiling[i] = std::numeric_limits<float>::infinity();
+    any = true;
+  }
+  for (Floats& visibility : points.visibility) visibility.fill(0);
+  return any;
+}
+
+}  // namespace lambent

@@ -1,0 +1,97 @@
+#include "render/contacts.h"
+
+#include "core/limits.h"
+
+namespace lambent {
+namespace {
+
+const Material& material_at(const Stage& stage, const SurfacePoints& contacts, std::size_t i) {
+  return stage.scene->materials[static_cast<std::size_t>(contacts.shading.material[i])];
+}
+
+bool is_hole(const Stage& stage, const SurfacePoints& contacts, std::size_t i) {
+  const Material& material = material_at(stage, contacts, i);
+  const bool does_nothing_else = material.mirror == Color{0} && material.ior == 1;
+  return (material.alpha_cutoff || does_nothing_else) && opacity_at(stage, contacts, i) == 0;
+}
+
+/// Traces the rays of `sight`, which has their hits, on from each hit for which `passes(contacts, i)` is true.
+/// `met(i)` is called for each ray that was traced again.
+template <typename Passes, typename Met>
+void pass_through(const Stage& stage, Targets targets, Sight& sight, const Passes& passes, const Met& met) {
+  SurfacePoints contacts{};
+  for (int layer = 0; layer < limits::layers; ++layer) {
+    make_contacts(stage, sight, contacts);
+    bool any = false;
+    for (std::size_t i = 0; i < block_size; ++i) {
+      const bool goes_on = sight.hits.shape[i] != no_shape && passes(contacts, i);
+      if (goes_on) sight.rays.near[i] = std::min(past_the_hit(sight, contacts, i), sight.rays.far[i]);
+      if (!goes_on) sight.rays.far[i] = -1;
+      any = any || goes_on;
+    }
+    if (!any) return;
+    find_nearest(*stage.bvh, sight.rays, targets, sight.hits);
+    for (std::size_t i = 0; i < block_size; ++i) {
+      if (sight.rays.near[i] >= sight.rays.far[i]) sight.hits.shape[i] = no_shape;
+      if (sight.rays.far[i] >= 0) met(i);
+    }
+  }
+}
+
+}  // namespace
+
+void make_contacts(const Stage& stage, const Sight& sight, SurfacePoints& contacts) {
+  contacts.shading.tinted = true;
+  make_points(stage, sight, at_the_hit, contacts);
+}
+
+float opacity_at(const Stage& stage, const SurfacePoints& contacts, std::size_t i) {
+  const Material& material = material_at(stage, contacts, i);
+  const Texture& map = material.maps[of_opacity];
+  const float texel = map.image ? look_up(map, {contacts.u[i], contacts.v[i]}, Encoding::linear).x : 1;
+  const float opacity = std::clamp(static_cast<float>(material.opacity) * texel, 0.0F, 1.0F);
+  if (material.alpha_cutoff) return opacity >= static_cast<float>(*material.alpha_cutoff) ? 1 : 0;
+  return opacity > 1 - 0x1p-20F ? 1 : opacity;  // a blend of opaque texels may be a hair short
+}
+
+float past_the_hit(const Sight& sight, const SurfacePoints& contacts, std::size_t i) {
+  const Vec3f direction = get(sight.rays.direction, i);
+  const float steepness =
+      std::max(std::abs(glm::dot(direction, get(contacts.outward, i))), glm::length(direction) / 1024);
+  return sight.hits.t[i] * (1 + 0x1p-20F) + 2 * contacts.clearance[i] / steepness;
+}
+
+void find_surfaces(const Stage& stage, Targets targets, Sight& sight) {
+  find_nearest(*stage.bvh, sight.rays, targets, sight.hits);
+  if (!stage.has_see_through) return;
+  Sight onward = sight;
+  const auto passes = [&](const SurfacePoints& contacts, std::size_t i) { return is_hole(stage, contacts, i); };
+  pass_through(stage, targets, onward, passes, [&](std::size_t i) {
+    sight.hits.shape[i] = onward.hits.shape[i];
+    sight.hits.t[i] = onward.hits.t[i];
+    sight.hits.triangle[i] = onward.hits.triangle[i];
+    sight.hits.u[i] = onward.hits.u[i];
+    sight.hits.v[i] = onward.hits.v[i];
+    put(sight.hits.on_sphere, i, get(onward.hits.on_sphere, i));
+  });
+}
+
+void find_transmittance(const Stage& stage, const Rays& rays, bool use_hulls, Floats& visibility) {
+  if (!stage.has_see_through) return find_blocked(*stage.bvh, rays, use_hulls, visibility);
+  Floats unblocked;
+  unblocked.fill(1);
+  find_blocked(*stage.bvh, rays, use_hulls, unblocked);
+  if (std::ranges::count(unblocked, 0) == 0) return;
+  Sight sight{rays, {}};
+  for (std::size_t i = 0; i < block_size; ++i) sight.rays.far[i] = unblocked[i] > 0 ? -1 : rays.far[i];
+  find_nearest(*stage.bvh, sight.rays, Targets::casters, sight.hits);
+  const auto passes = [&](const SurfacePoints& contacts, std::size_t i) {
+    return (visibility[i] *= 1 - opacity_at(stage, contacts, i)) > 0;
+  };
+  pass_through(stage, Targets::casters, sight, passes, [](std::size_t) {});
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (sight.rays.far[i] >= 0 && sight.hits.shape[i] != no_shape) visibility[i] = 0;  // past the limit on layers
+  }
+}
+
+}  // namespace lambent

@@ -1,0 +1,123 @@
+#include "render/fans.h"
+
+#include <bit>
+
+#include "render/contacts.h"
+
+namespace lambent {
+namespace {
+
+/// A cone of rays from one point.
+struct Fan {
+  Vec3f axis;
+  Vec3f first;  ///< with `second`, unit vectors across the axis, turned at random
+  Vec3f second;
+  float jitter;  ///< from 0 to 1
+};
+
+std::uint64_t hash_of(const Vec3f& point) {
+  std::uint64_t hash = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    hash = (hash + std::bit_cast<std::uint32_t>(point[axis]) + 1) * 0x9E3779B97F4A7C15U;
+    hash = (hash ^ hash >> 29U) * 0xBF58476D1CE4E5B9U;
+    hash ^= hash >> 32U;
+  }
+  return hash;
+}
+
+Fan fan_from(const Vec3f& origin, const Vec3& axis) {
+  const std::uint64_t hash = hash_of(origin);
+  const double turn = 2 * pi * static_cast<double>(hash >> 32U) * 0x1p-32;
+  const Vec3 across = unit_or_zero(glm::cross(axis, std::abs(axis.x) < 0.5 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
+  const Vec3 first = across * std::cos(turn) + glm::cross(axis, across) * std::sin(turn);
+  return {axis, first, glm::cross(axis, first), static_cast<float>(hash & 0xFFFFFFU) * 0x1p-24F};
+}
+
+struct FanRay {
+  Vec3f direction;
+  float far;
+};
+
+/// The mean transmittance of each point's fan, or 1 where it has none. The rays lie on a golden spiral:
+/// `ray_of(i, share, outward)` gives the one that has that share of the fan inside it, and leans that way off the axis.
+template <typename RayOf>
+Floats trace_fans(const Stage& stage, const Floats3& origins, std::span<const std::optional<Fan>> fans, int samples,
+                  bool use_hulls, const RayOf& ray_of) {
+  Floats sums{};
+  Rays rays{.origin = origins};
+  for (int k = 0; k < samples; ++k) {
+    const double turn = 2 * pi * std::numbers::phi * k;
+    const Vec2f around{std::cos(turn), std::sin(turn)};
+    for (std::size_t i = 0; i < block_size; ++i) {
+      rays.far[i] = -1;
+      if (!fans[i]) continue;
+      const FanRay ray = ray_of(i, (static_cast<float>(k) + fans[i]->jitter) / static_cast<float>(samples),
+                                fans[i]->first * around.x + fans[i]->second * around.y);
+      put(rays.direction, i, ray.direction);
+      rays.far[i] = ray.far;
+    }
+    Floats seen;
+    seen.fill(1);
+    find_transmittance(stage, rays, use_hulls, seen);
+    for (std::size_t i = 0; i < block_size; ++i) sums[i] += seen[i];
+  }
+  for (float& sum : sums) sum /= static_cast<float>(samples);
+  return sums;
+}
+
+}  // namespace
+
+void find_soft_shadows(const Stage& stage, const LightConstants& light, int samples, bool use_hulls,
+                       const SurfacePoints& points, Floats& visibility) {
+  std::array<std::optional<Fan>, block_size> fans;
+  Floats sines;  // of the cone's angle
+  Floats gaps;   // 1 - its cosine
+  Floats distances;
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (visibility[i] == 0 || points.receives_shadows[i] == 0) continue;
+    const Vec3f origin = get(points.shadow_origin, i);
+    const Vec3 offset = light.position - origin * light.w;
+    const double distance = glm::length(offset);
+    if (light.w > 0 && distance <= light.radius) continue;  // inside the light
+    const double sine = std::min(light.radius / distance, 1.0);
+    sines[i] = static_cast<float>(sine);
+    gaps[i] = static_cast<float>(sine * sine / (1 + std::sqrt(1 - sine * sine)));
+    distances[i] = light.w > 0 ? static_cast<float>(distance / light.w) : std::numeric_limits<float>::infinity();
+    fans[i] = fan_from(origin, offset / distance);
+  }
+  const Floats seen = trace_fans(
+      stage, points.shadow_origin, fans, samples, use_hulls, [&](std::size_t i, float share, const Vec3f& outward) {
+        const float gap = share * gaps[i];
+        const float sine_squared = gap * (2 - gap);
+        const float to_surface = 1 - gap - std::sqrt(std::max(sines[i] * sines[i] - sine_squared, 0.0F));
+        return FanRay{fans[i]->axis * (1 - gap) + outward * std::sqrt(sine_squared),
+                      distances[i] * (light.w > 0 ? to_surface * shadow_ray_end : 1)};
+      });
+  for (std::size_t i = 0; i < block_size; ++i) visibility[i] *= seen[i];
+}
+
+void occlude_ambient(const Stage& stage, bool use_hulls, SurfacePoints& points) {
+  const AmbientOcclusion& settings = *stage.scene->shading.ambient_occlusion;
+  const double reach = settings.distance * stage.space.scale;
+  const float far = reach < 1e30 ? static_cast<float>(reach) : std::numeric_limits<float>::infinity();
+  ShadingPoints& shading = points.shading;
+  std::array<std::optional<Fan>, block_size> fans;
+  for (std::size_t i = 0; i < block_size; ++i) {
+    const Vec3 normal = shading.material[i] == no_material ? Vec3{0} : unit_or_zero(get(shading.normal, i));
+    if (normal != Vec3{0} && points.receives_shadows[i] > 0) fans[i] = fan_from(get(points.shadow_origin, i), normal);
+  }
+  points.openness = trace_fans(stage, points.shadow_origin, fans, settings.samples, use_hulls,
+                               [&](std::size_t i, float share, const Vec3f& outward) {
+                                 const Vec3f direction =
+                                     fans[i]->axis * std::sqrt(std::max(1 - share, 0.0F)) + outward * std::sqrt(share);
+                                 // A smooth surface must not hide its own sky, so a ray that dips below its triangle is
+                                 // folded back.
+                                 const Vec3f plane = get(points.outward, i);
+                                 const bool dips = glm::dot(direction, plane) * glm::dot(fans[i]->axis, plane) < 0;
+                                 return FanRay{dips ? glm::reflect(direction, plane) : direction, far};
+                               });
+  for (std::size_t i = 0; i < block_size; ++i)
+    put(shading.ambient_tint, i, get(shading.ambient_tint, i) * points.openness[i]);
+}
+
+}  // namespace lambent
