@@ -1,14 +1,15 @@
 #include "render/facts.h"
 
+#include "render/contacts.h"
 #include "render/maps.h"
 #include "render/planes.h"
+#include "scene/shapes.h"
 
 namespace lambent {
 
 std::vector<std::optional<HitFacts>> find_facts(const Stage& stage, const Sight& sight) {
   SurfacePoints points{};
-  points.shading.tinted = true;  // for the uvs
-  make_points(stage, sight, at_the_hit, points);
+  make_contacts(stage, sight, points);
   std::vector<std::optional<HitFacts>> facts(block_size);
   for (std::size_t i = 0; i < block_size; ++i) {
     if (sight.hits.shape[i] == no_shape) continue;
@@ -28,7 +29,7 @@ std::vector<std::optional<HitFacts>> find_facts(const Stage& stage, const Sight&
                 .position = to_world(stage, position),
                 .normal = mapped_normal(stage, sight, points, i),
                 .geometric_normal = unit_or_zero(Mat3{surface.normal_matrix} * outward),
-                .uv = {points.u[i], points.v[i]},
+                .uv = hit ? Vec2f{points.u[i], points.v[i]} : sphere_uv(get(sight.hits.on_sphere, i)),
                 .depth = depth,
                 .distance = depth * glm::length(Vec3{get(sight.rays.direction, i)})};
   }

@@ -15,22 +15,22 @@ struct Fan {
   float jitter;  ///< from 0 to 1
 };
 
-std::uint64_t hash_of(const Vec3f& point) {
+/// Two numbers from 0 to 1 that look random.
+Vec2f hash_of(const Vec3f& point) {
   std::uint64_t hash = 0;
   for (int axis = 0; axis < 3; ++axis) {
     hash = (hash + std::bit_cast<std::uint32_t>(point[axis]) + 1) * 0x9E3779B97F4A7C15U;
     hash = (hash ^ hash >> 29U) * 0xBF58476D1CE4E5B9U;
     hash ^= hash >> 32U;
   }
-  return hash;
+  return Vec2f{hash >> 40U, hash & 0xFFFFFFU} * 0x1p-24F;
 }
 
-Fan fan_from(const Vec3f& origin, const Vec3& axis) {
-  const std::uint64_t hash = hash_of(origin);
-  const double turn = 2 * pi * static_cast<double>(hash >> 32U) * 0x1p-32;
+Fan fan_from(const SurfacePoints& points, std::size_t i, const Vec3& axis) {
+  const float turn = 2 * std::numbers::pi_v<float> * points.turn[i];
   const Vec3 across = unit_or_zero(glm::cross(axis, std::abs(axis.x) < 0.5 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
-  const Vec3 first = across * std::cos(turn) + glm::cross(axis, across) * std::sin(turn);
-  return {axis, first, glm::cross(axis, first), static_cast<float>(hash & 0xFFFFFFU) * 0x1p-24F};
+  const Vec3 first = across * double{std::cos(turn)} + glm::cross(axis, across) * double{std::sin(turn)};
+  return {axis, first, glm::cross(axis, first), points.jitter[i]};
 }
 
 struct FanRay {
@@ -67,6 +67,24 @@ Floats trace_fans(const Stage& stage, const Floats3& origins, std::span<const st
 
 }  // namespace
 
+bool has_fans(const Scene& scene) {
+  return scene.shading.ambient_occlusion ||
+         std::ranges::any_of(scene.lights, [](const Light& light) { return light.radius > 0; });
+}
+
+void scatter_fans(const Stage& stage, const Pixel& corner, const SampleBlock& samples, const Hits& hits,
+                  SurfacePoints& points) {
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (points.shading.material[i] == no_material) continue;
+    const Vec2f at{samples.x[i], samples.y[i]};
+    const Vec2f scatter = is_shaded_at_corners(object_of(stage, surface_at(stage, hits.shape[i])))
+                              ? hash_of(get(points.shading.position, i))
+                              : glm::fract(hash_of({Vec2f{corner} + glm::floor(at), 0}) + glm::fract(at));
+    points.turn[i] = scatter.x;
+    points.jitter[i] = scatter.y;
+  }
+}
+
 void find_soft_shadows(const Stage& stage, const LightConstants& light, int samples, bool use_hulls,
                        const SurfacePoints& points, Floats& visibility) {
   std::array<std::optional<Fan>, block_size> fans;
@@ -83,7 +101,7 @@ void find_soft_shadows(const Stage& stage, const LightConstants& light, int samp
     sines[i] = static_cast<float>(sine);
     gaps[i] = static_cast<float>(sine * sine / (1 + std::sqrt(1 - sine * sine)));
     distances[i] = light.w > 0 ? static_cast<float>(distance / light.w) : std::numeric_limits<float>::infinity();
-    fans[i] = fan_from(origin, offset / distance);
+    fans[i] = fan_from(points, i, offset / distance);
   }
   const Floats seen = trace_fans(
       stage, points.shadow_origin, fans, samples, use_hulls, [&](std::size_t i, float share, const Vec3f& outward) {
@@ -104,7 +122,7 @@ void occlude_ambient(const Stage& stage, bool use_hulls, SurfacePoints& points) 
   std::array<std::optional<Fan>, block_size> fans;
   for (std::size_t i = 0; i < block_size; ++i) {
     const Vec3 normal = shading.material[i] == no_material ? Vec3{0} : unit_or_zero(get(shading.normal, i));
-    if (normal != Vec3{0} && points.receives_shadows[i] > 0) fans[i] = fan_from(get(points.shadow_origin, i), normal);
+    if (normal != Vec3{0} && points.receives_shadows[i] > 0) fans[i] = fan_from(points, i, normal);
   }
   points.openness = trace_fans(stage, points.shadow_origin, fans, settings.samples, use_hulls,
                                [&](std::size_t i, float share, const Vec3f& outward) {

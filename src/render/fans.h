@@ -1,12 +1,19 @@
 #pragma once
 
+#include "render/samples.h"
 #include "render/surface_points.h"
 #include "shading/lighting.h"
 
 namespace lambent {
 
-// Visibility that takes a fan of rays from each point. A fan's pattern follows from the point's position alone, so the
-// bytes repeat.
+// Visibility that takes a fan of rays from each point.
+
+bool has_fans(const Scene& scene);
+
+/// Chooses how each point's fans are turned. The samples of a pixel fill each other's gaps, a triangle's corner is the
+/// same for all of them, and nothing depends on the thread or the frame.
+void scatter_fans(const Stage& stage, const Pixel& corner, const SampleBlock& samples, const Hits& hits,
+                  SurfacePoints& points);
 
 /// Multiplies `visibility` by the share of the light's ball, by solid angle, that is in sight.
 void find_soft_shadows(const Stage& stage, const LightConstants& light, int samples, bool use_hulls,

@@ -57,7 +57,7 @@ void apply_maps(const Stage& stage, const Sight& sight, SurfacePoints& points) {
 
     // Where several surfaces add up to a sample, it is their sum that is clamped; but a corner always is.
     const Object& object = object_of(stage, surface_at(stage, sight.hits.shape[i]));
-    const bool is_part = stage.has_bounces && !(object.mesh && is_at_corners(object.frequency));
+    const bool is_part = stage.has_bounces && !is_shaded_at_corners(object);
     shading.ceiling[i] = is_part ? std::numeric_limits<float>::infinity() : 1;
   }
 }

@@ -57,7 +57,7 @@ ProbedPoint read_point(const Plan& plan, const Workspace& work, int layer, std::
   point.object = surface_at(plan.stage, work.sight.hits.shape[i]).object;
   if (plan.stage.scene->shading.ambient_occlusion) point.openness = work.points.openness[i];
   const Object& object = plan.stage.scene->objects[*point.object];
-  if (object.mesh && is_at_corners(object.frequency)) point.corner = corner_of(object.frequency, layer);
+  if (is_shaded_at_corners(object)) point.corner = corner_of(object.frequency, layer);
   return point;
 }
 

@@ -143,10 +143,11 @@ HWY_INLINE void keep_point(const SurfaceHits& at, const Point& point, Int materi
   keep(at, points.clearance, clearance(facing));
 }
 
-HWY_INLINE void add_sphere(const SurfaceHits& at, SurfacePoints& points) {
+HWY_INLINE void add_sphere(const SurfaceHits& at, const Material& material, SurfacePoints& points) {
   keep_point(at, sphere_point(at), all(at.object.materials[0]), points);
   if (!points.shading.tinted) return;
   keep(at, points.shading.diffuse_tint, thrice(all(1.0F)));
+  if (!has_maps(material)) return;
   for (std::size_t i = at.i; i < at.i + lane_count; ++i) {
     if (at.hits.shape[i] != at.hits.shape[at.i + first_lane(at.lanes)]) continue;
     const Vec2f uv = sphere_uv(get(at.hits.on_sphere, i));
@@ -200,7 +201,7 @@ int make_points_lanes(const Stage& stage, const Sight& sight, int layer, Surface
       if (object.mesh) {
         add_triangles(at, layer, points);
       } else {
-        add_sphere(at, points);
+        add_sphere(at, stage.scene->materials[static_cast<std::size_t>(object.materials[0])], points);
       }
     });
     store(points.shading.to_eye, i,

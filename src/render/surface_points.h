@@ -17,12 +17,14 @@ struct SurfacePoints {
   ShadingPoints shading;
   Floats3 shadow_origin;
   Floats receives_shadows;  ///< 1 or 0
+  Floats turn;              ///< with `jitter`, from 0 to 1: the pattern of its fans of rays, if the scene has any
+  Floats jitter;
   // The rest is filled only if `shading.tinted`.
   Floats3 outward;        ///< the geometric normal, towards the front
   Floats3 return_origin;  ///< for rays that leave on the side from which this one came
   Floats clearance;       ///< the distance off the surface at which a ray no longer meets it
   Floats openness;        ///< what ambient occlusion leaves, if it is on
-  Floats u;               ///< of the sample
+  Floats u;               ///< of the sample; on an exact sphere, only if its material has maps
   Floats v;
 };
 

@@ -46,9 +46,10 @@ Targets camera_targets(const Stage& stage) {
 }
 
 /// Makes the layers of points at the hits in `work.sight`. Without a `branch`, each is all of its sample.
-void read_layers(const Plan& plan, bool at_centers, const Branch* branch, Workspace& work,
-                 const std::function<void(int layer)>& read) {
+void read_layers(const Plan& plan, const Pixel& corner, const SampleBlock& samples, const Branch* branch,
+                 Workspace& work, const std::function<void(int layer)>& read) {
   const Stage& stage = plan.stage;
+  const bool at_centers = work.depth == 0 && is_multisampled(stage.scene->image);
   for (int layer = 0, layers = 1; layer < layers; ++layer) {
     layers = make_points(stage, work.sight, layer, work.points);
     if (layers == 0) return;
@@ -58,6 +59,7 @@ void read_layers(const Plan& plan, bool at_centers, const Branch* branch, Worksp
     for (const PointChange& change : plan.point_changes) change(stage, work.sight, layer, work.points);
     if (work.points.shading.tinted) apply_maps(stage, work.sight, work.points);
     if (branch != nullptr) weigh_points(*branch, work.points.shading);
+    if (has_fans(*stage.scene)) scatter_fans(stage, corner, samples, work.sight.hits, work.points);
     if (stage.scene->shading.ambient_occlusion) occlude_ambient(stage, plan.shortcuts.hulls, work.points);
     Shortcuts shortcuts = plan.shortcuts;
     shortcuts.repeats = shortcuts.repeats && layers > 1;  // only vertices repeat
@@ -90,12 +92,11 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     branch = camera_branch(work.sight.rays);
     branch_out(stage, work.sight, *branch, work.branches);
   }
-  const bool multisample = is_multisampled(stage.scene->image);
-  if (multisample) {
+  if (is_multisampled(stage.scene->image)) {
     work.sample_sight = work.sight;
     move_to_centers(stage, corner, samples, work.sight);
   }
-  read_layers(plan, multisample, branch ? &*branch : nullptr, work, read);
+  read_layers(plan, corner, samples, branch ? &*branch : nullptr, work, read);
 
   while (!work.branches.empty()) {
     branch = work.branches.back();
@@ -105,7 +106,7 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     find_surfaces(stage, branch->in_mirror ? Targets::in_mirrors : camera_targets(stage), work.sight);
     if (take_misses(stage, *branch, work.sight.hits, work.points.shading, work.coverage)) read(background_layer);
     branch_out(stage, work.sight, *branch, work.branches);
-    read_layers(plan, false, &*branch, work, read);
+    read_layers(plan, corner, samples, &*branch, work, read);
   }
 }
 

@@ -32,6 +32,8 @@ struct Object {
   bool operator==(const Object&) const = default;
 };
 
+inline bool is_shaded_at_corners(const Object& object) { return object.mesh && is_at_corners(object.frequency); }
+
 /// A box around all copies.
 inline Bounds world_bounds(const Object& object) {
   const Bounds local = object.mesh ? object.mesh->bounds : Bounds{Vec3{-1}, Vec3{1}};
