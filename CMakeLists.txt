@@ -52,6 +52,7 @@ function(compile_by_folder target)
 endfunction()
 
 add_subdirectory(src)
+add_subdirectory(packaging)
 if(LAMBENT_TESTS)
   enable_testing()
   add_subdirectory(tests)

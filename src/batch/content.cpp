@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "io/digest.h"
+#include "io/bytes.h"
 #include "io/document/json.h"
 
 namespace lambent {

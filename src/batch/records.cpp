@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "io/digest.h"
+#include "io/bytes.h"
 
 namespace lambent {
 namespace {

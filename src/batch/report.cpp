@@ -4,8 +4,8 @@
 
 #include "core/limits.h"
 #include "core/parallel.h"
+#include "io/bytes.h"
 #include "io/image/image_file.h"
-#include "io/page.h"
 
 namespace lambent {
 namespace {

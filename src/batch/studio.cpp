@@ -1,6 +1,6 @@
 #include "batch/studio.h"
 
-#include "io/digest.h"
+#include "io/bytes.h"
 
 namespace lambent {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/scene_options.h"
 #include "core/parallel.h"
 #include "core/text.h"
-#include "io/digest.h"
+#include "io/bytes.h"
 #include "io/outputs.h"
 
 namespace lambent {
@@ -53,8 +53,6 @@ void check_reports(const BatchOptions& options, std::span<const Task> tasks, con
                        "choose another name"};
   }
 }
-
-Path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 BatchResult run_here(std::span<const Task> tasks, const Records& records, const BatchOptions& options, bool quiet) {
   constexpr std::size_t most_warnings = 20;

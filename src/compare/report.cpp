@@ -1,7 +1,7 @@
 #include "compare/report.h"
 
+#include "io/bytes.h"
 #include "io/document/json_out.h"
-#include "io/page.h"
 
 namespace lambent {
 

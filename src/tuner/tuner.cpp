@@ -3,7 +3,7 @@
 #include "core/limits.h"
 #include "core/stopwatch.h"
 #include "fit/fit.h"
-#include "io/digest.h"
+#include "io/bytes.h"
 #include "io/document/numbers.h"
 #include "io/probe_out.h"
 

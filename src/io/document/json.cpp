@@ -11,7 +11,7 @@
 namespace lambent {
 namespace {
 
-using Json = nlohmann::json;
+using Parser = nlohmann::json;
 
 /// Builds nodes from the parser's events. The parser does not say where a token lies, so `cursor_` follows it.
 class NodeBuilder {
@@ -23,11 +23,11 @@ class NodeBuilder {
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
-  bool number_integer(Json::number_integer_t value) { return add(static_cast<double>(value)); }
-  bool number_unsigned(Json::number_unsigned_t value) { return add(static_cast<double>(value)); }
+  bool number_integer(Parser::number_integer_t value) { return add(static_cast<double>(value)); }
+  bool number_unsigned(Parser::number_unsigned_t value) { return add(static_cast<double>(value)); }
   bool number_float(double value, const std::string& /*text*/) { return add(value); }
   bool string(std::string& value) { return add(std::move(value)); }
-  static bool binary(Json::binary_t& /*value*/) { return false; }
+  static bool binary(Parser::binary_t& /*value*/) { return false; }
   bool start_object(std::size_t /*size*/) { return open(Members{}); }
   bool start_array(std::size_t /*size*/) { return open(List{}); }
 
@@ -49,7 +49,7 @@ class NodeBuilder {
     return end_array();
   }
 
-  [[noreturn]] bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& error) {
+  [[noreturn]] bool parse_error(std::size_t position, const std::string& /*token*/, const Parser::exception& error) {
     const std::size_t token = skip_separators(text_, cursor_);
     const SyntaxFault fault = explain_syntax(text_, cursor_, token, start_ + position - 1, error.what());
     fail({source_, fault.offset}, open_.empty() ? root_ : *open_.back(), fault.message, fault.fix);
@@ -125,7 +125,7 @@ Node parse_json(const std::shared_ptr<const Source>& source, std::size_t offset)
     throw InputError{not_utf8(place_of({source, offset + nul}))};
   }
   NodeBuilder builder{source, offset};
-  Json::sax_parse(text.begin(), text.end(), &builder, Json::input_format_t::json, true, true);
+  Parser::sax_parse(text.begin(), text.end(), &builder, Parser::input_format_t::json, true, true);
   return builder.take_root();
 }
 
@@ -155,7 +155,7 @@ std::string plain_text(const Node& node) {
 }
 
 std::string quote_json(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return Parser(text).dump(-1, ' ', false, Parser::error_handler_t::replace);
 }
 
 }  // namespace lambent

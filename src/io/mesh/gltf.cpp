@@ -13,7 +13,7 @@ namespace lambent {
 namespace {
 
 /// The first chunk of a GLB file, or all of a text one.
-std::string_view json_of(std::string_view bytes, const Path& file) {
+std::string_view json_chunk(std::string_view bytes, const Path& file) {
   if (!bytes.starts_with("glTF")) {
     if (extension_of(file) == ".glb" && bytes.find('{') > 3)
       fail_in(file, "this is not a GLB file: it does not start with glTF");
@@ -172,7 +172,7 @@ void visit_node(NodeWalk& walk, const Value& index, const Mat4& parent, std::siz
 }  // namespace
 
 Model survey_gltf(std::string_view bytes, const Path& file) {
-  const Node document = parse_json_text(file, std::string{json_of(bytes, file)});
+  const Node document = parse_json_text(file, std::string{json_chunk(bytes, file)});
   const Value root{document};
   Model model;
   if (root["meshes"].get_if<Members>() != nullptr) return model;  // glTF 1, whose parts have names, not indices

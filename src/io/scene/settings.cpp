@@ -10,7 +10,7 @@ namespace lambent {
 
 Convention read_convention(const Value& value) {
   if (!value) return {};
-  // docs/rasterizers.md gives the source of each value.
+  // docs/rasterizers.md lists these.
   static const std::array<Convention, 5> conventions{{
       {.image = {.sample_y_up = true},
        .shading = {.frequency = Frequency::vertex, .viewer = Viewer::infinite, .back_faces = BackFaces::keep}},

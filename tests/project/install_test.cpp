@@ -1,0 +1,32 @@
+#include "support/program.h"
+
+namespace lambent {
+namespace {
+
+using Install = ProgramTest;
+
+TEST_F(Install, WorksFromAnyPrefixThatIsThenMoved) {
+  const Path build = Path{LAMBENT_PROGRAM}.parent_path();
+  const Outcome installed = Process{folder, {"cmake", "--install", build, "--prefix", folder / "first"}}.wait();
+  ASSERT_EQ(installed.code, 0) << installed.err;
+  rename(folder / "first", folder / "my apps");
+  create_symlink(folder / "my apps/bin/lambent", folder / "link");
+  const auto shell = [&](const std::string& line) { return Process{folder, {"bash", "-c", line}}.wait().out; };
+  EXPECT_EQ(shell("./link render library:jade --size 8x8 && ./link init"), "jade.png\nscene.json\n");
+  EXPECT_TRUE(contains(folder.read("scene.json"), "my%20apps/share/lambent/schemas/scene.schema.json"));
+  EXPECT_TRUE(contains(shell("readelf -d link"), "[$ORIGIN/../lib/lambent"));
+
+  const std::string manual = shell("zcat 'my apps/share/man/man1/lambent.1.gz'");
+  for (const char* part : {".SS batch", R"(\-\-task\-timeout SECONDS\fR)", "Exit codes"})
+    EXPECT_TRUE(contains(manual, part));
+  const auto completed = [&](const std::string& words, const std::string& last) {
+    return shell(". 'my apps/share/bash-completion/completions/lambent'; COMP_WORDS=(./link " + words + " " + last +
+                 "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _lambent ./link " + last + "; echo ${COMPREPLY[*]}");
+  };
+  EXPECT_EQ(completed("", "c"), "check compare\n");
+  EXPECT_EQ(completed("batch jobs.json", "--sh"), "--shard --shards\n");
+  EXPECT_EQ(completed("materials", "ja"), "jade\n");
+}
+
+}  // namespace
+}  // namespace lambent

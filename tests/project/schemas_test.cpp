@@ -1,0 +1,145 @@
+#include "batch/jobs.h"
+#include "io/document/json.h"
+#include "io/scene/materials.h"
+#include "support/program.h"
+
+namespace lambent {
+namespace {
+
+Json schema_of(const std::string& kind) {
+  return Json::parse(read_file(source_dir / "schemas" / (kind + ".schema.json"), 1U << 20U));
+}
+
+class Schemas : public ProgramTest {
+ protected:
+  /// What an outside validator says of each file.
+  [[nodiscard]] std::vector<bool> verdicts(const std::string& kind, const std::vector<Path>& files) const {
+    Strings command{"/usr/bin/python3", "-m",
+                    "jsonschema",       "--error-format",
+                    "<{file_name}>",    source_dir / "schemas" / (kind + ".schema.json")};
+    for (std::size_t i = 0; i < files.size(); ++i)
+      command.insert(command.end(), {"-i", folder.write(std::to_string(i), plain_text(read_json_file(files[i])))});
+    const Outcome outcome = Process{folder, command}.wait();
+    std::vector<bool> valid;
+    for (std::size_t i = 0; i < files.size(); ++i)
+      valid.push_back(!contains(outcome.err, (folder / std::to_string(i)).string() + '>'));
+    EXPECT_EQ(outcome.code == 0, std::ranges::count(valid, false) == 0) << outcome.err;
+    return valid;
+  }
+
+  /// Schema and loader both take `good`, and both refuse it after each edit.
+  void expect_agreement(const std::string& kind, const std::string& good,
+                        const std::vector<std::pair<std::string, std::string>>& edits,
+                        const std::function<void(const Path&)>& read) const {
+    std::vector files{folder.write("good.json", good)};
+    for (const auto& [from, to] : edits)
+      files.push_back(folder.write(std::to_string(files.size()) + ".json", replaced(good, from, to)));
+    const std::vector<bool> valid = verdicts(kind, files);
+    EXPECT_TRUE(valid[0]);
+    EXPECT_NO_THROW(read(files[0]));
+    for (std::size_t i = 1; i < files.size(); ++i) {
+      EXPECT_FALSE(valid[i]) << edits[i - 1].second;
+      EXPECT_THROW(read(files[i]), InputError) << edits[i - 1].second;
+    }
+  }
+};
+
+std::vector<Path> json_files_in(std::initializer_list<const char*> folders) {
+  std::vector<Path> files;
+  for (const char* name : folders) {
+    for (const Path& file : std::filesystem::directory_iterator{source_dir / name}) {
+      if (file.extension() == ".json" && file.stem() != "index") files.push_back(file);
+    }
+  }
+  return files;
+}
+
+TEST_F(Schemas, TakeEveryShippedFile) {
+  std::vector<Path> scenes = json_files_in({"scenes", "tests/conformance/cases"});
+  EXPECT_EQ(run({"init", "starter.json"}).code +
+                run({"init", "ball.json", "--from", source_dir / "materials/jade.json"}).code,
+            0);
+  scenes.insert(scenes.end(), {folder / "starter.json", folder / "ball.json"});
+  const std::vector<Path> materials = json_files_in({"materials", "tests/conformance/cases/materials"});
+  EXPECT_EQ(verdicts("scene", scenes), std::vector(scenes.size(), true));
+  EXPECT_EQ(verdicts("material", materials), std::vector(materials.size(), true));
+  for (const auto& files : {scenes, materials}) {
+    for (const Path& file : files) EXPECT_NO_THROW(load_file(file)) << file;
+  }
+}
+
+TEST_F(Schemas, AgreeWithTheLoaderOnScenes) {
+  folder.write("t.ppm", ppm(1, 1, {{1, 2, 3}}));
+  const std::string scene =
+      R"({"$schema": "x", "version": 1, "convention": "OpenGL", "animation": {"fps": 24, "frames": 9}, "variables": {"r": 2},
+    "image": {"width": 8, "height": "= 4 * r", "samples": 4, "background": "#102030", "transparent": true, "encoding": 2.2,
+              "pixel_center": [0, 0.5], "rounding": "truncate", "multisample": true, "sample_y": "up"},
+    "shading": {"specular_model": "Phong", "frequency": "last-vertex", "shadows": true, "smooth_terminator": true, "facing": false,
+                "viewer": "infinite", "back_faces": "cull", "clamp": false, "max_depth": 3, "ambient_occlusion": {"distance": 1, "samples": 2}},
+    "camera": {"position": {"keys": [[0, [0, 0, 5]]], "interpolation": "step"}, "fov_x": 40, "handedness": "left", "near": 1, "far": 9},
+    "lights": [{"type": "directional", "to_light": [0, 1, 0], "angle": 2, "samples": 3, "description": "sun"},
+               {"type": "spot", "position": [0, 1, 0], "direction": [0, -1, 0], "outer_angle": 30, "inner_angle": 9, "exponent": 1,
+                "falloff": 2, "range": 9, "radius": 0.5, "attenuation": [1, 0, 0], "ambient": 0.1, "specular": 0, "intensity": 2}],
+    "materials": {"m": {"base": "library:gold", "mirror": 0.5, "opacity": 0.5, "ior": 1.5, "alpha_cutoff": 0.1, "opacity_map": "t.ppm",
+                        "normal_map": {"file": "t.ppm", "strength": 2, "flip_green": true, "wrap": "clamp", "scale": [1, 2]}}},
+    "objects": [{"shape": "torus", "tube_radius": 0.1, "segments": 8, "material": "m", "instances": [[{"scale": 2}]]},
+                {"shape": "group", "visible": false, "objects": [{"shape": "cone", "height": 1, "caps": false}, {"shape": "disk"}],
+                 "transform": [{"rotate": {"axis": [1, 0, 0], "angle": 5}}]}]})";
+  expect_agreement("scene", scene,
+                   {{"\"version\": 1", "\"version\": 2"},
+                    {"\"width\": 8", "\"width\": 0"},
+                    {"\"width\": 8", "\"width\": 8.5"},
+                    {"= 4 * r", "4 * r"},
+                    {"#102030", "#1020"},
+                    {"\"Phong\"", "\"ward\""},
+                    {"\"facing\": false", "\"facing\": 0"},
+                    {"\"max_depth\": 3", "\"max_depth\": 99"},
+                    {"\"fov_x\": 40", R"("fov_x": 40, "fov_y": 30)"},
+                    {"\"fov_x\": 40", "\"fov_x\": 180"},
+                    {"\"near\"", R"("orbit": {}, "near")"},
+                    {"\"angle\": 2", "\"radius\": 2"},
+                    {"\"to_light\": [0, 1, 0]", "\"to_light\": [0, 1]"},
+                    {"\"outer_angle\": 30, ", ""},
+                    {"\"mirror\": 0.5", "\"mirror\": -1"},
+                    {"\"opacity\": 0.5", "\"opacity\": 2"},
+                    {"normal_map", "diffuse_map"},
+                    {"\"torus\"", "\"sphere\""},
+                    {"{\"scale\": 2}", R"({"scale": 2, "rotate_x": 1})"},
+                    {"\"disk\"", "\"disc\""},
+                    {"\"caps\"", "\"cap\""},
+                    {"\"step\"", "\"cubic\""}},
+                   [](const Path& file) { load_file(file); });
+}
+
+TEST_F(Schemas, AgreeWithTheLoaderOnMaterials) {
+  expect_agreement("material", R"({"version": 1, "name": "m", "diffuse": [1, "= t", 0], "shininess": 5})",
+                   {{"5", "-5"}, {"shininess", "shinyness"}, {", 0]", "]"}, {"\"m\"", "3"}},
+                   [](const Path& file) { load_file(file); });
+  const Json material = schema_of("material");
+  const Json shared = schema_of("scene")["definitions"];
+  for (const auto& definition : material["definitions"].items())
+    EXPECT_EQ(shared[definition.key()], definition.value());
+  const Json in_scene = shared["material_or_name"]["anyOf"][1]["properties"];
+  EXPECT_EQ(in_scene.size(), material_keys().size() + 2);  // $schema and description
+  for (const std::string_view key : material_keys()) EXPECT_EQ(in_scene.at(key), material["properties"].at(key));
+}
+
+TEST_F(Schemas, AgreeWithTheLoaderOnJobs) {
+  expect_agreement("jobs",
+                   R"({"version": 1, "jobs": [{"scene": ["wall.json"], "frames": "0:1", "size": "8x8", "aov": "depth",
+      "vary": {"ambient": [0]}, "variants": {"a": {}}, "region": [0, 0, 1, 1], "bit_depth": 16, "output": "{frame}.png"}]})",
+                   {{"\"0:1\"", "1"},
+                    {"8x8", "8"},
+                    {"[0]", "[]"},
+                    {"{\"a\": {}}", "{\"a\": 1}"},
+                    {"16", "12"},
+                    {"\"aov\"", "\"aovs\""},
+                    {R"("scene": ["wall.json"], )", ""}},
+                   [](const Path& file) { read_jobs(file); });
+  const Json keys = schema_of("jobs")["properties"]["jobs"]["items"]["properties"];
+  EXPECT_EQ(keys.size(), job_keys().size() + 2);
+  for (const std::string_view key : job_keys()) EXPECT_TRUE(keys.contains(key)) << key;
+}
+
+}  // namespace
+}  // namespace lambent
