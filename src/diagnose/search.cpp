@@ -217,6 +217,17 @@ SearchResult search_mistakes(const Stage& stage, const Guess& faithful, const Pi
     }
     return comparison;
   };
+  // The first of `few` matches, and those that did as well before the jury may too.
+  const auto with_rivals = [&](const Candidates& few) {
+    for (const Candidate& other : std::span{few}.subspan(1)) {
+      if (other.share_over <= few[0].share_over + 0.002) verify(other);
+    }
+    // A fitted value can imitate another mistake, so it is the less likely cause.
+    std::ranges::stable_sort(result.matching, {},
+                             [](const Choices& one) { return std::ranges::count_if(one, is_fitted); });
+    return result;
+  };
+
   Jury jury{stage, faithful, image, criteria};
   jury.call_witnesses(plain.over);
   const Choices all = all_choices(faithful);
@@ -229,15 +240,7 @@ SearchResult search_mistakes(const Stage& stage, const Guess& faithful, const Pi
     for (int attempt = 0; attempt < 3; ++attempt) {
       const Candidates few = varied(finalists(jury, candidates), 3, 1);
       const Comparison comparison = verify(few[0]);
-      if (comparison.match) {
-        for (const Candidate& other : std::span{few}.subspan(1)) {
-          if (other.share_over <= few[0].share_over + 0.002) verify(other);
-        }
-        // A fitted value can imitate another mistake, so it is the less likely cause.
-        std::ranges::stable_sort(result.matching, {},
-                                 [](const Choices& one) { return std::ranges::count_if(one, is_fitted); });
-        return result;
-      }
+      if (comparison.match) return with_rivals(few);
       jury.call_witnesses(comparison.over);
       if (few[0].share_over > 0.05) break;
     }

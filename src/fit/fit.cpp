@@ -90,7 +90,8 @@ bool hold_undetermined(Problem& problem, const MaterialConstants& start, FittedM
       const std::size_t i = unknown_of(parameter, c);
       if (!problem.free[i]) continue;
       held[i] = !(uncertainties[i] < (parameter == ns ? 0.5 : 0.2));
-      fitted.uncertainty[parameter][c] = held[i] ? infinity : uncertainties[i];
+      fitted.uncertainty[parameter][c] = uncertainties[i];
+      if (held[i]) fitted.uncertainty[parameter][c] = infinity;
     }
     if (held.none()) continue;
     fitted.notes.push_back(hold(problem, start, parameter, held));

@@ -10,6 +10,7 @@
 #include <map>
 #include <vector>
 
+#include "core/memory.h"
 #include "core/text.h"
 
 namespace lambent {
@@ -85,7 +86,9 @@ std::string read_file(const Path& file, std::size_t most_bytes) {
   if (size > most_bytes) {
     throw InputError{fmt::format("{} is larger than the limit of {} MiB", file.string(), most_bytes >> 20U)};
   }
-  std::string bytes(size, '\0');
+  std::string bytes;
+  reserve_large(bytes, size);
+  bytes.resize(size);
   errno = 0;
   if (!std::ifstream{file, std::ios::binary}.read(bytes.data(), static_cast<std::streamsize>(size))) {
     throw InputError{fmt::format("cannot read {}: {}", file.string(), last_error().message())};

@@ -8,7 +8,7 @@ namespace lambent {
 namespace {
 
 /// A cone of rays from one point.
-struct Fan {
+struct Cone {
   Vec3f axis;
   Vec3f first;  ///< with `second`, unit vectors across the axis, turned at random
   Vec3f second;
@@ -26,14 +26,14 @@ Vec2f hash_of(const Vec3f& point) {
   return Vec2f{hash >> 40U, hash & 0xFFFFFFU} * 0x1p-24F;
 }
 
-Fan fan_from(const SurfacePoints& points, std::size_t i, const Vec3& axis) {
+Cone fan_from(const SurfacePoints& points, std::size_t i, const Vec3& axis) {
   const float turn = 2 * std::numbers::pi_v<float> * points.turn[i];
   const Vec3 across = unit_or_zero(glm::cross(axis, std::abs(axis.x) < 0.5 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
   const Vec3 first = across * double{std::cos(turn)} + glm::cross(axis, across) * double{std::sin(turn)};
   return {axis, first, glm::cross(axis, first), points.jitter[i]};
 }
 
-struct FanRay {
+struct ConeRay {
   Vec3f direction;
   float far;
 };
@@ -41,7 +41,7 @@ struct FanRay {
 /// The mean transmittance of each point's fan, or 1 where it has none. The rays lie on a golden spiral:
 /// `ray_of(i, share, outward)` gives the one that has that share of the fan inside it, and leans that way off the axis.
 template <typename RayOf>
-Floats trace_fans(const Stage& stage, const Floats3& origins, std::span<const std::optional<Fan>> fans, int samples,
+Floats trace_fans(const Stage& stage, const Floats3& origins, std::span<const std::optional<Cone>> fans, int samples,
                   bool use_hulls, const RayOf& ray_of) {
   Floats sums{};
   Rays rays{.origin = origins};
@@ -51,8 +51,8 @@ Floats trace_fans(const Stage& stage, const Floats3& origins, std::span<const st
     for (std::size_t i = 0; i < block_size; ++i) {
       rays.far[i] = -1;
       if (!fans[i]) continue;
-      const FanRay ray = ray_of(i, (static_cast<float>(k) + fans[i]->jitter) / static_cast<float>(samples),
-                                fans[i]->first * around.x + fans[i]->second * around.y);
+      const ConeRay ray = ray_of(i, (static_cast<float>(k) + fans[i]->jitter) / static_cast<float>(samples),
+                                 fans[i]->first * around.x + fans[i]->second * around.y);
       put(rays.direction, i, ray.direction);
       rays.far[i] = ray.far;
     }
@@ -87,7 +87,7 @@ void scatter_fans(const Stage& stage, const Pixel& corner, const SampleBlock& sa
 
 void find_soft_shadows(const Stage& stage, const LightConstants& light, int samples, bool use_hulls,
                        const SurfacePoints& points, Floats& visibility) {
-  std::array<std::optional<Fan>, block_size> fans;
+  std::array<std::optional<Cone>, block_size> fans;
   Floats sines;  // of the cone's angle
   Floats gaps;   // 1 - its cosine
   Floats distances;
@@ -108,8 +108,8 @@ void find_soft_shadows(const Stage& stage, const LightConstants& light, int samp
         const float gap = share * gaps[i];
         const float sine_squared = gap * (2 - gap);
         const float to_surface = 1 - gap - std::sqrt(std::max(sines[i] * sines[i] - sine_squared, 0.0F));
-        return FanRay{fans[i]->axis * (1 - gap) + outward * std::sqrt(sine_squared),
-                      distances[i] * (light.w > 0 ? to_surface * shadow_ray_end : 1)};
+        return ConeRay{fans[i]->axis * (1 - gap) + outward * std::sqrt(sine_squared),
+                       distances[i] * (light.w > 0 ? to_surface * shadow_ray_end : 1)};
       });
   for (std::size_t i = 0; i < block_size; ++i) visibility[i] *= seen[i];
 }
@@ -119,7 +119,7 @@ void occlude_ambient(const Stage& stage, bool use_hulls, SurfacePoints& points) 
   const double reach = settings.distance * stage.space.scale;
   const float far = reach < 1e30 ? static_cast<float>(reach) : std::numeric_limits<float>::infinity();
   ShadingPoints& shading = points.shading;
-  std::array<std::optional<Fan>, block_size> fans;
+  std::array<std::optional<Cone>, block_size> fans;
   for (std::size_t i = 0; i < block_size; ++i) {
     const Vec3 normal = shading.material[i] == no_material ? Vec3{0} : unit_or_zero(get(shading.normal, i));
     if (normal != Vec3{0} && points.receives_shadows[i] > 0) fans[i] = fan_from(points, i, normal);
@@ -132,7 +132,7 @@ void occlude_ambient(const Stage& stage, bool use_hulls, SurfacePoints& points) 
                                  // folded back.
                                  const Vec3f plane = get(points.outward, i);
                                  const bool dips = glm::dot(direction, plane) * glm::dot(fans[i]->axis, plane) < 0;
-                                 return FanRay{dips ? glm::reflect(direction, plane) : direction, far};
+                                 return ConeRay{dips ? glm::reflect(direction, plane) : direction, far};
                                });
   for (std::size_t i = 0; i < block_size; ++i)
     put(shading.ambient_tint, i, get(shading.ambient_tint, i) * points.openness[i]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/memory.h"
 #include "core/transform.h"
 
 namespace lambent {
@@ -23,6 +24,7 @@ void store_positions(Mesh& mesh, std::span<const Vec3> positions) {
   const double scale = normalizing_scale(max_component(glm::abs(center(bounds) - origin) + half_size(bounds)));
   const auto stored = [&](const Vec3& position) { return Vec3f{(position - origin) * scale}; };
   mesh.bounds = {stored(bounds.low), stored(bounds.high)};
+  reserve_large(mesh.positions, positions.size());
   mesh.positions.assign(positions.size(), stored(positions[mesh.triangles[0].x]));
   double farthest = 0;
   for (std::size_t i = 0; i < positions.size(); ++i) {

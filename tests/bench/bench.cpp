@@ -70,7 +70,7 @@ void loading() {
         if (importer.ReadFile(file, 0) == nullptr) throw SystemError{importer.GetErrorString()};
       });
     };
-    compare(fmt::format("1M triangles, {}: Assimp / Lambent", extension), assimp, own(file));
+    compare(fmt::format("1M triangles, {}: Assimp / Lambent", extension), assimp, own(file), 9);
     compare(fmt::format("loading {}: 10M triangles / 1M", extension), own(ball(10 * million, extension)), own(file));
   }
 }

@@ -50,15 +50,15 @@ void bench_tune() {
     Browser browser;
     browser.open(std::string{trimmed(tuner.out())});
     browser.wait_for("$('#view').dataset.final");
-    std::vector<double> times;
-    for (int i = 0; i < 41; ++i) {
-      times.push_back(browser.value_of(R"(new Promise(resolve => {
+    std::array<double, 41> times{};
+    for (double& time : times) {
+      time = browser.value_of(R"(new Promise(resolve => {
         const slider = $('[data-path="materials.red.specular"] [type=range]'), start = performance.now();
         const stop = () => resolve(performance.now() - start);
         new MutationObserver(() => $('#view').dataset.final && requestAnimationFrame(stop)).observe($('#view'), {attributes: true});
         slider.value = Math.random();
         slider.dispatchEvent(new Event('input'));
-      }))"));
+      }))");
     }
     std::ranges::sort(times);
     std::cout << fmt::format("slider to screen, 960 x 540, samples {}: median {:.0f} ms, 9 in 10 within {:.0f} ms",

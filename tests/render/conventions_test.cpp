@@ -94,8 +94,8 @@ TEST(Mipmaps, AnOddSideKeepsItsMeanInLinearLight) {
 
 TEST(Mipmaps, ADistantSphereShowsItsTexturesMean) {
   const Scratch folder;
-  std::vector<glm::ivec3> checks;
-  for (int i = 0; i < 256 * 256; ++i) checks.emplace_back((i + i / 256) % 2 * 255);
+  std::vector<glm::ivec3> checks(std::size_t{256} * 256);
+  for (std::size_t i = 0; i < checks.size(); ++i) checks[i] = glm::ivec3{(i + i / 256) % 2 == 0 ? 0 : 255};
   folder.write("checks.ppm", ppm(256, 256, checks));
   const Scene scene = load(R"({"image": {"width": 9, "height": 9}, "camera": {"position": [0, 0, -2]}, "ambient": 1,
     "objects": [{"shape": "sphere", "material": {"diffuse_map": {"file": "checks.ppm", "filter": "trilinear"}}}]})",

@@ -170,7 +170,8 @@ TEST_F(Maps, AnOpacityMapIsItsAlphaOrElseItsGrey) {
   write_png("grey.png", {{0.4, 0.4, 0.4, 1}});
   for (const std::string file : {"alpha.png", "grey.png"}) {
     const Scene scene =
-        scene_of(facing(pane(red + R"(, "opacity": 0.5, "opacity_map": ")" + file + '"')), {"image.encoding=srgb"});
+        scene_of(facing(pane(replaced(R"("diffuse": 1, "opacity": 0.5, "opacity_map": "FILE")", "FILE", file))),
+                 {"image.encoding=srgb"});
     EXPECT_NEAR(middle_color(draw(scene).image).x, 0.2, 1e-5) << file;
   }
 }
@@ -263,8 +264,8 @@ TEST(Effects, TheProbeAndTheTermsAddUpToThePicture) {
 TEST(Effects, SweepAndFitAgreeWithRender) {
   const std::array scenes{all_effects(), all_effects({"materials.red.diffuse=[0.1, 0.3, 0.5]"}),
                           all_effects({"image.background=0.9"}), all_effects({"materials.glass.ior=1.1"})};
-  std::vector<const Scene*> pointers;
-  for (const Scene& scene : scenes) pointers.push_back(&scene);
+  std::array<const Scene*, 4> pointers{};
+  std::ranges::transform(scenes, pointers.begin(), [](const Scene& scene) { return &scene; });
   const std::vector<Image> cells = render_cells(pointers, bytes_format);
   for (std::size_t i = 0; i < scenes.size(); ++i)
     EXPECT_EQ(count_differing(cells[i], draw(scenes.at(i), bytes_format).image), 0) << i;

@@ -175,7 +175,7 @@ void check_values(const MaterialDraft& draft, const Path& file) {
 }  // namespace
 
 unsigned uv_set_of(const aiMaterial& material) {
-  const auto found =
+  const auto* found =
       std::ranges::find_if(map_types, [&](aiTextureType type) { return material.GetTextureCount(type) > 0; });
   const aiTextureType type = found == map_types.end() ? aiTextureType_NORMALS : *found;
   return static_cast<unsigned>(property<int>(material, AI_MATKEY_UVWSRC(type, 0)).value_or(0));

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "core/memory.h"
 #include "core/text.h"
 #include "io/mesh/habits.h"
 #include "io/mesh/obj_materials.h"
@@ -61,6 +62,14 @@ void read_position(ObjReader& obj, std::string_view keyword) {
   obj.colors.emplace_back(extra[0], extra[1], extra[2]);
 }
 
+inline void add_index(IndexStream& stream, std::uint64_t index, std::string_view corner) {
+  const auto kept = static_cast<std::uint32_t>(std::min<std::uint64_t>(index, UINT32_MAX));
+  stream.corners.push_back(kept);
+  if (kept <= stream.largest) return;
+  stream.largest = kept;
+  stream.largest_at = corner;
+}
+
 /// Takes the index that `rest` starts with, and the slash after it. `count` includes the entry for index 0.
 void take_index(const Scanner& scanner, std::string_view corner, std::string_view& rest, std::size_t count,
                 IndexStream& stream) {
@@ -77,15 +86,33 @@ void take_index(const Scanner& scanner, std::string_view corner, std::string_vie
     }
   }
   if (!rest.empty()) rest.remove_prefix(1);
-  stream.corners.push_back(static_cast<std::uint32_t>(std::min<std::int64_t>(index, UINT32_MAX)));
-  if (stream.corners.back() > stream.largest) {
-    stream.largest = stream.corners.back();
-    stream.largest_at = corner;
+  add_index(stream, static_cast<std::uint64_t>(index), corner);
+}
+
+/// Takes the corners at the scanner that are nothing but positive indices and slashes, as nearly all are, in one pass.
+void take_plain_corners(ObjReader& obj) {
+  const std::array streams{&obj.position_indices, &obj.uv_indices, &obj.normal_indices};
+  const std::string_view text = obj.scanner.rest();
+  std::size_t taken = 0;
+  while (taken < text.size() && text[taken] == ' ') {
+    std::array<std::uint64_t, 3> indices{};
+    std::size_t end = taken + 1;
+    for (std::uint64_t& index : indices) {
+      for (; end < text.size() && text[end] >= '0' && text[end] <= '9' && index < INT32_MAX; ++end)
+        index = 10 * index + static_cast<std::uint64_t>(text[end] - '0');
+      if (end == text.size() || text[end] != '/' || &index == &indices.back()) break;
+      ++end;
+    }
+    if (indices[0] == 0 || end == text.size() || (text[end] != ' ' && !is_line_break(text[end]))) break;
+    for (std::size_t k = 0; k < 3; ++k) add_index(*streams[k], indices[k], {&text[taken + 1], end - taken - 1});
+    taken = end;
   }
+  obj.scanner.rewind(obj.scanner.offset() + taken);
 }
 
 void read_corners(ObjReader& obj, std::string_view keyword) {
   for (IndexStream* stream : {&obj.position_indices, &obj.uv_indices, &obj.normal_indices}) stream->corners.clear();
+  take_plain_corners(obj);
   for (std::string_view corner = obj.scanner.word(); !corner.empty(); corner = obj.scanner.word()) {
     std::string_view rest = corner;
     take_index(obj.scanner, corner, rest, obj.positions.size(), obj.position_indices);
@@ -224,6 +251,12 @@ Mesh finish_mesh(ObjReader& obj, const Path& file) {
 Model parse_obj(std::string_view text, const Path& file) {
   ObjReader obj{Scanner{text, file}};
   obj.scanner.require_text();
+  // Room that is not used costs nothing, and a typical file needs about this much.
+  const std::size_t vertices = text.size() / 100;
+  reserve_large(obj.positions, vertices);
+  reserve_large(obj.mesh.normals.values, vertices);
+  for (std::vector<Triangle>* list : {&obj.mesh.triangles, &obj.mesh.normals.indices, &obj.mesh.uvs.indices})
+    reserve_large(*list, 2 * vertices);
   while (obj.scanner.next_line()) {
     const std::string_view keyword = obj.scanner.word();
     read_statement(obj, keyword, keyword);

@@ -1,4 +1,5 @@
 #include "io/mesh/ply.h"
+#include "core/memory.h"
 
 #include <bitset>
 #include <map>
@@ -201,6 +202,41 @@ void add_strips(const Row& row, const Body& body, PlyMesh& ply) {
   }
 }
 
+// Large files are mostly of two plain kinds of row. These take such rows in one go, and return how many; all else,
+// faults too, is left to the general reader.
+
+/// Floats x, y, z and perhaps nx, ny, nz.
+std::size_t take_plain_vertices(BinaryPlyBody& body, const Row& row, std::size_t count, PlyMesh& ply) {
+  const std::size_t floats = row.fields.size();
+  for (std::size_t i = 0; i < floats; ++i) {
+    if (row.fields[i].role != i || row.fields[i].type != PlyType::float32) return 0;
+  }
+  if (floats != 3 && floats != 6) return 0;
+  return body.take_rows(count, floats * sizeof(float), [&](const char* bytes) {
+    std::array<Vec3f, 2> vectors{};
+    std::memcpy(vectors.data(), bytes, sizeof(Vec3f));
+    if (floats == 6) std::memcpy(&vectors[1], bytes + sizeof(Vec3f), sizeof(Vec3f));
+    if (!(glm::dot(vectors[0], vectors[0]) + glm::dot(vectors[1], vectors[1]) < 1e30F)) return false;
+    ply.positions.emplace_back(vectors[0]);
+    if (floats == 6) ply.mesh.normals.values.emplace_back(unit_or_zero(vectors[1]));
+    return true;
+  });
+}
+
+/// A byte that is 3, and three indices of 32 bits.
+std::size_t take_plain_triangles(BinaryPlyBody& body, const Row& row, std::size_t count, PlyMesh& ply) {
+  if (row.fields.size() != 1 || row.fields[0].count_type != PlyType::uint8) return 0;
+  if (row.fields[0].type != PlyType::int32 && row.fields[0].type != PlyType::uint32) return 0;
+  const std::size_t vertex_count = std::min<std::size_t>(ply.vertex_count, INT32_MAX);
+  return body.take_rows(std::min(count, limits::triangles), 1 + sizeof(Triangle), [&](const char* bytes) {
+    Triangle triangle;
+    std::memcpy(&triangle, bytes + 1, sizeof triangle);
+    if (bytes[0] != 3 || std::max({triangle.x, triangle.y, triangle.z}) >= vertex_count) return false;
+    ply.mesh.triangles.push_back(triangle);
+    return true;
+  });
+}
+
 template <typename Body>
 void read_body(Body body, const PlyHeader& header, PlyMesh& ply) {
   for (const PlyElement& element : header.elements) {
@@ -208,10 +244,15 @@ void read_body(Body body, const PlyHeader& header, PlyMesh& ply) {
     const bool faces = element.name == "face";
     const bool strips = element.name == "tristrips";
     Row row = row_of(element, vertices || faces || strips);
-    if (vertices) ply.positions.reserve(element.count);
-    if (vertices && has_three(row, nx)) ply.mesh.normals.values.reserve(element.count);
-    if (faces) ply.mesh.triangles.reserve(element.count);
-    for (std::size_t i = 0; i < element.count && !row.fields.empty(); ++i) {
+    if (vertices) reserve_large(ply.positions, element.count);
+    if (vertices && has_three(row, nx)) reserve_large(ply.mesh.normals.values, element.count);
+    if (faces) reserve_large(ply.mesh.triangles, element.count);
+    std::size_t i = 0;
+    if constexpr (std::is_same_v<Body, BinaryPlyBody>) {
+      if (vertices) i = take_plain_vertices(body, row, element.count, ply);
+      if (faces) i = take_plain_triangles(body, row, element.count, ply);
+    }
+    for (; i < element.count && !row.fields.empty(); ++i) {
       body.begin_row(element, i);
       read_row(body, row);
       if (vertices) add_vertex(row, body, ply);

@@ -81,6 +81,17 @@ class BinaryPlyBody {
     return checked(take<double>());
   }
 
+  /// Offers up to `count` rows of one size to `take`, until it declines one. Returns how many it took: none unless they
+  /// are in this machine's byte order.
+  template <typename Take>
+  std::size_t take_rows(std::size_t count, std::size_t size, const Take& take) {
+    const std::size_t most = swapped_ ? 0 : std::min(count, (bytes_.size() - at_) / size);
+    std::size_t taken = 0;
+    while (taken < most && take(bytes_.data() + at_ + taken * size)) ++taken;
+    at_ += taken * size;
+    return taken;
+  }
+
   void skip(PlyType type) { advance(size_of(type)); }
   void end_row() {}
 

@@ -36,6 +36,7 @@ class Scanner {
   bool has_word();
 
   [[nodiscard]] std::size_t offset() const { return at_; }
+  [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
   void rewind(std::size_t offset) { at_ = offset; }
 
   /// `word` is a part of the text.
