@@ -34,6 +34,7 @@ bool reproduces(const Case& at, std::vector<std::string>& sets, const Guess& gue
   if (!scene) return false;
   constexpr int side = 96;
   std::vector<Pixel> grid;
+  grid.reserve(std::size_t{side} * side);
   for (int i = 0; i < side * side; ++i)
     grid.push_back(Pixel{i % side, i / side} * Pixel{scene->image.width, scene->image.height} / side);
   const std::vector<Vec4f> wanted = predict_pixels(at.stage, guess, grid);

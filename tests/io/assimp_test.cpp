@@ -97,6 +97,34 @@ TEST_F(Gltf, MetallicRoughnessFollowsTheStatedRule) {
   EXPECT_TRUE(contains(text_of(scene_of("a.gltf", square).findings.notes), "metallic-roughness"));
 }
 
+TEST_F(Gltf, TheAlphaModeDecidesWhatAlphaDoes) {
+  write_png(folder / "veil.png", {{1, 1, 1, 0.4}, {1, 1, 1, 1}});
+  const auto left_and_right = [&](const std::string& keys) {
+    const std::string veil = replaced(replaced(square, "my%20map.ppm", "veil.png"), R"("pbrMetallicRoughness": {)",
+                                      keys + R"("pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0.8], )");
+    const Image image = picture_of("a.gltf", veil);
+    return Vec3{color_at(image, 0, 0).x, color_at(image, 3, 0).x, 0};
+  };
+  EXPECT_TRUE(near(left_and_right(""), {1, 1, 0}));
+  EXPECT_TRUE(near(left_and_right(R"("alphaMode": "BLEND", )"), {0.32, 0.8, 0}));
+  EXPECT_TRUE(near(left_and_right(R"("alphaMode": "MASK", )"), {0, 1, 0}));
+  EXPECT_TRUE(near(left_and_right(R"("alphaMode": "MASK", "alphaCutoff": 0.3, )"), {1, 1, 0}));
+  EXPECT_TRUE(near(left_and_right(R"("alphaMode": "MASK", "alphaCutoff": 0.9, )"), {0, 0, 0}));
+}
+
+TEST_F(Gltf, ANormalTextureLeansTowardsTheImagesTop) {
+  write_png(folder / "lean.png", {{0.68, 0.74, 0.9, 1}});  // (0.36, 0.48, 0.8)
+  const auto lit_from = [&](const std::string& to_light, const std::string& scale) {
+    const std::string leaning =
+        replaced(replaced(replaced(square, "my%20map.ppm", "lean.png"), R"("baseColorTexture": {"index": 0}, )", ""),
+                 R"("name": "paint",)", R"("normalTexture": {"index": 0, "scale": )" + scale + "},");
+    return middle_color(picture_of("a.gltf", leaning, {"lights.0.to_light=" + to_light})).x;
+  };
+  EXPECT_NEAR(lit_from("[0, 0.6, 0.8]", "1"), 0.6 * 0.48 + 0.8 * 0.8, 1e-4);
+  EXPECT_NEAR(lit_from("[0.6, 0, 0.8]", "1"), 0.6 * 0.36 + 0.8 * 0.8, 1e-4);
+  EXPECT_NEAR(lit_from("[0, 0.6, 0.8]", "0"), 0.8, 1e-4);
+}
+
 TEST_F(Gltf, VertexColoursMultiplyTheDiffuse) {
   const std::string colored =
       replaced(replaced(square, R"("TEXCOORD_0": 1)", R"("COLOR_0": 0)"), R"("baseColorTexture": {"index": 0}, )", "");

@@ -133,13 +133,6 @@ TEST(Effects, AmbientOcclusionIsTheOpenShareOfTheSkyByCosine) {
 
 class Maps : public testing::Test {
  protected:
-  /// One row of pixels.
-  void write_png(const Path& name, const std::vector<Vec4>& pixels) const {
-    Image image = make_image(static_cast<int>(pixels.size()), 1, {ChannelType::uint16, Alpha::straight});
-    for (int x = 0; x < image.width; ++x) store_values(image, {x, 0}, pixels[static_cast<std::size_t>(x)]);
-    write_image(folder / name, image, {FileType::png, image.format}, Encoding::linear);
-  }
-
   [[nodiscard]] Scene scene_of(const std::string& text, const Strings& sets = {}) const {
     return load(text, sets, 0, folder.path()).scene;
   }
@@ -153,7 +146,7 @@ class Maps : public testing::Test {
 };
 
 TEST_F(Maps, ACutOutIsAHoleForEveryRay) {
-  write_png("leaf.png", {{1, 0, 0, 0.4}, {1, 0, 0, 0.6}});
+  write_png(folder / "leaf.png", {{1, 0, 0, 0.4}, {1, 0, 0, 0.6}});
   const std::string leaf =
       pane(R"("diffuse_map": {"file": "leaf.png", "filter": "nearest"}, "alpha_cutoff": 0.5, "mirror": 1)", 1);
   const Scene scene = scene_of(facing(leaf + "," + pane(green)), {"shading.max_depth=0"});
@@ -166,8 +159,8 @@ TEST_F(Maps, ACutOutIsAHoleForEveryRay) {
 }
 
 TEST_F(Maps, AnOpacityMapIsItsAlphaOrElseItsGrey) {
-  write_png("alpha.png", {{1, 1, 1, 0.4}});
-  write_png("grey.png", {{0.4, 0.4, 0.4, 1}});
+  write_png(folder / "alpha.png", {{1, 1, 1, 0.4}});
+  write_png(folder / "grey.png", {{0.4, 0.4, 0.4, 1}});
   for (const std::string file : {"alpha.png", "grey.png"}) {
     const Scene scene =
         scene_of(facing(pane(replaced(R"("diffuse": 1, "opacity": 0.5, "opacity_map": "FILE")", "FILE", file))),
@@ -178,7 +171,7 @@ TEST_F(Maps, AnOpacityMapIsItsAlphaOrElseItsGrey) {
 
 TEST_F(Maps, ANormalMapLeansRightAndUpAsInGltf) {
   const Vec3 lean{0.36, 0.48, 0.8};
-  write_png("n.png", {Vec4{lean / 2.0 + 0.5, 1}});
+  write_png(folder / "n.png", {Vec4{lean / 2.0 + 0.5, 1}});
   const auto normal = [&](const Strings& sets) {
     return aov_at(scene_of(facing(pane(R"("normal_map": "n.png")")), sets), "normal", {4, 4});
   };

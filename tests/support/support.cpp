@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "core/limits.h"
+#include "io/image/image_file.h"
 
 namespace lambent {
 namespace {
@@ -141,6 +142,12 @@ std::string ppm(int width, int height, const std::vector<glm::ivec3>& pixels) {
     for (int channel = 0; channel < 3; ++channel) bytes += static_cast<char>(pixel[channel]);
   }
   return bytes;
+}
+
+void write_png(const Path& file, const std::vector<Vec4>& pixels) {
+  Image image = make_image(static_cast<int>(pixels.size()), 1, {ChannelType::uint16, Alpha::straight});
+  for (int x = 0; x < image.width; ++x) store_values(image, {x, 0}, pixels[static_cast<std::size_t>(x)]);
+  write_image(file, image, {FileType::png, image.format}, Encoding::linear);
 }
 
 Process::Process(const Scratch& folder, Strings words) {

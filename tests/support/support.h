@@ -71,6 +71,9 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 /// A binary PPM file of 8-bit pixels, row by row from the top.
 std::string ppm(int width, int height, const std::vector<glm::ivec3>& pixels);
 
+/// Writes one row of 16-bit pixels with straight alpha.
+void write_png(const Path& file, const std::vector<Vec4>& pixels);
+
 struct Outcome {
   int code;
   std::string out;

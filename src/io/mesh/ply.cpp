@@ -237,6 +237,21 @@ std::size_t take_plain_triangles(BinaryPlyBody& body, const Row& row, std::size_
   });
 }
 
+/// Makes room for an element's rows, and returns how many it could take in one go.
+template <typename Body>
+std::size_t begin_element(Body& body, const PlyElement& element, const Row& row, PlyMesh& ply) {
+  constexpr bool binary = std::is_same_v<Body, BinaryPlyBody>;
+  if (element.name == "vertex") {
+    reserve_large(ply.positions, element.count);
+    if (has_three(row, nx)) reserve_large(ply.mesh.normals.values, element.count);
+    if constexpr (binary) return take_plain_vertices(body, row, element.count, ply);
+  } else if (element.name == "face") {
+    reserve_large(ply.mesh.triangles, element.count);
+    if constexpr (binary) return take_plain_triangles(body, row, element.count, ply);
+  }
+  return 0;
+}
+
 template <typename Body>
 void read_body(Body body, const PlyHeader& header, PlyMesh& ply) {
   for (const PlyElement& element : header.elements) {
@@ -244,15 +259,7 @@ void read_body(Body body, const PlyHeader& header, PlyMesh& ply) {
     const bool faces = element.name == "face";
     const bool strips = element.name == "tristrips";
     Row row = row_of(element, vertices || faces || strips);
-    if (vertices) reserve_large(ply.positions, element.count);
-    if (vertices && has_three(row, nx)) reserve_large(ply.mesh.normals.values, element.count);
-    if (faces) reserve_large(ply.mesh.triangles, element.count);
-    std::size_t i = 0;
-    if constexpr (std::is_same_v<Body, BinaryPlyBody>) {
-      if (vertices) i = take_plain_vertices(body, row, element.count, ply);
-      if (faces) i = take_plain_triangles(body, row, element.count, ply);
-    }
-    for (; i < element.count && !row.fields.empty(); ++i) {
+    for (std::size_t i = begin_element(body, element, row, ply); i < element.count && !row.fields.empty(); ++i) {
       body.begin_row(element, i);
       read_row(body, row);
       if (vertices) add_vertex(row, body, ply);
