@@ -163,9 +163,10 @@ OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding 
     spec.attribute("jpeg:subsampling", "4:4:4");
   }
   if (format.type == FileType::png) {
-    // The Up filter makes smooth shading into long runs, which the fastest settings pack about as well as any.
+    // The Up filter makes smooth shading into long runs, so looking for runs alone packs it about as well as any.
     spec.attribute("png:filter", 0x20);
     spec.attribute("png:compressionLevel", 1);
+    spec.attribute("compression", "rle");
   }
   return spec;
 }
