@@ -7,7 +7,6 @@ add_custom_command(
 add_custom_target(manual ALL DEPENDS ${manual})
 
 # The program finds its module and its schemas from its own place, so the tree works under any prefix.
-set_target_properties(lambent PROPERTIES INSTALL_RPATH $ORIGIN/../lib/lambent)
 install(TARGETS lambent DESTINATION bin)
 install(TARGETS lambent_image DESTINATION lib/lambent)
 install(DIRECTORY ../materials ../scenes ../schemas DESTINATION share/lambent)

@@ -26,6 +26,7 @@ file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/tests/outside/[^/]*$")
 add_tests(lambent_tests ${test_sources})
 target_link_libraries(lambent_tests PRIVATE ZLIB::ZLIB)
+add_dependencies(lambent_tests manual)
 
 # Those that need another program or a large library: OpenGL, a browser.
 file(GLOB outside_sources CONFIGURE_DEPENDS outside/*.cpp)
