@@ -14,7 +14,9 @@ TEST_F(Install, WorksFromAnyPrefixThatIsThenMoved) {
   const auto shell = [&](const std::string& line) { return Process{folder, {"bash", "-c", line}}.wait().out; };
   EXPECT_EQ(shell("./link render library:jade --size 8x8 && ./link init"), "jade.png\nscene.json\n");
   EXPECT_TRUE(contains(folder.read("scene.json"), "my%20apps/share/lambent/schemas/scene.schema.json"));
-  EXPECT_TRUE(contains(shell("readelf -d link"), "[$ORIGIN/../lib/lambent"));
+  rename(folder / "my apps/lib/lambent/lambent-image.so", folder / "lambent-image.so");
+  EXPECT_TRUE(contains(shell("./link render library:jade --size 8x8 2>&1"), "cannot load the image module"))
+      << "neither the build's module nor one in the current folder may stand in";
 
   const std::string manual = shell("zcat 'my apps/share/man/man1/lambent.1.gz'");
   for (const char* part : {".SS batch", R"(\-\-task\-timeout SECONDS\fR)", "Exit codes"})
