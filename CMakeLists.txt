@@ -33,7 +33,8 @@ if(LAMBENT_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                       $<$<BOOL:${LAMBENT_FUZZ}>:-fsanitize=fuzzer-no-link>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS HWY_COMPILE_ONLY_STATIC)
-  add_link_options(-fsanitize=address,undefined)
+  # ASan calls dlopen from its own library, for which only the older kind of run path counts.
+  add_link_options(-fsanitize=address,undefined LINKER:--disable-new-dtags)
 endif()
 
 # Highway compiles a source again for each instruction set, so one that uses it stays a unit of its own.
