@@ -80,6 +80,7 @@ void Browser::screenshot(const std::string& name) {
   std::string bytes(text.size() / 4 * 3, '\0');
   EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()), reinterpret_cast<const unsigned char*>(text.data()),
                   static_cast<int>(text.size()));
+  bytes.resize((text.find_last_not_of('=') + 1) * 3 / 4);
   write_file(Path{folder} / (name + ".png"), bytes);
 }
 
