@@ -73,11 +73,9 @@ Vec3 landing(const std::string& objects, const std::string& wall) {
 TEST(Effects, RefractionFollowsSnellsLaw) {
   // At 45 degrees into glass of index root 2, a ray goes on at 30, and a slab shifts it by sin 15 / cos 30.
   const std::string slab = R"({"shape": "box", "size": [4, 4, 1], "material": {"opacity": 0, "ior": 1.41421356},
-    "transform" : [ {"rotate_y" : 45} ]
-}  // namespace
-)";
+    "transform": [{"rotate_y": 45}]})";
   EXPECT_TRUE(near(landing(slab, pane(green, -4)), {-std::sin(pi / 12) / std::cos(pi / 6), 0, -4}));
-}  // namespace lambent
+}
 
 TEST(Effects, APrismReflectsTotallyPastTheCriticalAngle) {
   const std::string prism =
