@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <vector>
+
 #include "core/block.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -57,6 +59,12 @@ HWY_INLINE void store(Floats3& column, std::size_t i, const Float3& value) {
   store(column.x, i, value.x);
   store(column.y, i, value.y);
   store(column.z, i, value.z);
+}
+
+HWY_INLINE Float3 gather(const std::vector<Vec3f>& values, Int index) {
+  const Int offset = index + index + index;
+  return {hn::GatherIndex(float_tag, &values[0].x, offset), hn::GatherIndex(float_tag, &values[0].y, offset),
+          hn::GatherIndex(float_tag, &values[0].z, offset)};
 }
 
 HWY_INLINE Float3 operator+(const Float3& a, const Float3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }

@@ -76,11 +76,11 @@ void find_surfaces(const Stage& stage, Targets targets, Sight& sight) {
   });
 }
 
-void find_transmittance(const Stage& stage, const Rays& rays, bool use_hulls, Floats& visibility) {
-  if (!stage.has_see_through) return find_blocked(*stage.bvh, rays, use_hulls, visibility);
+void find_transmittance(const Stage& stage, const Rays& rays, const Culling& culling, Floats& visibility) {
+  if (!stage.has_see_through) return find_blocked(*stage.bvh, rays, culling, visibility);
   Floats unblocked;
   unblocked.fill(1);
-  find_blocked(*stage.bvh, rays, use_hulls, unblocked);
+  find_blocked(*stage.bvh, rays, culling, unblocked);
   if (std::ranges::count(unblocked, 0) == 0) return;
   Sight sight{rays, {}};
   for (std::size_t i = 0; i < block_size; ++i) sight.rays.far[i] = unblocked[i] > 0 ? -1 : rays.far[i];

@@ -20,6 +20,6 @@ float past_the_hit(const Sight& sight, const SurfacePoints& contacts, std::size_
 void find_surfaces(const Stage& stage, Targets targets, Sight& sight);
 
 /// Multiplies `visibility` by the share that each ray keeps on its way through all that casts shadows.
-void find_transmittance(const Stage& stage, const Rays& rays, bool use_hulls, Floats& visibility);
+void find_transmittance(const Stage& stage, const Rays& rays, const Culling& culling, Floats& visibility);
 
 }  // namespace lambent

@@ -42,7 +42,7 @@ struct ConeRay {
 /// `ray_of(i, share, outward)` gives the one that has that share of the fan inside it, and leans that way off the axis.
 template <typename RayOf>
 Floats trace_fans(const Stage& stage, const Floats3& origins, std::span<const std::optional<Cone>> fans, int samples,
-                  bool use_hulls, const RayOf& ray_of) {
+                  const Culling& culling, const RayOf& ray_of) {
   Floats sums{};
   Rays rays{.origin = origins};
   for (int k = 0; k < samples; ++k) {
@@ -58,7 +58,7 @@ Floats trace_fans(const Stage& stage, const Floats3& origins, std::span<const st
     }
     Floats seen;
     seen.fill(1);
-    find_transmittance(stage, rays, use_hulls, seen);
+    find_transmittance(stage, rays, culling, seen);
     for (std::size_t i = 0; i < block_size; ++i) sums[i] += seen[i];
   }
   for (float& sum : sums) sum /= static_cast<float>(samples);
@@ -85,7 +85,7 @@ void scatter_fans(const Stage& stage, const Pixel& corner, const SampleBlock& sa
   }
 }
 
-void find_soft_shadows(const Stage& stage, const LightConstants& light, int samples, bool use_hulls,
+void find_soft_shadows(const Stage& stage, const LightConstants& light, int samples, const Culling& culling,
                        const SurfacePoints& points, Floats& visibility) {
   std::array<std::optional<Cone>, block_size> fans;
   Floats sines;  // of the cone's angle
@@ -104,7 +104,7 @@ void find_soft_shadows(const Stage& stage, const LightConstants& light, int samp
     fans[i] = fan_from(points, i, offset / distance);
   }
   const Floats seen = trace_fans(
-      stage, points.shadow_origin, fans, samples, use_hulls, [&](std::size_t i, float share, const Vec3f& outward) {
+      stage, points.shadow_origin, fans, samples, culling, [&](std::size_t i, float share, const Vec3f& outward) {
         const float gap = share * gaps[i];
         const float sine_squared = gap * (2 - gap);
         const float to_surface = 1 - gap - std::sqrt(std::max(sines[i] * sines[i] - sine_squared, 0.0F));
@@ -114,7 +114,7 @@ void find_soft_shadows(const Stage& stage, const LightConstants& light, int samp
   for (std::size_t i = 0; i < block_size; ++i) visibility[i] *= seen[i];
 }
 
-void occlude_ambient(const Stage& stage, bool use_hulls, SurfacePoints& points) {
+void occlude_ambient(const Stage& stage, const Culling& culling, SurfacePoints& points) {
   const AmbientOcclusion& settings = *stage.scene->shading.ambient_occlusion;
   const double reach = settings.distance * stage.space.scale;
   const float far = reach < 1e30 ? static_cast<float>(reach) : std::numeric_limits<float>::infinity();
@@ -124,7 +124,7 @@ void occlude_ambient(const Stage& stage, bool use_hulls, SurfacePoints& points) 
     const Vec3 normal = shading.material[i] == no_material ? Vec3{0} : unit_or_zero(get(shading.normal, i));
     if (normal != Vec3{0} && points.receives_shadows[i] > 0) fans[i] = fan_from(points, i, normal);
   }
-  points.openness = trace_fans(stage, points.shadow_origin, fans, settings.samples, use_hulls,
+  points.openness = trace_fans(stage, points.shadow_origin, fans, settings.samples, culling,
                                [&](std::size_t i, float share, const Vec3f& outward) {
                                  const Vec3f direction =
                                      fans[i]->axis * std::sqrt(std::max(1 - share, 0.0F)) + outward * std::sqrt(share);

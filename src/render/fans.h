@@ -3,6 +3,7 @@
 #include "render/samples.h"
 #include "render/surface_points.h"
 #include "shading/lighting.h"
+#include "trace/trace.h"
 
 namespace lambent {
 
@@ -16,11 +17,11 @@ void scatter_fans(const Stage& stage, const Pixel& corner, const SampleBlock& sa
                   SurfacePoints& points);
 
 /// Multiplies `visibility` by the share of the light's ball, by solid angle, that is in sight.
-void find_soft_shadows(const Stage& stage, const LightConstants& light, int samples, bool use_hulls,
+void find_soft_shadows(const Stage& stage, const LightConstants& light, int samples, const Culling& culling,
                        const SurfacePoints& points, Floats& visibility);
 
 /// Finds the points' openness, the cosine-weighted share of their sky in which nothing is near, and multiplies their
 /// ambient tint by it.
-void occlude_ambient(const Stage& stage, bool use_hulls, SurfacePoints& points);
+void occlude_ambient(const Stage& stage, const Culling& culling, SurfacePoints& points);
 
 }  // namespace lambent

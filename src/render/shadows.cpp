@@ -97,7 +97,7 @@ void cast_shadow_rays(const Stage& stage, const LightConstants& light, const Sho
   make_shadow_rays_lanes(light, points, visibility, rays);
   Ints leaders;
   if (shortcuts.repeats) drop_repeats(rays, leaders);
-  find_transmittance(stage, rays, shortcuts.hulls, visibility);
+  find_transmittance(stage, rays, culling_for(points, shortcuts), visibility);
   for (std::size_t i = 0; i < block_size && shortcuts.repeats; i += lane_count) {
     store(visibility, i, hn::GatherIndex(float_tag, visibility.data(), load(leaders, i)));
   }
@@ -118,7 +118,7 @@ void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const S
       const int samples = light.radius > 0 ? stage.scene->lights[k].samples : 1;
       tally.shadow_rays += ray_count * static_cast<std::size_t>(samples);
       if (light.radius > 0) {
-        find_soft_shadows(stage, light, samples, shortcuts.hulls, points, visibility);
+        find_soft_shadows(stage, light, samples, culling_for(points, shortcuts), points, visibility);
       } else if (!shortcuts.shafts || !is_clear(*stage.bvh, {origins, light.position, light.w})) {
         cast_shadow_rays(stage, light, shortcuts, points, rays, visibility);
       }

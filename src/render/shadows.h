@@ -3,17 +3,24 @@
 #include <span>
 
 #include "render/surface_points.h"
+#include "trace/trace.h"
 
 namespace lambent {
 
 /// Ways to answer a shadow ray without tracing it. They change no answer; tests and benchmarks turn them off.
 struct Shortcuts {
-  bool shafts = true;   ///< if no shape's box lies between a block and a light, all of it sees the light
-  bool hulls = true;    ///< a ray that misses a shape's hull misses the shape
-  bool repeats = true;  ///< rays from one vertex share an answer
+  bool shafts = true;    ///< if no shape's box lies between a block and a light, all of it sees the light
+  bool hulls = true;     ///< a ray that misses a shape's hull misses the shape
+  bool repeats = true;   ///< rays from one vertex share an answer
+  bool horizons = true;  ///< a ray that rises above all that its triangle sees of its own mesh misses that mesh
 };
 
-inline constexpr Shortcuts no_shortcuts{false, false, false};
+inline constexpr Shortcuts no_shortcuts{false, false, false, false};
+
+/// For rays that start at the points' `shadow_origin`.
+inline Culling culling_for(const SurfacePoints& points, const Shortcuts& shortcuts) {
+  return {shortcuts.hulls, shortcuts.horizons ? &points.footholds : nullptr};
+}
 
 /// What one light did for some points.
 struct LightTally {

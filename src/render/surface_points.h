@@ -16,6 +16,7 @@ struct Sight {
 struct SurfacePoints {
   ShadingPoints shading;
   Floats3 shadow_origin;
+  Footholds footholds;      ///< of `shadow_origin`
   Floats receives_shadows;  ///< 1 or 0
   Floats turn;              ///< with `jitter`, from 0 to 1: the pattern of its fans of rays, if the scene has any
   Floats jitter;

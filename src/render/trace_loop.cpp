@@ -38,6 +38,7 @@ void keep_shadows_on_surfaces(const Stage& stage, int layer, Workspace& work) {
   for (std::size_t i = 0; i < block_size; ++i) {
     if (hits.u[i] >= 0 && hits.v[i] >= 0 && hits.u[i] + hits.v[i] <= 1) continue;
     put(work.points.shadow_origin, i, get(work.sample_points.shadow_origin, i));
+    work.points.footholds.shape[i] = no_shape;
   }
 }
 
@@ -60,7 +61,8 @@ void read_layers(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     if (work.points.shading.tinted) apply_maps(stage, work.sight, work.points);
     if (branch != nullptr) weigh_points(*branch, work.points.shading);
     if (has_fans(*stage.scene)) scatter_fans(stage, corner, samples, work.sight.hits, work.points);
-    if (stage.scene->shading.ambient_occlusion) occlude_ambient(stage, plan.shortcuts.hulls, work.points);
+    if (stage.scene->shading.ambient_occlusion)
+      occlude_ambient(stage, culling_for(work.points, plan.shortcuts), work.points);
     Shortcuts shortcuts = plan.shortcuts;
     shortcuts.repeats = shortcuts.repeats && layers > 1;  // only vertices repeat
     find_visibility(stage, plan.lighting, shortcuts, work.points, work.shadow_rays, work.tally.lights);

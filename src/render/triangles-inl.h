@@ -48,12 +48,6 @@ HWY_INLINE Float3 gather(const std::vector<Vec2f>& values, Int index) {
   return {hn::GatherIndex(float_tag, &values[0].x, offset), hn::GatherIndex(float_tag, &values[0].y, offset), zero()};
 }
 
-HWY_INLINE Float3 gather(const std::vector<Vec3f>& values, Int index) {
-  const Int offset = index + index + index;
-  return {hn::GatherIndex(float_tag, &values[0].x, offset), hn::GatherIndex(float_tag, &values[0].y, offset),
-          hn::GatherIndex(float_tag, &values[0].z, offset)};
-}
-
 template <typename Value>
 HWY_INLINE Corners fetch(const std::vector<Value>& values, const std::vector<Triangle>& indices,
                          const TriangleLanes& triangles) {

@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <map>
 #include <new>
-#include <set>
 
 #include "core/error.h"
 #include "core/parallel.h"
 #include "trace/bvh_data.h"
+#include "trace/horizons.h"
 
 namespace lambent {
 namespace {
 
-using MeshTrees = std::map<std::weak_ptr<const Mesh>, std::shared_ptr<const embree::Scene>, std::owner_less<>>;
+using MeshTrees = std::map<std::weak_ptr<const Mesh>, std::shared_ptr<const MeshTree>, std::owner_less<>>;
 
 void check(RTCDevice device) {
   const RTCError error = rtcGetDeviceError(device);
@@ -47,15 +47,19 @@ embree::Geometry triangle_geometry(RTCDevice device, const Mesh& mesh, const glm
   return geometry;
 }
 
-/// A better tree costs little to build for a small mesh, and the many copies of one repay it.
-std::shared_ptr<const embree::Scene> mesh_tree(RTCDevice device, const Mesh& mesh) {
+/// A better tree costs little to build for a small mesh, and the many copies of one repay it. Horizons cost more, so
+/// only a mesh that makes up much of the scene has them.
+std::shared_ptr<const MeshTree> mesh_tree(RTCDevice device, const Mesh& mesh, bool is_common) {
   constexpr std::size_t small = 20000;
+  constexpr std::size_t most_with_horizons = 4096;
   embree::Scene tree = new_scene(device);
   if (mesh.triangles.size() <= small) rtcSetSceneBuildQuality(tree.get(), RTC_BUILD_QUALITY_HIGH);
   attach(tree.get(), triangle_geometry(device, mesh, glm::dmat4x3{1}), 0);
   rtcCommitScene(tree.get());
   check(device);
-  return std::make_shared<const embree::Scene>(std::move(tree));
+  const bool horizons_pay = is_common && mesh.triangles.size() <= most_with_horizons;
+  return std::make_shared<const MeshTree>(
+      MeshTree{std::move(tree), horizons_pay ? find_horizons(mesh) : std::vector<Vec3f>{}});
 }
 
 /// For each shape, whether it is an instance of its mesh's own tree. The others have their triangles moved into
@@ -86,14 +90,16 @@ std::vector<bool> choose_instances(const std::vector<Shape>& shapes) {
 /// Builds the trees that instances need and `trees` lacks, side by side. Returns how many.
 std::size_t add_mesh_trees(RTCDevice device, const std::vector<Shape>& shapes, const std::vector<bool>& instanced,
                            MeshTrees& trees) {
-  std::set<std::shared_ptr<const Mesh>> lacking;
+  const std::size_t many = std::max<std::size_t>(256, shapes.size() / 4);
+  std::map<std::shared_ptr<const Mesh>, std::size_t> copies;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
-    if (instanced[i] && !trees.contains(shapes[i].mesh)) lacking.insert(shapes[i].mesh);
+    if (instanced[i] && !trees.contains(shapes[i].mesh)) ++copies[shapes[i].mesh];
   }
-  const std::vector<std::shared_ptr<const Mesh>> meshes{lacking.begin(), lacking.end()};
-  std::vector<std::shared_ptr<const embree::Scene>> built(meshes.size());
-  parallel_for(meshes.size(), [&](std::size_t i) { built[i] = mesh_tree(device, *meshes[i]); });
-  for (std::size_t i = 0; i < meshes.size(); ++i) trees.emplace(meshes[i], std::move(built[i]));
+  const std::vector<std::pair<std::shared_ptr<const Mesh>, std::size_t>> meshes{copies.begin(), copies.end()};
+  std::vector<std::shared_ptr<const MeshTree>> built(meshes.size());
+  parallel_for(meshes.size(),
+               [&](std::size_t i) { built[i] = mesh_tree(device, *meshes[i].first, meshes[i].second >= many); });
+  for (std::size_t i = 0; i < meshes.size(); ++i) trees.emplace(meshes[i].first, std::move(built[i]));
   return meshes.size();
 }
 

@@ -17,11 +17,17 @@ struct ShapeSet {
   HullTree instances;
 };
 
+/// What the instances of a mesh share.
+struct MeshTree {
+  embree::Scene scene;
+  std::vector<Vec3f> horizons;  ///< empty unless they pay
+};
+
 /// Private to this folder.
 struct Bvh {
   std::vector<Shape> shapes;
-  std::vector<std::shared_ptr<const embree::Scene>> own_trees;  ///< for each shape; null unless it is an instance
-  std::deque<Ellipsoid> ellipsoids;                             ///< Embree holds their addresses
+  std::vector<std::shared_ptr<const MeshTree>> own_trees;  ///< for each shape; null unless it is an instance
+  std::deque<Ellipsoid> ellipsoids;                        ///< Embree holds their addresses
   std::shared_ptr<const ShapeSet> visible;
   std::shared_ptr<const ShapeSet> casters;
   std::shared_ptr<const ShapeSet> in_mirrors;

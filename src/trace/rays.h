@@ -19,6 +19,12 @@ inline constexpr float shadow_ray_end = 0.9999F;
 /// In `Hits::shape`, a ray that met nothing.
 inline constexpr std::int32_t no_shape = -1;
 
+/// The triangle from whose front each ray of a block starts, or `no_shape` where that is not known.
+struct Footholds {
+  Ints shape;
+  Ints triangle;
+};
+
 struct Hits {
   Ints shape;  ///< an index into the tracer's shapes
   Floats t;

@@ -47,20 +47,32 @@ std::size_t close(Queue& queue) {
   return std::exchange(queue.size, 0);
 }
 
+/// Those of a group's rays that start on an instance and rise above its horizon there.
+HWY_INLINE Mask rises_clear(const MeshTree& tree, std::size_t shape, const Footholds& footholds, const Group& group,
+                            const LocalRay& ray) {
+  const Mask own = hn::And(group.lanes, equals(load(footholds.shape, group.i), static_cast<std::int32_t>(shape)));
+  if (!any(own)) return own;
+  const Float rise = dot(ray.direction, gather(tree.horizons, select(own, load(footholds.triangle, group.i), all(0))));
+  return hn::And(own, rise * hn::Abs(rise) > dot(ray.direction, ray.direction));
+}
+
 /// Calls `trace(batch, shape)` for each instance, with the queue holding the rays that reach it, in its own space.
 /// Embree's instancing would take each packet in with whatever few of its rays got there; these go in together.
 template <typename Trace>
-void for_each_instance(const Bvh& bvh, const ShapeSet& set, const Descent& descent, bool use_hulls, Queue& queue,
-                       const Trace& trace) {
+void for_each_instance(const Bvh& bvh, const ShapeSet& set, const Descent& descent, const Culling& culling,
+                       Queue& queue, const Trace& trace) {
   descend(set.instances, 0, descent.bundle, descent, [&](const Hull& hull, const Bundle& inside) HWY_ATTR {
+    const MeshTree& tree = *bvh.own_trees[hull.shape];
+    const bool has_horizons = culling.footholds != nullptr && !tree.horizons.empty();
     for (const auto& [lanes, i] : groups_of(inside)) {
       const LocalRay ray = local_ray(hull, descent.rays, i);
-      const Mask meets = use_hulls ? hn::And(lanes, meets_hull(hull, ray, descent.rays, i)) : lanes;
+      Mask meets = culling.hulls ? hn::And(lanes, meets_hull(hull, ray, descent.rays, i)) : lanes;
+      if (has_horizons) meets = hn::AndNot(rises_clear(tree, hull.shape, *culling.footholds, {meets, i}, ray), meets);
       if (any(meets)) enqueue(queue, {meets, i}, ray, descent);
     }
     // A shape that takes in only a part of the block is small on screen, and its rays soon part ways.
     const bool coherent = queue.size > block_size * 3 / 4;
-    if (queue.size > 0) trace(Batch{bvh, bvh.own_trees[hull.shape]->get(), true, coherent, close(queue)}, hull.shape);
+    if (queue.size > 0) trace(Batch{bvh, tree.scene.get(), true, coherent, close(queue)}, hull.shape);
   });
 }
 
@@ -93,7 +105,7 @@ void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits&
   for (const Group& group : groups_of(descent.bundle)) store(descent.far, group.i, load(hits.t, group.i));
   Queue queue;
   Hits found;
-  for_each_instance(bvh, set, descent, true, queue, [&](const Batch& batch, std::size_t shape) {
+  for_each_instance(bvh, set, descent, {}, queue, [&](const Batch& batch, std::size_t shape) {
     intersect_batch(batch, queue.rays, cull, found);
     for (std::size_t k = 0; k < batch.count; ++k) {
       if (found.shape[k] == no_shape) continue;
@@ -107,7 +119,7 @@ void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits&
   });
 }
 
-void find_blocked_lanes(const Bvh& bvh, const Rays& rays, bool use_hulls, Floats& visibility) {
+void find_blocked_lanes(const Bvh& bvh, const Rays& rays, const Culling& culling, Floats& visibility) {
   const ShapeSet& set = *bvh.casters;
   Descent descent{rays};
   Queue queue;
@@ -120,11 +132,11 @@ void find_blocked_lanes(const Bvh& bvh, const Rays& rays, bool use_hulls, Floats
       descent.far[sample] = -1;
     }
   };
-  const Bundle near = use_hulls && set.moved_hulls ? near_shapes(*set.moved_hulls, descent) : descent.bundle;
+  const Bundle near = culling.hulls && set.moved_hulls ? near_shapes(*set.moved_hulls, descent) : descent.bundle;
   for (const Group& group : groups_of(near))
     enqueue(queue, group, {load(rays.origin, group.i), load(rays.direction, group.i)}, descent);
   if (queue.size > 0) trace({bvh, set.moved.get(), false, true, close(queue)}, 0);
-  for_each_instance(bvh, set, descent, use_hulls, queue, trace);
+  for_each_instance(bvh, set, descent, culling, queue, trace);
 }
 
 }  // namespace lambent::HWY_NAMESPACE
@@ -140,8 +152,8 @@ void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits)
   HWY_DYNAMIC_DISPATCH(find_nearest_lanes)(bvh, rays, targets, hits);
 }
 
-void find_blocked(const Bvh& bvh, const Rays& rays, bool use_hulls, Floats& visibility) {
-  HWY_DYNAMIC_DISPATCH(find_blocked_lanes)(bvh, rays, use_hulls, visibility);
+void find_blocked(const Bvh& bvh, const Rays& rays, const Culling& culling, Floats& visibility) {
+  HWY_DYNAMIC_DISPATCH(find_blocked_lanes)(bvh, rays, culling, visibility);
 }
 
 }  // namespace lambent

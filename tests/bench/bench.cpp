@@ -95,6 +95,10 @@ void frames() {
             job_of({workload}));
     compare(fmt::format("{}: no shafts / all", name), job_of({.workload = workload, .shortcuts = {.shafts = false}}),
             job_of({workload}));
+    if (workload.instances > 1) {
+      compare(fmt::format("{}: no horizons / all", name),
+              job_of({.workload = workload, .shortcuts = {.horizons = false}}), job_of({workload}));
+    }
     compare(fmt::format("{}: one thread / two", name), job_of({.workload = workload, .threads = 1}),
             job_of({.workload = workload, .threads = 2}));
   }

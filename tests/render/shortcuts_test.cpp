@@ -1,4 +1,5 @@
 #include "render/random_scenes.h"
+#include "trace/horizons.h"
 
 namespace lambent {
 namespace {
@@ -33,11 +34,64 @@ TEST(Shortcuts, EachLeavesEveryPixelAsItWas) {
     if (seed % 2 == 0) scene = moved(scene, random_similarity(random));
     const Stage stage = build_stage(scene, cache);
     const Image traced = render(stage, {.format = float_format, .shortcuts = no_shortcuts}).image;
-    for (const Shortcuts& one :
-         {Shortcuts{true, false, false}, Shortcuts{false, true, false}, Shortcuts{false, false, true}}) {
+    for (const Shortcuts& one : {Shortcuts{true, false, false, false}, Shortcuts{false, true, false, false},
+                                 Shortcuts{false, false, true, false}}) {
       EXPECT_EQ(count_differing(render(stage, {.format = float_format, .shortcuts = one}).image, traced), 0) << seed;
     }
   }
+}
+
+/// A ball with hills and hollows, a few holes, and slivers that stick out of it and hang over it.
+Mesh rough_ball(Random& random) {
+  Mesh mesh = unit_sphere(14);
+  const Vec3f waves{random.vector(2, 7)};
+  for (Vec3f& p : mesh.positions) p *= 0.7F + 0.25F * std::sin(glm::dot(p, waves)) * std::cos(p.y * waves.x);
+  const auto any_vertex = [&] {
+    return static_cast<unsigned>(random.between(0, static_cast<double>(mesh.positions.size())));
+  };
+  for (std::size_t i = 0; i < mesh.triangles.size(); i += 60) {
+    const unsigned root = any_vertex();
+    mesh.triangles[i] = {root, any_vertex(), root / 2};
+  }
+  return mesh;
+}
+
+TEST(Shortcuts, HorizonsLeaveEveryPixelAsItWas) {
+  BvhCache cache;
+  for (int seed = 0; seed < 24; ++seed) {
+    Random random{seed};
+    Scene scene = random_scene(seed);
+    const auto rock = std::make_shared<const Mesh>(rough_ball(random));
+    for (int i = 0; i < 300; ++i) {
+      const Mat4 place = translation(random.vector(-1, 1) * Vec3{6, 2, 6});
+      const Mat4 turn = random.turn();
+      const Vec3 size = random.vector(0.05, 0.7) * Vec3{i % 3 == 0 ? -1 : 1, 1, 1};
+      scene.objects.push_back(object_of(rock, place * turn * scaling(size)));
+      scene.objects.back().frequency = i % 7 == 0 ? Frequency::vertex : Frequency::pixel;
+    }
+    scene.image.samples = 4;
+    scene.image.multisample = seed % 5 == 1;
+    scene.shading.back_faces = static_cast<BackFaces>(seed % 3);
+    scene.shading.facing = seed % 4 != 1;
+    scene.shading.smooth_terminator = seed % 7 == 3;
+    if (seed % 8 == 2) scene.shading.ambient_occlusion = {.samples = 2};
+    if (seed % 2 == 0) scene = moved(scene, random_similarity(random));
+    const Stage stage = build_stage(scene, cache);
+    const Image traced = render(stage, {.format = float_format, .shortcuts = {.horizons = false}}).image;
+    EXPECT_EQ(count_differing(render(stage, {.format = float_format}).image, traced), 0) << seed;
+  }
+}
+
+TEST(Shortcuts, AHorizonLiesJustAboveWhatItsTriangleSees) {
+  const auto degrees_with = [](const std::vector<Vec3f>& more, const Triangle& other) {
+    Mesh mesh{.positions = {{0, 0, 0}, {0, 1, 0}, {-1, 0, 0}}, .triangles = {{0, 1, 2}, other}};
+    mesh.positions.insert(mesh.positions.end(), more.begin(), more.end());
+    return glm::degrees(std::asin(std::min(1 / find_horizons(mesh)[0].z, 1.0F)));
+  };
+  EXPECT_NEAR(degrees_with({{0.5, 0, 0.5}}, {1, 0, 3}), 45.5, 0.5) << "a valley";
+  EXPECT_LT(degrees_with({{0.5, 0, -0.5}}, {1, 0, 3}), 4) << "a ridge";
+  EXPECT_NEAR(degrees_with({{std::sqrt(3.0F), 0, 1}, {2, 0, 0}, {2, 1, 0}}, {3, 4, 5}), 30.25, 0.25) << "a peak";
+  EXPECT_EQ(degrees_with({{-9, -9, 1}, {9, -9, 1}, {0, 9, 1}}, {3, 4, 5}), 90) << "a roof";
 }
 
 /// The tree over instances is the project's own, so it is held against meshes that Embree alone traces.
