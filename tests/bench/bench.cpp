@@ -1,5 +1,5 @@
 // lambent_bench [NAME...]: benchmarks on scenes that it writes to a temporary folder.
-// Each figure is a ratio of two things measured in turn, the median of a few rounds.
+// Each figure is a ratio of two things measured in turn, the median of nine rounds unless it takes minutes.
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -70,7 +70,7 @@ void loading() {
         if (importer.ReadFile(file, 0) == nullptr) throw SystemError{importer.GetErrorString()};
       });
     };
-    compare(fmt::format("1M triangles, {}: Assimp / Lambent", extension), assimp, own(file), 9);
+    compare(fmt::format("1M triangles, {}: Assimp / Lambent", extension), assimp, own(file));
     compare(fmt::format("loading {}: 10M triangles / 1M", extension), own(ball(10 * million, extension)), own(file));
   }
 }

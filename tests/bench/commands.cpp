@@ -38,7 +38,8 @@ void bench_sweep() {
                 size)),
             shell_job(fmt::format("$L sweep -q scene.json --size {} --vary objects.0.material.shininess=4:128:6:log "
                                   "--vary objects.0.material.specular=0:1:6",
-                                  size)));
+                                  size)),
+            3);
   }
 }
 

@@ -19,6 +19,6 @@ double seconds_of(const std::function<void()>& work);
 Cost cost_of(const Job& job);
 
 /// Prints the ratios of two jobs' costs: the median of some rounds, in each of which they run in turn.
-void compare(std::string_view title, const Job& first, const Job& second, std::size_t round_count = 3);
+void compare(std::string_view title, const Job& first, const Job& second, std::size_t round_count = 9);
 
 }  // namespace lambent
