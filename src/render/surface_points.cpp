@@ -134,9 +134,9 @@ HWY_INLINE void keep_point(const SurfaceHits& at, const Point& point, Int materi
   keep(at, points.shading.position, point.position);
   keep(at, points.shading.normal, point.normal);
   keep(at, points.shadow_origin, point.shadow_origin);
-  const Mask on_front = point.side > zero();
-  const bool at_hit = !is_at_corners(at.frequency) && !at.settings.smooth_terminator;
-  keep(at, points.footholds.shape, at_hit ? select(on_front, load(at.hits.shape, at.i), all(no_shape)) : all(no_shape));
+  const bool is_moved_off = is_at_corners(at.frequency) || at.settings.smooth_terminator;
+  const Mask on_front = (is_moved_off ? zero() : point.side) > zero();
+  keep(at, points.footholds.shape, select(on_front, load(at.hits.shape, at.i), all(no_shape)));
   keep(at, points.footholds.triangle, load(at.hits.triangle, at.i));
   keep(at, points.receives_shadows, all(at.object.receives_shadows ? 1.0F : 0.0F));
   if (!points.shading.tinted) return;
