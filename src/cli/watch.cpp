@@ -12,12 +12,6 @@
 namespace lambent {
 namespace {
 
-std::map<Path, Stamp> stamps_of(const std::set<Path>& files) {
-  std::map<Path, Stamp> stamps;
-  for (const Path& file : files) stamps[file] = stamp_of(file);
-  return stamps;
-}
-
 /// The present, by the clock that dates files.
 timespec file_clock() {
   timespec now{};

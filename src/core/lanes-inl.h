@@ -8,8 +8,6 @@
 
 #include <hwy/highway.h>
 
-#include <vector>
-
 #include "core/block.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -43,6 +41,13 @@ HWY_INLINE std::size_t count(Mask mask) { return hn::CountTrue(float_tag, mask);
 HWY_INLINE Mask every_lane() { return hn::FirstN(float_tag, lane_count); }
 HWY_INLINE Mask equals(Int lanes, std::int32_t value) { return hn::RebindMask(float_tag, lanes == all(value)); }
 
+/// Bit k is set if lane k is.
+HWY_INLINE std::uint32_t bits_of(Mask mask) {
+  std::array<std::uint8_t, 8> bytes{};
+  hn::StoreMaskBits(float_tag, mask, bytes.data());
+  return lane_count > 8 ? bytes[0] + 256U * bytes[1] : bytes[0];
+}
+
 /// The first lane of a mask that has one.
 HWY_INLINE std::size_t first_lane(Mask mask) { return static_cast<std::size_t>(hn::FindFirstTrue(float_tag, mask)); }
 
@@ -61,10 +66,17 @@ HWY_INLINE void store(Floats3& column, std::size_t i, const Float3& value) {
   store(column.z, i, value.z);
 }
 
-HWY_INLINE Float3 gather(const std::vector<Vec3f>& values, Int index) {
-  const Int offset = index + index + index;
-  return {hn::GatherIndex(float_tag, &values[0].x, offset), hn::GatherIndex(float_tag, &values[0].y, offset),
-          hn::GatherIndex(float_tag, &values[0].z, offset)};
+/// The lanes of one vector in memory, where plain code can read and write them.
+template <typename T>
+struct alignas(sizeof(Float)) LaneValues : std::array<T, lane_count> {};
+
+HWY_INLINE Float load(const LaneValues<float>& values) { return hn::Load(float_tag, values.data()); }
+HWY_INLINE Int load(const LaneValues<std::int32_t>& values) { return hn::Load(int_tag, values.data()); }
+
+HWY_INLINE LaneValues<std::int32_t> spill(Int lanes) {
+  LaneValues<std::int32_t> values;
+  hn::Store(lanes, int_tag, values.data());
+  return values;
 }
 
 HWY_INLINE Float3 operator+(const Float3& a, const Float3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
@@ -100,6 +112,7 @@ HWY_INLINE Float3 max(const Float3& a, const Float3& b) {
   return {hn::Max(a.x, b.x), hn::Max(a.y, b.y), hn::Max(a.z, b.z)};
 }
 HWY_INLINE Float max_component(const Float3& v) { return hn::Max(v.x, hn::Max(v.y, v.z)); }
+HWY_INLINE Float min_component(const Float3& v) { return hn::Min(v.x, hn::Min(v.y, v.z)); }
 HWY_INLINE Float dot(const Float3& a, const Float3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 HWY_INLINE Float3 cross(const Float3& a, const Float3& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
@@ -119,6 +132,27 @@ HWY_INLINE Float inverse_length(const Float3& v) {
 
 /// `v` at unit length; zero stays zero.
 HWY_INLINE Float3 normalize(const Float3& v) { return v * inverse_length(v); }
+
+/// A box in each lane, empty at first.
+struct BoundsLanes {
+  HWY_INLINE BoundsLanes() : low{thrice(all(std::numeric_limits<float>::infinity()))}, high{thrice(zero()) - low} {}
+
+  Float3 low;
+  Float3 high;
+};
+
+HWY_INLINE void extend(BoundsLanes& bounds, Mask lanes, const Float3& point) {
+  bounds.low = select(lanes, min(bounds.low, point), bounds.low);
+  bounds.high = select(lanes, max(bounds.high, point), bounds.high);
+}
+
+/// The box around those of all lanes.
+HWY_INLINE Bounds merged(const BoundsLanes& bounds) {
+  const auto least = [](Float lanes) HWY_ATTR { return hn::GetLane(hn::MinOfLanes(float_tag, lanes)); };
+  const auto most = [](Float lanes) HWY_ATTR { return hn::GetLane(hn::MaxOfLanes(float_tag, lanes)); };
+  const auto& [low, high] = bounds;
+  return {{least(low.x), least(low.y), least(low.z)}, {most(high.x), most(high.y), most(high.z)}};
+}
 
 /// Calls `visit(id, lanes)` once for each id that the `active` lanes starting at sample `i` hold. Neighbouring samples
 /// mostly share an object and a material, so this costs less than gathering from tables.

@@ -65,7 +65,7 @@ void choose_fragments(const FragmentTests& tests, const Stage& stage, TracedRays
       layer.rays.near[i] = layer.hits.t[i] * past;
       if (layer.rays.near[i] >= layer.rays.far[i]) layer.rays.far[i] = -1;
       if (is_fragment_culled(tests.culled, stage, layer, i)) continue;
-      if (replaces_kept(tests, stage, layer, traced.hits, ranks[i], i)) copy_hit(layer.hits, i, traced.hits);
+      if (replaces_kept(tests, stage, layer, traced.hits, ranks[i], i)) copy_hit(layer.hits, i, traced.hits, i);
       ++ranks[i];
     }
   }

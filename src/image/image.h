@@ -119,6 +119,8 @@ struct Region {
   Pixel size{0};
 };
 
+inline std::size_t pixel_count(const Region& region) { return pixel_index(region.size.x, {0, region.size.y}); }
+
 inline bool contains(const Region& region, const Pixel& pixel) {
   const Pixel offset = pixel - region.corner;
   return offset.x >= 0 && offset.y >= 0 && offset.x < region.size.x && offset.y < region.size.y;

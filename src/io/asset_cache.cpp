@@ -182,6 +182,12 @@ std::string file_key(const Path& file) {
   return error ? file : folder / file.filename();
 }
 
+std::map<Path, Stamp> stamps_of(const std::set<Path>& files) {
+  std::map<Path, Stamp> stamps;
+  for (const Path& file : files) stamps[file] = stamp_of(file);
+  return stamps;
+}
+
 bool any_changed(const std::map<Path, Stamp>& files) {
   return std::ranges::any_of(files, [](const auto& file) { return has_changed(file.first, file.second); });
 }

@@ -77,6 +77,8 @@ class AssetCache {
 /// The same for all spellings of one path.
 std::string file_key(const Path& file);
 
+std::map<Path, Stamp> stamps_of(const std::set<Path>& files);
+
 /// Whether any of the files has another stamp by now, or one has turned up where a search missed it.
 bool any_changed(const std::map<Path, Stamp>& files);
 

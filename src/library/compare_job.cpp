@@ -2,6 +2,7 @@
 
 #include "compare/buffers.h"
 #include "compare/leeway.h"
+#include "io/image/frame_files.h"
 #include "io/image/image_file.h"
 #include "io/outputs.h"
 #include "io/scene/read_settings.h"
@@ -69,10 +70,10 @@ PairedReference pair_colors(const Stage& stage, const PendingComparison& pending
 /// Also gives `pending` the tolerance that suits the AOV, unless the options have one.
 PairedReference pair_buffers(const Stage& stage, const std::string& aov, const CompareOptions& options,
                              PendingComparison& pending) {
-  constexpr double millimetres = 0.001;
   const std::vector<std::string> names = resolve_aovs(*stage.scene, std::array{aov});
   if (names.size() != 1) throw InputError{"--aov " + aov + ": name one light, as in light.0"};
-  BufferPairing buffers = pair_with_aov(stage, names[0], *pending.test, options.depth_scale.value_or(millimetres));
+  BufferPairing buffers =
+      pair_with_aov(stage, names[0], *pending.test, options.depth_scale.value_or(default_depth_scale));
   if (!options.match.tolerance) {
     pending.criteria.tolerance = buffers.tolerance;
     pending.criteria.relative_tolerance = buffers.relative_tolerance;

@@ -8,13 +8,15 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "render/facts.h"
+#include "render/maps.h"
 
 namespace lambent {
 namespace {
 
-/// What an AOV's value may depend on besides the hit.
+/// What an AOV's value may depend on.
 struct AovContext {
   const Scene& scene;
+  HitPoints hits;
   Mat3 to_camera;
   std::string_view subject;  ///< the NAME of mask.NAME
 };
@@ -24,39 +26,43 @@ struct HitAov {
   std::string_view name;
   std::string_view planes;
   bool exact;
-  Vec3 (*value)(const AovContext&, const HitFacts&);
+  Vec3 (*value)(const AovContext&, std::size_t i);
   double (*at_miss)(const Scene&) = [](const Scene&) { return 0.0; };
 };
 
 double infinitely_far(const Scene& /*scene*/) { return infinity; }
 double no_id(const Scene& /*scene*/) { return -1; }
 
-Vec3 mask_value(const AovContext& in, const HitFacts& hit) {
-  return Vec3{in.subject.empty() || in.scene.objects[hit.object].name == in.subject ? 1.0 : 0.0};
+Vec3 mask_value(const AovContext& in, std::size_t i) {
+  return Vec3{in.subject.empty() || in.scene.objects[object_at(in.hits, i)].name == in.subject ? 1.0 : 0.0};
+}
+
+Vec3 normal_value(const AovContext& in, std::size_t i) {
+  return mapped_normal(in.hits.stage, in.hits.traced, in.hits.points, i);
 }
 
 const std::vector<HitAov>& hit_aovs() {
   using In = const AovContext&;
-  using Hit = const HitFacts&;
   static const std::vector<HitAov> table{
-      {"depth", "Z", true, [](In, Hit hit) { return Vec3{hit.depth}; }, infinitely_far},
-      {"distance", "Y", true, [](In, Hit hit) { return Vec3{hit.distance}; }, infinitely_far},
+      {"depth", "Z", true, [](In in, std::size_t i) { return Vec3{depth_at(in.hits, i)}; }, infinitely_far},
+      {"distance", "Y", true, [](In in, std::size_t i) { return Vec3{distance_at(in.hits, i)}; }, infinitely_far},
       {"window_depth", "Y", true,
-       [](In in, Hit hit) { return Vec3{window_depth(in.scene.camera, hit.position, hit.depth)}; },
+       [](In in, std::size_t i) {
+         return Vec3{window_depth(in.scene.camera, position_at(in.hits, i), depth_at(in.hits, i))};
+       },
        [](const Scene& scene) { return farthest_window_depth(scene.camera); }},
-      {"position", "RGB", true, [](In, Hit hit) { return hit.position; }},
-      {"normal", "RGB", false, [](In, Hit hit) { return hit.normal; }},
-      {"camera_normal", "RGB", false, [](In in, Hit hit) { return in.to_camera * hit.normal; }},
-      {"geometric_normal", "RGB", false, [](In, Hit hit) { return hit.geometric_normal; }},
-      {"uv", "RG", true,
-       [](In, Hit hit) {
-         return Vec3{hit.uv, 0};
-       }},
-      {"barycentric", "RGB", false, [](In, Hit hit) { return hit.barycentric; }},
+      {"position", "RGB", true, [](In in, std::size_t i) { return position_at(in.hits, i); }},
+      {"normal", "RGB", false, normal_value},
+      {"camera_normal", "RGB", false, [](In in, std::size_t i) { return in.to_camera * normal_value(in, i); }},
+      {"geometric_normal", "RGB", false, [](In in, std::size_t i) { return facts_at(in.hits, i).geometric_normal; }},
+      {"uv", "RG", true, [](In in, std::size_t i) { return Vec3(facts_at(in.hits, i).uv, 0); }},
+      {"barycentric", "RGB", false, [](In in, std::size_t i) { return facts_at(in.hits, i).barycentric; }},
       {"mask", "Y", false, mask_value},
-      {"object_id", "Y", true, [](In, Hit hit) { return Vec3{static_cast<double>(hit.object)}; }, no_id},
-      {"triangle_id", "Y", true, [](In, Hit hit) { return Vec3{1.0 * hit.triangle}; }, no_id},
-      {"material_id", "Y", true, [](In, Hit hit) { return Vec3{static_cast<double>(hit.material)}; }, no_id}};
+      {"object_id", "Y", true, [](In in, std::size_t i) { return Vec3{static_cast<double>(object_at(in.hits, i))}; },
+       no_id},
+      {"triangle_id", "Y", true, [](In in, std::size_t i) { return Vec3{1.0 * facts_at(in.hits, i).triangle}; }, no_id},
+      {"material_id", "Y", true, [](In in, std::size_t i) { return Vec3{1.0 * in.hits.points.shading.material[i]}; },
+       no_id}};
   return table;
 }
 
@@ -91,29 +97,42 @@ void require_possible(const Scene& scene, std::string_view name) {
   }
 }
 
-void write_aov(Aov& aov, const Region& region, const Pixel& pixel, const Vec3& value) {
-  if (!contains(region, pixel)) return;
-  const std::size_t index = pixel_index(region.size.x, pixel - region.corner);
-  for (std::size_t k = 0; k < aov.planes.size(); ++k)
-    aov.planes[k].values[index] = static_cast<float>(value[static_cast<int>(k)]);
+/// Fills the part of a tile that lies in the region. `value(i)` is for pixel i of the tile.
+template <typename Value>
+void write_aov(Aov& aov, const Region& region, const Pixel& corner, const Value& value) {
+  const Pixel first = glm::max(region.corner - corner, 0);
+  const Pixel end = glm::min(region.corner + region.size - corner, tile_side);
+  const std::size_t planes = aov.planes.size();
+  for (int y = first.y; y < end.y; ++y) {
+    for (int x = first.x; x < end.x; ++x) {
+      const Vec3f one = value(index_in_tile({x, y}));
+      const std::size_t index = pixel_index(region.size.x, corner - region.corner + Pixel{x, y});
+      aov.planes[0].values[index] = one.x;
+      if (planes > 1) aov.planes[1].values[index] = one.y;
+      if (planes > 2) aov.planes[2].values[index] = one.z;
+    }
+  }
 }
 
-/// Fills a tile of the AOVs from the rays through its pixels' centres.
-using HitReader = std::function<void(const Pixel& corner, const TracedRays&)>;
-
-HitReader hit_reader(const Stage& stage, const Region& region, std::span<Aov> aovs) {
+CenterReader hit_reader(const Stage& stage, const Region& region, std::span<Aov> aovs) {
   const Scene& scene = *stage.scene;
   const Mat3 to_camera = glm::transpose(Mat3{camera_to_world(scene.camera)});
-  return [&stage, &scene, region, aovs, to_camera](const Pixel& corner, const TracedRays& traced) {
-    const auto facts = find_facts(stage, traced);
+  const bool needs_uvs = has_tints(scene) || std::ranges::count(aovs, "uv", &Aov::name) > 0;
+  return [&stage, &scene, region, aovs, to_camera, needs_uvs](const Pixel& corner, Workspace& work) {
+    SurfacePoints& points = work.sample_points;
+    points.shading.tinted = needs_uvs;
+    make_points(stage, work.traced, at_the_hit, points);
     for (Aov& aov : aovs) {
       const HitAov* kind = find_hit_aov(aov.name);
       if (kind == nullptr) continue;
-      const AovContext context{scene, to_camera,
+      const AovContext context{scene,
+                               {stage, work.traced, points},
+                               to_camera,
                                std::string_view{aov.name}.substr(std::min(kind->name.size() + 1, aov.name.size()))};
       const Vec3 at_miss{kind->at_miss(scene)};
-      for (std::size_t i = 0; i < block_size; ++i)
-        write_aov(aov, region, corner + pixel_in_tile(i), facts[i] ? kind->value(context, *facts[i]) : at_miss);
+      write_aov(aov, region, corner, [&](std::size_t i) {
+        return work.traced.hits.shape[i] == no_shape ? at_miss : kind->value(context, i);
+      });
     }
   };
 }
@@ -122,12 +141,13 @@ bool any_of_hits(std::span<const std::string> names) {
   return std::ranges::any_of(names, [](const std::string& name) { return find_hit_aov(name) != nullptr; });
 }
 
-void trace_centers(const Stage& stage, const Region& region, const HitReader& read) {
-  const SampleBlock centers = tile_samples({})[0];
+void trace_centers(const Stage& stage, const Region& region, const CenterReader& read) {
+  const std::vector<SampleBlock> centers = tile_samples({});
+  const std::optional<TileLists> lists = list_triangles(stage, region, centers);
   for_each_tile(*stage.scene, region, 0, {}, [&](const Pixel& corner, TileRenderer& renderer) {
-    throw_if_stopped(stage);
-    trace_camera_rays(stage, corner, centers, renderer.work.traced);
-    read(corner, renderer.work.traced);
+    if (lists) prepare_tile(*lists, corner, renderer.work.tile);
+    trace_camera_rays(stage, corner, centers[0], renderer.work);
+    read(corner, renderer.work);
   });
 }
 
@@ -180,7 +200,7 @@ void render_averaged_aovs(const Stage& stage, const Region& region, std::span<Ao
   }
   if (aovs.empty()) return;
   const Scene& scene = *stage.scene;
-  const Plan plan{stage, lighting_of(scene, stage.space, false)};
+  Plan plan{stage, lighting_of(scene, stage.space, false)};
   const std::vector<SampleBlock> blocks = tile_samples(scene.image);
   std::vector<std::function<void(const ShadingPoints&, Floats3&)>> readers;
   readers.reserve(aovs.size());
@@ -188,17 +208,17 @@ void render_averaged_aovs(const Stage& stage, const Region& region, std::span<Ao
   const AddColors add_colors = [&](const ShadingPoints& points, std::span<SampleColors> pictures) {
     for (std::size_t k = 0; k < readers.size(); ++k) readers[k](points, pictures[k].color);
   };
+  prepare_shortcuts(plan, region, blocks);
   for_each_tile(scene, region, aovs.size(), progress, [&](const Pixel& corner, TileRenderer& renderer) {
     render_samples(plan, corner, blocks, renderer, {add_colors});
     for (std::size_t k = 0; k < aovs.size(); ++k) {
       const SampleColors& means = renderer.pictures[k];
       const bool is_alpha = aovs[k]->name == "alpha";
       const Color behind = aovs[k]->name == "emissive" && !scene.image.transparent ? scene.image.background : Color{0};
-      for (std::size_t i = 0; i < block_size; ++i) {
+      write_aov(*aovs[k], region, corner, [&](std::size_t i) {
         const double coverage = means.coverage[i];
-        write_aov(*aovs[k], region, corner + pixel_in_tile(i),
-                  is_alpha ? Vec3{coverage} : Vec3{get(means.color, i)} + behind * (1 - coverage));
-      }
+        return is_alpha ? Vec3{coverage} : Vec3{get(means.color, i)} + behind * (1 - coverage);
+      });
     }
   });
 }
@@ -210,9 +230,7 @@ std::vector<Aov> blank_aovs(std::span<const std::string> names, const Region& re
     const HitAov* kind = find_hit_aov(name);
     const std::string_view averaged_planes = name == "alpha" || name == "shadow" ? "Y" : "RGB";
     for (const char letter : kind != nullptr ? kind->planes : averaged_planes) {
-      aov.planes.push_back({{letter},
-                            kind != nullptr && kind->exact,
-                            std::vector<float>(pixel_index(region.size.x, {0, region.size.y}))});
+      aov.planes.push_back({{letter}, kind != nullptr && kind->exact, std::vector<float>(pixel_count(region))});
     }
   }
   return aovs;
@@ -260,10 +278,10 @@ std::vector<Aov> render_aovs(const Stage& stage, std::span<const std::string> na
 std::pair<Frames, std::vector<Aov>> render_with_aovs(const Stage& stage, std::span<const Variant> variants,
                                                      std::span<const std::string> names, RenderSettings settings) {
   const Region region = settings.region.value_or(whole_image(stage.scene->image));
-  if (stage.scene->image.samples > 1 || stage.has_bounces || settings.kept || !any_of_hits(names))
+  if (settings.kept || !any_of_hits(names))
     return {render_variants(stage, variants, settings), render_aovs(stage, names, region)};
   std::vector<Aov> aovs = blank_aovs(names, region);
-  settings.read_last_rays = hit_reader(stage, region, aovs);
+  settings.read_centers = hit_reader(stage, region, aovs);
   Frames frames = render_variants(stage, variants, settings);
   render_averaged_aovs(stage, region, aovs, {});
   return {std::move(frames), std::move(aovs)};

@@ -8,6 +8,11 @@
 namespace lambent {
 namespace {
 
+void find_shown_sides(const Stage& stage, Targets targets, TracedRays& traced) {
+  find_nearest(*stage.bvh, traced.rays, targets, traced.hits);
+  apply_side_rules(stage, targets, traced);
+}
+
 const Material& material_at(const Stage& stage, const SurfacePoints& contacts, std::size_t i) {
   return stage.scene->materials[static_cast<std::size_t>(contacts.shading.material[i])];
 }
@@ -73,15 +78,20 @@ float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std:
   return traced.hits.t[i] * (1 + 0x1p-20F) + 2 * contacts.clearance[i] / steepness;
 }
 
-void find_surfaces(const Stage& stage, Targets targets, TracedRays& traced) {
+void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced) {
   throw_if_stopped(stage);
-  find_shown_sides(stage, targets, traced);
+  apply_side_rules(stage, targets, traced);
   if (!stage.has_see_through) return;
   TracedRays onward = traced;
   const auto passes = [&](const SurfacePoints& contacts, std::size_t i) {
     return is_hole(stage, onward.hits, contacts, i);
   };
-  pass_through(stage, targets, onward, passes, [&](std::size_t i) { copy_hit(onward.hits, i, traced.hits); });
+  pass_through(stage, targets, onward, passes, [&](std::size_t i) { copy_hit(onward.hits, i, traced.hits, i); });
+}
+
+void find_surfaces(const Stage& stage, Targets targets, TracedRays& traced) {
+  find_nearest(*stage.bvh, traced.rays, targets, traced.hits);
+  pass_to_surfaces(stage, targets, traced);
 }
 
 void find_transmittance(const Stage& stage, const Rays& rays, const Culling& culling, Floats& visibility) {

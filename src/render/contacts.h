@@ -16,7 +16,11 @@ float opacity_at(const Stage& stage, const Hits& hits, const SurfacePoints& cont
 /// The `near` at which ray `i` has safely left the surface that it hit behind.
 float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std::size_t i);
 
-/// Fills the hits with the nearest that are not holes: cut out, or without any opacity, mirror and refraction.
+/// Takes the rays on from their nearest hits to the first that show. They pass through culled faces and through holes,
+/// which are cut out or without any opacity, mirror and refraction.
+void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced);
+
+/// `find_nearest`, then `pass_to_surfaces`.
 void find_surfaces(const Stage& stage, Targets targets, TracedRays& traced);
 
 /// Multiplies `visibility` by the share that each ray keeps on its way through all that casts shadows.

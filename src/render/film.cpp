@@ -54,6 +54,13 @@ void write_tile(SampleColors& means, const ImageSettings& settings, const Pixel&
 
 }  // namespace
 
+void clamp_samples_lanes(const Vec3f& background, SampleColors& samples) {
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    const Float3 room = thrice(all(1.0F)) - all(background) * (all(1.0F) - load(samples.coverage, i));
+    store(samples.color, i, min(max(load(samples.color, i), thrice(zero())), room));
+  }
+}
+
 void write_pixels_lanes(SampleColors& means, const ImageSettings& settings, const Lighting& lighting,
                         const Pixel& corner, Image& image) {
   const Encoding blend_encoding = lighting.finish.blend_encoding;
@@ -62,13 +69,12 @@ void write_pixels_lanes(SampleColors& means, const ImageSettings& settings, cons
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     const Float coverage = load(means.coverage, i);
     const Float3 color = load(means.color, i);
-    if (image.format.alpha == Alpha::none)
+    if (image.format.alpha == Alpha::none) {
       store(means.color, i, decoded(color + background * (all(1.0F) - coverage), blend_encoding));
-    if (image.format.alpha == Alpha::none ||
-        (image.format.alpha != Alpha::straight && blend_encoding == Encoding::linear))
-      continue;
-    const Float3 straight = decoded(color * select(coverage > zero(), all(1.0F) / coverage, zero()), blend_encoding);
-    store(means.color, i, image.format.alpha == Alpha::straight ? straight : straight * coverage);
+    } else if (image.format.alpha == Alpha::straight || blend_encoding != Encoding::linear) {
+      const Float3 straight = decoded(color * select(coverage > zero(), all(1.0F) / coverage, zero()), blend_encoding);
+      store(means.color, i, image.format.alpha == Alpha::straight ? straight : straight * coverage);
+    }
   }
   switch (image.format.type) {
     case ChannelType::uint8: return write_tile<std::uint8_t>(means, settings, corner, image);
@@ -83,7 +89,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lambent {
 
+HWY_EXPORT(clamp_samples_lanes);
 HWY_EXPORT(write_pixels_lanes);
+
+void clamp_samples(const ImageSettings& image, const Finish& finish, SampleColors& samples) {
+  Vec3f background{0};
+  for (int c = 0; c < 3 && !image.transparent; ++c)
+    background[c] = static_cast<float>(encode(std::min(image.background[c], 1.0), finish.blend_encoding));
+  HWY_DYNAMIC_DISPATCH(clamp_samples_lanes)(background, samples);
+}
 
 void write_pixels(SampleColors& means, const ImageSettings& settings, const Lighting& lighting, const Pixel& corner,
                   Image& image) {
@@ -91,7 +105,6 @@ void write_pixels(SampleColors& means, const ImageSettings& settings, const Ligh
 }
 
 void accumulate(const SampleColors& colors, std::size_t block, std::size_t samples, TileSums& sums) {
-  if (block == 0) sums.pixels.fill(Vec4{0});
   const std::size_t first = block * block_size;
   for (std::size_t i = 0, pixel = first / samples; i < block_size; ++pixel) {
     Vec4 sum = sums.pixels[pixel];
@@ -102,9 +115,15 @@ void accumulate(const SampleColors& colors, std::size_t block, std::size_t sampl
   }
 }
 
+void accumulate(const SampleColors& colors, const Fragments& fragments, TileSums& sums) {
+  for (std::size_t i = 0; i < fragments.size; ++i)
+    sums.pixels[fragments.pixel[i]] += Vec4{get(colors.color, i), 1} * static_cast<double>(fragments.samples[i]);
+}
+
 void take_means(const TileSums& sums, std::size_t samples, SampleColors& means) {
+  const double share = 1 / static_cast<double>(samples);
   for (std::size_t i = 0; i < block_size; ++i) {
-    const glm::vec4 mean{sums.pixels[i] / static_cast<double>(samples)};
+    const glm::vec4 mean{sums.pixels[i] * share};
     put(means.color, i, mean);
     means.coverage[i] = mean.w;
   }

@@ -76,6 +76,8 @@ Frame KeptFrame::render(Scene scene, BvhCache& bvhs, RenderSettings settings) {
     render_tile(&kept);
     bytes += bytes_of(kept, scene_->lights.size());
   };
+  if (finished_)
+    settings.shortcuts.tile_lists = settings.shortcuts.shafts = false;  // few tiles, if any, are traced again
   Frame frame = lambent::render(stage_, settings);
   finished_ = true;
   return frame;

@@ -113,15 +113,15 @@ void probe_block(const Plan& plan, const Pixel& corner, const SampleBlock& block
       read_light(plan, work->points, k, lanes);
   });
   const TracedRays& traced = work->traced;
-  trace_camera_rays(stage, corner, block, work->traced);
-  const auto facts = find_facts(stage, traced);
+  trace_camera_rays(stage, corner, block, *work);
+  make_contacts(stage, traced, work->points);
   for (std::size_t k = 0, i = lanes.first; k < lanes.samples.size(); ++k, ++i) {
     ProbedSample& sample = lanes.samples[k];
     const Vec3 direction = get(traced.rays.direction, i);
     sample.at = Vec2{corner} + Vec2{block.x[i], block.y[i]} + (stage.scene->image.pixel_center - 0.5);
     sample.origin = to_world(stage, stage.view.parallel ? Vec3{get(traced.rays.origin, i)} + stage.eye : stage.eye);
     sample.direction = glm::normalize(direction);
-    sample.hit = facts[i];
+    if (traced.hits.shape[i] != no_shape) sample.hit = facts_at({stage, traced, work->points}, i);
     sample.coverage = work->coverage[i];
   }
 }

@@ -26,7 +26,7 @@ Plan plan_for(const Stage& stage, const RenderSettings& settings) {
 Frames render_variants(const Stage& stage, std::span<const Variant> variants, const RenderSettings& settings) {
   const ImageSettings& image = stage.scene->image;
   const Region region = settings.region.value_or(whole_image(image));
-  const Plan plan = plan_for(stage, settings);
+  Plan plan = plan_for(stage, settings);
   const std::vector<SampleBlock> blocks = tile_samples(image);
   std::vector<Lighting> lightings;
   Frames frames;
@@ -35,6 +35,10 @@ Frames render_variants(const Stage& stage, std::span<const Variant> variants, co
     frames.images.push_back(make_image(region.size.x, region.size.y, variant.format));
   }
   const Shader shader = shading_by(lightings);
+  prepare_shortcuts(plan, region, blocks);
+  if (settings.kept) plan.merges_samples = false;
+  const std::vector<SampleBlock> centers = tile_samples({});
+  const bool leaves_centers = image.samples == 1 && !stage.has_bounces;  // as the last rays of a tile
   frames.tally = for_each_tile(
       *stage.scene, region, variants.size(), settings.progress, [&](const Pixel& corner, TileRenderer& renderer) {
         const auto render_tile = [&](KeptTile* kept) { render_samples(plan, corner, blocks, renderer, shader, kept); };
@@ -42,7 +46,10 @@ Frames render_variants(const Stage& stage, std::span<const Variant> variants, co
           settings.kept(pixel_index((image.width + tile_side - 1) / tile_side, corner / tile_side), render_tile);
         } else {
           render_tile(nullptr);
-          if (settings.read_last_rays) settings.read_last_rays(corner, renderer.work.traced);
+        }
+        if (settings.read_centers) {
+          if (!leaves_centers) trace_camera_rays(stage, corner, centers[0], renderer.work);
+          settings.read_centers(corner, renderer.work);
         }
         bool& colored = renderer.work.tally.colored;
         for (std::size_t i = 0; i < block_size && !colored; ++i)

@@ -21,6 +21,9 @@ struct RenderHooks {
 /// KeptTile to fill, or with null. Tiles are numbered row by row.
 using TileCache = std::function<void(std::size_t tile, const std::function<void(KeptTile*)>& render_tile)>;
 
+/// Called for each tile, when `work.traced` holds the rays through its pixels' centres.
+using CenterReader = std::function<void(const Pixel& corner, Workspace& work)>;
+
 struct RenderSettings {
   PixelFormat format;
   std::optional<Region> region;  ///< inside the image; its pixels are those that the whole would have
@@ -28,9 +31,7 @@ struct RenderSettings {
   Shortcuts shortcuts;
   RenderHooks hooks;
   TileCache kept;
-  /// Called after each tile that was traced, with the last block of rays. If there is one sample a pixel and nothing
-  /// bounces, those are the rays through its centres.
-  std::function<void(const Pixel& corner, const TracedRays&)> read_last_rays;
+  CenterReader read_centers;  ///< may be empty; not with `kept`
 };
 
 /// The trace loop's plan for these settings.

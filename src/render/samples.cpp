@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <initializer_list>
+#include <numeric>
 
 namespace lambent {
 namespace {
@@ -52,6 +54,7 @@ std::vector<SampleBlock> sample_blocks(const ImageSettings& image, const TilePix
     const Vec2f at{Vec2{pixels[i / positions.size()]} + positions[i % positions.size()]};
     blocks[i / block_size].x[i % block_size] = at.x;
     blocks[i / block_size].y[i % block_size] = at.y;
+    blocks[i / block_size].pixel[i % block_size] = static_cast<std::uint8_t>(i / positions.size());
   }
   return blocks;
 }
@@ -59,7 +62,20 @@ std::vector<SampleBlock> sample_blocks(const ImageSettings& image, const TilePix
 std::vector<SampleBlock> tile_samples(const ImageSettings& image) {
   TilePixels pixels;
   for (std::size_t i = 0; i < block_size; ++i) pixels[i] = pixel_in_tile(i);
-  return sample_blocks(image, pixels);
+  std::vector<SampleBlock> blocks = sample_blocks(image, pixels);
+  for (std::size_t i = 0; i < block_size * blocks.size(); ++i) {
+    SampleBlock::Groups& groups = blocks[i / block_size].groups;
+    const glm::uvec2 pixel = pixels[i / blocks.size()];
+    const std::uint32_t group = 1U << (i % block_size / group_size);
+    for (auto* columns : {&groups.from_x, &groups.to_x}) columns->at(pixel.x) |= group;
+    for (auto* rows : {&groups.from_y, &groups.to_y}) rows->at(pixel.y) |= group;
+  }
+  for (SampleBlock& block : blocks) {
+    auto& [from_x, to_x, from_y, to_y] = block.groups;
+    for (auto* from : {&from_x, &from_y}) std::partial_sum(from->rbegin(), from->rend(), from->rbegin(), std::bit_or{});
+    for (auto* to : {&to_x, &to_y}) std::partial_sum(to->begin(), to->end(), to->begin(), std::bit_or{});
+  }
+  return blocks;
 }
 
 }  // namespace lambent

@@ -33,10 +33,26 @@ constexpr std::size_t index_in_tile(const Pixel& pixel) {
 /// of Direct3D and Vulkan.
 std::vector<Vec2> sample_positions(int count);
 
+/// A block's samples form 32 groups of this many in a row.
+inline constexpr std::size_t group_size = block_size / 32;
+
 /// Where the samples of one block lie, in pixels from the top left corner of their tile.
 struct SampleBlock {
   Floats x;
   Floats y;
+  std::array<std::uint8_t, block_size> pixel;  ///< which of the tile's each lies in
+
+  /// For each column and row of a tile, a bit for each group that has a sample from there on, or up to there.
+  struct Groups {
+    std::array<std::uint32_t, tile_side + 1> from_x, to_x, from_y, to_y;
+  } groups{};  ///< filled only by `tile_samples`
+};
+
+/// Under multisampling, the samples of a pixel that meet one triangle have one colour, and may be shaded as one.
+struct Fragments {
+  std::array<std::uint8_t, block_size> pixel;  ///< as in `SampleBlock`
+  std::array<std::uint16_t, block_size> samples;
+  std::size_t size = 0;
 };
 
 /// As many pixels as a tile has, by their offsets from a corner.

@@ -2,7 +2,6 @@
 
 #include "render/contacts.h"
 #include "render/fans.h"
-#include "trace/shaft.h"
 #include "trace/trace.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -19,7 +18,7 @@ namespace {
 /// The points at which the light would add something if nothing were in its way.
 HWY_INLINE Mask could_light(const LightConstants& light, bool facing, const ShadingPoints& points, std::size_t i) {
   const Float3 position = load(points.position, i);
-  Mask lanes = hn::Not(equals(load(points.material, i), no_material));
+  Mask lanes = has_point(points, i);
   if (facing) lanes = hn::And(lanes, dot(load(points.normal, i), towards(light, position)) > zero());
   if (light.spot || light.range < std::numeric_limits<float>::infinity()) {
     lanes = hn::And(lanes, incidence(light, position).reach > zero());
@@ -55,16 +54,10 @@ HWY_INLINE bool any_above_zero(const Floats& column) {
 
 /// The box around the shadow rays' origins.
 Bounds origin_bounds(const SurfacePoints& points) {
-  Float3 low = thrice(all(std::numeric_limits<float>::infinity()));
-  Float3 high = thrice(all(-std::numeric_limits<float>::infinity()));
-  for (std::size_t i = 0; i < block_size; i += lane_count) {
-    const Mask unused = equals(load(points.shading.material, i), no_material);
-    low = select(unused, low, min(low, load(points.shadow_origin, i)));
-    high = select(unused, high, max(high, load(points.shadow_origin, i)));
-  }
-  const auto least = [](Float lanes) HWY_ATTR { return hn::GetLane(hn::MinOfLanes(float_tag, lanes)); };
-  const auto most = [](Float lanes) HWY_ATTR { return hn::GetLane(hn::MaxOfLanes(float_tag, lanes)); };
-  return {{least(low.x), least(low.y), least(low.z)}, {most(high.x), most(high.y), most(high.z)}};
+  BoundsLanes bounds;
+  for (std::size_t i = 0; i < block_size; i += lane_count)
+    extend(bounds, has_point(points.shading, i), load(points.shadow_origin, i));
+  return merged(bounds);
 }
 
 HWY_INLINE Mask needs_ray(const SurfacePoints& points, const Floats& visibility, std::size_t i) {
@@ -93,19 +86,19 @@ void find_reach_lanes(const LightConstants& light, bool facing, const ShadingPoi
 }
 
 void cast_shadow_rays(const Stage& stage, const LightConstants& light, const Shortcuts& shortcuts,
-                      const SurfacePoints& points, Rays& rays, Floats& visibility) {
+                      const Culling& culling, const SurfacePoints& points, Rays& rays, Floats& visibility) {
   make_shadow_rays_lanes(light, points, visibility, rays);
   Ints leaders;
   if (shortcuts.repeats) drop_repeats(rays, leaders);
-  find_transmittance(stage, rays, culling_for(points, shortcuts), visibility);
+  find_transmittance(stage, rays, culling, visibility);
   for (std::size_t i = 0; i < block_size && shortcuts.repeats; i += lane_count) {
     store(visibility, i, hn::GatherIndex(float_tag, visibility.data(), load(leaders, i)));
   }
 }
 
 void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts,
-                           SurfacePoints& points, Rays& rays, std::span<LightTally> tallies) {
-  const Bounds origins = stage.scene->shading.shadows ? origin_bounds(points) : Bounds{};
+                           const Casters* casters, SurfacePoints& points, Rays& rays, std::span<LightTally> tallies) {
+  const Bounds origins = casters != nullptr ? origin_bounds(points) : Bounds{};
   for (std::size_t k = 0; k < lighting.lights.size(); ++k) {
     const LightConstants& light = lighting.lights[k];
     Floats& visibility = points.shading.visibility[k];
@@ -118,9 +111,10 @@ void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const S
       const int samples = light.radius > 0 ? stage.scene->lights[k].samples : 1;
       tally.shadow_rays += ray_count * static_cast<std::size_t>(samples);
       if (light.radius > 0) {
-        find_soft_shadows(stage, light, samples, culling_for(points, shortcuts), points, visibility);
-      } else if (!shortcuts.shafts || !is_clear(*stage.bvh, {origins, light.position, light.w})) {
-        cast_shadow_rays(stage, light, shortcuts, points, rays, visibility);
+        find_soft_shadows(stage, light, samples, Culling{shortcuts.hulls}, points, visibility);
+      } else {
+        cast_shadow_rays(stage, light, shortcuts, {shortcuts.hulls, casters, {origins, light.position, light.w}},
+                         points, rays, visibility);
       }
     }
     tally.seen = tally.seen || any_above_zero(visibility);
@@ -145,9 +139,9 @@ void find_reach(const LightConstants& light, bool facing, const ShadingPoints& p
   HWY_DYNAMIC_DISPATCH(find_reach_lanes)(light, facing, points, visibility);
 }
 
-void find_visibility(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, SurfacePoints& points,
-                     Rays& rays, std::span<LightTally> tallies) {
-  HWY_DYNAMIC_DISPATCH(find_visibility_lanes)(stage, lighting, shortcuts, points, rays, tallies);
+void find_visibility(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, const Casters* casters,
+                     SurfacePoints& points, Rays& rays, std::span<LightTally> tallies) {
+  HWY_DYNAMIC_DISPATCH(find_visibility_lanes)(stage, lighting, shortcuts, casters, points, rays, tallies);
 }
 
 }  // namespace lambent

@@ -7,20 +7,15 @@
 
 namespace lambent {
 
-/// Ways to answer a shadow ray without tracing it. They change no answer; tests and benchmarks turn them off.
+/// Ways to answer a ray without tracing it. They change no answer; tests and benchmarks turn them off.
 struct Shortcuts {
-  bool shafts = true;    ///< if no shape's box lies between a block and a light, all of it sees the light
-  bool hulls = true;     ///< a ray that misses a shape's hull misses the shape
-  bool repeats = true;   ///< rays from one vertex share an answer
-  bool horizons = true;  ///< a ray that rises above all that its triangle sees of its own mesh misses that mesh
+  bool tile_lists = true;  ///< a camera ray is held against the triangles that lie over its tile
+  bool shafts = true;      ///< a shadow ray is held against the triangles between its block and the light
+  bool hulls = true;       ///< a shadow ray that misses a shape's hull misses the shape
+  bool repeats = true;     ///< samples with one shading point share its shadow rays, or all of its shading
 };
 
 inline constexpr Shortcuts no_shortcuts{false, false, false, false};
-
-/// For rays that start at the points' `shadow_origin`.
-inline Culling culling_for(const SurfacePoints& points, const Shortcuts& shortcuts) {
-  return {shortcuts.hulls, shortcuts.horizons ? &points.origin_triangles : nullptr};
-}
 
 /// What one light did for some points.
 struct LightTally {
@@ -37,7 +32,7 @@ void make_shadow_rays(const LightConstants& light, const SurfacePoints& points, 
 
 /// Fills the points' visibility of each light, and adds to its tally. No ray is cast from a point that faces away from
 /// a light or is out of its reach. `rays` is working space.
-void find_visibility(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, SurfacePoints& points,
-                     Rays& rays, std::span<LightTally> tallies);
+void find_visibility(const Stage& stage, const Lighting& lighting, const Shortcuts& shortcuts, const Casters* casters,
+                     SurfacePoints& points, Rays& rays, std::span<LightTally> tallies);
 
 }  // namespace lambent

@@ -38,7 +38,7 @@ void pass_culled_backs(const Stage& stage, TracedRays& traced) {
   Hits hits;
   find_nearest(*stage.bvh, *rays, Targets::visible, hits, is_culled);
   for (std::size_t i = 0; i < block_size; ++i) {
-    if (rays->far[i] >= 0) copy_hit(hits, i, traced.hits);
+    if (rays->far[i] >= 0) copy_hit(hits, i, traced.hits, i);
   }
 }
 
@@ -58,14 +58,13 @@ void prefer_doubled_fronts(const Stage& stage, Targets targets, TracedRays& trac
   Hits fronts;
   find_nearest(*stage.bvh, *rays, targets, fronts, [](std::size_t, std::size_t) { return true; });
   for (std::size_t i = 0; i < block_size; ++i) {
-    if (may_be_doubled(fronts.shape[i])) copy_hit(fronts, i, traced.hits);
+    if (may_be_doubled(fronts.shape[i])) copy_hit(fronts, i, traced.hits, i);
   }
 }
 
 }  // namespace
 
-void find_shown_sides(const Stage& stage, Targets targets, TracedRays& traced) {
-  find_nearest(*stage.bvh, traced.rays, targets, traced.hits);
+void apply_side_rules(const Stage& stage, Targets targets, TracedRays& traced) {
   if (stage.culls && targets == Targets::visible) pass_culled_backs(stage, traced);
   if (stage.may_have_doubled_faces) prefer_doubled_fronts(stage, targets, traced);
 }

@@ -5,8 +5,8 @@
 
 namespace lambent {
 
-/// As `find_nearest`, with the rules for the two sides of a face. A ray from the camera passes through culled back
+/// Corrects the nearest hits by the rules for the two sides of a face. A ray from the camera passes through culled back
 /// faces. Of a face that is there twice with opposite windings, any ray meets the copy that faces it.
-void find_shown_sides(const Stage& stage, Targets targets, TracedRays& traced);
+void apply_side_rules(const Stage& stage, Targets targets, TracedRays& traced);
 
 }  // namespace lambent

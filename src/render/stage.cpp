@@ -56,6 +56,7 @@ Stage build_stage(const Scene& scene, BvhCache& cache, std::stop_token stop) {
               .start = start,
               .has_bounces = has_bounces(scene),
               .has_see_through = std::ranges::any_of(scene.materials, is_see_through),
+              .has_spheres = std::ranges::any_of(scene.objects, [](const Object& object) { return !object.mesh; }),
               .culls = culls_some(scene),
               .may_have_doubled_faces = std::ranges::any_of(scene.objects, &Object::may_have_doubled_faces),
               .stop = std::move(stop)};

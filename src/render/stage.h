@@ -30,7 +30,8 @@ struct Stage {
   double start;  ///< the view depth of render space's origin, in scene units
   bool has_bounces;
   bool has_see_through;
-  bool culls;  ///< the back faces of some material
+  bool has_spheres;  ///< exact ones
+  bool culls;        ///< the back faces of some material
   bool may_have_doubled_faces;
   std::stop_token stop;  ///< once it is set, all rendering on this stage throws Cancelled at its next block
 };

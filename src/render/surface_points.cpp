@@ -8,8 +8,8 @@
 #define HWY_TARGET_INCLUDE "render/surface_points.cpp"
 #include <hwy/foreach_target.h>
 
-#include "render/triangles-inl.h"
 #include "trace/origins-inl.h"
+#include "trace/triangles-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
@@ -145,10 +145,6 @@ HWY_INLINE void keep_point(const SurfaceHits& at, const Point& point, Int materi
   keep(at, points.shading.position, point.position);
   keep(at, points.shading.normal, point.normal);
   keep(at, points.shadow_origin, point.shadow_origin);
-  const bool is_moved_off = is_at_corners(at.frequency) || at.settings.smooth_terminator;
-  const Mask on_front = (is_moved_off ? zero() : point.side) > zero();
-  keep(at, points.origin_triangles.shape, select(on_front, load(at.hits.shape, at.i), all(no_shape)));
-  keep(at, points.origin_triangles.triangle, load(at.hits.triangle, at.i));
   keep(at, points.receives_shadows, all(at.object.receives_shadows ? 1.0F : 0.0F));
   if (!points.shading.tinted) return;
   RayOrigins facing = point.origins;

@@ -16,9 +16,8 @@ struct TracedRays {
 struct SurfacePoints {
   ShadingPoints shading;
   Floats3 shadow_origin;
-  OriginTriangles origin_triangles;  ///< of `shadow_origin`
-  Floats receives_shadows;           ///< 1 or 0
-  Floats turn;  ///< with `jitter`, from 0 to 1: the pattern of its fans of rays, if the scene has any
+  Floats receives_shadows;  ///< 1 or 0
+  Floats turn;              ///< with `jitter`, from 0 to 1: the pattern of its fans of rays, if the scene has any
   Floats jitter;
   // The rest is filled only if `shading.tinted`.
   Floats3 outward;        ///< the geometric normal, towards the front

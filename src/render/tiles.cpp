@@ -39,16 +39,6 @@ void add_kept_block(const KeptBlock& kept, TileRenderer& renderer, const AddColo
   for (SampleColors& colors : renderer.pictures) colors.coverage = kept.coverage;
 }
 
-/// Points that were each clamped can still leave [0, 1]: several surfaces add up, and a blend of corners may be carried
-/// past its triangle. Room is left for the background, which the film adds later.
-void clamp_samples(const ImageSettings& image, const Finish& finish, SampleColors& samples) {
-  Vec3f background{0};
-  for (int c = 0; c < 3 && !image.transparent; ++c)
-    background[c] = static_cast<float>(encode(std::min(image.background[c], 1.0), finish.blend_encoding));
-  for (std::size_t i = 0; i < block_size; ++i)
-    put(samples.color, i, glm::clamp(get(samples.color, i), Vec3f{0}, 1.0F - background * (1 - samples.coverage[i])));
-}
-
 }  // namespace
 
 FlushDenormals::FlushDenormals() : saved_{_mm_getcsr()} {
@@ -64,9 +54,8 @@ Tally for_each_tile(const Scene& scene, const Region& region, std::size_t pictur
   const Pixel extent = (region.corner + region.size + (tile_side - 1)) / tile_side - origin;
   const int tiles = extent.x * extent.y;
   const int run = std::max(1, 16 / scene.image.samples);  // tiles that a thread takes at a time
-  Tally tally{
-      .camera_rays = pixel_index(region.size.x, {0, region.size.y}) * static_cast<std::size_t>(scene.image.samples),
-      .lights = std::vector<LightTally>(scene.lights.size())};
+  Tally tally{.camera_rays = pixel_count(region) * static_cast<std::size_t>(scene.image.samples),
+              .lights = std::vector<LightTally>(scene.lights.size())};
   std::atomic<int> next{0};
   std::mutex reporting;
   std::int64_t done = 0;  // in blocks, of which a tile has one for each sample of a pixel
@@ -113,6 +102,12 @@ void render_samples(const Plan& plan, const Pixel& corner, std::span<const Sampl
   const std::size_t samples = blocks.size();
   const bool may_leave_range =
       plan.stage.has_bounces || is_multisampled(plan.stage.scene->image) || plan.lighting.separate_specular;
+  if (plan.tile_lists) prepare_tile(*plan.tile_lists, corner, renderer.work.tile);
+  if (const auto& listed = renderer.work.tile.listed; listed && listed->empty() && kept == nullptr) {
+    renderer.work.traced.hits.shape.fill(no_shape);
+    for (SampleColors& colors : renderer.pictures) colors = {};
+    return;
+  }
   for (std::size_t block = 0; block < samples; ++block) {
     throw_if_stopped(plan.stage);
     for (SampleColors& colors : renderer.pictures) colors.color = {};
@@ -125,7 +120,13 @@ void render_samples(const Plan& plan, const Pixel& corner, std::span<const Sampl
     for (std::size_t k = 0; k < renderer.pictures.size(); ++k) {
       if (may_leave_range && k < shader.lightings.size() && shader.lightings[k].clamp)
         clamp_samples(plan.stage.scene->image, shader.lightings[k].finish, renderer.pictures[k]);
-      if (samples > 1) accumulate(renderer.pictures[k], block, samples, renderer.sums[k]);
+      if (samples == 1) continue;
+      if (block == 0) renderer.sums[k] = {};
+      if (plan.merges_samples) {
+        accumulate(renderer.pictures[k], renderer.work.fragments, renderer.sums[k]);
+      } else {
+        accumulate(renderer.pictures[k], block, samples, renderer.sums[k]);
+      }
     }
     if (renderer.block_done) renderer.block_done();
   }

@@ -1,35 +1,55 @@
 #include "render/trace_loop.h"
 
+#include "core/parallel.h"
 #include "render/camera_rays.h"
 #include "render/contacts.h"
 #include "render/fans.h"
 #include "render/maps.h"
-#include "render/planes.h"
 #include "trace/trace.h"
 
 namespace lambent {
 namespace {
 
-/// Moves each hit on a triangle to where the ray through its pixel's centre meets that triangle's plane.
-void move_to_centers(const Stage& stage, const Pixel& corner, const SampleBlock& samples, TracedRays& traced) {
-  SampleBlock centers;
-  for (std::size_t i = 0; i < block_size; ++i) {
-    centers.x[i] = std::floor(samples.x[i]) + 0.5F;
-    centers.y[i] = std::floor(samples.y[i]) + 0.5F;
-  }
-  Rays rays;
-  make_camera_rays(stage, corner, centers, rays);
-  for (std::size_t i = 0; i < block_size; ++i) {
-    const std::optional<TriangleHit> triangle = triangle_hit(stage, traced.hits, i);
-    const auto met = triangle ? meet_plane(*triangle, get(rays.origin, i), get(rays.direction, i)) : std::nullopt;
-    if (!met) continue;
-    put(traced.rays.origin, i, get(rays.origin, i));
-    put(traced.rays.direction, i, get(rays.direction, i));
-    traced.hits.t[i] = static_cast<float>(met->t);
-    traced.hits.u[i] = static_cast<float>(met->weights.y);
-    traced.hits.v[i] = static_cast<float>(met->weights.z);
-  }
+bool is_on_sphere(const Stage& stage, std::int32_t shape) {
+  return stage.has_spheres && shape != no_shape && !object_of(stage, surface_at(stage, shape)).mesh;
 }
+
+/// Leaves one hit for each fragment, at the front of the block, and in `places` a sample of each.
+void merge_samples(const Stage& stage, const SampleBlock& samples, Hits& hits, Fragments& fragments,
+                   SampleBlock& places) {
+  std::size_t size = 0;
+  std::size_t first_of_pixel = 0;
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (hits.shape[i] == no_shape) continue;
+    if (size == 0 || fragments.pixel[size - 1] != samples.pixel[i]) first_of_pixel = size;
+    std::size_t k = is_on_sphere(stage, hits.shape[i]) ? size : first_of_pixel;
+    while (k < size && (hits.triangle[k] != hits.triangle[i] || hits.shape[k] != hits.shape[i])) ++k;
+    if (k == size) {
+      copy_hit(hits, i, hits, size++);
+      places.x[k] = samples.x[i];
+      places.y[k] = samples.y[i];
+      fragments.pixel[k] = samples.pixel[i];
+      fragments.samples[k] = 0;
+    }
+    ++fragments.samples[k];
+  }
+  std::fill(hits.shape.begin() + size, hits.shape.end(), no_shape);
+  fragments.size = size;
+}
+
+/// Moves each hit on a triangle to where the ray through its pixel's centre meets that triangle's plane.
+void move_to_centers(const Stage& stage, const Pixel& corner, SampleBlock& places, TracedRays& traced) {
+  const auto center = [](float x) { return static_cast<float>(static_cast<int>(x)) + 0.5F; };
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (is_on_sphere(stage, traced.hits.shape[i])) continue;
+    places.x[i] = center(places.x[i]);
+    places.y[i] = center(places.y[i]);
+  }
+  make_camera_rays(stage, corner, places, traced.rays);
+  meet_triangles(*stage.bvh, traced.rays, traced.hits);
+}
+
+bool casts_shadow_rays(const Scene& scene) { return scene.shading.shadows || scene.shading.ambient_occlusion; }
 
 /// A centre that lies off its triangle may lie behind another, so its shadow rays leave from the sample.
 void keep_shadows_on_surfaces(const Stage& stage, int layer, Workspace& work) {
@@ -38,7 +58,6 @@ void keep_shadows_on_surfaces(const Stage& stage, int layer, Workspace& work) {
   for (std::size_t i = 0; i < block_size; ++i) {
     if (hits.u[i] >= 0 && hits.v[i] >= 0 && hits.u[i] + hits.v[i] <= 1) continue;
     put(work.points.shadow_origin, i, get(work.sample_points.shadow_origin, i));
-    work.points.origin_triangles.shape[i] = no_shape;
   }
 }
 
@@ -64,40 +83,56 @@ void read_layers(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     layers = make_points(stage, work.traced, layer, work.points);
     if (layers == 0) return;
     work.tally.hit = true;
-    if (at_centers && (stage.scene->shading.shadows || stage.scene->shading.ambient_occlusion))
-      keep_shadows_on_surfaces(stage, layer, work);
+    if (at_centers && casts_shadow_rays(*stage.scene)) keep_shadows_on_surfaces(stage, layer, work);
     for (const PointChange& change : plan.point_changes) change(stage, work.traced, layer, work.points);
     if (work.points.shading.tinted) apply_maps(stage, work.traced, work.points);
     if (branch != nullptr) weigh_points(*branch, work.points.shading);
     if (has_fans(*stage.scene)) scatter_fans(stage, corner, samples, work.traced.hits, work.points);
-    if (stage.scene->shading.ambient_occlusion)
-      occlude_ambient(stage, culling_for(work.points, plan.shortcuts), work.points);
+    if (stage.scene->shading.ambient_occlusion) occlude_ambient(stage, Culling{plan.shortcuts.hulls}, work.points);
     Shortcuts shortcuts = plan.shortcuts;
-    shortcuts.repeats = shortcuts.repeats && layers > 1;  // only vertices repeat
-    find_visibility(stage, plan.lighting, shortcuts, work.points, work.shadow_rays, work.tally.lights);
+    shortcuts.repeats = shortcuts.repeats && (layers > 1 || at_centers);  // no other points repeat
+    find_visibility(stage, plan.lighting, shortcuts, plan.casters ? &*plan.casters : nullptr, work.points,
+                    work.shadow_rays, work.tally.lights);
     read(layer);
   }
 }
 
 }  // namespace
 
+void prepare_shortcuts(Plan& plan, const Region& region, std::span<const SampleBlock> blocks) {
+  const Scene& scene = *plan.stage.scene;
+  // A shadow ray may have to leave from a sample's own place.
+  plan.merges_samples =
+      plan.shortcuts.repeats && is_multisampled(scene.image) && !casts_shadow_rays(scene) && !plan.stage.has_bounces;
+  parallel_for(2, [&](std::size_t job) {
+    if (job == 0 && plan.shortcuts.shafts && scene.shading.shadows)
+      plan.casters = gather_casters(*plan.stage.bvh, pixel_count(region) * blocks.size());
+    if (job == 1 && plan.shortcuts.tile_lists) plan.tile_lists = list_triangles(plan.stage, region, blocks);
+  });
+}
+
 Workspace::Workspace(const Scene& scene) : tally{.lights = std::vector<LightTally>(scene.lights.size())} {
   points.shading.tinted = has_tints(scene);
   points.shading.visibility.resize(scene.lights.size());
 }
 
-void trace_camera_rays(const Stage& stage, const Pixel& corner, const SampleBlock& samples, TracedRays& traced) {
-  make_camera_rays(stage, corner, samples, traced.rays);
-  find_surfaces(stage, Targets::visible, traced);
+void trace_camera_rays(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Workspace& work) {
+  auto& [rays, hits] = work.traced;
+  make_camera_rays(stage, corner, samples, rays);
+  find_nearest_listed(*stage.bvh, work.tile, samples, rays, hits);
+  meet_triangles(*stage.bvh, rays, hits);
+  pass_to_surfaces(stage, Targets::visible, work.traced);
 }
 
 void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& samples, Workspace& work,
                  const std::function<void(int layer)>& read) {
   const Stage& stage = plan.stage;
-  trace_camera_rays(stage, corner, samples, work.traced);
+  trace_camera_rays(stage, corner, samples, work);
   if (plan.hit_change) plan.hit_change(stage, work.traced);
-  std::ranges::transform(work.traced.hits.shape, work.coverage.begin(),
-                         [](std::int32_t shape) { return shape == no_shape ? 0.0F : 1.0F; });
+  SampleBlock places;
+  if (is_multisampled(stage.scene->image)) places = samples;
+  if (plan.merges_samples) merge_samples(stage, samples, work.traced.hits, work.fragments, places);
+  for (std::size_t i = 0; i < block_size; ++i) work.coverage[i] = work.traced.hits.shape[i] == no_shape ? 0 : 1;
   work.depth = 0;
   std::optional<Branch> branch;
   if (stage.has_bounces) {
@@ -105,8 +140,8 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     branch_out(stage, work.traced, *branch, work.branches);
   }
   if (is_multisampled(stage.scene->image)) {
-    work.sample_traced = work.traced;
-    move_to_centers(stage, corner, samples, work.traced);
+    if (casts_shadow_rays(*stage.scene)) work.sample_traced = work.traced;
+    move_to_centers(stage, corner, places, work.traced);
   }
   if (stage.scene->fog) find_fog_depths(stage, false, work);
   read_layers(plan, corner, samples, branch ? &*branch : nullptr, work, read);

@@ -5,6 +5,7 @@
 #include "render/bounces.h"
 #include "render/samples.h"
 #include "render/shadows.h"
+#include "render/tile_triangles.h"
 
 namespace lambent {
 
@@ -29,12 +30,21 @@ struct Plan {
   Shortcuts shortcuts;
   std::vector<PointChange> point_changes;
   HitChange hit_change;
+
+  // What the short cuts need, where they pay.
+  std::optional<TileLists> tile_lists;
+  std::optional<Casters> casters;
+  bool merges_samples = false;  ///< then point i of a block is for fragment i, not for sample i
 };
+
+/// Readies the plan's short cuts for whole tiles of a region. `blocks` are the samples of a tile.
+void prepare_shortcuts(Plan& plan, const Region& region, std::span<const SampleBlock> blocks);
 
 /// One thread's working space for the trace loop.
 struct Workspace {
   explicit Workspace(const Scene& scene);
 
+  TileTriangles tile;  ///< of the tile that is being traced, if its triangles are listed
   TracedRays traced{};
   Floats coverage{};  ///< the share of each sample that does not see straight or through glass to the background
   std::vector<Branch> branches;  ///< yet to be traced
@@ -47,10 +57,12 @@ struct Workspace {
   // Under multisampling `traced` is moved to the pixels' centres, and these stay at the samples.
   TracedRays sample_traced{};
   SurfacePoints sample_points{};
+  Fragments fragments{};
 };
 
 /// The camera rays through a block of samples, whose positions count from `corner`, and their nearest hits.
-void trace_camera_rays(const Stage& stage, const Pixel& corner, const SampleBlock& samples, TracedRays& traced);
+/// They go into `work.traced`.
+void trace_camera_rays(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Workspace& work);
 
 /// In place of a layer: the points are where mirrors show the background, and `traced` has no hit there.
 inline constexpr int background_layer = -2;

@@ -6,22 +6,34 @@
 #define LAMBENT_SHADING_EQUATION_INL_H
 #endif
 
+#include <span>
+
 #include "core/power-inl.h"
 #include "shading/lighting.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
 
-/// The material at each point, with its tints applied.
-struct MaterialLanes {
-  std::array<Float3, color_count> colors;
-  Float3 grazing;  ///< the specular colour at a grazing angle, under a model with a Fresnel factor
-  Float shininess;
-  std::array<Mask, specular_model_words.size()> has_model;
+/// What shapes the highlight of each point of a block.
+struct Gloss {
+  Floats shininess;  ///< with its tint
+  Ints model;        ///< a `SpecularModel`, or `no_highlight`
 };
 
-/// The four terms, each at the `Coefficient` of its colour. Their sum is the colour.
-using Terms = std::array<Float3, color_count>;
+inline constexpr std::int32_t no_highlight = -1;
+
+/// The light that each of a material's colours is to be multiplied by, at each point of a block.
+struct LightSums {
+  Floats3 ambient;
+  Floats3 diffuse;
+  Floats3 specular;
+  Floats3 grazing;  ///< the part of `specular` that Fresnel's factor turns white
+};
+
+/// Their sum is the colour.
+struct Terms {
+  Float3 diffuse, ambient, specular, emissive;
+};
 
 /// How one light arrives at each point, shadows aside.
 struct Incidence {
@@ -79,23 +91,17 @@ HWY_INLINE Float shortfall_of(const Float3& n) {
   return select(hn::Abs(shortfall) > all(0x1p-19F), shortfall, zero());
 }
 
-/// max(N.H, 0) ^ shininess, from Blinn, "Models of Light Reflection for Computer Synthesized Pictures", 1977.
-HWY_INLINE Float blinn(Float shininess, const Float3& n, const Float3& l, const Float3& v) {
+/// 1 - max(N.H, 0), from Blinn, "Models of Light Reflection for Computer Synthesized Pictures", 1977.
+HWY_INLINE Float blinn_gap(const Float3& n, const Float3& l, const Float3& v) {
   const Float3 halfway = l + v;
   const Float gap = gap_between(n, normalize(halfway)) + shortfall_of(n) * all(0.5F);
-  return power_of_one_minus(select(dot(n, halfway) > zero(), gap, all(1.0F)), shininess);
+  return select(dot(n, halfway) > zero(), gap, all(1.0F));
 }
 
-/// max(R.V, 0) ^ shininess, from Phong, "Illumination for Computer Generated Pictures", 1975.
-HWY_INLINE Float phong(Float shininess, const Float3& n, const Float3& l, const Float3& v) {
+/// 1 - R.V, from Phong, "Illumination for Computer Generated Pictures", 1975.
+HWY_INLINE Float phong_gap(const Float3& n, const Float3& l, const Float3& v) {
   const Float n_dot_l = dot(n, l);
-  const Float gap = gap_between(reflected(n, l), v) + n_dot_l * n_dot_l * (shortfall_of(n) * all(2.0F));
-  return power_of_one_minus(gap, shininess);
-}
-
-/// Blinn's highlight with the energy that three.js gives it: max(N.L, 0) (shininess + 2) / 8 times as strong.
-HWY_INLINE Float normalized_blinn(Float shininess, const Float3& n, const Float3& l, const Float3& v) {
-  return blinn(shininess, n, l, v) * hn::Max(dot(n, l), zero()) * (shininess + all(2.0F)) * all(0.125F);
+  return gap_between(reflected(n, l), v) + n_dot_l * n_dot_l * (shortfall_of(n) * all(2.0F));
 }
 
 /// How far the specular colour has turned white: Schlick's (1 - V.H) ^ 5, in the form that Karis gives in "Real Shading
@@ -105,83 +111,123 @@ HWY_INLINE Float fresnel(const Float3& l, const Float3& v) {
   return exp2((all(-5.55473F) * v_dot_h - all(6.98316F)) * v_dot_h);
 }
 
-/// The highlight of each point's own model.
-HWY_INLINE Float highlight(const MaterialLanes& material, const Float3& n, const Float3& l, const Float3& v) {
-  Float result = zero();
-  const auto lanes_of = [&](SpecularModel model)
-                            HWY_ATTR { return material.has_model[static_cast<std::size_t>(model)]; };
-  if (const Mask these = lanes_of(SpecularModel::blinn); any(these))
-    result = select(these, blinn(material.shininess, n, l, v), result);
-  if (const Mask these = lanes_of(SpecularModel::phong); any(these))
-    result = select(these, phong(material.shininess, n, l, v), result);
-  if (const Mask these = lanes_of(SpecularModel::blinn_schlick); any(these))
-    result = select(these, normalized_blinn(material.shininess, n, l, v), result);
-  return result;
+HWY_INLINE Mask has_model(const Gloss& gloss, std::size_t i, SpecularModel model) {
+  return equals(load(gloss.model, i), static_cast<std::int32_t>(model));
 }
 
-HWY_INLINE MaterialLanes material_at(const Lighting& lighting, const ShadingPoints& points, std::size_t i,
-                                     Mask active) {
-  const Float3 black = thrice(zero());
-  MaterialLanes lanes{{black, black, black, black}, black, zero()};
-  for (Mask& these : lanes.has_model) these = hn::Not(every_lane());
-  for_each_id(points.material, i, active, [&](std::size_t id, Mask these) HWY_ATTR {
-    const MaterialConstants& material = lighting.materials[id];
-    HWY_UNROLL(4)
-    for (std::size_t k = 0; k < color_count; ++k)
-      lanes.colors[k] = select(these, all(material.colors[k]), lanes.colors[k]);
-    lanes.shininess = select(these, all(material.shininess), lanes.shininess);
-    if (material.specular_model == SpecularModel::blinn_schlick && material.colors[ks] != Vec3f{0})
-      lanes.grazing = select(these, thrice(all(1.0F)), lanes.grazing);
-    for (std::size_t k = 0; k < specular_model_words.size(); ++k) {
-      if (material.specular_model == static_cast<SpecularModel>(k))
-        lanes.has_model[k] = hn::Or(lanes.has_model[k], these);
-    }
-  });
-  if (points.tinted) {
-    lanes.colors[ke] = lanes.colors[ke] * load(points.emissive_tint, i);
-    lanes.colors[ka] = lanes.colors[ka] * load(points.ambient_tint, i);
-    lanes.colors[kd] = lanes.colors[kd] * load(points.diffuse_tint, i);
-    lanes.colors[ks] = lanes.colors[ks] * load(points.specular_tint, i);
-    lanes.grazing = lanes.grazing * load(points.specular_tint, i);
-    lanes.shininess = lanes.shininess * load(points.shininess_tint, i);
+/// The gap of each point's own model.
+HWY_INLINE Float highlight_gap(const Gloss& gloss, std::size_t i, const Float3& n, const Float3& l, const Float3& v) {
+  const Mask is_phong = has_model(gloss, i, SpecularModel::phong);
+  if (!any(is_phong)) return blinn_gap(n, l, v);
+  return hn::AllTrue(float_tag, is_phong) ? phong_gap(n, l, v)
+                                          : select(is_phong, phong_gap(n, l, v), blinn_gap(n, l, v));
+}
+
+/// max(1 - gap, 0) ^ shininess. Under `blinn_schlick` it has the energy that three.js gives it, and is
+/// max(N.L, 0) (shininess + 2) / 8 times as strong.
+HWY_INLINE Float highlight(const Gloss& gloss, std::size_t i, Float gap, Float n_dot_l) {
+  const Float shininess = load(gloss.shininess, i);
+  const Float plain = select(equals(load(gloss.model, i), no_highlight), zero(), power_of_one_minus(gap, shininess));
+  const Mask is_normalized = has_model(gloss, i, SpecularModel::blinn_schlick);
+  if (!any(is_normalized)) return plain;
+  return select(is_normalized, plain * hn::Max(n_dot_l, zero()) * (shininess + all(2.0F)) * all(0.125F), plain);
+}
+
+HWY_INLINE Mask has_point(const ShadingPoints& points, std::size_t i) {
+  return hn::Not(equals(load(points.material, i), no_material));
+}
+
+/// Unless `even_if_black`, a material without a specular colour has no highlight.
+HWY_INLINE void find_gloss(const Lighting& lighting, const ShadingPoints& points, bool even_if_black, Gloss& gloss) {
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    Float shininess = zero();
+    Int model = all(no_highlight);
+    for_each_id(points.material, i, has_point(points, i), [&](std::size_t id, Mask these) HWY_ATTR {
+      const MaterialConstants& material = lighting.materials[id];
+      if (!even_if_black && material.colors[ks] == Vec3f{0}) return;
+      shininess = select(these, all(material.shininess), shininess);
+      model = select(these, all(static_cast<std::int32_t>(material.specular_model)), model);
+    });
+    store(gloss.shininess, i, points.tinted ? shininess * load(points.shininess_tint, i) : shininess);
+    store(gloss.model, i, model);
   }
-  return lanes;
 }
 
-/// The terms at the `active` points that start at `i`; other lanes hold nothing of use.
-HWY_INLINE Terms terms_at(const Lighting& lighting, const ShadingPoints& points, std::size_t i, Mask active) {
-  const MaterialLanes material = material_at(lighting, points, i, active);
-  const bool shiny = any(max_component(material.colors[ks]) > zero());
-  const Mask has_fresnel = material.has_model[static_cast<std::size_t>(SpecularModel::blinn_schlick)];
-  const Float3 normal = load(points.normal, i);
-  Float3 ambient = all(lighting.ambient);
-  Float3 diffuse = thrice(zero());
-  Float3 specular = thrice(zero());
-  Float3 grazing = thrice(zero());  // the part of `specular` that Fresnel's factor turns white
-  for (std::size_t k = 0; k < lighting.lights.size(); ++k) {
-    const LightConstants& light = lighting.lights[k];
-    const Float visible = load(points.visibility[k], i);
-    if (!any(visible > zero()) && light.ambient == Vec3f{0}) continue;
+/// Adds one light to the sums. Each step is a loop of its own over the block, so that the CPU can overlap the long
+/// chains of roots and powers of neighbouring points.
+HWY_INLINE void add_light(const LightConstants& light, bool facing, const Floats& visibility,
+                          const ShadingPoints& points, const Gloss& gloss, LightSums& sums) {
+  const auto add = [](Floats3& sum, std::size_t i, const Vec3f& color, Float factor)
+                       HWY_ATTR { store(sum, i, load(sum, i) + all(color) * factor); };
+  const bool has_ambient = light.ambient != Vec3f{0};
+  Floats3 to_light;
+  Floats cosines;
+  Floats strengths;
+  std::array<std::size_t, block_size / lane_count> shiny;
+  std::size_t shiny_count = 0;
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    const Float visible = load(visibility, i);
+    if (!any(visible > zero()) && !has_ambient) continue;
     const Incidence arriving = incidence(light, load(points.position, i));
-    const Float n_dot_l = dot(normal, arriving.to_light);
+    const Float n_dot_l = dot(load(points.normal, i), arriving.to_light);
     const Float lit = arriving.reach * visible;
-    ambient = ambient + all(light.ambient) * arriving.reach;
-    if (light.hemisphere) ambient = ambient + all(light.ambient_slope) * n_dot_l;
-    diffuse = diffuse + all(light.diffuse) * (lit * hn::Max(n_dot_l, zero()));
-    if (!shiny) continue;
-    const Float facing_lit = lighting.facing ? select(n_dot_l > zero(), lit, zero()) : lit;
-    const Float3 to_eye = load(points.to_eye, i);
-    const Float strength = facing_lit * highlight(material, normal, arriving.to_light, to_eye);
-    specular = specular + all(light.specular) * strength;
-    if (any(has_fresnel)) grazing = grazing + all(light.specular) * (strength * fresnel(arriving.to_light, to_eye));
+    if (has_ambient) add(sums.ambient, i, light.ambient, arriving.reach);
+    if (light.hemisphere) add(sums.ambient, i, light.ambient_slope, n_dot_l);
+    add(sums.diffuse, i, light.diffuse, lit * hn::Max(n_dot_l, zero()));
+    store(to_light, i, arriving.to_light);
+    store(cosines, i, n_dot_l);
+    store(strengths, i, facing ? select(n_dot_l > zero(), lit, zero()) : lit);
+    shiny[shiny_count] = i;
+    shiny_count += any(hn::AndNot(equals(load(gloss.model, i), no_highlight), visible > zero())) ? 1U : 0U;
   }
-  Terms terms = material.colors;
-  terms[ka] = terms[ka] * ambient;
-  terms[kd] = terms[kd] * diffuse;
-  terms[ks] = terms[ks] * specular;
-  if (any(has_fresnel))
-    terms[ks] = select(has_fresnel, terms[ks] + (material.grazing - material.colors[ks]) * grazing, terms[ks]);
-  return terms;
+  Floats gaps;
+  for (const std::size_t i : std::span{shiny}.first(shiny_count))
+    store(gaps, i, highlight_gap(gloss, i, load(points.normal, i), load(to_light, i), load(points.to_eye, i)));
+  for (const std::size_t i : std::span{shiny}.first(shiny_count)) {
+    const Float strength = load(strengths, i) * highlight(gloss, i, load(gaps, i), load(cosines, i));
+    add(sums.specular, i, light.specular, strength);
+    if (any(has_model(gloss, i, SpecularModel::blinn_schlick)))
+      add(sums.grazing, i, light.specular, strength * fresnel(load(to_light, i), load(points.to_eye, i)));
+  }
+}
+
+HWY_INLINE void sum_lights(const Lighting& lighting, const ShadingPoints& points, const Gloss& gloss, LightSums& sums) {
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    store(sums.ambient, i, all(lighting.ambient));
+    store(sums.diffuse, i, thrice(zero()));
+    store(sums.specular, i, thrice(zero()));
+    store(sums.grazing, i, thrice(zero()));
+  }
+  for (std::size_t k = 0; k < lighting.lights.size(); ++k)
+    add_light(lighting.lights[k], lighting.facing, points.visibility[k], points, gloss, sums);
+}
+
+/// The terms at the points that start at `i`; other lanes hold nothing of use.
+HWY_INLINE Terms terms_at(const Lighting& lighting, const ShadingPoints& points, const Gloss& gloss,
+                          const LightSums& sums, std::size_t i) {
+  Float3 emissive = thrice(zero());
+  Float3 ambient = emissive;
+  Float3 diffuse = emissive;
+  Float3 specular = emissive;
+  for_each_id(points.material, i, has_point(points, i), [&](std::size_t id, Mask these) HWY_ATTR {
+    const auto& colors = lighting.materials[id].colors;
+    emissive = select(these, all(colors[ke]), emissive);
+    ambient = select(these, all(colors[ka]), ambient);
+    diffuse = select(these, all(colors[kd]), diffuse);
+    specular = select(these, all(colors[ks]), specular);
+  });
+  Float3 white = thrice(all(1.0F));
+  if (points.tinted) {
+    emissive = emissive * load(points.emissive_tint, i);
+    ambient = ambient * load(points.ambient_tint, i);
+    diffuse = diffuse * load(points.diffuse_tint, i);
+    white = load(points.specular_tint, i);
+    specular = specular * white;
+  }
+  Float3 highlights = specular * load(sums.specular, i);
+  if (const Mask has_fresnel = has_model(gloss, i, SpecularModel::blinn_schlick); any(has_fresnel))
+    highlights = select(has_fresnel, highlights + (white - specular) * load(sums.grazing, i), highlights);
+  return {diffuse * load(sums.diffuse, i), ambient * load(sums.ambient, i), highlights, emissive};
 }
 
 }  // namespace lambent::HWY_NAMESPACE

@@ -12,22 +12,29 @@ namespace lambent::HWY_NAMESPACE {
 
 namespace {
 
-/// The sum of the terms, clamped if clamping is on.
+/// The sum of the terms times the exposure, clamped if clamping is on and no tone map follows.
 HWY_INLINE Float3 lit_color(const Lighting& lighting, const Terms& terms, const ShadingPoints& points, std::size_t i) {
-  const Float3 primary = terms[ke] + terms[ka] + terms[kd];
-  if (!lighting.clamp) return primary + terms[ks];
+  const Float exposure = all(lighting.finish.exposure);
+  const Float3 primary = (terms.emissive + terms.ambient + terms.diffuse) * exposure;
+  const Float3 specular = terms.specular * exposure;
+  if (!lighting.clamp || lighting.finish.tone_map != ToneMap::none) return primary + specular;
   const Float3 white = thrice(all(1.0F));
   const Float3 ceiling = points.tinted ? load(points.ceiling, i) : white;
-  return lighting.separate_specular ? min(primary, ceiling) + min(terms[ks], white) : min(primary + terms[ks], ceiling);
+  return lighting.separate_specular ? min(primary, ceiling) + min(specular, white) : min(primary + specular, ceiling);
 }
 
-/// The colour that a point adds to its sample under `lighting.finish`.
-HWY_NOINLINE Float3 finished_color(const Lighting& lighting, Terms terms, const ShadingPoints& points, std::size_t i) {
+HWY_INLINE Float3 one_term(const Terms& terms, Coefficient term) {
+  if (term == kd) return terms.diffuse;
+  if (term == ka) return terms.ambient;
+  if (term == ks) return terms.specular;
+  return terms.emissive;
+}
+
+/// The steps of `lighting.finish` that follow the exposure.
+HWY_INLINE Float3 finished_color(const Lighting& lighting, const Float3& lit, const ShadingPoints& points,
+                                 std::size_t i) {
   const Finish& finish = lighting.finish;
-  for (Float3& term : terms) term = term * all(finish.exposure);
-  Float3 color = finish.tone_map == ToneMap::none
-                     ? lit_color(lighting, terms, points, i)
-                     : tone_mapped(terms[ke] + terms[ka] + terms[kd] + terms[ks], finish.tone_map);
+  Float3 color = tone_mapped(lit, finish.tone_map);
   const Mask is_background = equals(load(points.material, i), static_cast<std::int32_t>(lighting.materials.size() - 1));
   color = fogged(finish, select(is_background, all(lighting.materials.back().colors[ke]), color),
                  load(points.fog_depth, i), points.in_mirror);
@@ -38,14 +45,17 @@ HWY_NOINLINE Float3 finished_color(const Lighting& lighting, Terms terms, const 
 }  // namespace
 
 void shade_lanes(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
+  Gloss gloss;
+  LightSums sums;
+  find_gloss(lighting, points, false, gloss);
+  sum_lights(lighting, points, gloss, sums);
   const bool is_plain = lighting.finish == Finish{};
   for (std::size_t i = 0; i < block_size; i += lane_count) {
-    const Mask active = hn::Not(equals(load(points.material, i), no_material));
+    const Mask active = has_point(points, i);
     if (!any(active)) continue;
-    const Terms terms = terms_at(lighting, points, i, active);
-    Float3 color = is_plain ? lit_color(lighting, terms, points, i) : finished_color(lighting, terms, points, i);
-    HWY_UNROLL(4)
-    for (const Coefficient term : all_terms) color = lighting.only_term == term ? terms[term] : color;
+    const Terms terms = terms_at(lighting, points, gloss, sums, i);
+    Float3 color = lighting.only_term ? one_term(terms, *lighting.only_term) : lit_color(lighting, terms, points, i);
+    if (!is_plain) color = finished_color(lighting, color, points, i);
     const Float3 before = load(colors, i);
     store(colors, i, select(active, before + color * load(points.weight, i), before));
   }
@@ -54,8 +64,9 @@ void shade_lanes(const Lighting& lighting, const ShadingPoints& points, Floats3&
 void find_factors_lanes(const Lighting& lighting, std::size_t index, const ShadingPoints& points,
                         LightFactors& factors) {
   const LightConstants& light = lighting.lights[index];
+  Gloss gloss;
+  find_gloss(lighting, points, true, gloss);
   for (std::size_t i = 0; i < block_size; i += lane_count) {
-    const Mask active = hn::Not(equals(load(points.material, i), no_material));
     const Float3 n = load(points.normal, i);
     const Float3 l = incidence(light, load(points.position, i)).to_light;
     const Float3 v = load(points.to_eye, i);
@@ -66,7 +77,7 @@ void find_factors_lanes(const Lighting& lighting, std::size_t index, const Shadi
     store(factors.attenuation, i, attenuation(light, towards(light, load(points.position, i))));
     store(factors.fresnel, i, fresnel(l, v));
     store(factors.spot, i, spot(light, l));
-    store(factors.highlight, i, highlight(material_at(lighting, points, i, active), n, l, v));
+    store(factors.highlight, i, highlight(gloss, i, highlight_gap(gloss, i, n, l, v), dot(n, l)));
   }
 }
 

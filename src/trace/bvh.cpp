@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <map>
 #include <new>
+#include <set>
 
 #include "core/error.h"
 #include "core/parallel.h"
 #include "trace/bvh_data.h"
-#include "trace/horizons.h"
 
 namespace lambent {
 namespace {
 
-using MeshTrees = std::map<std::weak_ptr<const Mesh>, std::shared_ptr<const MeshTree>, std::owner_less<>>;
+using MeshTrees = std::map<std::weak_ptr<const Mesh>, std::shared_ptr<const embree::Scene>, std::owner_less<>>;
 
 void check(RTCDevice device) {
   const RTCError error = rtcGetDeviceError(device);
@@ -22,8 +22,7 @@ void check(RTCDevice device) {
   if (error != RTC_ERROR_NONE) throw SystemError{fmt::format("Embree failed with error {}", static_cast<int>(error))};
 }
 
-/// Robust traversal lets no ray through a shared edge. The build quality is never below medium, because a low
-/// one gives another tree on each run.
+/// Robust traversal lets no ray through a shared edge.
 embree::Scene new_scene(RTCDevice device) {
   embree::Scene scene{rtcNewScene(device)};
   check(device);
@@ -36,33 +35,67 @@ void attach(RTCScene scene, const embree::Geometry& geometry, std::size_t id) {
   rtcAttachGeometryByID(scene, geometry.get(), static_cast<unsigned>(id));
 }
 
-embree::Geometry triangle_geometry(RTCDevice device, const Mesh& mesh, const glm::dmat4x3& transform) {
+/// The geometry lacks its vertices.
+embree::Geometry triangle_geometry(RTCDevice device, const Mesh& mesh) {
   embree::Geometry geometry{rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE)};
-  auto* vertices = static_cast<Vec3f*>(rtcSetNewGeometryBuffer(
-      geometry.get(), RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Vec3f), mesh.positions.size()));
-  check(device);
-  std::ranges::transform(mesh.positions, vertices, [&](const Vec3f& p) { return Vec3f{transform * Vec4{p, 1}}; });
   rtcSetSharedGeometryBuffer(geometry.get(), RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh.triangles.data(), 0,
                              sizeof(Triangle), mesh.triangles.size());
+  return geometry;
+}
+
+/// In render space, with one more at the end, since Embree reads past the last.
+std::vector<Vec3f> moved_positions(const Shape& shape) {
+  std::vector<Vec3f> moved(shape.mesh->positions.size() + 1);
+  std::ranges::transform(shape.mesh->positions, moved.begin(), [&](const Vec3f& p) {
+    return Vec3f{shape.to_render * Vec4{p, 1}};
+  });
+  return moved;
+}
+
+embree::Geometry moved_geometry(RTCDevice device, const Mesh& mesh, const std::vector<Vec3f>& positions) {
+  embree::Geometry geometry = triangle_geometry(device, mesh);
+  rtcSetSharedGeometryBuffer(geometry.get(), RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, positions.data(), 0,
+                             sizeof(Vec3f), mesh.positions.size());
   return geometry;
 }
 
 /// Estimated cost of copying the mesh, in triangles. Unused vertices count too, because they are copied as well.
 std::size_t copy_cost(const Mesh& mesh) { return std::max(mesh.triangles.size(), mesh.positions.size() / 3); }
 
-/// A better tree costs little to build for a small mesh, and the many copies of one repay it. Horizons cost more, so
-/// only a mesh that makes up much of the scene has them.
-std::shared_ptr<const MeshTree> mesh_tree(RTCDevice device, const Mesh& mesh, bool is_common) {
-  constexpr std::size_t small = 20000;
-  constexpr std::size_t most_with_horizons = 4096;
+/// Whether the mesh has many triangles and none is long, as in a scan. Embree's low quality, which sorts them along a
+/// curve, then gives almost as good a tree as the medium one in a quarter of the time.
+bool is_fine_throughout(const Mesh& mesh) {
+  constexpr std::size_t many = 50000;
+  constexpr float longest_in_means = 16;
+  if (mesh.triangles.size() < many) return false;
+  double sum = 0;
+  float longest = 0;
+  for (const Triangle& triangle : mesh.triangles) {
+    const Vec3f corner = mesh.positions[triangle.x];
+    const Vec3f span = glm::abs(mesh.positions[triangle.y] - corner) + glm::abs(mesh.positions[triangle.z] - corner);
+    const float length = span.x + span.y + span.z;
+    sum += length;
+    longest = std::max(longest, length);
+  }
+  const double mean = sum / static_cast<double>(mesh.triangles.size());
+  return longest < longest_in_means * mean && longest < mesh.radius / 2;
+}
+
+std::shared_ptr<const embree::Scene> mesh_tree(RTCDevice device, const Mesh& mesh) {
   embree::Scene tree = new_scene(device);
-  if (mesh.triangles.size() <= small) rtcSetSceneBuildQuality(tree.get(), RTC_BUILD_QUALITY_HIGH);
-  attach(tree.get(), triangle_geometry(device, mesh, glm::dmat4x3{1}), 0);
+  const embree::Geometry geometry = triangle_geometry(device, mesh);
+  auto* vertices = static_cast<Vec3f*>(rtcSetNewGeometryBuffer(
+      geometry.get(), RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Vec3f), mesh.positions.size()));
+  check(device);
+  std::ranges::copy(mesh.positions, vertices);
+  if (is_fine_throughout(mesh)) {
+    rtcSetSceneBuildQuality(tree.get(), RTC_BUILD_QUALITY_LOW);
+    rtcSetGeometryBuildQuality(geometry.get(), RTC_BUILD_QUALITY_LOW);
+  }
+  attach(tree.get(), geometry, 0);
   rtcCommitScene(tree.get());
   check(device);
-  const bool horizons_pay = is_common && copy_cost(mesh) <= most_with_horizons;
-  return std::make_shared<const MeshTree>(
-      MeshTree{std::move(tree), horizons_pay ? find_horizons(mesh) : std::vector<Vec3f>{}});
+  return std::make_shared<const embree::Scene>(std::move(tree));
 }
 
 /// For each shape, whether it is an instance of its mesh's own tree. The others have their triangles moved into
@@ -93,16 +126,14 @@ std::vector<bool> choose_instances(const std::vector<Shape>& shapes) {
 /// Builds the trees that instances need and `trees` lacks, side by side. Returns how many.
 std::size_t add_mesh_trees(RTCDevice device, const std::vector<Shape>& shapes, const std::vector<bool>& instanced,
                            MeshTrees& trees) {
-  const std::size_t many = std::max<std::size_t>(256, shapes.size() / 4);
-  std::map<std::shared_ptr<const Mesh>, std::size_t> copies;
+  std::set<std::shared_ptr<const Mesh>> lacking;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
-    if (instanced[i] && !trees.contains(shapes[i].mesh)) ++copies[shapes[i].mesh];
+    if (instanced[i] && !trees.contains(shapes[i].mesh)) lacking.insert(shapes[i].mesh);
   }
-  const std::vector<std::pair<std::shared_ptr<const Mesh>, std::size_t>> meshes{copies.begin(), copies.end()};
-  std::vector<std::shared_ptr<const MeshTree>> built(meshes.size());
-  parallel_for(meshes.size(),
-               [&](std::size_t i) { built[i] = mesh_tree(device, *meshes[i].first, meshes[i].second >= many); });
-  for (std::size_t i = 0; i < meshes.size(); ++i) trees.emplace(meshes[i].first, std::move(built[i]));
+  const std::vector<std::shared_ptr<const Mesh>> meshes{lacking.begin(), lacking.end()};
+  std::vector<std::shared_ptr<const embree::Scene>> built(meshes.size());
+  parallel_for(meshes.size(), [&](std::size_t i) { built[i] = mesh_tree(device, *meshes[i]); });
+  for (std::size_t i = 0; i < meshes.size(); ++i) trees.emplace(meshes[i], std::move(built[i]));
   return meshes.size();
 }
 
@@ -118,7 +149,7 @@ std::shared_ptr<const ShapeSet> make_set(RTCDevice device, Bvh& bvh, bool Shape:
   for (const std::size_t i : moved) {
     const Shape& shape = bvh.shapes[i];
     if (shape.mesh) {
-      attach(set.moved.get(), triangle_geometry(device, *shape.mesh, shape.to_render), i);
+      attach(set.moved.get(), moved_geometry(device, *shape.mesh, bvh.moved_positions[i]), i);
     } else if (glm::determinant(Mat3{shape.to_render}) != 0) {
       attach(set.moved.get(), ellipsoid_geometry(device, bvh.ellipsoids.emplace_back(make_ellipsoid(shape.to_render))),
              i);
@@ -126,12 +157,32 @@ std::shared_ptr<const ShapeSet> make_set(RTCDevice device, Bvh& bvh, bool Shape:
   }
   rtcCommitScene(set.moved.get());
   check(device);
-  if (moved.size() <= most_hulls_of_moved) set.moved_hulls = build_hull_tree(bvh.shapes, moved);
-  set.instances = build_hull_tree(bvh.shapes, instances);
+  const auto tree_over = [&](const std::vector<std::size_t>& shapes) {
+    std::vector<Boxed> leaves;
+    leaves.reserve(shapes.size());
+    for (const std::size_t i : shapes) leaves.push_back(boxed(bvh.shapes[i], i));
+    return build_box_tree(std::move(leaves));
+  };
+  if (moved.size() <= most_hulls_of_moved) set.moved_hulls = tree_over(moved);
+  set.instances = tree_over(instances);
   return std::make_shared<const ShapeSet>(std::move(set));
 }
 
 }  // namespace
+
+const std::vector<Shape>& shapes_of(const Bvh& bvh) { return bvh.shapes; }
+
+double rounding_distance(const Bvh& bvh, std::size_t shape) {
+  const Mat3 linear{bvh.shapes[shape].to_render};
+  const auto longest = [](const Mat3& m) {
+    return std::max({glm::length(m[0]), glm::length(m[1]), glm::length(m[2])});
+  };
+  const double distortion = bvh.own_trees[shape] ? longest(linear) * longest(glm::transpose(glm::inverse(linear))) : 1;
+  const Hull& hull = bvh.hulls[shape];
+  const double reach = glm::length(bvh.shapes[shape].to_render[3]) +
+                       longest(linear) * glm::length(glm::max(glm::abs(hull.low), glm::abs(hull.high)));
+  return reach * distortion * 0x1p-21;
+}
 
 struct BvhCache::State {
   embree::Device device{rtcNewDevice("frequency_level=simd512")};  // where there is AVX-512, the shading uses it anyway
@@ -160,7 +211,10 @@ std::shared_ptr<const Bvh> BvhCache::build(std::vector<Shape> shapes) {
   bvh->has_mirrored = std::ranges::any_of(bvh->shapes, is_mirrored);
   bvh->has_wide_packets = rtcGetDeviceProperty(device, RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED) != 0;
   for (std::size_t i = 0; i < instanced.size(); ++i) {
-    bvh->own_trees.push_back(instanced[i] ? state.mesh_trees.at(bvh->shapes[i].mesh) : nullptr);
+    const Shape& shape = bvh->shapes[i];
+    bvh->own_trees.push_back(instanced[i] ? state.mesh_trees.at(shape.mesh) : nullptr);
+    bvh->moved_positions.push_back(shape.mesh && !instanced[i] ? moved_positions(shape) : std::vector<Vec3f>{});
+    bvh->hulls.push_back(hull_of(shape));
   }
   bvh->visible = make_set(device, *bvh, &Shape::visible);
   const auto set_of = [&](bool Shape::*flag) {

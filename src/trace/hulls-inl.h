@@ -7,7 +7,7 @@
 #endif
 
 #include "core/lanes-inl.h"
-#include "trace/hulls.h"
+#include "trace/envelope.h"
 #include "trace/rays.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -73,29 +73,30 @@ struct Descent {
   explicit Descent(const Rays& all_rays) : rays{all_rays} {
     for (std::size_t i = 0; i < block_size; i += lane_count) {
       add(bundle, load(rays.far, i) >= zero(), i);
-      store(inverse, i, reciprocal(load(rays.direction, i)));
       store(far, i, load(rays.far, i));
     }
   }
 
   const Rays& rays;
-  Bundle bundle;    ///< those that exist
+  Bundle bundle;  ///< those that exist
+  Floats far;     ///< how far each still has to look; negative if it is done
+
+  // `descend` fills these.
   Floats3 inverse;  ///< of the directions
-  Floats far;       ///< how far each still has to look; negative if it is done
+  Envelope envelope;
 };
 
-HWY_INLINE Mask meets_node(const HullNode& node, const Descent& descent, const Group& group) {
+HWY_INLINE Mask meets_node(const BoxNode& node, const Descent& descent, const Group& group) {
   const Float3 origin = load(descent.rays.origin, group.i);
   return hn::And(group.lanes, meets_box(all(node.low) - origin, all(node.high) - origin, load(descent.inverse, group.i),
                                         load(descent.far, group.i)));
 }
 
-/// Calls `visit(hull, bundle)` for each leaf with the rays that meet its box, the nearer leaves mostly first.
 template <typename Visit>
-void descend(const HullTree& tree, std::size_t index, const Bundle& arriving, const Descent& descent,
-             const Visit& visit) {
-  if (arriving.size == 0 || tree.nodes.empty()) return;
-  const HullNode& node = tree.nodes[index];
+void descend_from(const BoxTree& tree, std::size_t index, const Bundle& arriving, const Descent& descent,
+                  const Visit& visit) {
+  const BoxNode& node = tree[index];
+  if (!meets(descent.envelope, node)) return;
   // If the rays at both ends of the bundle get in, so will most, and the leaves can sort out the rest.
   const bool all_pass = !node.is_leaf && any(meets_node(node, descent, groups_of(arriving).front())) &&
                         any(meets_node(node, descent, groups_of(arriving).back()));
@@ -103,15 +104,31 @@ void descend(const HullTree& tree, std::size_t index, const Bundle& arriving, co
   if (!all_pass) {
     for (const Group& group : groups_of(arriving)) add(inside, meets_node(node, descent, group), group.i);
     if (inside.size == 0) return;
-    if (node.is_leaf) return visit(tree.hulls[node.index], inside);
+    if (node.is_leaf) return visit(node.index, inside);
   }
   const Bundle& passing = all_pass ? arriving : inside;
-  const Vec3f first_to_second = tree.nodes[node.index + 1].low - tree.nodes[node.index].low;
+  const Vec3f first_to_second = tree[node.index + 1].low - tree[node.index].low;
   // The order decides between coincident shapes, so it must not go by an idle lane, which may hold any old ray.
   const std::size_t first_ray = passing.groups[0].i + first_lane(passing.groups[0].lanes);
   const std::size_t nearer = glm::dot(first_to_second, get(descent.rays.direction, first_ray)) < 0 ? 1 : 0;
-  descend(tree, node.index + nearer, passing, descent, visit);
-  descend(tree, node.index + 1 - nearer, passing, descent, visit);
+  descend_from(tree, node.index + nearer, passing, descent, visit);
+  descend_from(tree, node.index + 1 - nearer, passing, descent, visit);
+}
+
+/// Calls `visit(shape, bundle)` for each leaf with the rays that meet its box, the nearer leaves mostly first.
+template <typename Visit>
+void descend(const BoxTree& tree, Descent& descent, const Visit& visit) {
+  if (descent.bundle.size == 0 || tree.empty()) return;
+  BoundsLanes origins;
+  BoundsLanes directions;
+  for (const auto& [lanes, i] : groups_of(descent.bundle)) {
+    store(descent.inverse, i, reciprocal(load(descent.rays.direction, i)));
+    extend(origins, lanes, load(descent.rays.origin, i));
+    extend(directions, lanes, load(descent.rays.direction, i));
+  }
+  const auto [low, high] = merged(directions);
+  descent.envelope = make_envelope(merged(origins), low, high, lambent::max_component(glm::max(-low, high)), infinity);
+  descend_from(tree, 0, descent.bundle, descent, visit);
 }
 
 }  // namespace lambent::HWY_NAMESPACE

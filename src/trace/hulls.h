@@ -16,25 +16,33 @@ struct Hull {
   float radius;
   float size;   ///< a bound on the shape's coordinates in render space
   float slack;  ///< times a coordinate in render space, far more than its rounding amounts to in the shape's
-  std::size_t shape;
 };
 
-/// A box in render space. A leaf holds one hull; any other node has its two children side by side.
-struct HullNode {
+Hull hull_of(const Shape& shape);
+
+/// A box in render space. A leaf holds one shape or triangle; any other node has its two children side by side.
+struct BoxNode {
   Vec3f low;
   Vec3f high;
   bool is_leaf;
-  std::uint32_t index;  ///< of the hull, or of the first child
+  std::uint32_t index;  ///< of what it holds, or of the first child
 };
 
-/// A tree over whole shapes, which a block of rays descends together. The root, if there is one, is node 0.
-struct HullTree {
-  std::vector<HullNode> nodes;
-  std::vector<Hull> hulls;
+/// A tree that a block of rays descends together. The root, if there is one, is node 0.
+using BoxTree = std::vector<BoxNode>;
+
+/// What a leaf is made from.
+struct Boxed {
+  Vec3f low;
+  Vec3f high;
+  std::uint32_t index;
 };
 
-/// A tree over the `chosen` ones of `shapes`.
-HullTree build_hull_tree(std::span<const Shape> shapes, std::span<const std::size_t> chosen);
+/// The box in render space, with room for rounding.
+Boxed boxed(const Shape& shape, std::size_t index);
+Boxed boxed(const Bounds& bounds, std::size_t index);
+
+BoxTree build_box_tree(std::vector<Boxed> leaves);
 
 /// Whether single precision can undo the transform well.
 bool is_well_conditioned(const Mat3& transform);

@@ -68,10 +68,12 @@ void intersect_packets(auto intersect, const Batch& batch, embree::Query query, 
   for (std::size_t first = 0; first < batch.count; first += width_of<decltype(Packet::ray)>) {
     auto& hit = packet.hit;
     std::ranges::fill(hit.geomID, RTC_INVALID_GEOMETRY_ID);
-    if (pack(rays, first, packet.ray, valid)) embree::trace(intersect, valid.data(), batch.scene, packet, query);
+    const bool is_traced = pack(rays, first, packet.ray, valid);
+    if (is_traced) embree::trace(intersect, valid.data(), batch.scene, packet, query);
     const auto copy = [first](auto& column, const auto& field) { std::memcpy(&column[first], field, sizeof field); };
     static_assert(static_cast<unsigned>(no_shape) == RTC_INVALID_GEOMETRY_ID);
     copy(hits.shape, hit.geomID);
+    if (!is_traced) continue;
     copy(hits.t, packet.ray.tfar);
     copy(hits.triangle, hit.primID);
     copy(hits.u, hit.u);
@@ -84,6 +86,7 @@ void intersect_packets(auto intersect, const Batch& batch, embree::Query query, 
   }
 }
 
+#if LAMBENT_EMBREE_VERSION >= 4
 template <typename Packet>
 void occlude_packets(auto occluded, const Batch& batch, embree::Query query, Rays& rays) {
   Packet packet{};
@@ -95,6 +98,7 @@ void occlude_packets(auto occluded, const Batch& batch, embree::Query query, Ray
     std::memcpy(&rays.far[first], packet.tfar, sizeof packet.tfar);
   }
 }
+#endif
 
 }  // namespace
 
@@ -106,9 +110,22 @@ void intersect_batch(const Batch& batch, const Rays& rays, Hits& hits) {
 }
 
 void occlude_batch(const Batch& batch, Rays& rays) {
-  const embree::Query query = embree::make_query(&batch, batch.coherent, nullptr);
+  embree::Query query = embree::make_query(&batch, batch.coherent, nullptr);
+#if LAMBENT_EMBREE_VERSION >= 4
   if (batch.bvh.has_wide_packets) return occlude_packets<RTCRay16>(rtcOccluded16, batch, query, rays);
   occlude_packets<RTCRay8>(rtcOccluded8, batch, query, rays);
+#else
+  // Embree 3 also takes whole streams, which are a tenth quicker than packets.
+  const RTCRayNp stream{.org_x = rays.origin.x.data(),
+                        .org_y = rays.origin.y.data(),
+                        .org_z = rays.origin.z.data(),
+                        .tnear = rays.near.data(),
+                        .dir_x = rays.direction.x.data(),
+                        .dir_y = rays.direction.y.data(),
+                        .dir_z = rays.direction.z.data(),
+                        .tfar = rays.far.data()};
+  rtcOccludedNp(batch.scene, &query.context, &stream, static_cast<unsigned>(batch.count));
+#endif
 }
 
 }  // namespace lambent

@@ -21,12 +21,6 @@ inline constexpr float shadow_ray_end = 0.9999F;
 /// In `Hits::shape`, a ray that met nothing.
 inline constexpr std::int32_t no_shape = -1;
 
-/// The triangle from whose front each ray of a block starts, or `no_shape` where that is not known.
-struct OriginTriangles {
-  Ints shape;
-  Ints triangle;
-};
-
 struct Hits {
   Ints shape;  ///< an index into the tracer's shapes
   Floats t;
@@ -37,14 +31,15 @@ struct Hits {
   Floats3 on_sphere;  ///< for a sphere: the point on the unit sphere
 };
 
-inline void copy_hit(const Hits& from, std::size_t i, Hits& to) {
-  to.shape[i] = from.shape[i];
-  to.t[i] = from.t[i];
-  to.triangle[i] = from.triangle[i];
-  to.u[i] = from.u[i];
-  to.v[i] = from.v[i];
-  to.facing[i] = from.facing[i];
-  put(to.on_sphere, i, get(from.on_sphere, i));
+/// Copies hit `i` to hit `k`.
+inline void copy_hit(const Hits& from, std::size_t i, Hits& to, std::size_t k) {
+  to.shape[k] = from.shape[i];
+  to.t[k] = from.t[i];
+  to.triangle[k] = from.triangle[i];
+  to.u[k] = from.u[i];
+  to.v[k] = from.v[i];
+  to.facing[k] = from.facing[i];
+  put(to.on_sphere, k, get(from.on_sphere, i));
 }
 
 /// Whether rays pass through the back of a shape's triangle, or the inside of a sphere. If it is empty, none does.

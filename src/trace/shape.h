@@ -17,6 +17,8 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
+inline Bounds local_bounds(const Shape& shape) { return shape.mesh ? shape.mesh->bounds : Bounds{Vec3{-1}, Vec3{1}}; }
+
 inline bool is_mirrored(const Shape& shape) { return glm::determinant(Mat3{shape.to_render}) < 0; }
 
 }  // namespace lambent

@@ -22,12 +22,31 @@ struct Queue {
   std::size_t size = 0;
 };
 
+/// The numbers of a mask's lanes, packed to the front. Highway 1.0 would copy its own table for this on every call.
+HWY_INLINE Int packed_lanes(Mask mask) {
+  if constexpr (lane_count > 8) {
+    return hn::Compress(sample_numbers(0), hn::RebindMask(int_tag, mask));
+  } else {
+    static constexpr auto table = [] {
+      std::array<LaneValues<std::int32_t>, 256> rows{};
+      for (std::size_t bits = 0; bits < rows.size(); ++bits) {
+        for (std::size_t lane = 0, next = 0; lane < lane_count; ++lane) {
+          if ((bits >> lane & 1U) != 0) rows[bits][next++] = static_cast<std::int32_t>(lane);
+        }
+      }
+      return rows;
+    }();
+    return load(table[bits_of(mask)]);
+  }
+}
+
 /// A queue never holds more rays than have been offered to it, so there is room for all lanes.
 HWY_INLINE void enqueue(Queue& queue, const Group& group, const LocalRay& ray, const Descent& descent) {
-  const bool full = hn::AllTrue(float_tag, group.lanes);
-  const auto append = [&](Floats& column, Float values) HWY_ATTR {
-    hn::StoreU(full ? values : hn::Compress(values, group.lanes), float_tag, &column[queue.size]);
-  };
+  const Int lanes = packed_lanes(group.lanes);
+  const auto order = hn::IndicesFromVec(float_tag, lanes);
+  const std::size_t size = queue.size;
+  const auto append = [&](Floats& column, Float values)
+                          HWY_ATTR { hn::StoreU(hn::TableLookupLanes(values, order), float_tag, &column[size]); };
   append(queue.rays.origin.x, ray.origin.x);
   append(queue.rays.origin.y, ray.origin.y);
   append(queue.rays.origin.z, ray.origin.z);
@@ -36,9 +55,8 @@ HWY_INLINE void enqueue(Queue& queue, const Group& group, const LocalRay& ray, c
   append(queue.rays.direction.z, ray.direction.z);
   append(queue.rays.near, load(descent.rays.near, group.i));
   append(queue.rays.far, load(descent.far, group.i));
-  hn::StoreU(hn::Compress(sample_numbers(group.i), hn::RebindMask(int_tag, group.lanes)), int_tag,
-             &queue.samples[queue.size]);
-  queue.size += count(group.lanes);
+  hn::StoreU(lanes + all(static_cast<std::int32_t>(group.i)), int_tag, &queue.samples[size]);
+  queue.size = size + count(group.lanes);
 }
 
 /// Pads the queue to whole packets and empties it. Returns how many rays it held.
@@ -47,41 +65,28 @@ std::size_t close(Queue& queue) {
   return std::exchange(queue.size, 0);
 }
 
-/// Those of a group's rays that start on an instance and rise above its horizon there.
-HWY_INLINE Mask rises_clear(const MeshTree& tree, std::size_t shape, const OriginTriangles& origin_triangles,
-                            const Group& group, const LocalRay& ray) {
-  const Mask own =
-      hn::And(group.lanes, equals(load(origin_triangles.shape, group.i), static_cast<std::int32_t>(shape)));
-  if (!any(own)) return own;
-  const Float rise =
-      dot(ray.direction, gather(tree.horizons, select(own, load(origin_triangles.triangle, group.i), all(0))));
-  return hn::And(own, rise * hn::Abs(rise) > dot(ray.direction, ray.direction));
-}
-
 /// Calls `trace(batch)` for each instance, with the queue holding the rays that reach it, in its own space.
 /// Embree's instancing would take each packet in with whatever few of its rays got there; these go in together.
 template <typename Trace>
-void for_each_instance(const Bvh& bvh, const ShapeSet& set, const Descent& descent, const Culling& culling,
-                       Queue& queue, const Trace& trace) {
-  descend(set.instances, 0, descent.bundle, descent, [&](const Hull& hull, const Bundle& inside) HWY_ATTR {
-    const MeshTree& tree = *bvh.own_trees[hull.shape];
-    const bool has_horizons = culling.origin_triangles != nullptr && !tree.horizons.empty();
+void for_each_instance(const Bvh& bvh, const ShapeSet& set, Descent& descent, const Culling& culling, Queue& queue,
+                       const Trace& trace) {
+  descend(set.instances, descent, [&](std::size_t shape, const Bundle& inside) HWY_ATTR {
+    const Hull& hull = bvh.hulls[shape];
     for (const auto& [lanes, i] : groups_of(inside)) {
       const LocalRay ray = local_ray(hull, descent.rays, i);
-      Mask meets = culling.hulls ? hn::And(lanes, meets_hull(hull, ray, descent.rays, i)) : lanes;
-      if (has_horizons)
-        meets = hn::AndNot(rises_clear(tree, hull.shape, *culling.origin_triangles, {meets, i}, ray), meets);
+      const Mask meets = culling.hulls ? hn::And(lanes, meets_hull(hull, ray, descent.rays, i)) : lanes;
       if (any(meets)) enqueue(queue, {meets, i}, ray, descent);
     }
     // A shape that takes in only a part of the block is small on screen, and its rays soon part ways.
     const bool coherent = queue.size > block_size * 3 / 4;
-    if (queue.size > 0) trace(Batch{bvh, tree.scene.get(), true, coherent, close(queue), hull.shape});
+    if (queue.size > 0) trace(Batch{bvh, bvh.own_trees[shape]->get(), true, coherent, close(queue), shape});
   });
 }
 
 /// The rays that meet the hull of a shape in the tree.
-Bundle near_shapes(const HullTree& tree, Descent& descent) {
-  descend(tree, 0, descent.bundle, descent, [&](const Hull& hull, const Bundle& inside) HWY_ATTR {
+Bundle near_shapes(const Bvh& bvh, const BoxTree& tree, Descent& descent) {
+  descend(tree, descent, [&](std::size_t shape, const Bundle& inside) HWY_ATTR {
+    const Hull& hull = bvh.hulls[shape];
     for (const auto& [lanes, i] : groups_of(inside)) {
       const Mask meets = hn::And(lanes, meets_hull(hull, local_ray(hull, descent.rays, i), descent.rays, i));
       store(descent.far, i, select(meets, all(-1.0F), load(descent.far, i)));
@@ -95,6 +100,21 @@ Bundle near_shapes(const HullTree& tree, Descent& descent) {
   return near;
 }
 
+/// Answers the rays of which the shaft's triangles leave no doubt, and returns the rest.
+std::optional<Bundle> doubtful_in_shaft(const Culling& culling, Descent& descent, Floats& visibility) {
+  Floats ratings;
+  if (culling.casters == nullptr || !rate_rays(*culling.casters, culling.shaft, descent.rays.origin, ratings))
+    return std::nullopt;
+  Bundle doubtful;
+  for (const auto& [lanes, i] : groups_of(descent.bundle)) {
+    const Mask is_blocked = hn::And(lanes, load(ratings, i) > all(1.0F));
+    store(visibility, i, select(is_blocked, zero(), load(visibility, i)));
+    store(descent.far, i, select(is_blocked, all(-1.0F), load(descent.far, i)));
+    add(doubtful, hn::AndNot(hn::Abs(load(ratings, i)) > all(1.0F), lanes), i);
+  }
+  return doubtful;
+}
+
 }  // namespace
 
 void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits, const BackFaceTest& is_culled) {
@@ -102,7 +122,7 @@ void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits&
   const ShapeSet& set = **sets.at(static_cast<std::size_t>(targets));
   const BackFaceTest* test = is_culled ? &is_culled : nullptr;
   intersect_batch({bvh, set.moved.get(), false, true, block_size, 0, test}, rays, hits);
-  if (set.instances.nodes.empty()) return;
+  if (set.instances.empty()) return;
 
   Descent descent{rays};
   for (const Group& group : groups_of(descent.bundle)) store(descent.far, group.i, load(hits.t, group.i));
@@ -138,11 +158,18 @@ void find_blocked_lanes(const Bvh& bvh, const Rays& rays, const Culling& culling
       descent.far[sample] = -1;
     }
   };
-  const Bundle near = culling.hulls && set.moved_hulls ? near_shapes(*set.moved_hulls, descent) : descent.bundle;
-  for (const Group& group : groups_of(near))
-    enqueue(queue, group, {load(rays.origin, group.i), load(rays.direction, group.i)}, descent);
-  if (queue.size > 0) trace({bvh, set.moved.get(), false, true, close(queue)});
-  for_each_instance(bvh, set, descent, culling, queue, trace);
+  const auto trace_moved = [&](const Bundle& bundle) HWY_ATTR {
+    for (const Group& group : groups_of(bundle))
+      enqueue(queue, group, {load(rays.origin, group.i), load(rays.direction, group.i)}, descent);
+    if (queue.size > 0) trace({bvh, set.moved.get(), false, true, close(queue)});
+  };
+  if (const std::optional<Bundle> doubtful = doubtful_in_shaft(culling, descent, visibility)) {
+    trace_moved(*doubtful);
+  } else {
+    trace_moved(culling.hulls && set.moved_hulls ? near_shapes(bvh, *set.moved_hulls, descent) : descent.bundle);
+  }
+  if (culling.casters == nullptr || reaches_leaf(culling.shaft, set.instances))
+    for_each_instance(bvh, set, descent, culling, queue, trace);
 }
 
 }  // namespace lambent::HWY_NAMESPACE

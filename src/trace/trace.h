@@ -2,6 +2,7 @@
 
 #include "trace/bvh.h"
 #include "trace/rays.h"
+#include "trace/shaft.h"
 
 namespace lambent {
 
@@ -11,10 +12,15 @@ enum class Targets : std::uint8_t { visible, casters, in_mirrors };
 /// The nearest hit of each ray. Where two surfaces tie, the answer may depend on the other rays of the block.
 void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits, const BackFaceTest& is_culled = {});
 
-/// Which shapes a ray is not traced against, since it cannot meet them.
+/// For each ray whose hit names a triangle, sets the rest of the hit to where the ray meets that triangle's plane. A
+/// hit stays as it is if the ray runs along the plane.
+void meet_triangles(const Bvh& bvh, const Rays& rays, Hits& hits);
+
+/// What may spare a shadow ray from being traced.
 struct Culling {
-  bool hulls = true;                                  ///< those whose hull it misses
-  const OriginTriangles* origin_triangles = nullptr;  ///< the one that it leaves, if it rises above the horizon there
+  bool hulls = true;                 ///< it is not traced against a shape whose hull it misses
+  const Casters* casters = nullptr;  ///< with `shaft`: it is first held against the triangles in that
+  Shaft shaft{};
 };
 
 /// Sets `visibility` to 0 for each ray that meets a surface that casts shadows, and leaves the rest.

@@ -5,18 +5,12 @@
 namespace lambent {
 namespace {
 
-std::map<Path, Stamp> present_stamps(const std::set<Path>& files) {
-  std::map<Path, Stamp> stamps;
-  for (const Path& file : files) stamps[file] = stamp_of(file);
-  return stamps;
-}
-
 /// Waits until no editor seems to be writing any of the files.
 std::map<Path, Stamp> settled_stamps(const std::set<Path>& files) {
   constexpr int most_waits = 20;
   std::map<Path, Stamp> stamps;
   for (int wait = 0; wait < most_waits && (wait == 0 || any_changed(stamps)); ++wait) {
-    stamps = present_stamps(files);
+    stamps = stamps_of(files);
     std::this_thread::sleep_for(std::chrono::milliseconds{50});
   }
   return stamps;
@@ -25,7 +19,7 @@ std::map<Path, Stamp> settled_stamps(const std::set<Path>& files) {
 }  // namespace
 
 FollowedScene::FollowedScene(const OpenScene& scene)
-    : files_{read_scene_files(scene)}, stamps_{present_stamps(files_.loaded.findings.files)} {}
+    : files_{read_scene_files(scene)}, stamps_{stamps_of(files_.loaded.findings.files)} {}
 
 FollowedScene::Status FollowedScene::status() const {
   const std::scoped_lock lock{mutex_};
@@ -54,7 +48,7 @@ void FollowedScene::read(Path file) {
     next.fault = describe(error.diagnostic(), "error");
     found.files.insert(error.diagnostic().place.file);
   }
-  stamps.merge(present_stamps(found.files));
+  stamps.merge(stamps_of(found.files));
   const std::scoped_lock lock{mutex_};
   stamps_ = std::move(stamps);
   status_ = std::move(next);

@@ -27,6 +27,11 @@ std::string ball(int triangles, std::string_view extension = ".ply") {
   return name;
 }
 
+std::string tree() {
+  write_tree("tree.obj", 20'000);
+  return "tree.obj";
+}
+
 struct Run {
   Workload workload;
   std::vector<Override> sets;
@@ -83,6 +88,9 @@ void shading() {
   compare("per vertex: without shared rays / with",
           job_of({.sets = {{"shading.frequency=vertex"}}, .shortcuts = {.repeats = false}}),
           job_of({.sets = {{"shading.frequency=vertex"}}}));
+  const std::vector<Override> multisampled{no_shadows, {"image.samples=4"}, {"image.multisample=true"}};
+  compare("4 multisamples, no shadows: each sample shaded / each fragment",
+          job_of({.sets = multisampled, .shortcuts = {.repeats = false}}), job_of({.sets = multisampled}));
   compare("per vertex / per pixel, without shadows", job_of({.sets = {no_shadows, {"shading.frequency=vertex"}}}),
           job_of({.sets = {no_shadows}}));
   compare("without shadows: highlights / none", job_of({.sets = {no_shadows}}),
@@ -90,16 +98,20 @@ void shading() {
 }
 
 void frames() {
-  const std::array<std::pair<std::string_view, Workload>, 3> workloads{
-      {{"small", {}}, {"1M triangles", {ball(million)}}, {"10,000 instances", {ball(2000), 10'000}}}};
+  const std::array<std::pair<std::string_view, Workload>, 5> workloads{
+      {{"small", {}},
+       {"1M triangles", {ball(million)}},
+       {"10,000 instances", {ball(2000), 10'000}},
+       {"interior", {.model = ball(70'000), .instances = 9, .indoors = true}},
+       {"foliage", {tree(), 400}}}};
+  const std::array<std::pair<std::string_view, Shortcuts>, 4> choices{{{"short cuts", no_shortcuts},
+                                                                       {"tile lists", {.tile_lists = false}},
+                                                                       {"shafts", {.shafts = false}},
+                                                                       {"hulls", {.hulls = false}}}};
   for (const auto& [name, workload] : workloads) {
-    compare(fmt::format("{}: no short cuts / all", name), job_of({.workload = workload, .shortcuts = no_shortcuts}),
-            job_of({workload}));
-    compare(fmt::format("{}: no shafts / all", name), job_of({.workload = workload, .shortcuts = {.shafts = false}}),
-            job_of({workload}));
-    if (workload.instances > 1) {
-      compare(fmt::format("{}: no horizons / all", name),
-              job_of({.workload = workload, .shortcuts = {.horizons = false}}), job_of({workload}));
+    for (const auto& [lacking, shortcuts] : choices) {
+      compare(fmt::format("{}: no {} / all", name, lacking), job_of({.workload = workload, .shortcuts = shortcuts}),
+              job_of({workload}));
     }
     compare(fmt::format("{}: one thread / two", name), job_of({.workload = workload, .threads = 1}),
             job_of({.workload = workload, .threads = 2}));

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "render/random_scenes.h"
 #include "scene/shapes.h"
 
 namespace lambent {
@@ -51,7 +52,38 @@ std::string objects_text(const Workload& workload) {
                      workload.model, fmt::join(copies, ","), spacing / 3);
 }
 
+std::string hall_text() {
+  std::vector<std::string> places;
+  for (int z = -12; z <= 6; z += 3) {
+    for (const int x : {-8, -3, 3, 8}) places.push_back(fmt::format(R"([{{"translate": [{}, 0, {}]}}])", x, z));
+  }
+  const std::string copies = fmt::format("[{}]", fmt::join(places, ","));
+  return fmt::format(R"(, {{"shape": "box", "size": [0.5, 18, 0.5], "instances": {0}}},
+      {{"shape": "box", "size": [5, 0.3, 0.4], "transform": [{{"translate": [0, 9, 0]}}], "instances": {0}}},
+      {{"shape": "box", "size": [26, 26, 28]}})",
+                     copies);
+}
+
 }  // namespace
+
+void write_tree(const Path& file, int leaves) {
+  Random random{1};
+  Mesh mesh = unit_box();
+  for (Vec3f& p : mesh.positions) p = p * Vec3f{0.1, 1.1, 0.1} - Vec3f{0, 0.55, 0};
+  for (int i = 0; i < leaves; ++i) {
+    const Vec3 direction = unit_or_zero(random.vector(-1, 1));
+    const Vec3 place = direction * random.between(0.3, 1.3) + Vec3{0, 0.9, 0};
+    const auto first = static_cast<unsigned>(mesh.positions.size());
+    for (int k = 0; k < 3; ++k) {
+      mesh.positions.emplace_back(place + random.vector(-0.05, 0.05));
+      mesh.normals.values.emplace_back(direction);
+    }
+    mesh.triangles.push_back(Triangle{0, 1, 2} + first);
+  }
+  std::ofstream out{file, std::ios::binary};
+  write_obj(out, mesh);
+  if (!out.flush()) throw SystemError{"cannot write " + file.string()};
+}
 
 void write_ball(const Path& file, int triangles) {
   Mesh mesh = unit_sphere(static_cast<int>(std::sqrt(triangles)) + 2);
@@ -81,7 +113,7 @@ std::string scene_text(const Workload& workload) {
       R"({{"image": {{"width": 1920, "height": 1080}}, "camera": {{"position": [0, 6, 9], "look_at": [0, 1, 0], "fov_y": 40}},
     "ambient": 0.1, "lights": [{}], "objects": [{{"shape": "group", "material": {{"diffuse": 0.6, "specular": 0.3, "shininess": 50}},
       "objects": [{{"shape": "quad", "size": 80, "transform": [{{"rotate_x": -90}}]}}, {}]}}]}})",
-      fmt::join(lights, ","), objects_text(workload));
+      fmt::join(lights, ","), objects_text(workload) + (workload.indoors ? hall_text() : ""));
 }
 
 }  // namespace lambent

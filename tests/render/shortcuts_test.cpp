@@ -1,5 +1,5 @@
+#include "core/parallel.h"
 #include "render/random_scenes.h"
-#include "trace/horizons.h"
 #include "trace/trace.h"
 
 namespace lambent {
@@ -20,25 +20,107 @@ Scene with_thin_casters(Scene scene, Random& random, const std::shared_ptr<const
   return scene;
 }
 
+/// A ball with hills and hollows, a few holes, and slivers that stick out of it and hang over it.
+Mesh rough_ball(Random& random) {
+  Mesh mesh = unit_sphere(14);
+  const Vec3f waves{random.vector(2, 7)};
+  for (Vec3f& p : mesh.positions) p *= 0.7F + 0.25F * std::sin(glm::dot(p, waves)) * std::cos(p.y * waves.x);
+  const auto any_vertex = [&] {
+    return static_cast<unsigned>(random.between(0, static_cast<double>(mesh.positions.size())));
+  };
+  for (std::size_t i = 0; i < mesh.triangles.size(); i += 60) {
+    const unsigned root = any_vertex();
+    mesh.triangles[i] = {root, any_vertex(), root / 2};
+  }
+  return mesh;
+}
+
+/// Adds a copy of some objects in another material, in their very place or a hair from it.
+Scene with_coincident_objects(Scene scene, Random& random) {
+  const std::size_t count = scene.objects.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    if (random.between(0, 1) > 0.2) continue;
+    Object copy = scene.objects[i];
+    const double gap = i % 2 == 0 ? 0 : std::pow(10, random.between(-8, -4));
+    copy.placements[0] = translation(random.vector(-1, 1) * gap) * copy.placements[0];
+    copy.materials = {2};
+    scene.objects.push_back(copy);
+  }
+  return scene;
+}
+
+/// From afar, parallel, or from among the objects; some clip.
+LookAtCamera random_camera(Random& random, int kind) {
+  LookAtCamera camera{.position = {1, 5, 9}};
+  if (kind == 1) camera.lens = Orthographic{random.between(3, 12)};
+  if (kind == 2) camera = {.position = random.vector(-0.9, 2), .lens = Perspective{random.between(40, 150)}};
+  if (kind == 3) camera = {.position = Vec3{1, 5, 9} * 300.0, .lens = Perspective{0.1}};
+  if (kind == 4) camera = {.position = {0, -1, 9}, .look_at = {0, -1, 0}};  // in the floor's plane
+  if (random.between(0, 1) < 0.3) {
+    camera.near = glm::length(camera.position) * random.between(0.5, 0.999);
+    camera.far = glm::length(camera.position) + 2;
+  }
+  return camera;
+}
+
+Scene scene_for_shortcuts(int seed, const std::shared_ptr<const Mesh>& large) {
+  Random random{seed};
+  Scene scene = with_thin_casters(random_scene(seed), random, large);
+  scene.objects.push_back(object_of(std::make_shared<const Mesh>(rough_ball(random)), scaling({-2, 1, 1.5}), 3));
+  if (seed % 4 != 0) std::erase_if(scene.objects, [](const Object& object) { return !object.mesh; });
+  if (seed % 8 == 1) scene.objects.erase(scene.objects.begin() + 1, scene.objects.end() - 4);  // for clear shafts
+  if (seed % 3 != 0) scene = with_coincident_objects(scene, random);
+  scene.camera = random_camera(random, seed % 5);
+  scene.image.width = 210;
+  scene.image.height = 150;
+  scene.image.samples = 4;
+  scene.image.multisample = seed % 7 < 2;
+  scene.shading.back_faces = static_cast<BackFaces>(seed / 2 % 3);
+  scene.shading.facing = seed % 11 != 1;
+  scene.lights.push_back({.type = LightType::directional, .direction = {0, -1, 0}});
+  for (Object& object : scene.objects)
+    object.frequency = seed % 3 == 0 && random.between(0, 1) < 0.7 ? Frequency::vertex : Frequency::pixel;
+  return seed % 2 == 0 ? moved(scene, random_similarity(random)) : scene;
+}
+
 TEST(Shortcuts, EachLeavesEveryPixelAsItWas) {
-  const auto large = std::make_shared<const Mesh>(unit_sphere(100));
+  constexpr int scenes = 60;
+  const auto large = std::make_shared<const Mesh>(unit_sphere(70));
   BvhCache cache;
-  for (int seed = 0; seed < 60; ++seed) {
-    Random random{seed};
-    Scene scene = with_thin_casters(random_scene(seed), random, large);
-    scene.image.samples = 4;
-    if (seed % 4 == 1)
-      scene.objects.erase(scene.objects.begin() + 1, scene.objects.end() - 4);  // so that some shafts are clear
-    scene.lights.push_back({.type = LightType::directional, .direction = {0, -1, 0}});
-    for (Object& object : scene.objects)
-      object.frequency = seed % 3 == 0 && random.between(0, 1) < 0.7 ? Frequency::vertex : Frequency::pixel;
-    if (seed % 2 == 0) scene = moved(scene, random_similarity(random));
+  int with_lists = 0;
+  int with_casters = 0;
+  for (int seed = 0; seed < scenes; ++seed) {
+    const Scene scene = scene_for_shortcuts(seed, large);
     const Stage stage = build_stage(scene, cache);
+    Plan plan = plan_for(stage, {});
+    prepare_shortcuts(plan, whole_image(scene.image), tile_samples(scene.image));
+    with_lists += plan.tile_lists ? 1 : 0;
+    with_casters += plan.casters ? 1 : 0;
     const Image traced = render(stage, {.format = float_format, .shortcuts = no_shortcuts}).image;
-    for (const Shortcuts& one : {Shortcuts{true, false, false, false}, Shortcuts{false, true, false, false},
-                                 Shortcuts{false, false, true, false}}) {
-      EXPECT_EQ(count_differing(render(stage, {.format = float_format, .shortcuts = one}).image, traced), 0) << seed;
+    for (bool Shortcuts::*which :
+         {&Shortcuts::tile_lists, &Shortcuts::shafts, &Shortcuts::hulls, &Shortcuts::repeats}) {
+      Shortcuts one = no_shortcuts;
+      one.*which = true;
+      EXPECT_EQ(count_differing(render(stage, {.format = float_format, .shortcuts = one}).image, traced), 0)
+          << "seed " << seed << ": " << one.tile_lists << one.shafts << one.hulls << one.repeats;
     }
+  }
+  EXPECT_GT(std::min(with_lists, with_casters), scenes * 3 / 4);
+}
+
+TEST(Shortcuts, ShadingATriangleOnceInAPixelLeavesThePixelAsItWas) {
+  const auto large = std::make_shared<const Mesh>(unit_sphere(70));
+  BvhCache cache;
+  for (int seed = 0; seed < 12; ++seed) {
+    Scene scene = scene_for_shortcuts(seed, large);
+    scene.image.multisample = true;
+    scene.image.samples = std::array{2, 4, 7}[static_cast<std::size_t>(seed % 3)];
+    scene.shading.shadows = false;
+    const Stage stage = build_stage(scene, cache);
+    EXPECT_EQ(count_differing(render(stage, {.format = float_format}).image,
+                              render(stage, {.format = float_format, .shortcuts = no_shortcuts}).image),
+              0)
+        << seed;
   }
 }
 
@@ -65,57 +147,24 @@ TEST(Shortcuts, IdleLanesDoNotDecideBetweenCoincidentInstances) {
   EXPECT_EQ(shapes_met(1), shapes_met(-1));
 }
 
-/// A ball with hills and hollows, a few holes, and slivers that stick out of it and hang over it.
-Mesh rough_ball(Random& random) {
-  Mesh mesh = unit_sphere(14);
-  const Vec3f waves{random.vector(2, 7)};
-  for (Vec3f& p : mesh.positions) p *= 0.7F + 0.25F * std::sin(glm::dot(p, waves)) * std::cos(p.y * waves.x);
-  const auto any_vertex = [&] {
-    return static_cast<unsigned>(random.between(0, static_cast<double>(mesh.positions.size())));
-  };
-  for (std::size_t i = 0; i < mesh.triangles.size(); i += 60) {
-    const unsigned root = any_vertex();
-    mesh.triangles[i] = {root, any_vertex(), root / 2};
-  }
-  return mesh;
-}
-
-TEST(Shortcuts, HorizonsLeaveEveryPixelAsItWas) {
-  BvhCache cache;
-  for (int seed = 0; seed < 24; ++seed) {
-    Random random{seed};
-    Scene scene = random_scene(seed);
-    const auto rock = std::make_shared<const Mesh>(rough_ball(random));
-    for (int i = 0; i < 300; ++i) {
-      const Mat4 place = translation(random.vector(-1, 1) * Vec3{6, 2, 6});
-      const Mat4 turn = random.turn();
-      const Vec3 size = random.vector(0.05, 0.7) * Vec3{i % 3 == 0 ? -1 : 1, 1, 1};
-      scene.objects.push_back(object_of(rock, place * turn * scaling(size)));
-      scene.objects.back().frequency = i % 7 == 0 ? Frequency::vertex : Frequency::pixel;
-    }
-    scene.image.samples = 4;
-    scene.image.multisample = seed % 5 == 1;
-    scene.shading.back_faces = static_cast<BackFaces>(seed % 3);
-    scene.shading.facing = seed % 4 != 1;
-    scene.shading.smooth_terminator = seed % 7 == 3;
-    if (seed % 8 == 2) scene.shading.ambient_occlusion = {.samples = 2};
-    if (seed % 2 == 0) scene = moved(scene, random_similarity(random));
-    const Stage stage = build_stage(scene, cache);
-    const Image traced = render(stage, {.format = float_format, .shortcuts = {.horizons = false}}).image;
-    EXPECT_EQ(count_differing(render(stage, {.format = float_format}).image, traced), 0) << seed;
-  }
-}
-
-TEST(Shortcuts, AHorizonLiesJustAboveWhatItsTriangleSees) {
-  const auto degrees_with = [](const std::vector<Vec3f>& more, const Triangle& other) {
-    Mesh mesh{.positions = {{0, 0, 0}, {0, 1, 0}, {-1, 0, 0}}, .triangles = {{0, 1, 2}, other}};
-    mesh.positions.insert(mesh.positions.end(), more.begin(), more.end());
-    return glm::degrees(std::asin(std::min(1 / find_horizons(mesh)[0].z, 1.0F)));
-  };
-  EXPECT_NEAR(degrees_with({{0.5, 0, 0.5}}, {1, 0, 3}), 45.5, 0.5) << "a valley";
-  EXPECT_LT(degrees_with({{0.5, 0, -0.5}}, {1, 0, 3}), 4) << "a ridge";
-  EXPECT_NEAR(degrees_with({{std::sqrt(3.0F), 0, 1}, {2, 0, 0}, {2, 1, 0}}, {3, 4, 5}), 30.25, 0.25) << "a peak";
-  EXPECT_EQ(degrees_with({{-9, -9, 1}, {9, -9, 1}, {0, 9, 1}}, {3, 4, 5}), 90) << "a roof";
+/// Embree builds such a mesh's tree in another way than a coarse one's. Each triangle is there twice, in two colours,
+/// so the picture shows the order in which the tree holds them.
+TEST(Shortcuts, TheQuickTreeOfAFineMeshIsTheSameOnAnyNumberOfThreads) {
+  Mesh mesh = unit_sphere(240);
+  const auto count = static_cast<unsigned>(mesh.positions.size());
+  const Mesh first = mesh;
+  mesh.normals = {};
+  mesh.uvs = {};
+  mesh.positions.insert(mesh.positions.end(), first.positions.begin(), first.positions.end());
+  for (const Triangle& triangle : first.triangles) mesh.triangles.push_back(triangle + count);
+  mesh.colors.values.assign(count, Vec3f{1, 0, 0});
+  mesh.colors.values.resize(mesh.positions.size(), Vec3f{0, 1, 0});
+  Scene scene = random_scene(0);
+  scene.objects = {object_of(std::make_shared<const Mesh>(std::move(mesh)), scaling(Vec3{3}))};
+  const Image expected = draw(scene).image;
+  EXPECT_GT(count_pixels(expected, [](const Vec3& color) { return color.x != color.y; }), 1000);
+  for (const int threads : {1, 2, 3, 7, 16})
+    with_process_threads(threads, [&] { EXPECT_EQ(count_differing(draw(scene).image, expected), 0) << threads; });
 }
 
 /// The tree over instances is the project's own, so it is held against meshes that Embree alone traces.

@@ -1,9 +1,9 @@
 // Reading triangles into lanes. Highway compiles this file once for each instruction set, hence the toggling guard.
-#if defined(LAMBENT_RENDER_TRIANGLES_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LAMBENT_RENDER_TRIANGLES_INL_H
-#undef LAMBENT_RENDER_TRIANGLES_INL_H
+#if defined(LAMBENT_TRACE_TRIANGLES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LAMBENT_TRACE_TRIANGLES_INL_H
+#undef LAMBENT_TRACE_TRIANGLES_INL_H
 #else
-#define LAMBENT_RENDER_TRIANGLES_INL_H
+#define LAMBENT_TRACE_TRIANGLES_INL_H
 #endif
 
 #include "core/lanes-inl.h"
@@ -43,11 +43,7 @@ HWY_INLINE Float3 interpolate(const Corners& corners, const Float3& weights) {
 
 HWY_INLINE Float3 all(const Vec2f& v) { return {all(v.x), all(v.y), zero()}; }
 
-HWY_INLINE Float3 gather(const std::vector<Vec2f>& values, Int index) {
-  const Int offset = index + index;
-  return {hn::GatherIndex(float_tag, &values[0].x, offset), hn::GatherIndex(float_tag, &values[0].y, offset), zero()};
-}
-
+/// Plain copies are several times quicker than gather instructions on many CPUs.
 template <typename Value>
 HWY_INLINE Corners fetch(const std::vector<Value>& values, const std::vector<Triangle>& indices,
                          const TriangleLanes& triangles) {
@@ -55,11 +51,24 @@ HWY_INLINE Corners fetch(const std::vector<Value>& values, const std::vector<Tri
     const Triangle& corner = indices[triangles.first];
     return {all(values[corner.x]), all(values[corner.y]), all(values[corner.z])};
   }
-  const auto* flat = reinterpret_cast<const std::int32_t*>(indices.data());
-  const Int offset = triangles.index + triangles.index + triangles.index;
-  return {gather(values, hn::GatherIndex(int_tag, flat, offset)),
-          gather(values, hn::GatherIndex(int_tag, flat + 1, offset)),
-          gather(values, hn::GatherIndex(int_tag, flat + 2, offset))};
+  const LaneValues<std::int32_t> index = spill(triangles.index);
+  std::array<std::array<LaneValues<float>, 3>, 3> parts;
+  for (std::size_t k = 0; k < lane_count; ++k) {
+    const Triangle corner = indices[static_cast<std::size_t>(index[k])];
+    const auto copy = [k](const Value& value, std::array<LaneValues<float>, 3>& to) {
+      to[0][k] = value.x;
+      to[1][k] = value.y;
+      if constexpr (Value::length() > 2) to[2][k] = value.z;
+    };
+    copy(values[corner.x], parts[0]);
+    copy(values[corner.y], parts[1]);
+    copy(values[corner.z], parts[2]);
+  }
+  const auto at = [&](std::size_t corner) HWY_ATTR {
+    return Float3{load(parts[corner][0]), load(parts[corner][1]),
+                  Value::length() > 2 ? load(parts[corner][2]) : zero()};
+  };
+  return {at(0), at(1), at(2)};
 }
 
 template <typename Value>
