@@ -105,7 +105,7 @@ void write_aov(Aov& aov, const Region& region, const Pixel& corner, const Value&
   const std::size_t planes = aov.planes.size();
   for (int y = first.y; y < end.y; ++y) {
     for (int x = first.x; x < end.x; ++x) {
-      const Vec3f one = value(index_in_tile({x, y}));
+      const Vec3f one = value(tile_indices[pixel_index(tile_side, {x, y})]);
       const std::size_t index = pixel_index(region.size.x, corner - region.corner + Pixel{x, y});
       aov.planes[0].values[index] = one.x;
       if (planes > 1) aov.planes[1].values[index] = one.y;
@@ -114,14 +114,22 @@ void write_aov(Aov& aov, const Region& region, const Pixel& corner, const Value&
   }
 }
 
-CenterReader hit_reader(const Stage& stage, const Region& region, std::span<Aov> aovs) {
+/// Whether rendering a tile leaves a point at the hit through each pixel's centre, as it is before any map.
+bool leaves_points_at_hits(const Stage& stage, const RenderSettings& settings) {
+  const Scene& scene = *stage.scene;
+  return scene.image.samples == 1 && !stage.has_bounces && !has_tints(scene) && settings.hooks.points.empty() &&
+         std::ranges::none_of(scene.objects, is_at_corners, &Object::frequency);
+}
+
+CenterReader hit_reader(const Stage& stage, const Region& region, std::span<Aov> aovs, bool has_points) {
   const Scene& scene = *stage.scene;
   const Mat3 to_camera = glm::transpose(Mat3{camera_to_world(scene.camera)});
   const bool needs_uvs = has_tints(scene) || std::ranges::count(aovs, "uv", &Aov::name) > 0;
-  return [&stage, &scene, region, aovs, to_camera, needs_uvs](const Pixel& corner, Workspace& work) {
-    SurfacePoints& points = work.sample_points;
+  return [&stage, &scene, region, aovs, to_camera, needs_uvs, has_points](const Pixel& corner, Workspace& work) {
+    const bool reuses = has_points && !needs_uvs;
+    SurfacePoints& points = reuses ? work.points : work.sample_points;
     points.shading.tinted = needs_uvs;
-    make_points(stage, work.traced, at_the_hit, points);
+    if (!reuses) make_points(stage, work.traced, at_the_hit, points);
     for (Aov& aov : aovs) {
       const HitAov* kind = find_hit_aov(aov.name);
       if (kind == nullptr) continue;
@@ -270,7 +278,7 @@ std::vector<std::string> resolve_aovs(const Scene& scene, std::span<const std::s
 std::vector<Aov> render_aovs(const Stage& stage, std::span<const std::string> names, const Region& region,
                              const Progress& progress) {
   std::vector<Aov> aovs = blank_aovs(names, region);
-  if (any_of_hits(names)) trace_centers(stage, region, hit_reader(stage, region, aovs));
+  if (any_of_hits(names)) trace_centers(stage, region, hit_reader(stage, region, aovs, false));
   render_averaged_aovs(stage, region, aovs, progress);
   return aovs;
 }
@@ -281,7 +289,7 @@ std::pair<Frames, std::vector<Aov>> render_with_aovs(const Stage& stage, std::sp
   if (settings.kept || !any_of_hits(names))
     return {render_variants(stage, variants, settings), render_aovs(stage, names, region)};
   std::vector<Aov> aovs = blank_aovs(names, region);
-  settings.read_centers = hit_reader(stage, region, aovs);
+  settings.read_centers = hit_reader(stage, region, aovs, leaves_points_at_hits(stage, settings));
   Frames frames = render_variants(stage, variants, settings);
   render_averaged_aovs(stage, region, aovs, {});
   return {std::move(frames), std::move(aovs)};

@@ -34,16 +34,10 @@ void write_tile(SampleColors& means, const ImageSettings& settings, const Pixel&
   }
   const Pixel first = glm::max(-corner, 0);
   const Pixel end = glm::min(Pixel{image.width, image.height} - corner, tile_side);
-  static constexpr auto index_of = [] {
-    std::array<std::uint8_t, block_size> table{};
-    for (std::size_t i = 0; i < block_size; ++i)
-      table[i] = static_cast<std::uint8_t>(index_in_tile({i % tile_side, i / tile_side}));
-    return table;
-  }();
   for (int y = first.y; y < end.y; ++y) {
     auto* channel = pixel_at<Channel>(image, corner.x + first.x, corner.y + y);
     for (int x = first.x; x < end.x; ++x) {
-      const std::size_t i = index_of[pixel_index(tile_side, {x, y})];
+      const std::size_t i = tile_indices[pixel_index(tile_side, {x, y})];
       *channel++ = static_cast<Channel>(means.color.x[i]);
       *channel++ = static_cast<Channel>(means.color.y[i]);
       *channel++ = static_cast<Channel>(means.color.z[i]);

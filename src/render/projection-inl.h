@@ -12,7 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
 
-HWY_INLINE Corners project(const Projection& projection, const TriangleLanes& triangles) {
+HWY_INLINE Corners project(const Projection& projection, Int index) {
+  const TriangleLanes triangles{index, static_cast<std::size_t>(hn::GetLane(index)), lane_count == 1};
   const Corners stored = fetch(projection.mesh->positions, projection.mesh->triangles, triangles);
   const Float3 offset = all(projection.offset);
   return {projection.linear * stored.a + offset, projection.linear * stored.b + offset,

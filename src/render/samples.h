@@ -29,6 +29,14 @@ constexpr std::size_t index_in_tile(const Pixel& pixel) {
   return spread(pixel.x) | spread(pixel.y) << 1U;
 }
 
+/// `index_in_tile` of each pixel, row by row.
+inline constexpr auto tile_indices = [] {
+  std::array<std::uint8_t, block_size> table{};
+  for (std::size_t i = 0; i < block_size; ++i)
+    table[i] = static_cast<std::uint8_t>(index_in_tile({i % tile_side, i / tile_side}));
+  return table;
+}();
+
 /// Positions in a pixel, from (0, 0) at its top left to (1, 1). For 1, 2, 4, 8 and 16 they are the standard positions
 /// of Direct3D and Vulkan.
 std::vector<Vec2> sample_positions(int count);

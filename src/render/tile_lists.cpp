@@ -67,7 +67,7 @@ void bin_triangles_lanes(const TileLists& lists, const Region& region, const Tri
   const Region tiles = lists.tiles;
   for (std::int32_t first = run.first; first < run.end; first += static_cast<std::int32_t>(lane_count)) {
     const Int index = hn::Min(hn::Iota(int_tag, first), all(run.end - 1));
-    const Corners corners = project(projection, {index, 0, false});
+    const Corners corners = project(projection, index);
     const PixelBox box = pixels_under(lists, corners, all(projection.t_error), all(projection.xy_error), region);
     const Mask shown =
         hn::AndNot(is_out_of_view(lists, projection, corners, region),

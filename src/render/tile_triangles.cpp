@@ -57,12 +57,10 @@ HWY_INLINE void set_up(const TileLists& lists, const Pixel& tile_corner, const C
   const Mask misses = hn::And(min_component(middle + swings) < all(-1.0F), max_component(middle - swings) > all(1.0F));
   const PixelBox box = pixels_under(lists, corners, t_error, xy_error, {tile_corner, Pixel{tile_side}});
   const Mask shown = hn::AndNot(misses, is_filled(box));
-  const auto keep = [&](Ints& column, Float pixel, float otherwise)
-                        HWY_ATTR { store(column, i, hn::ConvertTo(int_tag, select(shown, pixel, all(otherwise)))); };
-  keep(block.left, box.left - shift.x, tile_side);
-  keep(block.right, box.right - shift.x, 0);
-  keep(block.top, box.top - shift.y, 0);
-  keep(block.bottom, box.bottom - shift.y, 0);
+  const auto as_bytes = [](Float low, Float high) HWY_ATTR { return hn::ConvertTo(int_tag, low + high * all(256.0F)); };
+  const Int across = as_bytes(box.left - shift.x, box.right - shift.x);
+  const Int down = as_bytes(box.top - shift.y, box.bottom - shift.y);
+  store(block.pixel_box, i, select(shown, across + hn::ShiftLeft<16>(down), all(tile_side)));
 }
 
 /// For each sample, the triangle that may be the nearest, and how near another may be.
@@ -118,19 +116,17 @@ bool find_candidates(const TileTriangles& tile, const SampleBlock& samples, cons
   const SampleBlock::Groups& in = samples.groups;
   std::size_t size = 0;
   int offers = 0;
-  for (std::uint32_t listed = 0; listed < tile.listed->size(); ++listed) {
-    const TriangleBlock& block = tile.blocks[listed / block_size];
-    const auto at = [&](const auto& table, const Ints& pixels) {
-      return table[static_cast<std::size_t>(pixels[listed % block_size])];
-    };
+  for (std::uint32_t listed = 0; listed < tile.listed->size() && offers <= most_offers; ++listed) {
+    const auto box = static_cast<std::uint32_t>(tile.blocks[listed / block_size].pixel_box[listed % block_size]);
     std::uint32_t groups =
-        at(in.from_x, block.left) & at(in.to_x, block.right) & at(in.from_y, block.top) & at(in.to_y, block.bottom);
+        in.from_x[box & 255U] & in.to_x[box >> 8U & 255U] & in.from_y[box >> 16U & 255U] & in.to_y[box >> 24U];
     if constexpr (lane_count > group_size) groups = (groups | groups >> 1U) & 0x55555555U;  // a vector holds two
     overlaps[size] = {listed, groups};
-    size += groups != 0 ? 1 : 0;
-    offers += std::popcount(groups);
-    if (offers > most_offers) return false;
+    const int overlapped = std::popcount(groups);
+    size += static_cast<std::size_t>(std::min(overlapped, 1));
+    offers += overlapped;
   }
+  if (offers > most_offers) return false;
   // One flat loop, since the CPU could not foresee the length of an inner one.
   overlaps[size] = {};
   std::size_t next = 0;
@@ -201,7 +197,7 @@ void prepare_tile_lanes(const TileLists& lists, const Pixel& corner, TileTriangl
       const ListedTriangle& one = listed[first + first_lane(left)];
       const Mask these = equals(load(shapes), one.shape);
       const Projection& projection = lists.projections[static_cast<std::size_t>(one.shape)];
-      const auto [a, b, c] = project(projection, {select(these, load(triangles), all(one.triangle)), 0, false});
+      const auto [a, b, c] = project(projection, select(these, load(triangles), all(one.triangle)));
       corners = {select(these, a, corners.a), select(these, b, corners.b), select(these, c, corners.c)};
       t_error = select(these, all(projection.t_error), t_error);
       xy_error = select(these, all(projection.xy_error), xy_error);

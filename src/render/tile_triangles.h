@@ -16,7 +16,7 @@ struct TriangleBlock {
   Floats least_t;                 ///< on the whole triangle
   Floats t_error;                 ///< of any point
   Floats t_spread;                ///< over the sum of the weights: what their rounding adds to that
-  Ints left, right, top, bottom;  ///< the pixels that it may cover; left > right if there are none
+  Ints pixel_box;  ///< what it may cover, as four bytes from the lowest: left, right, top, bottom. Empty if left > right.
 };
 
 /// The triangles that the camera rays of one tile may meet.

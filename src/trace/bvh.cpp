@@ -68,12 +68,12 @@ bool is_fine_throughout(const Mesh& mesh) {
   constexpr std::size_t many = 50000;
   constexpr float longest_in_means = 16;
   if (mesh.triangles.size() < many) return false;
+  const auto steps = [](const Vec3f& edge) { return std::abs(edge.x) + std::abs(edge.y) + std::abs(edge.z); };
   double sum = 0;
   float longest = 0;
   for (const Triangle& triangle : mesh.triangles) {
     const Vec3f corner = mesh.positions[triangle.x];
-    const Vec3f span = glm::abs(mesh.positions[triangle.y] - corner) + glm::abs(mesh.positions[triangle.z] - corner);
-    const float length = span.x + span.y + span.z;
+    const float length = steps(mesh.positions[triangle.y] - corner) + steps(mesh.positions[triangle.z] - corner);
     sum += length;
     longest = std::max(longest, length);
   }

@@ -43,32 +43,51 @@ HWY_INLINE Float3 interpolate(const Corners& corners, const Float3& weights) {
 
 HWY_INLINE Float3 all(const Vec2f& v) { return {all(v.x), all(v.y), zero()}; }
 
-/// Plain copies are several times quicker than gather instructions on many CPUs.
+#if HWY_TARGET != HWY_SCALAR
+/// Each four lanes hold the floats at `address(k)`, with k counting from `first` in fours.
+template <typename Tag, typename Address>
+HWY_INLINE hn::Vec<Tag> load_quads(Tag tag, std::size_t first, const Address& address) {
+  if constexpr (hn::MaxLanes(Tag{}) == 4) {
+    return hn::LoadU(tag, address(first));
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_quads(half, first + hn::MaxLanes(half), address), load_quads(half, first, address));
+  }
+}
+
+/// Loads each value whole and transposes them, which is about twice as quick as gather instructions.
+template <typename Value>
+HWY_INLINE Corners gather(const std::vector<Value>& values, const std::vector<Triangle>& indices, Int triangles) {
+  const LaneValues<std::int32_t> index = spill(triangles);
+  const std::array<Value, 2> padded_last{values.back()};  // four floats from the last would reach past the end
+  const auto at = [&](int corner) HWY_ATTR {
+    const auto address = [&](std::size_t k) {
+      const Value* value = &values[indices[static_cast<std::size_t>(index[k])][corner]];
+      return &(value == &values.back() ? padded_last.data() : value)->x;
+    };
+    const Float a = load_quads(float_tag, 0, address);
+    const Float b = load_quads(float_tag, 1, address);
+    const Float c = load_quads(float_tag, 2, address);
+    const Float d = load_quads(float_tag, 3, address);
+    const Float xy_of_ac = hn::InterleaveLower(float_tag, a, c);
+    const Float xy_of_bd = hn::InterleaveLower(float_tag, b, d);
+    const Float z =
+        hn::InterleaveLower(float_tag, hn::InterleaveUpper(float_tag, a, c), hn::InterleaveUpper(float_tag, b, d));
+    return Float3{hn::InterleaveLower(float_tag, xy_of_ac, xy_of_bd), hn::InterleaveUpper(float_tag, xy_of_ac, xy_of_bd),
+                  Value::length() > 2 ? z : zero()};
+  };
+  return {at(0), at(1), at(2)};
+}
+#endif
+
 template <typename Value>
 HWY_INLINE Corners fetch(const std::vector<Value>& values, const std::vector<Triangle>& indices,
                          const TriangleLanes& triangles) {
-  if (triangles.same) {
-    const Triangle& corner = indices[triangles.first];
-    return {all(values[corner.x]), all(values[corner.y]), all(values[corner.z])};
-  }
-  const LaneValues<std::int32_t> index = spill(triangles.index);
-  std::array<std::array<LaneValues<float>, 3>, 3> parts;
-  for (std::size_t k = 0; k < lane_count; ++k) {
-    const Triangle corner = indices[static_cast<std::size_t>(index[k])];
-    const auto copy = [k](const Value& value, std::array<LaneValues<float>, 3>& to) {
-      to[0][k] = value.x;
-      to[1][k] = value.y;
-      if constexpr (Value::length() > 2) to[2][k] = value.z;
-    };
-    copy(values[corner.x], parts[0]);
-    copy(values[corner.y], parts[1]);
-    copy(values[corner.z], parts[2]);
-  }
-  const auto at = [&](std::size_t corner) HWY_ATTR {
-    return Float3{load(parts[corner][0]), load(parts[corner][1]),
-                  Value::length() > 2 ? load(parts[corner][2]) : zero()};
-  };
-  return {at(0), at(1), at(2)};
+#if HWY_TARGET != HWY_SCALAR  // whose one lane is always the same
+  if (!triangles.same) return gather(values, indices, triangles.index);
+#endif
+  const Triangle& corner = indices[triangles.first];
+  return {all(values[corner.x]), all(values[corner.y]), all(values[corner.z])};
 }
 
 template <typename Value>

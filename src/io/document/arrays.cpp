@@ -21,6 +21,10 @@ bool holds_lists(const Value& value) {
   return list != nullptr && std::ranges::any_of(*list, is_list);
 }
 
+[[noreturn]] void fail_beyond_limit(const Value& value, std::size_t row, double number) {
+  fail_at_row(value, row, fmt::format("{} is not a finite number within the limit of {}", number, limits::magnitude));
+}
+
 }  // namespace
 
 SharedArray read_array(const Value& value) {
@@ -44,14 +48,17 @@ std::vector<Vec3> read_rows(const Value& value, std::size_t width) {
   const std::size_t size = size_of(*array);
   if (array->shape.size() == 1 ? size % width != 0 : array->shape != std::vector{size / width, width})
     value.fail_expecting(fmt::format("rows of {0} numbers, or a flat list with {0} for each row", width));
-  rows.resize(size / width, Vec3{0});
-  for (std::size_t i = 0; i < size; ++i) {
-    const double number = number_at(*array, i);
-    if (!(std::abs(number) <= limits::magnitude))
-      fail_at_row(value, i / width,
-                  fmt::format("{} is not a finite number within the limit of {}", number, limits::magnitude));
-    rows[i / width][static_cast<int>(i % width)] = number;
-  }
+  rows.reserve(size / width);
+  const auto add_rows = [&](const auto& numbers) {
+    const auto checked = [&](std::size_t i) {
+      const double number = numbers[i];
+      if (!(std::abs(number) <= limits::magnitude)) fail_beyond_limit(value, rows.size(), number);
+      return number;
+    };
+    for (std::size_t i = 0; i < size; i += width)
+      rows.push_back({checked(i), width > 1 ? checked(i + 1) : 0, width > 2 ? checked(i + 2) : 0});
+  };
+  std::visit(add_rows, array->numbers);
   return rows;
 }
 

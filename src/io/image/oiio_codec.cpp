@@ -276,12 +276,13 @@ std::vector<float> interleave(const Image& image, std::span<const Plane> planes,
   }
   spec.format = OIIO::TypeDesc::FLOAT;
   spec.nchannels = static_cast<int>(spec.channelnames.size());
-  std::vector<float> values;
-  values.reserve(pixel_count(image) * spec.channelnames.size());
-  for (std::size_t i = 0; i < pixel_count(image); ++i) {
-    for (std::size_t c = 0; c < own; ++c) values.push_back(pixel_at<float>(image, 0, 0)[i * own + c]);
-    for (const Plane& plane : planes) values.push_back(plane.values[i]);
-  }
+  const std::size_t channels = spec.channelnames.size();
+  std::vector<float> values(pixel_count(image) * channels);
+  const auto spread = [&](const float* from, std::size_t stride, std::size_t channel) {
+    for (std::size_t i = 0; i < pixel_count(image); ++i) values[i * channels + channel] = from[i * stride];
+  };
+  for (std::size_t c = 0; c < own; ++c) spread(pixel_at<float>(image, 0, 0) + c, own, c);
+  for (std::size_t k = 0; k < planes.size(); ++k) spread(planes[k].values.data(), 1, own + k);
   return values;
 }
 

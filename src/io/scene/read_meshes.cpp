@@ -42,11 +42,15 @@ MeshArrays read_mesh_arrays(const Value& object, Encoding encoding) {
   const std::size_t count = mesh.positions.size();
   if (count == 0 || mesh.triangles.empty())
     object[count == 0 ? "positions" : "triangles"].fail_expecting("a list of triples (or give the mesh a \"file\")");
-  for (std::size_t i = 0; i < 3 * mesh.triangles.size(); ++i) {
-    const double index = mesh.triangles[i / 3][static_cast<int>(i % 3)];
-    if (index >= 0 && index == std::floor(index) && index < static_cast<double>(count)) continue;
-    fail_at_row(object["triangles"], i / 3, fmt::format("there is no position {}: the mesh has {}", index, count),
-                "indices count from 0");
+  const auto is_index = [end = static_cast<double>(count)](double index) {
+    return index >= 0 && index < end && index == static_cast<double>(static_cast<std::int64_t>(index));
+  };
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    for (const double index : {mesh.triangles[i].x, mesh.triangles[i].y, mesh.triangles[i].z}) {
+      if (is_index(index)) continue;
+      fail_at_row(object["triangles"], i, fmt::format("there is no position {}: the mesh has {}", index, count),
+                  "indices count from 0");
+    }
   }
   const auto one_for_each = [&](const Value& value, std::vector<Vec3> rows) {
     if (value && rows.size() != count)
