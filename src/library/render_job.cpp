@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <future>
 #include <utility>
 
@@ -75,6 +76,19 @@ bool writes_only_png(const RenderOptions& options) {
          (options.image.aovs.empty() || options.image.aovs_as_png);
 }
 
+struct WrittenFrame {
+  Path file;
+  std::vector<Diagnostic> misfits;
+  double seconds;
+};
+
+/// How many frames may be written at a time. A simple one renders faster than one thread compresses it, but each
+/// takes memory until it is written.
+std::size_t writer_count(const Region& frame) {
+  constexpr std::size_t most_pixels = 1U << 22U;
+  return std::clamp<std::size_t>(most_pixels / pixel_count(frame), 1, thread_count());
+}
+
 LoadedScene load_noting_inputs(const OpenScene& scene, const Moment& moment, std::set<Path>& inputs) {
   LoadedScene loaded{.findings = {.files = inputs}};
   try {
@@ -101,17 +115,19 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
   check_output_name(options, range);
   const int count = range.last - range.first + 1;
 
-  // Each frame is written while the next one renders. In place of a frame before the first, the image module loads.
+  // Frames are written while the next ones render, and the image module loads while the first one does.
   Stats stats;
   Stopwatch phase;
   std::set<Path> missed;
-  std::vector<Diagnostic> misfits;
-  std::future<void> writing =
-      writes_only_png(options) ? std::async(std::launch::deferred, [] {}) : load_image_module_in_background();
-  const auto finish_writing = [&] {
-    writing.get();
-    warn_of(std::exchange(misfits, {}), monitor);
-    if (!stats.files.empty()) written(stats.files.back());
+  const std::future<void> loading = writes_only_png(options) ? std::future<void>{} : load_image_module_in_background();
+  std::deque<std::future<WrittenFrame>> writing;
+  const auto finish_writing = [&](std::size_t most_left) {
+    for (; writing.size() > most_left; writing.pop_front()) {
+      const WrittenFrame frame = writing.front().get();
+      stats.write += frame.seconds;
+      warn_of(frame.misfits, monitor);
+      written(frame.file);
+    }
   };
   for (int done = 0; done < count; ++done) {
     const int number = range.first + done;
@@ -135,19 +151,19 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     stats.shadow_rays += shadow_ray_count(rendered.frame.tally);
     warn_of(rendered.warnings, monitor);
 
-    finish_writing();
+    finish_writing(writer_count(output.region) - 1);
     stats.files.push_back(output.file);
     stats.cameras.push_back(calibration_of(loaded.scene.camera, loaded.scene.image, output.region));
     if (options.image.aovs_as_png && std::ranges::any_of(output.aovs, is_length))
       stats.depth_scale = output.depth_scale;
-    writing = std::async(std::launch::async, [&stats, &misfits, output, rendered = std::move(rendered)]() mutable {
+    writing.push_back(std::async(std::launch::async, [output, rendered = std::move(rendered)]() mutable {
       const Stopwatch watch;
-      misfits = write_frame(output, rendered.frame.image, std::move(rendered.aovs));
-      stats.write += watch.seconds();
-    });
+      return WrittenFrame{output.file, write_frame(output, rendered.frame.image, std::move(rendered.aovs)),
+                          watch.seconds()};
+    }));
     phase.lap();
   }
-  finish_writing();
+  finish_writing(0);
   inputs.merge(missed);  // only now, since an output may take such a name
   Json json = stats_json(stats, total.seconds(), scene.caches->bvhs.trees_built(), options.frames.has_value());
   if (options.stats) write_file(*options.stats, to_text(json));

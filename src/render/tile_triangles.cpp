@@ -100,14 +100,10 @@ HWY_INLINE void offer(const TileTriangles& tile, std::uint32_t listed, std::size
   store(found.index, i, select(is_first, index, load(found.index, i)));
 }
 
-/// Returns false once the work outgrows that of tracing the rays.
-bool find_candidates(const TileTriangles& tile, const SampleBlock& samples, const Rays& rays, Candidates& found) {
-  constexpr int most_offers = 256 * block_size / group_size;
-  for (std::size_t i = 0; i < block_size; i += lane_count) {
-    store(found.index, i, all(-1));
-    store(found.rival_index, i, all(-1));
-    for (Floats* column : {&found.from, &found.until, &found.rival}) store(*column, i, all(beyond_all));
-  }
+/// Offers those of the `chosen` triangles that begin by `last_t`. Returns false if that is more work than tracing.
+bool offer_all(const TileTriangles& tile, std::span<const std::uint32_t> chosen, float last_t,
+               const SampleBlock& samples, const Rays& rays, Candidates& found) {
+  constexpr int most_offers = 192 * block_size / group_size;
   struct Overlap {
     std::uint32_t listed;
     std::uint32_t groups;
@@ -116,17 +112,19 @@ bool find_candidates(const TileTriangles& tile, const SampleBlock& samples, cons
   const SampleBlock::Groups& in = samples.groups;
   std::size_t size = 0;
   int offers = 0;
-  for (std::uint32_t listed = 0; listed < tile.listed->size() && offers <= most_offers; ++listed) {
-    const auto box = static_cast<std::uint32_t>(tile.blocks[listed / block_size].pixel_box[listed % block_size]);
+  for (const std::uint32_t listed : chosen) {
+    const TriangleBlock& block = tile.blocks[listed / block_size];
+    const auto box = static_cast<std::uint32_t>(block.pixel_box[listed % block_size]);
     std::uint32_t groups =
         in.from_x[box & 255U] & in.to_x[box >> 8U & 255U] & in.from_y[box >> 16U & 255U] & in.to_y[box >> 24U];
+    groups *= static_cast<std::uint32_t>(block.least_t[listed % block_size] <= last_t);
     if constexpr (lane_count > group_size) groups = (groups | groups >> 1U) & 0x55555555U;  // a vector holds two
     overlaps[size] = {listed, groups};
     const int overlapped = std::popcount(groups);
     size += static_cast<std::size_t>(std::min(overlapped, 1));
     offers += overlapped;
+    if (offers > most_offers) return false;
   }
-  if (offers > most_offers) return false;
   // One flat loop, since the CPU could not foresee the length of an inner one.
   overlaps[size] = {};
   std::size_t next = 0;
@@ -140,6 +138,25 @@ bool find_candidates(const TileTriangles& tile, const SampleBlock& samples, cons
     next += is_done;
   }
   return true;
+}
+
+/// Returns false if tracing the rays is quicker.
+bool find_candidates(const TileTriangles& tile, const SampleBlock& samples, const Rays& rays, Candidates& found) {
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    store(found.index, i, all(-1));
+    store(found.rival_index, i, all(-1));
+    for (Floats* column : {&found.from, &found.until, &found.rival}) store(*column, i, all(beyond_all));
+  }
+  if (!offer_all(tile, tile.nearer, beyond_all, samples, rays, found)) return false;
+
+  // A triangle that begins past this can neither displace a candidate nor cast doubt on one.
+  Float limits_by_lane = all(-beyond_all);
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    const Float until = load(found.until, i);
+    limits_by_lane = hn::Max(limits_by_lane, select(until < all(beyond_all), until, load(found.from, i)));
+  }
+  const float last_t = hn::GetLane(hn::MaxOfLanes(float_tag, limits_by_lane));
+  return last_t < tile.middle_t || offer_all(tile, tile.farther, last_t, samples, rays, found);
 }
 
 /// Sets the shape and the triangle of hit `i` to those at `index` in the list, or to none.
@@ -250,6 +267,27 @@ namespace lambent {
 HWY_EXPORT(prepare_tile_lanes);
 HWY_EXPORT(find_nearest_listed_lanes);
 
+namespace {
+
+void split_by_depth(TileTriangles& tile) {
+  const auto least_t = [&](std::size_t k) { return tile.blocks[k / block_size].least_t[k % block_size]; };
+  const std::size_t size = tile.listed->size();
+  float sum = 0;
+  for (std::size_t k = 0; k < size; ++k) sum += least_t(k);
+  tile.middle_t = sum / static_cast<float>(std::max<std::size_t>(size, 1));
+  tile.nearer.resize(size);
+  tile.farther.resize(size);
+  std::size_t farther = 0;
+  for (std::uint32_t k = 0; k < size; ++k) {  // without a branch, which the CPU could not foresee
+    tile.nearer[k - farther] = tile.farther[farther] = k;
+    farther += static_cast<std::size_t>(least_t(k) > tile.middle_t);
+  }
+  tile.nearer.resize(size - farther);
+  tile.farther.resize(farther);
+}
+
+}  // namespace
+
 void prepare_tile(const TileLists& lists, const Pixel& corner, TileTriangles& tile) {
   constexpr std::size_t longest = 32 * block_size;
   const Pixel place = corner / tile_side - lists.tiles.corner;
@@ -261,6 +299,7 @@ void prepare_tile(const TileLists& lists, const Pixel& corner, TileTriangles& ti
   tile.listed = std::span{row.triangles}.subspan(row.starts[x], size);
   tile.blocks.resize(std::max(tile.blocks.size(), size / block_size + 1));
   HWY_DYNAMIC_DISPATCH(prepare_tile_lanes)(lists, corner, tile);
+  split_by_depth(tile);
 }
 
 void find_nearest_listed(const Bvh& bvh, const TileTriangles& tile, const SampleBlock& samples, const Rays& rays,

@@ -23,6 +23,11 @@ struct TriangleBlock {
 struct TileTriangles {
   std::optional<std::span<const ListedTriangle>> listed;  ///< empty if they are not known
   std::vector<TriangleBlock> blocks;
+
+  // Indices into the list. The nearer triangles often hide the farther, whose least t is above `middle_t`.
+  std::vector<std::uint32_t> nearer;
+  std::vector<std::uint32_t> farther;
+  float middle_t = 0;
 };
 
 void prepare_tile(const TileLists& lists, const Pixel& corner, TileTriangles& tile);
