@@ -82,11 +82,18 @@ struct WrittenFrame {
   double seconds;
 };
 
-/// How many frames may be written at a time. A simple one renders faster than one thread compresses it, but each
-/// takes memory until it is written.
-std::size_t writer_count(const Region& frame) {
+/// Waits for the `earlier` frame first, if there is one, and lets go of it.
+WrittenFrame write_after(std::shared_future<WrittenFrame>&& earlier, const Output& output, RenderedFrame rendered) {
+  if (earlier.valid()) std::exchange(earlier, {}).wait();
+  const Stopwatch watch;
+  return {output.file, write_frame(output, rendered.frame.image, std::move(rendered.aovs)), watch.seconds()};
+}
+
+/// How many frames may wait to be written. A simple one renders faster than one thread compresses it.
+std::size_t backlog_for(const Region& frame) {
   constexpr std::size_t most_pixels = 1U << 22U;
-  return std::clamp<std::size_t>(most_pixels / pixel_count(frame), 1, thread_count());
+  constexpr std::size_t most_frames = 16;
+  return std::clamp<std::size_t>(most_pixels / pixel_count(frame), 1, most_frames);
 }
 
 LoadedScene load_noting_inputs(const OpenScene& scene, const Moment& moment, std::set<Path>& inputs) {
@@ -120,7 +127,7 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
   Stopwatch phase;
   std::set<Path> missed;
   const std::future<void> loading = writes_only_png(options) ? std::future<void>{} : load_image_module_in_background();
-  std::deque<std::future<WrittenFrame>> writing;
+  std::deque<std::shared_future<WrittenFrame>> writing;
   const auto finish_writing = [&](std::size_t most_left) {
     for (; writing.size() > most_left; writing.pop_front()) {
       const WrittenFrame frame = writing.front().get();
@@ -151,16 +158,15 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     stats.shadow_rays += shadow_ray_count(rendered.frame.tally);
     warn_of(rendered.warnings, monitor);
 
-    finish_writing(writer_count(output.region) - 1);
+    finish_writing(backlog_for(output.region) - 1);
     stats.files.push_back(output.file);
     stats.cameras.push_back(calibration_of(loaded.scene.camera, loaded.scene.image, output.region));
     if (options.image.aovs_as_png && std::ranges::any_of(output.aovs, is_length))
       stats.depth_scale = output.depth_scale;
-    writing.push_back(std::async(std::launch::async, [output, rendered = std::move(rendered)]() mutable {
-      const Stopwatch watch;
-      return WrittenFrame{output.file, write_frame(output, rendered.frame.image, std::move(rendered.aovs)),
-                          watch.seconds()};
-    }));
+    // No more frames are written at a time than there are threads.
+    std::shared_future<WrittenFrame> earlier;
+    if (writing.size() >= thread_count()) earlier = writing[writing.size() - thread_count()];
+    writing.emplace_back(std::async(std::launch::async, write_after, std::move(earlier), output, std::move(rendered)));
     phase.lap();
   }
   finish_writing(0);

@@ -20,6 +20,9 @@ float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std:
 /// which are cut out or without any opacity, mirror and refraction.
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced);
 
+/// Whether `pass_to_surfaces` can change any hit.
+bool may_pass_surfaces(const Stage& stage);
+
 /// `find_nearest`, then `pass_to_surfaces`.
 void find_surfaces(const Stage& stage, Targets targets, TracedRays& traced);
 

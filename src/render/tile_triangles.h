@@ -12,11 +12,12 @@ struct TriangleBlock {
   Floats3 at_corner;
   Floats3 per_x;
   Floats3 per_y;
-  Floats3 depths;                 ///< t at the first corner, and how much greater it is at the other two
-  Floats least_t;                 ///< on the whole triangle
-  Floats t_error;                 ///< of any point
-  Floats t_spread;                ///< over the sum of the weights: what their rounding adds to that
-  Ints pixel_box;  ///< what it may cover, as four bytes from the lowest: left, right, top, bottom. Empty if left > right.
+  Floats3 depths;   ///< t at the first corner, and how much greater it is at the other two
+  Floats least_t;   ///< on the whole triangle
+  Floats t_error;   ///< of any point
+  Floats t_spread;  ///< over the sum of the weights: what their rounding adds to that
+  Ints pixel_box;   ///< what it may cover, as four bytes from the lowest: left, right, top, bottom. Empty if left >
+                    ///< right.
 };
 
 /// The triangles that the camera rays of one tile may meet.

@@ -17,7 +17,8 @@ bool is_on_sphere(const Stage& stage, std::int32_t shape) {
 /// Leaves one hit for each fragment, at the front of the block, and in `places` a sample of each.
 void merge_samples(const Stage& stage, const SampleBlock& samples, Hits& hits, Fragments& fragments,
                    SampleBlock& places) {
-  // A small hash table spares a search with branches that the CPU could not foresee. A collision only splits a fragment.
+  // A small hash table spares a search with branches that the CPU could not foresee. A collision only splits a
+  // fragment.
   struct Slot {
     std::uint64_t key = ~std::uint64_t{0};
     std::size_t fragment = 0;
@@ -48,16 +49,33 @@ void merge_samples(const Stage& stage, const SampleBlock& samples, Hits& hits, F
   fragments.size = size;
 }
 
-/// Moves each hit on a triangle to where the ray through its pixel's centre meets that triangle's plane.
-void move_to_centers(const Stage& stage, const Pixel& corner, SampleBlock& places, TracedRays& traced) {
+/// Moves each hit on a triangle to where the ray through its pixel's centre meets that triangle's plane. If that ray
+/// runs along the plane, the hit is the sample's own.
+void move_to_centers(const Stage& stage, const Pixel& corner, const SampleBlock& places, TracedRays& traced) {
   const auto center = [](float x) { return static_cast<float>(static_cast<int>(x)) + 0.5F; };
+  SampleBlock centers;
   for (std::size_t i = 0; i < block_size; ++i) {
-    if (is_on_sphere(stage, traced.hits.shape[i])) continue;
-    places.x[i] = center(places.x[i]);
-    places.y[i] = center(places.y[i]);
+    centers.x[i] = center(places.x[i]);
+    centers.y[i] = center(places.y[i]);
   }
-  make_camera_rays(stage, corner, places, traced.rays);
-  meet_triangles(*stage.bvh, traced.rays, traced.hits);
+  for (std::size_t i = 0; i < block_size && stage.has_spheres; ++i) {
+    if (!is_on_sphere(stage, traced.hits.shape[i])) continue;
+    centers.x[i] = places.x[i];
+    centers.y[i] = places.y[i];
+  }
+  const auto meet_at = [&](const SampleBlock& block) {
+    make_camera_rays(stage, corner, block, traced.rays);
+    return meet_triangles(*stage.bvh, traced.rays, traced.hits);
+  };
+  if (meet_at(centers)) return;
+  meet_at(places);
+  meet_at(centers);
+}
+
+/// Of a hit on a triangle, only the shape and the triangle need be set.
+void find_first_shapes(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Workspace& work) {
+  make_camera_rays(stage, corner, samples, work.traced.rays);
+  find_nearest_listed(*stage.bvh, work.tile, samples, work.traced.rays, work.traced.hits);
 }
 
 bool casts_shadow_rays(const Scene& scene) { return scene.shading.shadows || scene.shading.ambient_occlusion; }
@@ -128,17 +146,19 @@ Workspace::Workspace(const Scene& scene) : tally{.lights = std::vector<LightTall
 }
 
 void trace_camera_rays(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Workspace& work) {
-  auto& [rays, hits] = work.traced;
-  make_camera_rays(stage, corner, samples, rays);
-  find_nearest_listed(*stage.bvh, work.tile, samples, rays, hits);
-  meet_triangles(*stage.bvh, rays, hits);
+  find_first_shapes(stage, corner, samples, work);
+  meet_triangles(*stage.bvh, work.traced.rays, work.traced.hits);
   pass_to_surfaces(stage, Targets::visible, work.traced);
 }
 
 void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& samples, Workspace& work,
                  const std::function<void(int layer)>& read) {
   const Stage& stage = plan.stage;
-  trace_camera_rays(stage, corner, samples, work);
+  if (plan.merges_samples && !plan.hit_change && !may_pass_surfaces(stage)) {
+    find_first_shapes(stage, corner, samples, work);  // the rest of a hit is needed only at the pixel's centre
+  } else {
+    trace_camera_rays(stage, corner, samples, work);
+  }
   if (plan.hit_change) plan.hit_change(stage, work.traced);
   SampleBlock places;
   if (is_multisampled(stage.scene->image)) places = samples;

@@ -42,8 +42,9 @@ HWY_INLINE Float refined_reciprocal(Float x) {
   return hn::MulAdd(estimate, hn::NegMulAdd(x, estimate, all(1.0F)), estimate);
 }
 
-/// A corner's weight is the volume that the ray spans with the opposite edge, over the sum of the three.
-HWY_INLINE void meet(const Corners& corners, const LocalRay& ray, float side, const Group& group, Hits& hits) {
+/// A corner's weight is the volume that the ray spans with the opposite edge, over the sum of the three. Returns
+/// whether all rays met their planes.
+HWY_INLINE bool meet(const Corners& corners, const LocalRay& ray, float side, const Group& group, Hits& hits) {
   const Float3 a = corners.a - ray.origin;
   const Float3 b = corners.b - ray.origin;
   const Float3 c = corners.c - ray.origin;
@@ -63,23 +64,27 @@ HWY_INLINE void meet(const Corners& corners, const LocalRay& ray, float side, co
   keep(hits.u, u);
   keep(hits.v, v);
   keep(hits.facing, facing * all(side));
+  return !any(hn::AndNot(met, group.lanes));
 }
 
 }  // namespace
 
-void meet_triangles_lanes(const Bvh& bvh, const Rays& rays, Hits& hits) {
+bool meet_triangles_lanes(const Bvh& bvh, const Rays& rays, Hits& hits) {
+  bool all_met = true;
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     const Mask hit = hn::Not(equals(load(hits.shape, i), no_shape));
     for_each_id(hits.shape, i, hit, [&](std::size_t index, Mask lanes) HWY_ATTR {
       const Shape& shape = bvh.shapes[index];
       if (!shape.mesh) return;
       const bool is_instance = bvh.own_trees[index] != nullptr;
-      meet(fetch(is_instance ? shape.mesh->positions : bvh.moved_positions[index], shape.mesh->triangles,
-                 triangle_lanes(hits.triangle, i, lanes)),
-           is_instance ? local_ray(bvh.hulls[index], rays, i) : LocalRay{load(rays.origin, i), load(rays.direction, i)},
-           !is_instance && bvh.has_mirrored && is_mirrored(shape) ? -1 : 1, {lanes, i}, hits);
+      all_met &= meet(
+          fetch(is_instance ? shape.mesh->positions : bvh.moved_positions[index], shape.mesh->triangles,
+                triangle_lanes(hits.triangle, i, lanes)),
+          is_instance ? local_ray(bvh.hulls[index], rays, i) : LocalRay{load(rays.origin, i), load(rays.direction, i)},
+          !is_instance && bvh.has_mirrored && is_mirrored(shape) ? -1 : 1, {lanes, i}, hits);
     });
   }
+  return all_met;
 }
 
 }  // namespace lambent::HWY_NAMESPACE
@@ -90,8 +95,8 @@ namespace lambent {
 
 HWY_EXPORT(meet_triangles_lanes);
 
-void meet_triangles(const Bvh& bvh, const Rays& rays, Hits& hits) {
-  HWY_DYNAMIC_DISPATCH(meet_triangles_lanes)(bvh, rays, hits);
+bool meet_triangles(const Bvh& bvh, const Rays& rays, Hits& hits) {
+  return HWY_DYNAMIC_DISPATCH(meet_triangles_lanes)(bvh, rays, hits);
 }
 
 }  // namespace lambent

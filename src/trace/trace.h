@@ -13,8 +13,8 @@ enum class Targets : std::uint8_t { visible, casters, in_mirrors };
 void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits, const BackFaceTest& is_culled = {});
 
 /// For each ray whose hit names a triangle, sets the rest of the hit to where the ray meets that triangle's plane. A
-/// hit stays as it is if the ray runs along the plane.
-void meet_triangles(const Bvh& bvh, const Rays& rays, Hits& hits);
+/// hit stays as it is if the ray runs along the plane, and then this returns false.
+bool meet_triangles(const Bvh& bvh, const Rays& rays, Hits& hits);
 
 /// What may spare a shadow ray from being traced.
 struct Culling {

@@ -44,39 +44,49 @@ HWY_INLINE Float3 interpolate(const Corners& corners, const Float3& weights) {
 HWY_INLINE Float3 all(const Vec2f& v) { return {all(v.x), all(v.y), zero()}; }
 
 #if HWY_TARGET != HWY_SCALAR
-/// Each four lanes hold the floats at `address(k)`, with k counting from `first` in fours.
-template <typename Tag, typename Address>
-HWY_INLINE hn::Vec<Tag> load_quads(Tag tag, std::size_t first, const Address& address) {
+using LaneAddresses = std::array<const float*, lane_count>;
+
+/// Each four lanes hold the floats at one address: at every fourth, from `first` on.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> load_quads(Tag tag, const LaneAddresses& addresses, std::size_t first) {
   if constexpr (hn::MaxLanes(Tag{}) == 4) {
-    return hn::LoadU(tag, address(first));
+    return hn::LoadU(tag, addresses[first]);
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, load_quads(half, first + hn::MaxLanes(half), address), load_quads(half, first, address));
+    return hn::Combine(tag, load_quads(half, addresses, first + hn::MaxLanes(half)),
+                       load_quads(half, addresses, first));
   }
 }
 
-/// Loads each value whole and transposes them, which is about twice as quick as gather instructions.
+/// Loads four floats from each address and transposes them, which is about twice as quick as gather instructions.
+HWY_INLINE Float3 load_vectors(const LaneAddresses& addresses) {
+  const Float a = load_quads(float_tag, addresses, 0);
+  const Float b = load_quads(float_tag, addresses, 1);
+  const Float c = load_quads(float_tag, addresses, 2);
+  const Float d = load_quads(float_tag, addresses, 3);
+  const Float xy_of_ac = hn::InterleaveLower(float_tag, a, c);
+  const Float xy_of_bd = hn::InterleaveLower(float_tag, b, d);
+  return {hn::InterleaveLower(float_tag, xy_of_ac, xy_of_bd), hn::InterleaveUpper(float_tag, xy_of_ac, xy_of_bd),
+          hn::InterleaveLower(float_tag, hn::InterleaveUpper(float_tag, a, c), hn::InterleaveUpper(float_tag, b, d))};
+}
+
 template <typename Value>
 HWY_INLINE Corners gather(const std::vector<Value>& values, const std::vector<Triangle>& indices, Int triangles) {
-  const LaneValues<std::int32_t> index = spill(triangles);
   const std::array<Value, 2> padded_last{values.back()};  // four floats from the last would reach past the end
-  const auto at = [&](int corner) HWY_ATTR {
-    const auto address = [&](std::size_t k) {
-      const Value* value = &values[indices[static_cast<std::size_t>(index[k])][corner]];
-      return &(value == &values.back() ? padded_last.data() : value)->x;
-    };
-    const Float a = load_quads(float_tag, 0, address);
-    const Float b = load_quads(float_tag, 1, address);
-    const Float c = load_quads(float_tag, 2, address);
-    const Float d = load_quads(float_tag, 3, address);
-    const Float xy_of_ac = hn::InterleaveLower(float_tag, a, c);
-    const Float xy_of_bd = hn::InterleaveLower(float_tag, b, d);
-    const Float z =
-        hn::InterleaveLower(float_tag, hn::InterleaveUpper(float_tag, a, c), hn::InterleaveUpper(float_tag, b, d));
-    return Float3{hn::InterleaveLower(float_tag, xy_of_ac, xy_of_bd), hn::InterleaveUpper(float_tag, xy_of_ac, xy_of_bd),
-                  Value::length() > 2 ? z : zero()};
+  const auto address = [&, first = values.data(), last = values.size() - 1](std::size_t index) {
+    return &(index == last ? padded_last.data() : first + index)->x;
   };
-  return {at(0), at(1), at(2)};
+  const LaneValues<std::int32_t> index = spill(triangles);
+  std::array<LaneAddresses, 3> at;
+  for (std::size_t k = 0; k < lane_count; ++k) {
+    const Triangle corner = indices[static_cast<std::size_t>(index[k])];
+    at[0][k] = address(corner.x);
+    at[1][k] = address(corner.y);
+    at[2][k] = address(corner.z);
+  }
+  Corners corners{load_vectors(at[0]), load_vectors(at[1]), load_vectors(at[2])};
+  if constexpr (Value::length() == 2) corners.a.z = corners.b.z = corners.c.z = zero();
+  return corners;
 }
 #endif
 
