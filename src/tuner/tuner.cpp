@@ -194,7 +194,11 @@ Json Tuner::fit(const Value& request) {
     monitor.stop = stop_fit_.get_token();
   }
   Json answer;
-  fit_scene(scene, target_, options, monitor, [&](const FitResult& result) { answer = result.json; });
+  try {
+    fit_scene(scene, target_, options, monitor, [&](const FitResult& result) { answer = result.json; });
+  } catch (const Cancelled&) {
+    throw InputError{"The fit was stopped, and no value has changed."};
+  }
   return answer;
 }
 

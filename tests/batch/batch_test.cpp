@@ -56,6 +56,7 @@ class Batch : public ProgramTest {
     EXPECT_EQ(report["rendered"], 8);
     EXPECT_EQ(report["failed"], 1);
     EXPECT_TRUE(contains(report["tasks"][2]["error"], cause));
+    EXPECT_EQ(report["tasks"][2]["scene"], "box.json");
   }
 };
 

@@ -265,6 +265,19 @@ TEST_F(TunerPage, FitsTheCamera) {
   EXPECT_LT(run_json({"compare", "balls.json", "target.png", "--max-pixels", "9999"})["rmse"], 0.01);
 }
 
+TEST_F(TunerPage, StopsAFitAndKeepsItsValues) {
+  folder.write("balls.json", two_balls);
+  ASSERT_EQ(run({"render", "balls.json", "-o", "target.png", "--set", "camera.position=[2,1,8]"}).code, 0);
+  start({"balls.json", "--target", "target.png", "--samples", "4096"});  // so that the fit would take minutes
+  browser.open(address);
+  ASSERT_TRUE(browser.wait_for("!$('#fitting').hidden"));
+  browser.click("#free-camera");
+  browser.click("#fit");
+  ASSERT_TRUE(eventually([&] { return browser.value_of("$('#stop').click() || $('#running').hidden") == true; }));
+  EXPECT_TRUE(browser.shows("#message", "The fit was stopped"));
+  EXPECT_FALSE(is_unsaved());
+}
+
 TEST_F(TunerPage, OffersUnsavedChangesAfterARestart) {
   open_scene_text(plain_wall);
   enter("diffuse r", "0.2");

@@ -63,9 +63,10 @@ TEST(Aovs, CameraNormalAndAlbedoIgnoreTheWorldAndTheLights) {
 }
 
 TEST(Aovs, AreTheSameFromThePicturesOwnRays) {
-  for (const std::string set : {"image.samples=1", "image.samples=4", "objects.wall.material.mirror=0.5"}) {
+  for (const std::string set : {"image.samples=1", "image.samples=4", "objects.wall.material.mirror=0.5",
+                                "shading.frequency=vertex", "shading.frequency=first-vertex"}) {
     const Scene scene = load(wall_scene, {set, "image.width=40", "image.height=20"}).scene;
-    const Strings names{"depth", "alpha", "object_id"};
+    const Strings names{"depth", "alpha", "object_id", "position", "normal"};
     BvhCache bvhs;
     const auto [frames, aovs] =
         render_with_aovs(build_stage(scene, bvhs), std::array{Variant{&scene, float_format}}, names, {});

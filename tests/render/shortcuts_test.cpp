@@ -124,6 +124,17 @@ TEST(Shortcuts, ShadingATriangleOnceInAPixelLeavesThePixelAsItWas) {
   }
 }
 
+/// The middle row's centres lie on the horizon, so their rays never meet the floor, and half of its samples do.
+TEST(Shortcuts, AFragmentWhoseCentreMissesItsPlaneIsShadedAtASample) {
+  const Scene scene = load(R"({"image": {"width": 64, "height": 33, "samples": 4, "multisample": true},
+    "shading": {"shadows": false}, "camera": {"position": [0, 1, 0], "look_at": [0, 1, -1]},
+    "lights": [{"type": "directional", "direction": [0, -1, 0]}],
+    "objects": [{"shape": "mesh", "positions": [-4096, 0, 1, 4096, 0, 1, 0, 0, -4096], "triangles": [0, 1, 2],
+                 "material": {"diffuse": 0.5}}]})").scene;
+  const Image image = draw(scene).image;
+  for (int x = 0; x < 64; ++x) EXPECT_NEAR(stored_values(image, {x, 16}).x, 0.25, 1e-6) << x;
+}
+
 TEST(Shortcuts, IdleLanesDoNotDecideBetweenCoincidentInstances) {
   const auto large = std::make_shared<const Mesh>(unit_sphere(100));
   Scene scene = load(R"({"camera": {"position": [6, 0, 20]}})").scene;
