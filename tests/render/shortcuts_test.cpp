@@ -7,14 +7,18 @@ namespace {
 
 /// Adds wires, sheets and specks, some of them level or upright, and copies of a mesh large enough to be an instance.
 Scene with_thin_casters(Scene scene, Random& random, const std::shared_ptr<const Mesh>& large) {
-  const std::array<std::shared_ptr<const Mesh>, 4> meshes{std::make_shared<const Mesh>(unit_box()),
-                                                          std::make_shared<const Mesh>(unit_quad()), nullptr, large};
+  // A flattened copy is no instance. Those of the large mesh have too many triangles for shafts, so few scenes get
+  // them.
+  const auto flattened = random.between(0, 1) < 0.1 ? large : std::make_shared<const Mesh>(unit_sphere(8));
+  const std::array<std::shared_ptr<const Mesh>, 4> meshes{
+      std::make_shared<const Mesh>(unit_box()), std::make_shared<const Mesh>(unit_quad()), nullptr, flattened};
   for (std::size_t i = 0; i < 40; ++i) {
     const Vec3 size =
         Vec3{random.between(0.3, 3), std::pow(10, random.between(-2.5, -0.5)), std::pow(10, random.between(-5, -1))};
     const Mat4 place = translation(random.vector(-1, 1) * Vec3{4, 1.5, 4} + Vec3{0, 0.6, 0});
     const Mat4 turn = i % 3 == 0 ? rotation({1, 0, 0}, 90) : random.turn();
-    scene.objects.push_back(object_of(meshes[i % 4], place * turn * scaling(i % 8 == 3 ? Vec3{size.x / 4} : size), 1));
+    scene.objects.push_back(i % 8 == 3 ? object_of(large, place * turn * scaling(Vec3{size.x / 4}), 1)
+                                       : object_of(meshes[i % 4], place * turn * scaling(size), 1));
     scene.objects.back().visible = i % 5 != 0;
   }
   return scene;
@@ -130,7 +134,8 @@ TEST(Shortcuts, AFragmentWhoseCentreMissesItsPlaneIsShadedAtASample) {
     "shading": {"shadows": false}, "camera": {"position": [0, 1, 0], "look_at": [0, 1, -1]},
     "lights": [{"type": "directional", "direction": [0, -1, 0]}],
     "objects": [{"shape": "mesh", "positions": [-4096, 0, 1, 4096, 0, 1, 0, 0, -4096], "triangles": [0, 1, 2],
-                 "material": {"diffuse": 0.5}}]})").scene;
+                 "material": {"diffuse": 0.5}}]})")
+                          .scene;
   const Image image = draw(scene).image;
   for (int x = 0; x < 64; ++x) EXPECT_NEAR(stored_values(image, {x, 16}).x, 0.25, 1e-6) << x;
 }
