@@ -35,6 +35,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-
 
 if(LAMBENT_ONE_UNIT)
   add_compile_definitions(HWY_COMPILE_ONLY_STATIC)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 endif()
 
 if(LAMBENT_SANITIZE)

@@ -26,6 +26,7 @@ endfunction()
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/tests/(api|outside)/[^/]*$")
 add_tests(lambent_tests ${test_sources})
+target_precompile_headers(lambent_tests PRIVATE support/program.h)
 target_link_libraries(lambent_tests PRIVATE ZLIB::ZLIB)
 add_dependencies(lambent_tests manual)
 

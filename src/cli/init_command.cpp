@@ -12,7 +12,7 @@ struct InitArguments {
 /// It lies near the program, when that is installed and in a checkout.
 std::optional<Path> find_schema() {
   for (const char* folder : {"share/lambent/schemas", "schemas"}) {
-    const Path schema = read_symlink(this_program).parent_path().parent_path() / folder / "scene.schema.json";
+    Path schema = read_symlink(this_program).parent_path().parent_path() / folder / "scene.schema.json";
     if (exists(schema)) return schema;
   }
   return std::nullopt;

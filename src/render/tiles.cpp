@@ -39,6 +39,24 @@ void add_kept_block(const KeptBlock& kept, TileRenderer& renderer, const AddColo
   for (SampleColors& colors : renderer.pictures) colors.coverage = kept.coverage;
 }
 
+/// Clamps the samples of `block`, which the renderer's pictures hold, and adds them to its sums if there are more.
+void add_to_sums(const Plan& plan, const Shader& shader, std::size_t block, std::size_t samples,
+                 TileRenderer& renderer) {
+  const ImageSettings& image = plan.stage.scene->image;
+  const bool may_leave_range = plan.stage.has_bounces || is_multisampled(image) || plan.lighting.separate_specular;
+  for (std::size_t k = 0; k < renderer.pictures.size(); ++k) {
+    if (may_leave_range && k < shader.lightings.size() && shader.lightings[k].clamp)
+      clamp_samples(image, shader.lightings[k].finish, renderer.pictures[k]);
+    if (samples == 1) continue;
+    if (block == 0) renderer.sums[k] = {};
+    if (plan.merges_samples) {
+      accumulate(renderer.pictures[k], renderer.work.fragments, renderer.sums[k]);
+    } else {
+      accumulate(renderer.pictures[k], block, samples, renderer.sums[k]);
+    }
+  }
+}
+
 }  // namespace
 
 FlushDenormals::FlushDenormals() : saved_{_mm_getcsr()} {
@@ -100,8 +118,6 @@ Shader shading_by(std::span<const Lighting> lightings) {
 void render_samples(const Plan& plan, const Pixel& corner, std::span<const SampleBlock> blocks, TileRenderer& renderer,
                     const Shader& shader, KeptTile* kept) {
   const std::size_t samples = blocks.size();
-  const bool may_leave_range =
-      plan.stage.has_bounces || is_multisampled(plan.stage.scene->image) || plan.lighting.separate_specular;
   if (plan.tile_lists) prepare_tile(*plan.tile_lists, corner, renderer.work.tile);
   if (const auto& listed = renderer.work.tile.listed; listed && listed->empty() && kept == nullptr) {
     renderer.work.traced.hits.shape.fill(no_shape);
@@ -117,17 +133,7 @@ void render_samples(const Plan& plan, const Pixel& corner, std::span<const Sampl
       add_traced_block(plan, corner, blocks[block], renderer, shader.add_colors,
                        kept != nullptr ? &kept->emplace_back() : nullptr);
     }
-    for (std::size_t k = 0; k < renderer.pictures.size(); ++k) {
-      if (may_leave_range && k < shader.lightings.size() && shader.lightings[k].clamp)
-        clamp_samples(plan.stage.scene->image, shader.lightings[k].finish, renderer.pictures[k]);
-      if (samples == 1) continue;
-      if (block == 0) renderer.sums[k] = {};
-      if (plan.merges_samples) {
-        accumulate(renderer.pictures[k], renderer.work.fragments, renderer.sums[k]);
-      } else {
-        accumulate(renderer.pictures[k], block, samples, renderer.sums[k]);
-      }
-    }
+    add_to_sums(plan, shader, block, samples, renderer);
     if (renderer.block_done) renderer.block_done();
   }
   for (std::size_t k = 0; k < renderer.pictures.size() && samples > 1; ++k)
