@@ -57,7 +57,6 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/(api|bindings|cli)/[^/]*$|/oiio_codec.cpp$")
 add_library(lambent_library STATIC ${library_sources})
 compile_by_folder(lambent_library)
-target_precompile_headers(lambent_library PRIVATE <fmt/format.h> <nlohmann/json.hpp> scene/scene.h)
 add_dependencies(lambent_library lambent_image)
 target_include_directories(lambent_library PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(
