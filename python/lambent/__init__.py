@@ -4,6 +4,10 @@ Keyword arguments are the command line's options, with _ for -. Bad input raises
 module `warnings`. Every call releases the GIL, and Ctrl-C stops it.
 """
 
+# A process keeps the first OpenSSL that it loads. That must be the interpreter's, which in conda is later than the
+# system's, or no other package could import ssl.
+import ssl as _ssl  # noqa: F401
+
 from ._core import InputError
 from ._core import version as __version__
 from ._fitting import fit
