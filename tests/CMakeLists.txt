@@ -16,11 +16,16 @@ target_compile_definitions(lambent_test_support PUBLIC LAMBENT_PROGRAM="$<TARGET
                                                        LAMBENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(lambent_test_support PUBLIC lambent_library GTest::gtest_main OpenSSL::Crypto PkgConfig::httplib)
 
+set(timeout 300)
+if(LAMBENT_SANITIZE)
+  set(timeout 3000) # the code is some fifteen times slower
+endif()
+
 function(add_tests name)
   add_executable(${name} ${ARGN})
   compile_by_folder(${name})
   target_link_libraries(${name} PRIVATE lambent_test_support)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT ${timeout})
 endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
