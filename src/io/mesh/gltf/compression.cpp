@@ -112,6 +112,7 @@ int add_draco_indices(GltfFile& file, const draco::Mesh& mesh) {
     std::memcpy(&bytes[i * sizeof triangle], &triangle, sizeof triangle);
   }
   tinygltf::Accessor accessor{};
+  accessor.sparse = {};  // its constructor leaves most of this unset
   accessor.type = TINYGLTF_TYPE_SCALAR;
   accessor.componentType = TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
   return add_accessor(file, std::move(accessor), std::size_t{3} * mesh.num_faces(), std::move(bytes));
