@@ -43,17 +43,22 @@ void expect_success(VkResult result) {
   if (result != VK_SUCCESS) throw SystemError{"Vulkan failed with " + std::to_string(result)};
 }
 
+/// It is never destroyed. That would unload Mesa's drivers, and LeakSanitizer would report what their globals held.
+VkInstance lasting_instance() {
+  static VkInstance instance = nullptr;
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  if (instance == nullptr) expect_success(vkCreateInstance(&info, nullptr, &instance));
+  return instance;
+}
+
 /// One device, on which all that is made lasts as long as it does.
 class Lavapipe {
  public:
   Lavapipe() {
-    const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
-    const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                        .pApplicationInfo = &application};
-    expect_success(vkCreateInstance(&instance, nullptr, &instance_));
     std::array<VkPhysicalDevice, 16> all{};
     std::uint32_t count = all.size();
-    vkEnumeratePhysicalDevices(instance_, &count, all.data());
+    vkEnumeratePhysicalDevices(lasting_instance(), &count, all.data());
     const auto* cpu = std::find_if(all.begin(), all.begin() + count, [](VkPhysicalDevice one) {
       VkPhysicalDeviceProperties properties;
       vkGetPhysicalDeviceProperties(one, &properties);
@@ -80,7 +85,6 @@ class Lavapipe {
   ~Lavapipe() {
     for (; !destroyers_.empty(); destroyers_.pop_back()) destroyers_.back()();
     vkDestroyDevice(device_, nullptr);
-    vkDestroyInstance(instance_, nullptr);
   }
 
   Lavapipe(const Lavapipe&) = delete;
@@ -304,7 +308,6 @@ class Lavapipe {
     expect_success(vkQueueWaitIdle(queue));
   }
 
-  VkInstance instance_{};
   VkDevice device_{};
   VkCommandBuffer commands_{};
   std::vector<std::function<void()>> destroyers_;
