@@ -9,16 +9,27 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <mutex>
 #include <thread>
 #include <vector>
 
 namespace lambent {
 namespace {
 
+std::mutex scheduler_turn;
+tbb::task_scheduler_handle scheduler;
+
+/// oneTBB would end its threads with the last thread that used them, and Python starts such a thread for each job.
+void keep_threads() {
+  const std::scoped_lock lock{scheduler_turn};
+  if (!scheduler) scheduler = tbb::task_scheduler_handle{tbb::attach{}};
+}
+
 /// A forked child inherits none of oneTBB's threads, but would inherit the locks that they hold. So they are ended
 /// before a fork, and parent and child each start new ones when they need them.
 void end_threads() {
-  tbb::task_scheduler_handle scheduler{tbb::attach{}};
+  keep_threads();
+  const std::scoped_lock lock{scheduler_turn};
   tbb::finalize(scheduler, std::nothrow);
 }
 
@@ -26,6 +37,7 @@ void end_threads() {
 
 void with_threads(int threads, const std::function<void()>& work) {
   [[maybe_unused]] static const int registered = pthread_atfork(end_threads, nullptr, nullptr);
+  keep_threads();
   const auto most = static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
   tbb::task_arena{threads == 0 ? most : std::min(threads, most)}.execute(work);
 }

@@ -1,6 +1,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import lambent
@@ -38,6 +40,18 @@ def test_threads_share_a_scene_or_have_their_own(wall):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(level, range(1, 60))) == list(range(1, 60))
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core needs no further thread")
+def test_a_render_leaves_its_threads_for_the_next():
+    script = """
+import os, time, lambent
+before = len(os.listdir("/proc/self/task"))
+lambent.Scene("library:gold").render(size=(512, 512))
+time.sleep(0.3)
+assert len(os.listdir("/proc/self/task")) > before
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def render_and_save(scene, name):
