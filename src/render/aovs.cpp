@@ -231,14 +231,16 @@ void render_averaged_aovs(const Stage& stage, const Region& region, std::span<Ao
   });
 }
 
-std::vector<Aov> blank_aovs(std::span<const std::string> names, const Region& region) {
+/// As they are where no ray meets anything.
+std::vector<Aov> blank_aovs(const Scene& scene, std::span<const std::string> names, const Region& region) {
   std::vector<Aov> aovs;
   for (const std::string& name : names) {
     Aov& aov = aovs.emplace_back(Aov{name});
     const HitAov* kind = find_hit_aov(name);
     const std::string_view averaged_planes = name == "alpha" || name == "shadow" ? "Y" : "RGB";
+    const auto at_miss = static_cast<float>(kind != nullptr ? kind->at_miss(scene) : 0);
     for (const char letter : kind != nullptr ? kind->planes : averaged_planes) {
-      aov.planes.push_back({{letter}, kind != nullptr && kind->exact, std::vector<float>(pixel_count(region))});
+      aov.planes.push_back({{letter}, kind != nullptr && kind->exact, std::vector(pixel_count(region), at_miss)});
     }
   }
   return aovs;
@@ -277,7 +279,7 @@ std::vector<std::string> resolve_aovs(const Scene& scene, std::span<const std::s
 
 std::vector<Aov> render_aovs(const Stage& stage, std::span<const std::string> names, const Region& region,
                              const Progress& progress) {
-  std::vector<Aov> aovs = blank_aovs(names, region);
+  std::vector<Aov> aovs = blank_aovs(*stage.scene, names, region);
   if (any_of_hits(names)) trace_centers(stage, region, hit_reader(stage, region, aovs, false));
   render_averaged_aovs(stage, region, aovs, progress);
   return aovs;
@@ -288,7 +290,7 @@ std::pair<Frames, std::vector<Aov>> render_with_aovs(const Stage& stage, std::sp
   const Region region = settings.region.value_or(whole_image(stage.scene->image));
   if (settings.kept || !any_of_hits(names))
     return {render_variants(stage, variants, settings), render_aovs(stage, names, region)};
-  std::vector<Aov> aovs = blank_aovs(names, region);
+  std::vector<Aov> aovs = blank_aovs(*stage.scene, names, region);
   settings.read_centers = hit_reader(stage, region, aovs, leaves_points_at_hits(stage, settings));
   Frames frames = render_variants(stage, variants, settings);
   render_averaged_aovs(stage, region, aovs, {});

@@ -47,7 +47,7 @@ Frames render_variants(const Stage& stage, std::span<const Variant> variants, co
         } else {
           render_tile(nullptr);
         }
-        if (settings.read_centers) {
+        if (settings.read_centers && !shows_nothing(renderer.work.tile)) {
           if (!leaves_centers) trace_camera_rays(stage, corner, centers[0], renderer.work);
           settings.read_centers(corner, renderer.work);
         }

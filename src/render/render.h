@@ -21,7 +21,7 @@ struct RenderHooks {
 /// KeptTile to fill, or with null. Tiles are numbered row by row.
 using TileCache = std::function<void(std::size_t tile, const std::function<void(KeptTile*)>& render_tile)>;
 
-/// Called for each tile, when `work.traced` holds the rays through its pixels' centres.
+/// Called for each tile that may show something, when `work.traced` holds the rays through its pixels' centres.
 using CenterReader = std::function<void(const Pixel& corner, Workspace& work)>;
 
 struct RenderSettings {

@@ -8,6 +8,7 @@
 #include "scene/scene.h"
 #include "shading/lighting.h"
 #include "trace/bvh.h"
+#include "trace/rays.h"
 
 namespace lambent {
 
@@ -52,6 +53,10 @@ inline const Surface& surface_at(const Stage& stage, std::int32_t shape) {
 
 inline const Object& object_of(const Stage& stage, const Surface& surface) {
   return stage.scene->objects[surface.object];
+}
+
+inline bool is_on_sphere(const Stage& stage, std::int32_t shape) {
+  return stage.has_spheres && shape != no_shape && !object_of(stage, surface_at(stage, shape)).mesh;
 }
 
 inline const Material& material_of(const Stage& stage, const Object& object, std::size_t triangle) {

@@ -31,6 +31,8 @@ struct TileTriangles {
   float middle_t = 0;
 };
 
+inline bool shows_nothing(const TileTriangles& tile) { return tile.listed && tile.listed->empty(); }
+
 void prepare_tile(const TileLists& lists, const Pixel& corner, TileTriangles& tile);
 
 /// As `find_nearest` for the camera rays through a block of the tile's samples, but of a hit on a triangle only the

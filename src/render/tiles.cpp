@@ -119,8 +119,7 @@ void render_samples(const Plan& plan, const Pixel& corner, std::span<const Sampl
                     const Shader& shader, KeptTile* kept) {
   const std::size_t samples = blocks.size();
   if (plan.tile_lists) prepare_tile(*plan.tile_lists, corner, renderer.work.tile);
-  if (const auto& listed = renderer.work.tile.listed; listed && listed->empty() && kept == nullptr) {
-    renderer.work.traced.hits.shape.fill(no_shape);
+  if (shows_nothing(renderer.work.tile) && kept == nullptr) {
     for (SampleColors& colors : renderer.pictures) colors = {};
     return;
   }

@@ -5,49 +5,11 @@
 #include "render/contacts.h"
 #include "render/fans.h"
 #include "render/maps.h"
+#include "render/merge_samples.h"
 #include "trace/trace.h"
 
 namespace lambent {
 namespace {
-
-bool is_on_sphere(const Stage& stage, std::int32_t shape) {
-  return stage.has_spheres && shape != no_shape && !object_of(stage, surface_at(stage, shape)).mesh;
-}
-
-/// Leaves one hit for each fragment, at the front of the block, and in `places` a sample of each.
-void merge_samples(const Stage& stage, const SampleBlock& samples, Hits& hits, Fragments& fragments,
-                   SampleBlock& places) {
-  // A small hash table spares a search with branches that the CPU could not foresee. A collision only splits a
-  // fragment.
-  struct Slot {
-    std::uint64_t key = ~std::uint64_t{0};
-    std::size_t fragment = 0;
-  };
-  std::array<Slot, 64> slots;
-  std::array<std::size_t, block_size> firsts;
-  std::size_t size = 0;
-  fragments.samples.fill(0);
-  for (std::size_t i = 0; i < block_size; ++i) {
-    if (hits.shape[i] == no_shape) continue;
-    const std::uint64_t part = is_on_sphere(stage, hits.shape[i]) ? i : static_cast<std::size_t>(hits.triangle[i]);
-    const std::uint64_t key = static_cast<std::uint64_t>(hits.shape[i]) << 39U | part << 8U | samples.pixel[i];
-    Slot& slot = slots[part % slots.size()];
-    const std::size_t is_new = slot.key != key ? 1 : 0;
-    slot = {key, slot.fragment + is_new * (size - slot.fragment)};
-    firsts[size] = i;
-    size += is_new;
-    ++fragments.samples[slot.fragment];
-  }
-  for (std::size_t k = 0; k < size; ++k) {
-    const std::size_t i = firsts[k];
-    copy_hit(hits, i, hits, k);
-    places.x[k] = samples.x[i];
-    places.y[k] = samples.y[i];
-    fragments.pixel[k] = samples.pixel[i];
-  }
-  std::fill(hits.shape.begin() + size, hits.shape.end(), no_shape);
-  fragments.size = size;
-}
 
 /// Moves each hit on a triangle to where the ray through its pixel's centre meets that triangle's plane. If that ray
 /// runs along the plane, the hit is the sample's own.

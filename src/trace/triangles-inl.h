@@ -44,49 +44,48 @@ HWY_INLINE Float3 interpolate(const Corners& corners, const Float3& weights) {
 HWY_INLINE Float3 all(const Vec2f& v) { return {all(v.x), all(v.y), zero()}; }
 
 #if HWY_TARGET != HWY_SCALAR
-using LaneAddresses = std::array<const float*, lane_count>;
-
-/// Each four lanes hold the floats at one address: at every fourth, from `first` on.
+/// Each four lanes hold the floats at one offset: at every fourth, from `first` on.
 template <typename Tag>
-HWY_INLINE hn::Vec<Tag> load_quads(Tag tag, const LaneAddresses& addresses, std::size_t first) {
+HWY_INLINE hn::Vec<Tag> load_quads(Tag tag, const float* numbers, const LaneValues<std::int32_t>& offsets,
+                                   std::size_t first) {
   if constexpr (hn::MaxLanes(Tag{}) == 4) {
-    return hn::LoadU(tag, addresses[first]);
+    return hn::LoadU(tag, numbers + offsets[first]);
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, load_quads(half, addresses, first + hn::MaxLanes(half)),
-                       load_quads(half, addresses, first));
+    return hn::Combine(tag, load_quads(half, numbers, offsets, first + hn::MaxLanes(half)),
+                       load_quads(half, numbers, offsets, first));
   }
 }
 
-/// Loads four floats from each address and transposes them, which is about twice as quick as gather instructions.
-HWY_INLINE Float3 load_vectors(const LaneAddresses& addresses) {
-  const Float a = load_quads(float_tag, addresses, 0);
-  const Float b = load_quads(float_tag, addresses, 1);
-  const Float c = load_quads(float_tag, addresses, 2);
-  const Float d = load_quads(float_tag, addresses, 3);
+/// The bits of the rows at `index`, which have two or three numbers of four bytes each. It loads four numbers from each
+/// and transposes them, which is much quicker than gather instructions, but would reach past the last row.
+template <typename Row>
+HWY_INLINE Float3 load_rows(const std::vector<Row>& rows, Int index) {
+  constexpr bool has_z = Row::length() == 3;
+  const auto* numbers = reinterpret_cast<const float*>(rows.data());
+  const Int offset = has_z ? index + index + index : index + index;
+  if (any(equals(index, static_cast<std::int32_t>(rows.size() - 1)))) [[unlikely]] {
+    return {hn::GatherIndex(float_tag, numbers, offset), hn::GatherIndex(float_tag, numbers + 1, offset),
+            has_z ? hn::GatherIndex(float_tag, numbers + 2, offset) : zero()};
+  }
+  const LaneValues<std::int32_t> offsets = spill(offset);
+  const Float a = load_quads(float_tag, numbers, offsets, 0);
+  const Float b = load_quads(float_tag, numbers, offsets, 1);
+  const Float c = load_quads(float_tag, numbers, offsets, 2);
+  const Float d = load_quads(float_tag, numbers, offsets, 3);
   const Float xy_of_ac = hn::InterleaveLower(float_tag, a, c);
   const Float xy_of_bd = hn::InterleaveLower(float_tag, b, d);
+  const Float z =
+      hn::InterleaveLower(float_tag, hn::InterleaveUpper(float_tag, a, c), hn::InterleaveUpper(float_tag, b, d));
   return {hn::InterleaveLower(float_tag, xy_of_ac, xy_of_bd), hn::InterleaveUpper(float_tag, xy_of_ac, xy_of_bd),
-          hn::InterleaveLower(float_tag, hn::InterleaveUpper(float_tag, a, c), hn::InterleaveUpper(float_tag, b, d))};
+          has_z ? z : zero()};
 }
 
 template <typename Value>
 HWY_INLINE Corners gather(const std::vector<Value>& values, const std::vector<Triangle>& indices, Int triangles) {
-  const std::array<Value, 2> padded_last{values.back()};  // four floats from the last would reach past the end
-  const auto address = [&, first = values.data(), last = values.size() - 1](std::size_t index) {
-    return &(index == last ? padded_last.data() : first + index)->x;
-  };
-  const LaneValues<std::int32_t> index = spill(triangles);
-  std::array<LaneAddresses, 3> at;
-  for (std::size_t k = 0; k < lane_count; ++k) {
-    const Triangle corner = indices[static_cast<std::size_t>(index[k])];
-    at[0][k] = address(corner.x);
-    at[1][k] = address(corner.y);
-    at[2][k] = address(corner.z);
-  }
-  Corners corners{load_vectors(at[0]), load_vectors(at[1]), load_vectors(at[2])};
-  if constexpr (Value::length() == 2) corners.a.z = corners.b.z = corners.c.z = zero();
-  return corners;
+  const Float3 corners = load_rows(indices, triangles);
+  return {load_rows(values, hn::BitCast(int_tag, corners.x)), load_rows(values, hn::BitCast(int_tag, corners.y)),
+          load_rows(values, hn::BitCast(int_tag, corners.z))};
 }
 #endif
 
