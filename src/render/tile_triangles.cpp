@@ -199,6 +199,12 @@ bool has_tie(const Bvh& bvh, const TileTriangles& tile, const Candidates& found,
 
 void prepare_tile_lanes(const TileLists& lists, const Pixel& corner, TileTriangles& tile) {
   const std::span<const ListedTriangle> listed = *tile.listed;
+  // They lie all over their meshes' arrays, and come from memory sooner if all are asked for at once.
+  for (const auto& [shape, triangle] : listed) {
+    const Mesh& mesh = *lists.projections[static_cast<std::size_t>(shape)].mesh;
+    __builtin_prefetch(mesh.triangles.data() + triangle);
+    __builtin_prefetch(indices_of(mesh.normals, mesh).data() + triangle);
+  }
   for (std::size_t first = 0; first < listed.size(); first += lane_count) {
     LaneValues<std::int32_t> shapes;
     LaneValues<std::int32_t> triangles;

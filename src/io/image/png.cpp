@@ -29,6 +29,7 @@ std::string png_bytes(spng_ihdr header, std::string_view pixels, std::optional<E
   check(spng_set_option(png, SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_UP));
   check(spng_set_option(png, SPNG_IMG_COMPRESSION_LEVEL, 1));
   check(spng_set_option(png, SPNG_IMG_COMPRESSION_STRATEGY, Z_RLE));
+  check(spng_set_option(png, SPNG_IMG_MEM_LEVEL, 6));  // zlib keeps up a hash table that runs do not use
 
   check(spng_set_ihdr(png, &header));
   if (encoding) {
