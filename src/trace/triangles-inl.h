@@ -68,7 +68,8 @@ HWY_INLINE Float3 load_rows(const std::vector<Row>& rows, Int index) {
     return {hn::GatherIndex(float_tag, numbers, offset), hn::GatherIndex(float_tag, numbers + 1, offset),
             has_z ? hn::GatherIndex(float_tag, numbers + 2, offset) : zero()};
   }
-  const LaneValues<std::int32_t> offsets = spill(offset);
+  LaneValues<std::int32_t> offsets = spill(offset);
+  asm("" : "+m"(offsets));  // else GCC takes each out of the vector, which is slower than reading it back
   const Float a = load_quads(float_tag, numbers, offsets, 0);
   const Float b = load_quads(float_tag, numbers, offsets, 1);
   const Float c = load_quads(float_tag, numbers, offsets, 2);
