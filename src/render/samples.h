@@ -59,7 +59,7 @@ struct SampleBlock {
 /// Under multisampling, the samples of a pixel that meet one triangle have one colour, and may be shaded as one.
 struct Fragments {
   std::array<std::uint8_t, block_size> pixel;  ///< as in `SampleBlock`
-  Ints samples;  ///< how many each has
+  Ints samples;                                ///< how many each has
   std::size_t size = 0;
 };
 

@@ -258,6 +258,13 @@ TEST(Assets, ObjectsAndFramesShareTheirMeshes) {
   EXPECT_EQ(first.objects[2].mesh, later.objects[2].mesh);
 }
 
+TEST(Assets, WrittenMeshesThatDifferOnlyInSizeAreNotShared) {
+  const Bounds bounds = bounds_of_objects(R"(
+    {"shape": "mesh", "positions": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "triangles": [[0, 1, 2]]},
+    {"shape": "mesh", "positions": [[0, 0, 0], [4, 0, 0], [0, 4, 0]], "triangles": [[0, 1, 2]]})");
+  EXPECT_TRUE(near(bounds.high, {4, 4, 0}));
+}
+
 TEST(Starters, NamesFromAModelStayText) {
   const Strings names{R"(a"}, "objects": 1)", "line\nbreak */", "caf\xE9"};
   const Node root = parse_json_text("scene.json", model_scene("odd \"name\".obj", names));

@@ -118,7 +118,7 @@ TEST(Shortcuts, ShadingATriangleOnceInAPixelLeavesThePixelAsItWas) {
   for (int seed = 0; seed < 12; ++seed) {
     Scene scene = scene_for_shortcuts(seed, large);
     scene.image.multisample = true;
-    scene.image.samples = std::array{2, 4, 7}[static_cast<std::size_t>(seed % 3)];
+    scene.image.samples = std::array{2, 4, 6, 7, 16, 32}[static_cast<std::size_t>(seed % 6)];
     scene.shading.shadows = false;
     const Stage stage = build_stage(scene, cache);
     EXPECT_EQ(count_differing(render(stage, {.format = float_format}).image,

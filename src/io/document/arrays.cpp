@@ -48,15 +48,15 @@ std::vector<Vec3> read_rows(const Value& value, std::size_t width) {
   const std::size_t size = size_of(*array);
   if (array->shape.size() == 1 ? size % width != 0 : array->shape != std::vector{size / width, width})
     value.fail_expecting(fmt::format("rows of {0} numbers, or a flat list with {0} for each row", width));
-  rows.reserve(size / width);
+  rows.resize(size / width);
   const auto add_rows = [&](const auto& numbers) {
     const auto checked = [&](std::size_t i) {
       const double number = numbers[i];
-      if (!(std::abs(number) <= limits::magnitude)) fail_beyond_limit(value, rows.size(), number);
+      if (!(std::abs(number) <= limits::magnitude)) fail_beyond_limit(value, i / width, number);
       return number;
     };
-    for (std::size_t i = 0; i < size; i += width)
-      rows.push_back({checked(i), width > 1 ? checked(i + 1) : 0, width > 2 ? checked(i + 2) : 0});
+    for (std::size_t row = 0, i = 0; i < size; ++row, i += width)
+      rows[row] = {checked(i), width > 1 ? checked(i + 1) : 0, width > 2 ? checked(i + 2) : 0};
   };
   std::visit(add_rows, array->numbers);
   return rows;

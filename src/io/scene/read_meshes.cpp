@@ -12,11 +12,6 @@
 namespace lambent {
 namespace {
 
-/// The arrays of a mesh that is written in the scene, each as rows of three.
-struct MeshArrays {
-  std::vector<Vec3> positions, triangles, normals, colors, uvs;
-};
-
 /// A colour for each position. A list with one entry for each may hold any form of colour, and so greys.
 std::vector<Vec3> read_vertex_colors(const Value& value, std::size_t count, Encoding encoding) {
   std::vector<Vec3> colors;
@@ -37,39 +32,55 @@ std::vector<Vec3> read_vertex_colors(const Value& value, std::size_t count, Enco
   return colors;
 }
 
-MeshArrays read_mesh_arrays(const Value& object, Encoding encoding) {
-  MeshArrays mesh{read_rows(object["positions"], 3), read_rows(object["triangles"], 3)};
-  const std::size_t count = mesh.positions.size();
-  if (count == 0 || mesh.triangles.empty())
-    object[count == 0 ? "positions" : "triangles"].fail_expecting("a list of triples (or give the mesh a \"file\")");
-  const auto is_index = [end = static_cast<double>(count)](double index) {
-    return index >= 0 && index < end && index == static_cast<double>(static_cast<std::int64_t>(index));
-  };
-  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
-    for (const double index : {mesh.triangles[i].x, mesh.triangles[i].y, mesh.triangles[i].z}) {
-      if (is_index(index)) continue;
-      fail_at_row(object["triangles"], i, fmt::format("there is no position {}: the mesh has {}", index, count),
-                  "indices count from 0");
-    }
+[[noreturn]] void fail_for_no_rows(const Value& value) {
+  value.fail_expecting("a list of triples (or give the mesh a \"file\")");
+}
+
+/// Of a mesh with `count` positions.
+std::vector<Triangle> read_triangles(const Value& value, std::size_t count) {
+  const std::vector<Vec3> rows = read_rows(value, 3);
+  if (rows.empty()) fail_for_no_rows(value);
+  std::vector<Triangle> triangles(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const auto checked = [&](double index) {
+      const auto whole = static_cast<std::uint32_t>(index >= 0 && index < static_cast<double>(count) ? index : 0);
+      if (whole != index)
+        fail_at_row(value, i, fmt::format("there is no position {}: the mesh has {}", index, count),
+                    "indices count from 0");
+      return whole;
+    };
+    triangles[i] = {checked(rows[i].x), checked(rows[i].y), checked(rows[i].z)};
   }
+  return triangles;
+}
+
+/// Gives a mesh with `count` positions its normals, colours and uvs.
+void read_attributes(const Value& object, std::size_t count, Encoding encoding, Mesh& mesh) {
   const auto one_for_each = [&](const Value& value, std::vector<Vec3> rows) {
     if (value && rows.size() != count)
       value.fail(fmt::format("there are {} of these and {} positions", rows.size(), count),
                  "give one for each position");
     return rows;
   };
-  mesh.normals = one_for_each(object["normals"], read_rows(object["normals"], 3));
-  mesh.colors = one_for_each(object["colors"], read_vertex_colors(object["colors"], count, encoding));
-  mesh.uvs = one_for_each(object["uvs"], read_rows(object["uvs"], 2));
-  return mesh;
+  const std::vector<Vec3> normals = one_for_each(object["normals"], read_rows(object["normals"], 3));
+  const std::vector<Vec3> colors =
+      one_for_each(object["colors"], read_vertex_colors(object["colors"], count, encoding));
+  const std::vector<Vec3> uvs = one_for_each(object["uvs"], read_rows(object["uvs"], 2));
+  mesh.normals.values.resize(normals.size());
+  std::ranges::transform(normals, mesh.normals.values.begin(), unit_or_zero);
+  mesh.colors.values.assign(colors.begin(), colors.end());
+  mesh.uvs.values.assign(uvs.begin(), uvs.end());
 }
 
-Mesh mesh_of(const MeshArrays& arrays) {
-  Mesh mesh{.triangles = {arrays.triangles.begin(), arrays.triangles.end()}};
-  for (const Vec3& normal : arrays.normals) mesh.normals.values.emplace_back(unit_or_zero(normal));
-  mesh.colors.values.assign(arrays.colors.begin(), arrays.colors.end());
-  mesh.uvs.values.assign(arrays.uvs.begin(), arrays.uvs.end());
-  store_positions(mesh, arrays.positions);
+Mesh read_mesh_arrays(const Value& object, Encoding encoding) {
+  const std::vector<Vec3> positions = read_rows(object["positions"], 3);
+  if (positions.empty()) fail_for_no_rows(object["positions"]);
+  Mesh mesh;
+  parallel_for(2, [&](std::size_t job) {
+    if (job == 1) return read_attributes(object, positions.size(), encoding, mesh);
+    mesh.triangles = read_triangles(object["triangles"], positions.size());
+    store_positions(mesh, positions);
+  });
   return mesh;
 }
 
@@ -86,14 +97,19 @@ std::shared_ptr<const Mesh> cached_mesh(const Value& object, Reading& reading) {
   }
   if (!has_lists)
     return reading.assets.mesh(
-        key, [&] { return mesh_of(read_mesh_arrays(object, reading.encoding)); }, handed_over);
-  const MeshArrays arrays = read_mesh_arrays(object, reading.encoding);
-  for (const std::vector<Vec3>* rows :
-       {&arrays.positions, &arrays.triangles, &arrays.normals, &arrays.colors, &arrays.uvs}) {
-    key += fmt::format(" {} ", rows->size());
-    if (!rows->empty()) key.append(reinterpret_cast<const char*>(rows->data()), rows->size() * sizeof(Vec3));
-  }
-  return reading.assets.mesh(key, [&] { return mesh_of(arrays); });
+        key, [&] { return read_mesh_arrays(object, reading.encoding); }, handed_over);
+  Mesh mesh = read_mesh_arrays(object, reading.encoding);
+  const auto add_to_key = [&](const auto& rows) {
+    key += fmt::format(" {} ", rows.size());
+    if (!rows.empty()) key.append(reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(rows[0]));
+  };
+  add_to_key(std::array{mesh.from_stored});
+  add_to_key(mesh.positions);
+  add_to_key(mesh.triangles);
+  add_to_key(mesh.normals.values);
+  add_to_key(mesh.colors.values);
+  add_to_key(mesh.uvs.values);
+  return reading.assets.mesh(key, [&] { return std::move(mesh); });
 }
 
 /// Whether more than `share` of the triangles are wound against their normals, looking at every `stride`-th.
