@@ -91,6 +91,10 @@ void shading() {
   const std::vector<Override> multisampled{no_shadows, {"image.samples=4"}, {"image.multisample=true"}};
   compare("4 multisamples, no shadows: each sample shaded / each fragment",
           job_of({.sets = multisampled, .shortcuts = {.repeats = false}}), job_of({.sets = multisampled}));
+  const std::vector<Override> occluded{
+      {"image.width=640"}, {"image.height=360"}, {R"(shading.ambient_occlusion={"distance": 1, "samples": 16})"}};
+  compare("ambient occlusion: no hulls / all", job_of({.sets = occluded, .shortcuts = {.hulls = false}}),
+          job_of({.sets = occluded}));
   compare("per vertex / per pixel, without shadows", job_of({.sets = {no_shadows, {"shading.frequency=vertex"}}}),
           job_of({.sets = {no_shadows}}));
   compare("without shadows: highlights / none", job_of({.sets = {no_shadows}}),

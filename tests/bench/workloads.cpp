@@ -69,7 +69,10 @@ std::string hall_text() {
 void write_tree(const Path& file, int leaves) {
   Random random{1};
   Mesh mesh = unit_box();
-  for (Vec3f& p : mesh.positions) p = p * Vec3f{0.1, 1.1, 0.1} - Vec3f{0, 0.55, 0};
+  for (Vec3f& p : mesh.positions) {
+    mesh.normals.values.push_back(glm::normalize(p * Vec3f{1, 0, 1}));
+    p = p * Vec3f{0.1, 1.1, 0.1} - Vec3f{0, 0.55, 0};
+  }
   for (int i = 0; i < leaves; ++i) {
     const Vec3 direction = unit_or_zero(random.vector(-1, 1));
     const Vec3 place = direction * random.between(0.3, 1.3) + Vec3{0, 0.9, 0};
