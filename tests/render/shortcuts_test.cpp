@@ -112,6 +112,28 @@ TEST(Shortcuts, EachLeavesEveryPixelAsItWas) {
   EXPECT_GT(std::min(with_lists, with_casters), scenes * 3 / 4);
 }
 
+/// The edges of one triangle, and of the shadow of the other, run through pixels' centres. There rounding alone
+/// decides.
+TEST(Shortcuts, RaysThatGrazeAnEdgeGetEmbreesAnswer) {
+  const Scene upright = load(R"({"image": {"width": 128, "height": 128},
+    "camera": {"position": [0.5, 0.5, 50], "look_at": [0.5, 0.5, 0], "type": "orthographic", "height": 128},
+    "lights": [{"type": "directional", "to_light": [0, 0, 1]}],
+    "objects": [{"shape": "quad", "size": 200, "material": {"diffuse": 0.5}},
+                {"shape": "mesh", "positions": [1, -60, 9, 61, 0, 9, 1, 60, 9], "triangles": [0, 1, 2], "material": {"diffuse": 1}},
+                {"shape": "mesh", "positions": [-61, -60, 1, -1, 0, 1, -61, 60, 1], "triangles": [0, 1, 2], "visible": false}]})")
+                            .scene;
+  BvhCache cache;
+  for (int seed = 0; seed < 20; ++seed) {
+    Random random{seed};
+    const Scene scene = moved(upright, random_similarity(random));
+    const Stage stage = build_stage(scene, cache);
+    EXPECT_EQ(count_differing(render(stage, {.format = float_format}).image,
+                              render(stage, {.format = float_format, .shortcuts = no_shortcuts}).image),
+              0)
+        << seed;
+  }
+}
+
 TEST(Shortcuts, ShadingATriangleOnceInAPixelLeavesThePixelAsItWas) {
   const auto large = std::make_shared<const Mesh>(unit_sphere(70));
   BvhCache cache;
