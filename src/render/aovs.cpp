@@ -97,7 +97,8 @@ void require_possible(const Scene& scene, std::string_view name) {
   }
 }
 
-/// Fills the part of a tile that lies in the region. `value(i)` is for pixel i of the tile.
+/// Fills the part of a tile that lies in the region. `value(i)` is for pixel i of the tile, which stays as it is if
+/// there is none.
 template <typename Value>
 void write_aov(Aov& aov, const Region& region, const Pixel& corner, const Value& value) {
   const Pixel first = glm::max(region.corner - corner, 0);
@@ -105,7 +106,9 @@ void write_aov(Aov& aov, const Region& region, const Pixel& corner, const Value&
   const std::size_t planes = aov.planes.size();
   for (int y = first.y; y < end.y; ++y) {
     for (int x = first.x; x < end.x; ++x) {
-      const Vec3f one = value(tile_indices[pixel_index(tile_side, {x, y})]);
+      const std::optional<Vec3> exact = value(tile_indices[pixel_index(tile_side, {x, y})]);
+      if (!exact) continue;
+      const Vec3f one{*exact};
       const std::size_t index = pixel_index(region.size.x, corner - region.corner + Pixel{x, y});
       aov.planes[0].values[index] = one.x;
       if (planes > 1) aov.planes[1].values[index] = one.y;
@@ -137,9 +140,8 @@ CenterReader hit_reader(const Stage& stage, const Region& region, std::span<Aov>
                                {stage, work.traced, points},
                                to_camera,
                                std::string_view{aov.name}.substr(std::min(kind->name.size() + 1, aov.name.size()))};
-      const Vec3 at_miss{kind->at_miss(scene)};
       write_aov(aov, region, corner, [&](std::size_t i) {
-        return work.traced.hits.shape[i] == no_shape ? at_miss : kind->value(context, i);
+        return work.traced.hits.shape[i] == no_shape ? std::nullopt : std::optional{kind->value(context, i)};
       });
     }
   };

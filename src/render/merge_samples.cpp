@@ -21,7 +21,7 @@ void find_fragments_lanes(const Hits& hits, int samples_per_pixel, Fragments& fr
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     const Int shape = load(hits.shape, i);
     const Int triangle = load(hits.triangle, i);
-    auto is_first = shape != all(no_shape);
+    Mask is_first = hn::Not(equals(shape, no_shape));
     Int samples = all(1);
     for (int k = 1; k < group; ++k) {
       const Int other = hn::Xor(lane, all(k));
@@ -29,11 +29,12 @@ void find_fragments_lanes(const Hits& hits, int samples_per_pixel, Fragments& fr
       const auto is_same =
           hn::And(shape == hn::TableLookupLanes(shape, indices), triangle == hn::TableLookupLanes(triangle, indices));
       samples = samples + hn::IfThenElseZero(is_same, all(1));
-      is_first = hn::AndNot(hn::And(is_same, other < lane), is_first);
+      is_first = hn::AndNot(hn::RebindMask(float_tag, hn::And(is_same, other < lane)), is_first);
     }
-    hn::StoreU(hn::Compress(samples, is_first), int_tag, &fragments.samples[size]);
-    hn::StoreU(hn::Compress(sample_numbers(i), is_first), int_tag, &firsts[size]);
-    size += hn::CountTrue(int_tag, is_first);
+    const Int lanes = packed_lanes(is_first);
+    hn::StoreU(hn::TableLookupLanes(samples, hn::IndicesFromVec(int_tag, lanes)), int_tag, &fragments.samples[size]);
+    hn::StoreU(lanes + all(static_cast<std::int32_t>(i)), int_tag, &firsts[size]);
+    size += count(is_first);
   }
   fragments.size = size;
 }

@@ -22,24 +22,6 @@ struct Queue {
   std::size_t size = 0;
 };
 
-/// The numbers of a mask's lanes, packed to the front. Highway 1.0 would copy its own table for this on every call.
-HWY_INLINE Int packed_lanes(Mask mask) {
-  if constexpr (lane_count > 8) {
-    return hn::Compress(sample_numbers(0), hn::RebindMask(int_tag, mask));
-  } else {
-    static constexpr auto table = [] {
-      std::array<LaneValues<std::int32_t>, 256> rows{};
-      for (std::size_t bits = 0; bits < rows.size(); ++bits) {
-        for (std::size_t lane = 0, next = 0; lane < lane_count; ++lane) {
-          if ((bits >> lane & 1U) != 0) rows[bits][next++] = static_cast<std::int32_t>(lane);
-        }
-      }
-      return rows;
-    }();
-    return load(table[bits_of(mask)]);
-  }
-}
-
 /// A queue never holds more rays than have been offered to it, so there is room for all lanes.
 HWY_INLINE void enqueue(Queue& queue, const Group& group, const LocalRay& ray, const Descent& descent) {
   const Int lanes = packed_lanes(group.lanes);

@@ -137,10 +137,10 @@ TEST(Shortcuts, RaysThatGrazeAnEdgeGetEmbreesAnswer) {
 TEST(Shortcuts, ShadingATriangleOnceInAPixelLeavesThePixelAsItWas) {
   const auto large = std::make_shared<const Mesh>(unit_sphere(70));
   BvhCache cache;
-  for (int seed = 0; seed < 12; ++seed) {
+  for (int seed = 0; seed < 24; ++seed) {
     Scene scene = scene_for_shortcuts(seed, large);
     scene.image.multisample = true;
-    scene.image.samples = std::array{2, 4, 6, 7, 16, 32}[static_cast<std::size_t>(seed % 6)];
+    scene.image.samples = (seed < 12 ? std::array{2, 4, 7} : std::array{6, 16, 32})[static_cast<std::size_t>(seed % 3)];
     scene.shading.shadows = false;
     const Stage stage = build_stage(scene, cache);
     EXPECT_EQ(count_differing(render(stage, {.format = float_format}).image,
