@@ -4,6 +4,7 @@
 
 #include "io/bytes.h"
 #include "io/scene/write_camera.h"
+#include "io/writing.h"
 
 namespace lambent {
 namespace {
@@ -18,8 +19,8 @@ Records records_for(const Path& home, const std::optional<Path>& folder, const P
           digest_of_file(program)};
 }
 
-Path record_file(const Records& records, const Task& task) {
-  const Path output = (records.current_folder / task.output).lexically_normal().lexically_relative(records.jobs_folder);
+Path record_file(const Records& records, const Path& image) {
+  const Path output = (records.current_folder / image).lexically_normal().lexically_relative(records.jobs_folder);
   return records.folder / (digest_of(output.string()).substr(0, 32) + ".json");
 }
 
@@ -29,9 +30,9 @@ std::string task_digest(const Records& records, const Task& task) {
   return digest_of(bytes);
 }
 
-std::optional<Record> read_record(const Records& records, const Task& task) {
+std::optional<Record> read_record(const Records& records, const Path& image) {
   try {
-    const Json json = Json::parse(std::ifstream{record_file(records, task)});
+    const Json json = Json::parse(std::ifstream{record_file(records, image)});
     if (json.at("version") != record_version) return std::nullopt;
     Record record{.task = json.at("task"), .content = json.at("content"), .warnings = json.at("warnings")};
     for (const Json& input : json.at("inputs")) record.inputs[input.at(0).get<std::string>()] = input.at(1);
@@ -44,18 +45,42 @@ std::optional<Record> read_record(const Records& records, const Task& task) {
   }
 }
 
-void write_record(const Records& records, const Task& task, const Record& record) {
+void write_record(const Records& records, const Path& image, const Record& record) {
   const auto input_json = [](const auto& input) { return Json::array({input.first.string(), input.second}); };
   const auto output_json = [](const auto& output) {
     return Json::array({output.first.string(), output.second.stamp, output.second.digest});
   };
-  write_file(record_file(records, task), to_text({{"version", record_version},
-                                                  {"task", record.task},
-                                                  {"inputs", json_list(record.inputs, input_json)},
-                                                  {"content", record.content},
-                                                  {"outputs", json_list(record.outputs, output_json)},
-                                                  {"warnings", record.warnings},
-                                                  {"camera", record.camera ? camera_json(*record.camera) : Json{}}}));
+  write_file(Guard{}.given(record_file(records, image), "the record"),
+             to_text({{"version", record_version},
+                      {"task", record.task},
+                      {"inputs", json_list(record.inputs, input_json)},
+                      {"content", record.content},
+                      {"outputs", json_list(record.outputs, output_json)},
+                      {"warnings", record.warnings},
+                      {"camera", record.camera ? camera_json(*record.camera) : Json{}}}));
+}
+
+std::map<Path, std::string> recorded_files(const Record& record, const Path& image) {
+  std::map<Path, std::string> files;
+  for (const auto& [file, state] : record.outputs) {
+    const Path beside = file.lexically_relative(record.outputs[0].first.parent_path());
+    files[(image.parent_path() / beside).lexically_normal()] = state.digest;
+  }
+  return files;
+}
+
+void vouch_for_recorded(Guard& guard, const std::optional<Record>& record, const Path& image) {
+  for (auto& [file, digest] : recorded_files(record.value_or(Record{}), image))
+    guard.vouch_for(file, std::move(digest));
+}
+
+void remove_recorded(const Record& record, const Path& image, std::span<const Path> keep) {
+  Guard guard;
+  vouch_for_recorded(guard, record, image);
+  for (const auto& [file, digest] : recorded_files(record, image)) {
+    if (std::ranges::count(keep, file, &Path::lexically_normal) == 0 && digest_of_file(file) == digest)
+      remove_file(guard.chosen(file, "the earlier output"));
+  }
 }
 
 bool is_untouched(const Records& records, const Task& task, const Record& record) {

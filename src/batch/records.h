@@ -25,15 +25,25 @@ struct Record {
   std::optional<Calibration> camera;  ///< early records lack it
 };
 
-Path record_file(const Records& records, const Task& task);
+Path record_file(const Records& records, const Path& image);
 
 /// Of all that the task says, where it runs, and the renderer.
 std::string task_digest(const Records& records, const Task& task);
 
 /// Empty if there is none, or it is damaged or of another version.
-std::optional<Record> read_record(const Records& records, const Task& task);
+std::optional<Record> read_record(const Records& records, const Path& image);
 
-void write_record(const Records& records, const Task& task, const Record& record);
+void write_record(const Records& records, const Path& image, const Record& record);
+
+/// The files that the record of an image lists, with their digests. They lie beside the image as they did then, even if
+/// the folder has been moved or copied.
+std::map<Path, std::string> recorded_files(const Record& record, const Path& image);
+
+/// Has the guard vouch for those.
+void vouch_for_recorded(Guard& guard, const std::optional<Record>& record, const Path& image);
+
+/// Removes those that are still as they were written, but for the ones to `keep`.
+void remove_recorded(const Record& record, const Path& image, std::span<const Path> keep = {});
 
 /// Whether no file has been touched since this very task was recorded. That proves it up to date without reading one.
 bool is_untouched(const Records& records, const Task& task, const Record& record);

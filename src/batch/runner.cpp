@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 
 #include <deque>
+#include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 
+#include "batch/clashes.h"
 #include "core/parallel.h"
 #include "core/stopwatch.h"
+#include "io/writing.h"
 
 namespace lambent {
 namespace {
@@ -17,7 +21,7 @@ constexpr double seconds_between_stop_checks = 0.1;
 TaskResult check_stamps(const Task& task, const RunSettings& settings) {
   if (settings.force) return {.reason = "forced"};
   if (stamp_of(task.output).empty()) return {.reason = "the output is missing"};
-  const std::optional<Record> record = read_record(settings.worker.records, task);
+  const std::optional<Record> record = read_record(settings.worker.records, task.output);
   if (!record) return {.reason = "there is no record of the output"};
   if (!is_untouched(settings.worker.records, task, *record)) return {};
   return {.status = Status::skipped, .warnings = record->warnings, .camera = record->camera};
@@ -30,8 +34,9 @@ class GroupTracker {
     for (std::size_t i = 0; i < tasks.size() && is_on(); ++i) ++remaining_[tasks.group_of(i)];
   }
 
-  void begin(std::size_t task) const {
-    if (is_on()) settings_.groups.opened(tasks_.group_of(task));
+  void begin(std::size_t task) {
+    if (is_on() && opened_.insert(tasks_.group_of(task)).second)
+      settings_.groups.opened(tasks_.group_of(task), settings_.worker.records);
   }
 
   void end(std::size_t task, Status status) {
@@ -41,11 +46,12 @@ class GroupTracker {
   }
 
  private:
-  [[nodiscard]] bool is_on() const { return settings_.groups.completed && !settings_.worker.dry_run; }
+  [[nodiscard]] bool is_on() const { return settings_.groups.completed && settings_.worker.errand == Errand::render; }
 
   const Tasks& tasks_;
   const RunSettings& settings_;
   std::unordered_map<std::size_t, std::size_t> remaining_;
+  std::unordered_set<std::size_t> opened_;
 };
 
 /// Keeps a worker busy. When one is lost with several tasks under way, any may be at fault, so each is tried again
@@ -146,32 +152,60 @@ class WorkerSupervisor {
   bool has_lost_ = false;
 };
 
+/// In a worker, since a scene may crash whoever loads it.
+std::set<std::string> survey_inputs(const Tasks& tasks, RunSettings settings) {
+  std::set<std::string> inputs;
+  BatchResult result{std::vector<TaskResult>(tasks.size())};
+  settings.worker.errand = Errand::survey;
+  settings.finished = [&](std::size_t task, const TaskResult& one, std::size_t, std::size_t) {
+    inputs.insert(one.inputs.begin(), one.inputs.end());
+    result.tasks[task] = {};
+  };
+  GroupTracker groups{tasks, settings};
+  std::deque<std::size_t> queue(tasks.size());
+  std::iota(queue.begin(), queue.end(), 0);
+  WorkerSupervisor{tasks, settings, result, groups, std::move(queue)}.run();
+  return inputs;
+}
+
+/// Fails each pending task that would write where another reads.
+void fail_clashes(const Tasks& tasks, const Tasks& whole, const RunSettings& settings, BatchResult& result) {
+  std::vector<std::size_t> pending;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (result.tasks[i].status == Status::pending) pending.push_back(i);
+  }
+  const auto survey = [&](const Tasks& some) { return survey_inputs(some, settings); };
+  for (const auto& [task, clash] : find_clashes(whole, tasks, pending, settings.worker.records, survey)) {
+    result.tasks[task] = clash;
+    settings.finished(task, clash, 0, pending.size());
+  }
+}
+
 /// Lists each folder once.
 void remove_drafts_of(const Tasks& tasks, const RunSettings& settings) {
   std::unordered_map<std::string, std::vector<Path>> drafts;
   const auto remove_drafts = [&](const Path& file) {
     const auto [folder, is_new] = drafts.try_emplace(file.parent_path());
     if (is_new) folder->second = drafts_in(file.parent_path());
-    std::error_code ignored;
-    std::erase_if(folder->second,
-                  [&](const Path& draft) { return is_draft_of(draft, file) && remove(draft, ignored); });
+    std::erase_if(folder->second, [&](const Path& draft) { return remove_draft_of(file, draft); });
   };
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     const Task task = tasks[i];
     std::ranges::for_each(files_of(task), remove_drafts);
-    remove_drafts(record_file(settings.worker.records, task));
+    remove_drafts(record_file(settings.worker.records, task.output));
   }
 }
 
 }  // namespace
 
-BatchResult run_tasks(const Tasks& tasks, const RunSettings& settings) {
+BatchResult run_tasks(const Tasks& tasks, const Tasks& whole, const RunSettings& settings) {
   BatchResult result{std::vector<TaskResult>(tasks.size())};
-  const bool writes = !settings.worker.dry_run;
+  const bool writes = settings.worker.errand == Errand::render;
   if (writes) remove_drafts_of(tasks, settings);  // they may be what fills the disk
   parallel_for(tasks.size(), [&](std::size_t i) {
     if (!settings.stop.stop_requested()) result.tasks[i] = check_stamps(tasks[i], settings);
   });
+  if (!settings.stop.stop_requested()) fail_clashes(tasks, whole, settings, result);
   GroupTracker groups{tasks, settings};
   std::deque<std::size_t> queue;
   for (std::size_t i = 0; i < tasks.size() && !settings.stop.stop_requested(); ++i) {
@@ -179,7 +213,7 @@ BatchResult run_tasks(const Tasks& tasks, const RunSettings& settings) {
     if (glance.status == Status::pending && (writes || glance.reason.empty())) queue.push_back(i);
     groups.end(i, glance.status);
   }
-  if (writes && !queue.empty()) require_writable(record_file(settings.worker.records, tasks[0]));
+  if (writes && !queue.empty()) Guard{}.given(record_file(settings.worker.records, tasks[0].output), "the record");
   if (WorkerSupervisor{tasks, settings, result, groups, std::move(queue)}.run() && writes)
     remove_drafts_of(tasks, settings);
   return result;

@@ -8,8 +8,8 @@ namespace lambent {
 
 /// For files that describe a whole group of tasks. Both may be empty, and neither is called in a dry run.
 struct GroupHooks {
-  /// Called before a task of the group is begun.
-  std::function<void(std::size_t group)> opened;
+  /// Called before the first task of the group is begun.
+  std::function<void(std::size_t group, const Records&)> opened;
   /// Called once this process has rendered or skipped all the tasks that it has of the group.
   std::function<void(std::size_t group, const Records&)> completed;
 };
@@ -30,6 +30,7 @@ struct BatchResult {
 };
 
 /// Renders the tasks that are not up to date. In a dry run they stay pending, with their reasons.
-BatchResult run_tasks(const Tasks& tasks, const RunSettings& settings);
+/// They are all of the `whole` batch, or a shard of it.
+BatchResult run_tasks(const Tasks& tasks, const Tasks& whole, const RunSettings& settings);
 
 }  // namespace lambent

@@ -9,7 +9,8 @@ namespace lambent {
 /// In plain strings, which take a fraction of the memory of paths.
 struct SceneName {
   std::string file;
-  std::string path;  ///< for {path}: below the pattern's fixed part, without the extension
+  std::string path;        ///< for {path}: below the pattern's fixed part, without the extension
+  std::size_t source = 0;  ///< which of several patterns found it
 };
 
 /// The files that a name or a pattern with *, ?, [...] and ** stands for, sorted. A pattern passes over hidden names

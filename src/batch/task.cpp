@@ -53,18 +53,25 @@ Json task_json(const Task& task) {
                       json_or_null(task.time), task.allow_missing, json_or_null(task.options.bit_depth),
                       task.options.aovs, json_or_null(task.options.region), task.options.aovs_as_png,
                       json_or_null(task.options.depth_scale),
-                      json_list(task.options.aov_files, [](const Path& file) { return file.string(); })});
+                      json_list(task.options.aov_files, [](const Path& file) { return file.string(); }),
+                      task.options.usual_depth_scale, task.options.is_name_given});
 }
 
 Task task_from(const Json& json) {
-  Task task{
-      json[0].get<std::string>(),
-      json[1].get<std::string>(),
-      {},
-      json[3],
-      unless_null<double>(json[4]),
-      json[5],
-      {unless_null<int>(json[6]), json[7], unless_null<std::string>(json[8]), json[9], unless_null<double>(json[10])}};
+  Task task{json[0].get<std::string>(),
+            json[1].get<std::string>(),
+            {},
+            json[3],
+            unless_null<double>(json[4]),
+            json[5],
+            {unless_null<int>(json[6]),
+             json[7],
+             unless_null<std::string>(json[8]),
+             json[9],
+             unless_null<double>(json[10]),
+             {},
+             json[12],
+             json[13]}};
   for (const Json& file : json[11]) task.options.aov_files.emplace_back(file.get<std::string>());
   for (const Json& set : json[2]) task.sets.push_back({set[0], set[1], set[2].get<std::string>()});
   return task;

@@ -48,6 +48,7 @@ struct TaskResult {
   std::vector<std::string> warnings;
   double seconds = 0;
   std::optional<Calibration> camera;  ///< if it was rendered or skipped
+  std::vector<std::string> inputs;    ///< of a survey
 };
 
 inline TaskResult failure(std::string message, std::string fix = {}) {

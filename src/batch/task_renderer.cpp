@@ -9,6 +9,10 @@ bool is_large(const Scene& scene) {
   return 1.0 * scene.image.width * scene.image.height * scene.image.samples > 1 << 21;
 }
 
+Moment moment_of(const Task& task, const Animation& animation) {
+  return task.time ? moment_at(animation, *task.time) : moment_of_frame(animation, task.frame);
+}
+
 void add_warnings(std::span<const Diagnostic> warnings, Record& record) {
   for (const Diagnostic& warning : warnings) record.warnings.push_back(describe(warning, "warning"));
 }
@@ -27,23 +31,37 @@ bool TaskRenderer::take_note_of(const std::set<Path>& files) {
   return any;
 }
 
+SceneDocument TaskRenderer::open(const Task& task) {
+  assets_.refresh();
+  if (const Stamp stamp = stamp_of(task.scene);
+      !document_ || document_->file != task.scene || stamp != document_stamp_) {
+    document_ = open_scene(task.scene);
+    document_stamp_ = stamp;
+  }
+  return with_overrides(*document_, task.sets);
+}
+
+std::set<Path> TaskRenderer::survey(const Task& task) {
+  const std::scoped_lock lock{loading_};
+  Findings findings;
+  try {
+    const SceneDocument document = open(task);
+    read_scene(document, moment_of(task, document.animation), assets_, true, findings);
+  } catch (const InputError&) {
+    findings.files.insert(task.scene);  // the task itself will tell what is wrong
+  }
+  assets_.trim(cache_bytes_);
+  return input_paths(findings);
+}
+
 LoadedScene TaskRenderer::load(const Task& task, Record& record) {
   const std::scoped_lock lock{loading_};
   if (files_.size() > most_files_known_) files_.clear();
 
   // A file may be saved at any moment, so a load counts only if the stamps were the same before it and after.
   for (int attempt = 0; attempt < 10; ++attempt) {
-    assets_.refresh();
-    if (const Stamp stamp = stamp_of(task.scene);
-        !document_ || document_->file != task.scene || stamp != document_stamp_) {
-      document_ = open_scene(task.scene);
-      document_stamp_ = stamp;
-    }
-    const SceneDocument document = with_overrides(*document_, task.sets);
-    const Animation& animation = document.animation;
-    LoadedScene loaded =
-        read_scene(document, task.time ? moment_at(animation, *task.time) : moment_of_frame(animation, task.frame),
-                   assets_, task.allow_missing);
+    const SceneDocument document = open(task);
+    LoadedScene loaded = read_scene(document, moment_of(task, document.animation), assets_, task.allow_missing);
     assets_.trim(cache_bytes_);
     const Findings& findings = loaded.findings;
     most_files_known_ = std::max(most_files_known_, 4 * findings.files.size());
@@ -54,6 +72,8 @@ LoadedScene TaskRenderer::load(const Task& task, Record& record) {
     for (const auto& [file, model] : findings.models) {
       for (const auto& [path, stamp] : model->missed) record.inputs.emplace(records_.current_folder / path, stamp);
     }
+    for (const Path& path : input_paths(findings))
+      record.inputs.emplace(records_.current_folder / path, stamp_of(path));
     return loaded;
   }
   throw InputError{"the scene's files keep changing"};
@@ -66,14 +86,19 @@ Stage TaskRenderer::build(const Scene& scene) {
 
 TaskResult TaskRenderer::carry_out(const Task& task, const std::string& reason, bool dry_run) {
   Record record{.task = task_digest(records_, task)};
-  LoadedScene loaded = load(task, record);
-  const Output output = plan_output(loaded, task.output, task.options);
-  std::vector<Path> files = output.aov_files;
-  files.insert(files.begin(), output.file);
+  const LoadedScene loaded = load(task, record);
+  const std::optional<Record> old = read_record(records_, task.output);
+  Guard guard;
+  protect_scene(guard, loaded.findings);
+  vouch_for_recorded(guard, old, task.output);
+  OutputOptions options = task.options;
+  options.aovs = resolve_aovs(loaded.scene, options.aovs);
+  const Output output = plan_output(loaded.scene.image, task.output, options, guard);
+  const std::vector<Path> files = files_of(output);
   record.camera = calibration_of(loaded.scene.camera, loaded.scene.image, output.region);
 
   TaskResult result{.reason = reason};
-  if (const std::optional<Record> old = reason.empty() ? read_record(records_, task) : std::nullopt) {
+  if (old && reason.empty()) {
     result.reason = why_outdated(*old, record.content, files);
     if (result.reason.empty()) {
       record.warnings = old->warnings;
@@ -94,7 +119,8 @@ TaskResult TaskRenderer::carry_out(const Task& task, const std::string& reason, 
   }
   for (const Path& file : files)
     record.outputs.emplace_back(records_.current_folder / file, FileState{stamp_of(file), digest_of_file(file)});
-  write_record(records_, task, record);
+  if (old) remove_recorded(*old, task.output, files);  // AOVs that would show an earlier picture
+  write_record(records_, task.output, record);
   return result;
 }
 

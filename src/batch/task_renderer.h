@@ -15,7 +15,13 @@ class TaskRenderer {
   /// writes nothing. Throws what loading and writing throw.
   TaskResult carry_out(const Task& task, const std::string& reason, bool dry_run);
 
+  /// What `input_paths` gives for the task's scene, as far as that can be read.
+  std::set<Path> survey(const Task& task);
+
  private:
+  /// `loading_` must be held.
+  SceneDocument open(const Task& task);
+
   /// Fills the record's inputs and content.
   LoadedScene load(const Task& task, Record& record);
   /// Reads those of the files that are new or have changed. Returns whether there was one.

@@ -17,12 +17,17 @@
 namespace lambent {
 namespace {
 
-Json answer_to(const Json& request, TaskRenderer& renderer, bool dry_run) {
+Json answer_to(const Json& request, TaskRenderer& renderer, Errand errand) {
   const Stopwatch watch;
   TaskResult result;
   Trouble trouble = Trouble::none;
   try {
-    result = renderer.carry_out(task_from(request["task"]), request["reason"], dry_run);
+    const Task task = task_from(request["task"]);
+    if (errand == Errand::survey) {
+      std::ranges::copy(renderer.survey(task), std::back_inserter(result.inputs));
+    } else {
+      result = renderer.carry_out(task, request["reason"], errand == Errand::dry_run);
+    }
   } catch (const InputError& error) {
     result = {.status = Status::failed, .error = error.what()};
   } catch (const std::bad_alloc&) {
@@ -35,10 +40,11 @@ Json answer_to(const Json& request, TaskRenderer& renderer, bool dry_run) {
     result = failure(error.what());
   }
   result.seconds = watch.seconds();
-  return {{"number", request["number"]}, {"result", result_json(result)}, {"trouble", trouble}};
+  return {
+      {"number", request["number"]}, {"result", result_json(result)}, {"inputs", result.inputs}, {"trouble", trouble}};
 }
 
-[[noreturn]] void serve_requests(TaskRenderer& renderer, bool dry_run) {
+[[noreturn]] void serve_requests(TaskRenderer& renderer, Errand errand) {
   static std::mutex receiving;
   static std::mutex sending;
   for (;;) {
@@ -46,7 +52,7 @@ Json answer_to(const Json& request, TaskRenderer& renderer, bool dry_run) {
     const std::optional<Json> request = receive_message(STDIN_FILENO);
     if (!request) std::_Exit(0);
     lock.unlock();
-    const Json answer = answer_to(*request, renderer, dry_run);
+    const Json answer = answer_to(*request, renderer, errand);
     lock = std::unique_lock{sending};
     send_message(STDIN_FILENO, answer);
   }
@@ -58,7 +64,7 @@ Worker::Worker(const WorkerSettings& settings) : process_{{settings.program.stri
   const Records& records = settings.records;
   send_message(process_.socket(),
                {records.folder.string(), records.jobs_folder.string(), records.current_folder.string(),
-                records.renderer, settings.threads, settings.cache_bytes, settings.dry_run});
+                records.renderer, settings.threads, settings.cache_bytes, settings.errand});
 }
 
 void Worker::give(std::size_t number, const Task& task, const std::string& reason) const {
@@ -68,7 +74,9 @@ void Worker::give(std::size_t number, const Task& task, const std::string& reaso
 std::optional<Answer> Worker::take() const {
   const std::optional<Json> message = receive_message(process_.socket());
   if (!message) return std::nullopt;
-  return Answer{message->at("number"), result_from(message->at("result")), message->at("trouble")};
+  Answer answer{message->at("number"), result_from(message->at("result")), message->at("trouble")};
+  message->at("inputs").get_to(answer.result.inputs);
+  return answer;
 }
 
 TaskResult Worker::cause_of_death() {
@@ -91,8 +99,8 @@ void work_for_batch() {
   with_process_threads(static_cast<int>(settings.threads), [&] {
     TaskRenderer renderer{settings.records, settings.cache_bytes};
     for (std::size_t lane = 1; lane < lane_count_for(settings.threads); ++lane)
-      std::thread{serve_requests, std::ref(renderer), settings.dry_run}.detach();
-    serve_requests(renderer, settings.dry_run);
+      std::thread{serve_requests, std::ref(renderer), settings.errand}.detach();
+    serve_requests(renderer, settings.errand);
   });
   std::_Exit(0);
 }

@@ -10,11 +10,14 @@ namespace lambent {
 /// The program's only argument when it is to be a worker.
 inline constexpr std::string_view worker_argument = "--batch-worker";
 
+/// What a worker does with a task. A dry run tells whether it is up to date, and a survey which paths it reads.
+enum class Errand : std::uint8_t { render, dry_run, survey };
+
 struct WorkerSettings {
   Records records;
   std::size_t threads;
   std::size_t cache_bytes;
-  bool dry_run;
+  Errand errand;
   Path program;  ///< the lambent that is started as the worker
 };
 

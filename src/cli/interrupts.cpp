@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "batch/child.h"
-#include "io/files.h"
+#include "io/writing.h"
 
 namespace lambent {
 namespace {

@@ -12,9 +12,9 @@ struct TuneArguments {
 
 ExitCode run_tune_command(const TuneArguments& arguments, const CommonOptions& common) {
   Console console{common.quiet};
-  std::set<Path> inputs;
+  Guard guard;
   Tuner tuner{open_with(arguments.scene, scene_options(common)),
-              arguments.target ? load_image(*arguments.target, inputs) : nullptr};
+              arguments.target ? load_image(*arguments.target, guard) : nullptr};
   warn_of(tuner.warnings(), console.monitor());
   serve(tuner, arguments.port, [&](const std::string& address) {
     console.print(common.json ? to_text({{"address", address}}) : address + '\n');

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "batch/records.h"
 #include "batch/scene_names.h"
-#include "dataset/layouts.h"
+#include "dataset/ledger.h"
 #include "dataset/viewpoints.h"
 
 namespace lambent {
@@ -37,17 +36,28 @@ class Dataset {
 
   [[nodiscard]] Task task(std::size_t model, int view) const;
 
-  /// Writes the files that describe the whole.
-  void write_summary() const;
+  /// Removes what earlier runs wrote for models and views that are no more, writes the files that describe the whole,
+  /// and returns warnings. First it throws InputError if a file is in the way that it did not write.
+  [[nodiscard]] std::vector<Diagnostic> prepare(const Records& records) const;
 
-  /// For a model whose views are about to change.
-  void remove_poses(std::size_t model) const;
+  /// For a model whose views are about to change: removes its poses.
+  void open_model(std::size_t model, const Records& records) const;
 
   /// Writes a model's poses if the records show all its views to be up to date, whichever process rendered them.
   void write_poses(std::size_t model, const Records& records) const;
 
  private:
+  /// Within the data set.
   [[nodiscard]] Path folder_of(std::size_t model) const;
+  [[nodiscard]] std::optional<int> seed_of(std::size_t model) const;
+  [[nodiscard]] Calibration planned_camera(int view, std::optional<int> seed) const;
+  [[nodiscard]] std::string source_of(std::size_t model) const;
+  /// As they will be, unless the template changes the image from view to view.
+  [[nodiscard]] std::vector<TextFile> planned_poses(std::size_t model) const;
+  [[nodiscard]] std::vector<TextFile> summary_files() const;
+  /// For this run, with the digests of the earlier ones.
+  [[nodiscard]] Ledger ledger_of(std::size_t model, const Records& records) const;
+  void require_free_folder(std::size_t model, const Records& records) const;
 
   DatasetOptions options_;
   std::vector<SceneName> models_;

@@ -51,6 +51,7 @@ std::vector<SceneName> find_models(std::span<const std::string> patterns) {
     }
     std::erase_if(found, is_other);
     if (found.empty()) throw InputError{fmt::format("{} names no model", pattern), fix};
+    for (SceneName& model : found) model.source = static_cast<std::size_t>(&pattern - patterns.data());
     std::ranges::move(found, std::back_inserter(models));
   }
   tell_apart(models);

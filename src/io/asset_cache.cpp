@@ -175,13 +175,6 @@ void AssetCache::trim(std::size_t most_bytes) {
   ++trims_;
 }
 
-std::string file_key(const Path& file) {
-  // The name itself is not resolved: two links to one model may have different materials beside them.
-  std::error_code error;
-  const Path folder = std::filesystem::weakly_canonical(std::filesystem::absolute(file).parent_path(), error);
-  return error ? file : folder / file.filename();
-}
-
 std::map<Path, Stamp> stamps_of(const std::set<Path>& files) {
   std::map<Path, Stamp> stamps;
   for (const Path& file : files) stamps[file] = stamp_of(file);

@@ -74,9 +74,6 @@ class AssetCache {
   std::size_t trims_ = 0;
 };
 
-/// The same for all spellings of one path.
-std::string file_key(const Path& file);
-
 std::map<Path, Stamp> stamps_of(const std::set<Path>& files);
 
 /// Whether any of the files has another stamp by now, or one has turned up where a search missed it.

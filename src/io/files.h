@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
@@ -30,6 +29,9 @@ using Stamp = std::string;
 
 Stamp stamp_of(const Path& file);
 
+/// The same for all spellings of one path.
+std::string file_key(const Path& file);
+
 /// `file` as a file in `folder` names it.
 Path seen_from(const Path& folder, const Path& file);
 
@@ -39,23 +41,7 @@ inline std::size_t byte_order_mark_size(std::string_view text) { return text.sta
 /// The error for a zero byte in a file that should be text.
 Diagnostic not_utf8(Place zero_byte);
 
-/// Throws DiskFull, or another SystemError.
-[[noreturn]] void fail_to_write(const Path& file, const std::error_code& error);
-
-/// Throws SystemError if it is plain already that `file` cannot be written, so that no render is wasted on it.
-void require_writable(const Path& file);
-
-/// Writes the file whole or not at all, making any missing folder. Throws SystemError.
-void write_file(const Path& file, std::string_view bytes);
-
-/// The hidden files in a folder that `write_file` is writing, or that a killed program has left. Removing one does no
-/// harm: its writer starts again.
-std::vector<Path> drafts_in(const Path& folder);
-
-/// Whether it is a draft of `file`, or of one beside it whose name is the same up to the extension, such as its AOVs.
-bool is_draft_of(const Path& draft, const Path& file);
-
-/// Waits for the write in progress and holds back others, so that the program can end and leave no half-written file.
-std::unique_lock<std::mutex> hold_writes();
+/// That of the last call of the system.
+std::error_code last_error();
 
 }  // namespace lambent

@@ -87,24 +87,11 @@ std::string for_file_name(std::string_view value) {
   return name;
 }
 
-std::optional<Path> find_same_file(const Path& output, const std::set<Path>& inputs) {
-  std::error_code ignored;
-  const Path target = std::filesystem::weakly_canonical(std::filesystem::absolute(output), ignored);
-  for (const Path& input : inputs) {
-    if (std::filesystem::equivalent(target, input, ignored) ||
-        target == std::filesystem::absolute(input).lexically_normal())
-      return input;
-  }
-  return std::nullopt;
-}
-
-void refuse_to_replace(const Path& output, const std::set<Path>& inputs, std::string_view option) {
-  if (const auto input = find_same_file(output, inputs)) {
-    throw InputError{
-        fmt::format("{} {} would overwrite {}, which this command uses", option, output.string(), input->string()),
-        "choose another name"};
-  }
-  require_writable(output);
+Path first_free_name(const std::string& stem, std::string_view extension,
+                     const std::function<bool(const Path&)>& is_free) {
+  Path name = fmt::format("{}{}", stem, extension);
+  for (int number = 2; !is_free(name); ++number) name = fmt::format("{}-{}{}", stem, number, extension);
+  return name;
 }
 
 Region parse_region(std::string_view text, const ImageSettings& image) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
-#include <set>
 
 #include "io/scene/document.h"
 #include "scene/scene.h"
@@ -38,11 +38,9 @@ std::string fill_frame(std::string_view pattern, int frame);
 /// As `fill_frame`, for {shard}.
 std::string fill_shard(std::string_view pattern, int shard);
 
-/// The one of `inputs` that is the same file as `output`, through any link.
-std::optional<Path> find_same_file(const Path& output, const std::set<Path>& inputs);
-
-/// Throws InputError if `output` is one of `inputs`, and SystemError if it cannot be written.
-void refuse_to_replace(const Path& output, const std::set<Path>& inputs, std::string_view option);
+/// The first of STEM, STEM-2, STEM-3 and so on, with the extension, that `is_free` accepts.
+Path first_free_name(const std::string& stem, std::string_view extension,
+                     const std::function<bool(const Path&)>& is_free);
 
 /// X,Y,W,H, inside the image.
 Region parse_region(std::string_view text, const ImageSettings& image);

@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "io/bytes.h"
 #include "io/outputs.h"
+#include "io/writing.h"
 
 namespace lambent {
 namespace {
@@ -51,10 +52,11 @@ Tasks own_tasks(Tasks tasks, const BatchOptions& options, const Shard& shard) {
 bool is_for_each_shard(const std::string& report) { return fill_shard(report, 0) != report; }
 
 void check_reports(const BatchPlan& plan, const BatchOptions& options, const Shard& shard) {
-  std::set<Path> inputs = plan.inputs;
+  Guard guard;
+  for (const Path& input : plan.inputs) guard.protect(input);
   for (std::size_t i = 0; i < plan.tasks.size() && !options.reports.empty(); ++i) {
     if (i > 0 && plan.tasks.group_of(i) == plan.tasks.group_of(i - 1)) continue;
-    if (const Path scene = plan.tasks[i].scene; !is_model_file(scene)) inputs.insert(scene);
+    if (const Path scene = plan.tasks[i].scene; !is_model_file(scene)) guard.protect(scene);
   }
   for (const std::string& report : options.reports) {
     if (extension_of(report) != ".json" && extension_of(report) != ".html")
@@ -64,7 +66,7 @@ void check_reports(const BatchPlan& plan, const BatchOptions& options, const Sha
       throw InputError{fmt::format("--report {}: every shard would write it", report),
                        "put {shard} in the name, or add --wait"};
     const Path file = fill_shard(report, shard.index);
-    refuse_to_replace(file, inputs, "--report");
+    guard.given(file, "--report");
     if (extension_of(file) == ".json" && is_regular_file(file) && file_size(file) > 0 && !is_batch_report(file))
       throw InputError{fmt::format("--report {} would overwrite a file that is not a report", file.string()),
                        "choose another name"};
@@ -104,8 +106,8 @@ BatchOutcome run_on_slurm(const BatchPlan& plan, const Records& records, const B
   const std::string id = submit_to_slurm(script, options.sbatch_options, options.wait);
   if (!options.wait) return SlurmJob{id};
   BatchResult result = gather_shard_reports(plan.tasks, options.shards, reports);
-  std::error_code ignored;
-  std::filesystem::remove_all(folder, ignored);
+  for (int shard = 0; shard < options.shards; ++shard)
+    remove_file(Guard{}.given(fill_shard(reports, shard), "--report"));
   return FinishedBatch{plan.title, plan.tasks, std::move(result), watch.seconds()};
 }
 
@@ -129,16 +131,16 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
   }
   const Records records = records_for(plan.home, options.records, options.program);
   if (options.slurm) return run_on_slurm(plan, records, options, watch);
-  if (plan.prepare && !options.dry_run) plan.prepare();
+  if (plan.prepare && !options.dry_run) plan.prepare(records, monitor);
 
   const auto report = [&](std::size_t task, const TaskResult& result, std::size_t done, std::size_t total) {
     finished(tasks[task], result);
     monitor.progress(static_cast<double>(done) / static_cast<double>(total), fmt::format("task {} of {}", done, total));
   };
   const WorkerSettings worker{records, thread_count(), static_cast<std::size_t>(options.cache_megabytes) << 20U,
-                              options.dry_run, options.program};
+                              options.dry_run ? Errand::dry_run : Errand::render, options.program};
   BatchResult result =
-      run_tasks(tasks, {worker, options.force, options.task_timeout, report, monitor.stop, plan.groups});
+      run_tasks(tasks, plan.tasks, {worker, options.force, options.task_timeout, report, monitor.stop, plan.groups});
   return FinishedBatch{plan.title, tasks, std::move(result), watch.seconds()};
 }
 
@@ -147,8 +149,9 @@ void write_batch_reports(const BatchOptions& options, const FinishedBatch& batch
   for (const std::string& report : options.reports) {
     if (options.slurm && is_for_each_shard(report)) continue;
     const Path file = fill_shard(report, shard_of(options).index);
-    write_file(file, extension_of(file) == ".json" ? to_text(batch_json(tasks, result, seconds))
-                                                   : batch_page(title, tasks, result, seconds, file));
+    write_file(Guard{}.given(file, "--report"), extension_of(file) == ".json"
+                                                    ? to_text(batch_json(tasks, result, seconds))
+                                                    : batch_page(title, tasks, result, seconds, file));
   }
   if (result.disk_full) throw SystemError{"the disk is full; make room and run the batch again"};
 }

@@ -32,7 +32,7 @@ struct BatchPlan {
   Path home;                         ///< the folder that holds the records, unless the options name another
   std::vector<std::string> command;  ///< the arguments with which lambent makes the same plan on a cluster
   std::set<Path> inputs;             ///< files besides the tasks' scenes that no report may replace
-  std::function<void()> prepare;     ///< if set, it is called before this process renders
+  std::function<void(const Records&, const Monitor&)> prepare;  ///< if set, it is called before this process renders
   GroupHooks groups;
 };
 

@@ -4,7 +4,6 @@
 #include "compare/leeway.h"
 #include "io/image/frame_files.h"
 #include "io/image/image_file.h"
-#include "io/outputs.h"
 #include "io/scene/read_settings.h"
 #include "render/aovs.h"
 #include "render/darkness.h"
@@ -25,22 +24,24 @@ struct PendingComparison {
   std::shared_ptr<const Image> test;
   std::optional<Encoding> encoding;
   Criteria criteria;
-  std::set<Path> inputs;
+  Guard guard;
+  std::optional<Destination> report;
+  std::optional<Destination> diff;
 };
 
 PendingComparison prepare(const ImageInput& test, const CompareOptions& options, const Monitor& monitor) {
   PendingComparison pending{.test_name = name_of(test), .encoding = encoding_option(options.encoding)};
   if (options.depth_scale && !options.aov) throw InputError{"--depth-scale needs --aov depth or --aov distance"};
-  pending.test = load_any_image(test, pending.inputs);
-  pending.criteria = criteria_for(options.match, *pending.test, pending.inputs, monitor);
+  pending.test = load_any_image(test, pending.guard);
+  pending.criteria = criteria_for(options.match, *pending.test, pending.guard, monitor);
   return pending;
 }
 
-void check_outputs(const CompareOptions& options, const std::set<Path>& inputs) {
-  check_report(options.match.report, inputs);
+void plan_outputs(const CompareOptions& options, PendingComparison& pending) {
+  pending.report = plan_report(options.match.report, pending.guard);
   if (!options.diff) return;
   format_for(*options.diff, {}, false);
-  refuse_to_replace(*options.diff, inputs, "--diff");
+  pending.diff = pending.guard.given(*options.diff, "--diff");
 }
 
 /// What the image is held against.
@@ -100,8 +101,8 @@ Verdict conclude(const PendingComparison& pending, PairedReference reference, co
   if (options.aov) verdict.report.conditions.push_back("--aov " + *options.aov);
   add_comparison(pictures, comparison, pending.criteria, verdict);
   if (reference.stage != nullptr) add_breakdown(break_down(*reference.stage->scene, zones, comparison), verdict);
-  if (options.diff) write_picture(*options.diff, heat_map(pictures.reference, comparison), Encoding::srgb);
-  write_report(options.match.report, verdict, pictures, comparison, {reference.image.get(), pending.test.get()});
+  if (pending.diff) write_picture(*pending.diff, heat_map(pictures.reference, comparison), Encoding::srgb);
+  write_report(pending.report, verdict, pictures, comparison, {reference.image.get(), pending.test.get()});
   return verdict;
 }
 
@@ -110,9 +111,9 @@ Verdict conclude(const PendingComparison& pending, PairedReference reference, co
 Verdict compare_with_scene(const OpenScene& scene, const ImageInput& test, const CompareOptions& options,
                            const Monitor& monitor) {
   PendingComparison pending = prepare(test, options, monitor);
-  LoadedScene loaded = load_scene(at_size_of(*pending.test, scene), monitor);
-  pending.inputs.merge(loaded.findings.files);
-  check_outputs(options, pending.inputs);
+  const LoadedScene loaded = load_scene(at_size_of(*pending.test, scene), monitor);
+  protect_scene(pending.guard, loaded.findings);
+  plan_outputs(options, pending);
   const Stage stage = build_stage(loaded.scene, scene, monitor);
   PairedReference reference =
       options.aov ? pair_buffers(stage, *options.aov, options, pending) : pair_colors(stage, pending, monitor);
@@ -133,8 +134,8 @@ Verdict compare_with_reference(const ImageInput& reference, const SceneOptions& 
                      " is an image, and --aov, --shift and --shadow-slack need a scene for the reference"};
   PendingComparison pending = prepare(test, options, monitor);
   pending.criteria.shift = 0;
-  const std::shared_ptr<const Image> image = load_any_image(reference, pending.inputs);
-  check_outputs(options, pending.inputs);
+  const std::shared_ptr<const Image> image = load_any_image(reference, pending.guard);
+  plan_outputs(options, pending);
   return conclude(
       pending,
       {.name = name_of(reference), .pictures = pair_up(*image, *pending.test, pending.encoding), .image = image},

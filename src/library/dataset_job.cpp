@@ -39,13 +39,14 @@ BatchPlan plan_dataset(const DatasetOptions& options) {
   const Tasks tasks{dataset->model_count() * views,
                     [dataset, views](std::size_t i) { return dataset->task(i / views, static_cast<int>(i % views)); },
                     [views](std::size_t i) { return i / views; }};
-  return {
-      .tasks = tasks,
-      .title = options.output,
-      .home = options.output,
-      .command = dataset_command(options),
-      .prepare = std::bind_front(&Dataset::write_summary, dataset),
-      .groups = {std::bind_front(&Dataset::remove_poses, dataset), std::bind_front(&Dataset::write_poses, dataset)}};
+  return {.tasks = tasks,
+          .title = options.output,
+          .home = options.output,
+          .command = dataset_command(options),
+          .inputs = {options.scene.value_or("")},
+          .prepare = [dataset](const Records& records,
+                               const Monitor& monitor) { warn_of(dataset->prepare(records), monitor); },
+          .groups = {std::bind_front(&Dataset::open_model, dataset), std::bind_front(&Dataset::write_poses, dataset)}};
 }
 
 }  // namespace lambent

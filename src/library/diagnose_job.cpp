@@ -128,13 +128,13 @@ void add_clues_to(Verdict& verdict, const Clues& clues, const std::string& probe
 
 Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const MatchOptions& options,
                        const Monitor& monitor) {
-  std::set<Path> inputs;
-  const std::shared_ptr<const Image> pixels = load_image(image, inputs);
-  const Criteria criteria = criteria_for(options, *pixels, inputs, monitor);
+  Guard guard;
+  const std::shared_ptr<const Image> pixels = load_image(image, guard);
+  const Criteria criteria = criteria_for(options, *pixels, guard, monitor);
   const OpenScene sized = with_options(scene, {.size = fmt::format("{}x{}", pixels->width, pixels->height)});
-  LoadedScene loaded = load_scene(sized, monitor);
-  inputs.merge(loaded.findings.files);
-  check_report(options.report, inputs);
+  const LoadedScene loaded = load_scene(sized, monitor);
+  protect_scene(guard, loaded.findings);
+  const std::optional<Destination> report = plan_report(options.report, guard);
 
   const auto with_sets = [&](std::span<const std::string> assignments) {
     SceneOptions more;
@@ -164,7 +164,7 @@ Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const Ma
   if (!diagnosis.explained) add_clues_to(verdict, diagnosis.clues, probe_command(scene, diagnosis.clues));
   add_comparison(diagnosis.pictures, comparison, criteria, verdict);
   if (!diagnosis.explained) add_breakdown(diagnosis.clues.breakdown, verdict);
-  write_report(options.report, verdict, diagnosis.pictures, comparison);
+  write_report(report, verdict, diagnosis.pictures, comparison);
   return verdict;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "io/outputs.h"
+#include "io/writing.h"
 #include "library/fit_report.h"
 #include "library/saving.h"
 #include "library/verdict.h"
@@ -29,12 +30,12 @@ Image without_alpha(const Image& image) {
 }
 
 std::vector<FitTarget> load_fit_targets(const std::optional<ImageInput>& target, const FitOptions& options,
-                                        std::set<Path>& inputs, const Monitor& monitor) {
+                                        Guard& guard, const Monitor& monitor) {
   if (target.has_value() == options.views.has_value()) throw InputError{"give either a target or --views"};
   std::vector<FitTarget> targets =
-      target ? std::vector{FitTarget{load_image(*target, inputs)}} : load_views(*options.views, inputs, monitor);
+      target ? std::vector{FitTarget{load_image(*target, guard)}} : load_views(*options.views, guard, monitor);
   for (FitTarget& one : targets) {
-    PixelMask mask = load_mask(options.mask, *one.image, inputs);
+    PixelMask mask = load_mask(options.mask, *one.image, guard);
     for (std::size_t i = 0; i < mask.size(); ++i) mask[i] = mask[i] && counts(one.mask, i);
     if (options.mask) one.mask = std::move(mask);
   }
@@ -116,7 +117,7 @@ void save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
   SaveRequest request;
   for (MaterialFile& file : material_files) {
     file.material = fitted.scene.materials[file.index];
-    if (may_overwrite || !find_same_file(file.file, files.loaded.findings.files)) {
+    if (may_overwrite || !input_of(files, file.file)) {
       request.material_files.push_back(std::move(file));
     } else {
       warn_of_keeping(file.file.string() + " is left as it was");
@@ -133,8 +134,8 @@ void save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
 
 void fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, const FitOptions& options,
                const Monitor& monitor, const std::function<void(const FitResult&)>& found) {
-  std::set<Path> inputs;
-  std::vector<FitTarget> targets = load_fit_targets(target, options, inputs, monitor);
+  Guard guard;
+  std::vector<FitTarget> targets = load_fit_targets(target, options, guard, monitor);
   const bool ignores_alpha = std::ranges::all_of(targets, [](const auto& one) { return has_unused_alpha(*one.image); });
   for (FitTarget& one : targets) {
     if (ignores_alpha) one.image = std::make_shared<const Image>(without_alpha(*one.image));
@@ -149,8 +150,8 @@ void fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
   const std::vector<std::size_t> materials =
       freedom ? selection.materials : materials_among(check_paths(problem, selection.paths));
 
-  inputs.insert(loaded.findings.files.begin(), loaded.findings.files.end());
-  check_report(options.report, inputs);
+  protect_scene(guard, loaded.findings);
+  const std::optional<Destination> report = plan_report(options.report, guard);
   const auto files = options.output || options.save ? std::optional{read_scene_files(sized)} : std::nullopt;
   std::vector<MaterialFile> material_files;
   if (options.output && files) {
@@ -167,9 +168,9 @@ void fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
   const Json json = fit_json(fitted, verdict);
   found({json, fit_text(fitted)});
   if (!reproduces(fitted.misfit)) monitor.warn({.message = verdict.finding + "; " + verdict.advice});
-  if (options.report) {
-    write_file(*options.report,
-               extension_of(*options.report) == ".html" ? fit_page(problem, fitted, verdict, monitor) : to_text(json));
+  if (report) {
+    write_file(*report,
+               extension_of(report->path()) == ".html" ? fit_page(problem, fitted, verdict, monitor) : to_text(json));
   }
   if (files) save_fit(*files, std::move(material_files), fitted, options, monitor);
 }

@@ -71,19 +71,19 @@ Path read_picture_path(const Value& value) {
 
 /// Null if it is optional and left out.
 std::shared_ptr<const Image> load_frame_picture(std::span<const std::optional<ImageInput>> given, std::size_t index,
-                                                const Value& path, std::set<Path>& inputs) {
-  if (index < given.size() && given[index]) return load_image(*given[index], inputs);
+                                                const Value& path, Guard& guard) {
+  if (index < given.size() && given[index]) return load_image(*given[index], guard);
   if (!path) return nullptr;
-  return path.blame([&] { return load_image(read_picture_path(path), inputs); });
+  return path.blame([&] { return load_image(read_picture_path(path), guard); });
 }
 
 }  // namespace
 
-std::vector<FitTarget> load_views(const ViewsInput& input, std::set<Path>& inputs, const Monitor& monitor) {
+std::vector<FitTarget> load_views(const ViewsInput& input, Guard& guard, const Monitor& monitor) {
   constexpr std::size_t most_pixels = std::size_t{1} << 30U;
   const auto* file = std::get_if<Path>(&input);
   const Views views = file != nullptr ? Views{read_json_file(*file)} : std::get<Views>(input);
-  if (file != nullptr) inputs.insert(*file);
+  if (file != nullptr) guard.protect(*file);
   const Value layout{views.layout};
   const std::vector<Value> frames = layout["frames"].elements();
   if (frames.empty()) layout["frames"].fail_expecting("a list of frames, each with file_path and transform_matrix");
@@ -92,12 +92,12 @@ std::vector<FitTarget> load_views(const ViewsInput& input, std::set<Path>& input
   for (const Value& frame : frames) {
     if (monitor.stop.stop_requested()) throw Cancelled{};
     refuse_distortion(frame, layout);
-    const auto image = load_frame_picture(views.images, targets.size(), frame["file_path"], inputs);
+    const auto image = load_frame_picture(views.images, targets.size(), frame["file_path"], guard);
     if (!image) frame["file_path"].fail_expecting("the name of a picture");
     pixels += pixel_count(*image);
     if (pixels > most_pixels)
       frame.fail(fmt::format("the pictures pass the limit of {} pixels in all", most_pixels), "give fewer frames");
-    const auto mask = load_frame_picture(views.masks, targets.size(), frame["mask_path"], inputs);
+    const auto mask = load_frame_picture(views.masks, targets.size(), frame["mask_path"], guard);
     targets.push_back(
         {image, mask ? frame.blame([&] { return mask_of(*mask, *image); }) : PixelMask{},
          MatrixCamera{read_view_matrix(frame["transform_matrix"]), read_view_projection(frame, layout, *image)}});

@@ -15,7 +15,7 @@ struct Views {
 /// A transforms.json, or what a program hands over.
 using ViewsInput = std::variant<Path, Views>;
 
-/// Adds the files that it reads to `inputs`. Throws InputError.
-std::vector<FitTarget> load_views(const ViewsInput& input, std::set<Path>& inputs, const Monitor& monitor);
+/// The guard protects the files that it reads. Throws InputError.
+std::vector<FitTarget> load_views(const ViewsInput& input, Guard& guard, const Monitor& monitor);
 
 }  // namespace lambent

@@ -6,6 +6,7 @@
 
 #include "io/mesh/model.h"
 #include "io/scene/starters.h"
+#include "io/writing.h"
 
 namespace lambent {
 namespace {
@@ -46,7 +47,7 @@ void write_starter(const Path& scene, const std::optional<Path>& model, const st
   }
   std::string text = model ? scene_around(*model, scene, monitor) : starter_scene();
   if (schema) text.insert(text.find("\"version\""), fmt::format("\"$schema\": \"{}\",\n  ", file_address(*schema)));
-  write_file(scene, text);
+  write_file(Guard{}.chosen(scene, "the scene"), text);
 }
 
 }  // namespace lambent

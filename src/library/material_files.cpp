@@ -30,9 +30,7 @@ std::string mtl_name(const Material& material) {
 }
 
 /// The key in `texts` of a file that the scene uses, under whatever name or link; or else of a new file.
-Path text_key(const SceneFiles& files, const Path& file) {
-  return file_key(find_same_file(file, files.loaded.findings.files).value_or(file));
-}
+Path text_key(const SceneFiles& files, const Path& file) { return file_key(input_of(files, file).value_or(file)); }
 
 /// The folder of the model whose MTL file defines the material. Its maps are looked for there too.
 Path model_folder(const SceneFiles& files, const Material& material) {
@@ -70,7 +68,8 @@ Path extract_map(const Texture& map, const Path& file, Encoding encoding) {
   const bool is_float = map.image->format.type == ChannelType::float32;
   Path name = file.parent_path() /
               fmt::format("{}-{:.10}.{}", file.stem().string(), image_digest(map), is_float ? "tif" : "png");
-  write_image(name, *map.image, {is_float ? FileType::tiff : FileType::png, map.image->format}, encoding);
+  write_image(Guard{}.given(name, "the map"), *map.image,
+              {is_float ? FileType::tiff : FileType::png, map.image->format}, encoding);
   return name;
 }
 
@@ -166,7 +165,9 @@ void refuse_other_use(const SceneFiles& files, const MaterialFile& wanted) {
                                  wanted.file.string(), label_of(other)),
                      "choose another name"};
   }
-  refuse_to_replace(wanted.file, takes_from_it(material) ? std::set<Path>{} : files.loaded.findings.files, "-o");
+  Guard guard;
+  if (!takes_from_it(material)) protect_scene(guard, files.loaded.findings);
+  guard.given(wanted.file, "-o");
 }
 
 }  // namespace

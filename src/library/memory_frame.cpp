@@ -35,18 +35,16 @@ MemoryFrame render_to_memory(const OpenScene& scene, const OutputOptions& option
   auto [frames, aovs] =
       render_with_aovs(stage, variants, names, {.region = region, .progress = labelled(monitor, "rendered")});
   if (region.size == whole_image(image).size) warn_of(explain_darkness(stage, frames.tally), monitor);
-  return {std::move(frames.images[0]), std::move(frames.images[1]), std::move(aovs), image,
-          calibration_of(loaded.scene.camera, image, region)};
+  MemoryFrame frame{std::move(frames.images[0]), std::move(frames.images[1]), std::move(aovs), image,
+                    calibration_of(loaded.scene.camera, image, region)};
+  protect_scene(frame.guard, loaded.findings);
+  return frame;
 }
 
 void save_frame(const MemoryFrame& frame, const Path& file, OutputOptions options, const Monitor& monitor) {
   for (const Aov& aov : frame.aovs) options.aovs.push_back(aov.name);
-  check_aov_options(options);
-  Output output{.file = file,
-                .format = format_for(file, {}, frame.settings.transparent),
-                .encoding = frame.settings.encoding,
-                .aov_files = aov_files_for(file, options),
-                .depth_scale = options.depth_scale.value_or(default_depth_scale)};
+  Guard guard = frame.guard;
+  Output output = plan_output(frame.settings, file, options, guard);
   const FileType type = output.format.type;
   const Image& image = type == FileType::exr ? frame.linear : frame.pixels;
   if (type == FileType::png || type == FileType::tiff) output.format.pixels = image.format;

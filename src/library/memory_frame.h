@@ -13,6 +13,7 @@ struct MemoryFrame {
   std::vector<Aov> aovs;
   ImageSettings settings;
   Calibration camera;
+  Guard guard;  ///< of its scene's files
 };
 
 /// `options.bit_depth` is that of the pixels, 8 or 16. It reads and writes no image file of its own.

@@ -67,8 +67,8 @@ LoadedScene load_scene(const OpenScene& scene, const Monitor& monitor) {
   return loaded;
 }
 
-std::shared_ptr<const Image> load_image(const ImageInput& input, std::set<Path>& inputs) {
-  std::shared_ptr<const Image> image = load_any_image(input, inputs);
+std::shared_ptr<const Image> load_image(const ImageInput& input, Guard& guard) {
+  std::shared_ptr<const Image> image = load_any_image(input, guard);
   require_finite(*image, name_of(input));
   return image;
 }
@@ -78,10 +78,10 @@ std::string name_of(const ImageInput& image) {
   return file != nullptr ? file->string() : "image in memory";
 }
 
-std::shared_ptr<const Image> load_any_image(const ImageInput& input, std::set<Path>& inputs) {
+std::shared_ptr<const Image> load_any_image(const ImageInput& input, Guard& guard) {
   const auto* file = std::get_if<Path>(&input);
   if (file == nullptr) return std::get<std::shared_ptr<const Image>>(input);
-  inputs.insert(*file);
+  guard.protect(*file);
   return std::make_shared<const Image>(read_any_image(*file));
 }
 

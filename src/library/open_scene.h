@@ -61,11 +61,11 @@ inline Stage build_stage(const Scene& scene, const OpenScene& open, const Monito
 /// An image in a file, or one that a program holds.
 using ImageInput = std::variant<Path, std::shared_ptr<const Image>>;
 
-/// Adds its file, if it has one, to `inputs`.
-std::shared_ptr<const Image> load_image(const ImageInput& input, std::set<Path>& inputs);
+/// The guard protects its file, if it has one.
+std::shared_ptr<const Image> load_image(const ImageInput& input, Guard& guard);
 
 /// As `load_image`, but NaN and infinity are let through.
-std::shared_ptr<const Image> load_any_image(const ImageInput& input, std::set<Path>& inputs);
+std::shared_ptr<const Image> load_any_image(const ImageInput& input, Guard& guard);
 
 /// How a report calls it.
 std::string name_of(const ImageInput& image);

@@ -47,19 +47,21 @@ Json stats_json(const Stats& stats, double total, std::size_t trees_built, bool 
   return json;
 }
 
-/// A given name that would overwrite one of `inputs` is an error, and a default one steps aside.
-Path output_name(const Path& scene, const RenderOptions& options, int frame, const std::set<Path>& inputs) {
-  const std::string stem = scene_stem(scene) + (options.frames ? fmt::format("-{:04}", frame) : "");
-  Path name = options.output ? fill_frame(*options.output, frame) : stem + ".png";
-  for (int attempt = 1; !options.output && find_same_file(name, inputs); ++attempt) {
-    name = attempt == 1 ? stem + "-render.png" : fmt::format("{}-render-{}.png", stem, attempt);
-  }
-  refuse_to_replace(name, inputs, "-o");
-  if (options.stats) {
-    refuse_to_replace(*options.stats, inputs, "--stats");
-    refuse_to_replace(*options.stats, {name}, "--stats");
-  }
-  return name;
+/// The scene's stem, unless that or the name of an AOV beside it is taken.
+Path default_name(const std::string& stem, const OutputOptions& options, const Guard& guard) {
+  const auto is_free = [&](const Path& name) {
+    return guard.is_free(name) &&
+           std::ranges::all_of(aov_files_for(name, options), [&](const Path& aov) { return guard.is_free(aov); });
+  };
+  return is_free(stem + ".png") ? Path{stem + ".png"} : first_free_name(stem + "-render", ".png", is_free);
+}
+
+Output plan_frame(const OpenScene& scene, const Scene& values, const RenderOptions& options, int frame, Guard& guard) {
+  OutputOptions image = options.image;
+  image.aovs = resolve_aovs(values, image.aovs);
+  const std::string stem = scene_stem(scene.document.file) + (options.frames ? fmt::format("-{:04}", frame) : "");
+  const Path file = options.output ? Path{fill_frame(*options.output, frame)} : default_name(stem, image, guard);
+  return plan_output(values.image, file, image, guard);
 }
 
 /// Refuses what is wrong with the output's name before anything is loaded.
@@ -86,7 +88,7 @@ struct WrittenFrame {
 WrittenFrame write_after(std::shared_future<WrittenFrame>&& earlier, const Output& output, RenderedFrame rendered) {
   if (earlier.valid()) std::exchange(earlier, {}).wait();
   const Stopwatch watch;
-  return {output.file, write_frame(output, rendered.frame.image, std::move(rendered.aovs)), watch.seconds()};
+  return {output.file.path(), write_frame(output, rendered.frame.image, std::move(rendered.aovs)), watch.seconds()};
 }
 
 /// How many frames may wait to be written. A simple one renders faster than one thread compresses it.
@@ -97,15 +99,15 @@ std::size_t backlog_for(const Region& frame) {
 }
 
 LoadedScene load_noting_inputs(const OpenScene& scene, const Moment& moment, std::set<Path>& inputs) {
-  LoadedScene loaded{.findings = {.files = inputs}};
+  LoadedScene loaded{.findings = {.files = {scene.document.file}}};
   try {
     loaded.scene =
         read_scene(scene.document, moment, scene.caches->assets, scene.options.allow_missing, loaded.findings);
   } catch (const InputError&) {
-    inputs = loaded.findings.files;
+    inputs = input_paths(loaded.findings);
     throw;
   }
-  inputs = loaded.findings.files;
+  inputs = input_paths(loaded.findings);
   scene.caches->assets.trim(0);
   return loaded;
 }
@@ -125,7 +127,8 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
   // Frames are written while the next ones render, and the image module loads while the first one does.
   Stats stats;
   Stopwatch phase;
-  std::set<Path> missed;
+  Guard guard;
+  std::optional<Destination> stats_file;
   const std::future<void> loading = writes_only_png(options) ? std::future<void>{} : load_image_module_in_background();
   std::deque<std::shared_future<WrittenFrame>> writing;
   const auto finish_writing = [&](std::size_t most_left) {
@@ -138,13 +141,12 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
   };
   for (int done = 0; done < count; ++done) {
     const int number = range.first + done;
-    LoadedScene loaded =
+    const LoadedScene loaded =
         load_noting_inputs(scene, options.frames ? moment_of_frame(animation, number) : moment_of(scene), inputs);
-    const Output output = plan_output(loaded, output_name(scene.document.file, options, number, inputs), options.image);
+    if (done == 0) protect_scene(guard, loaded.findings);  // no file's name depends on the moment
+    const Output output = plan_frame(scene, loaded.scene, options, number, guard);
+    if (done == 0 && options.stats) stats_file = guard.given(*options.stats, "--stats");
     warn_of(loaded.findings.warnings, monitor);
-    for (const auto& [file, model] : loaded.findings.models) {
-      for (const auto& entry : model->missed) missed.insert(entry.first);
-    }
     stats.load += phase.lap();
 
     const Stage stage = build_stage(loaded.scene, scene, monitor);
@@ -159,10 +161,10 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     warn_of(rendered.warnings, monitor);
 
     finish_writing(backlog_for(output.region) - 1);
-    stats.files.push_back(output.file);
+    stats.files.push_back(output.file.path());
     stats.cameras.push_back(calibration_of(loaded.scene.camera, loaded.scene.image, output.region));
     if (options.image.aovs_as_png && std::ranges::any_of(output.aovs, is_length))
-      stats.depth_scale = output.depth_scale;
+      stats.depth_scale = output.depth_scale.step;
     // No more frames are written at a time than there are threads.
     std::shared_future<WrittenFrame> earlier;
     if (writing.size() >= thread_count()) earlier = writing[writing.size() - thread_count()];
@@ -170,9 +172,8 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     phase.lap();
   }
   finish_writing(0);
-  inputs.merge(missed);  // only now, since an output may take such a name
   Json json = stats_json(stats, total.seconds(), scene.caches->bvhs.trees_built(), options.frames.has_value());
-  if (options.stats) write_file(*options.stats, to_text(json));
+  if (stats_file) write_file(*stats_file, to_text(json));
   return json;
 }
 

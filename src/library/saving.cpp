@@ -5,7 +5,9 @@
 
 #include "io/bytes.h"
 #include "io/material_library.h"
+#include "io/outputs.h"
 #include "io/scene/starters.h"
+#include "io/writing.h"
 
 namespace lambent {
 namespace {
@@ -38,13 +40,11 @@ Texts edited(Texts texts, const Texts& as_read) {
 }
 
 void write_texts(const Texts& texts, SaveResult& result) {
+  Guard guard;
+  std::vector<NewContent> contents;
+  for (const auto& [file, text] : texts) contents.push_back({guard.edited(file), text});
+  write_files(contents);
   for (const auto& [file, text] : texts) {
-    require_writable(file);
-    // A file is written by replacing it, which its own permissions would not prevent.
-    if (access(file.c_str(), W_OK) != 0 && errno != ENOENT) fail_to_write(file, {errno, std::generic_category()});
-  }
-  for (const auto& [file, text] : texts) {
-    write_file(file, text);
     if (std::ranges::count(result.written, file) == 0) result.written.push_back(file);
   }
 }
@@ -108,19 +108,15 @@ void warn_of_losses(const SaveResult& result, const Monitor& monitor) {
 }
 
 Path free_scene_name(const SceneDocument& built_in) {
-  const auto numbered = [&](int number) {
-    return built_in.file.parent_path() /
-           fmt::format("{}-scene{}.json", scene_stem(built_in.file), number > 1 ? fmt::format("-{}", number) : "");
-  };
-  int number = 1;
-  for (std::error_code ignored; exists(symlink_status(numbered(number), ignored));) ++number;
-  return numbered(number);
+  return first_free_name(built_in.file.parent_path() / (scene_stem(built_in.file) + "-scene"), ".json",
+                         [](const Path& name) { return Guard{}.is_free(name); });
 }
 
 Path write_built_in_scene(const SceneDocument& built_in) {
   const Path subject = built_in.file.filename();
   Path file = free_scene_name(built_in);
-  write_file(file, is_model_file(subject) ? model_scene(subject, {}) : material_scene(subject));
+  write_file(Guard{}.chosen(file, "the scene"),
+             is_model_file(subject) ? model_scene(subject, {}) : material_scene(subject));
   return file;
 }
 

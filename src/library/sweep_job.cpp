@@ -23,7 +23,7 @@ struct Cell {
   std::vector<std::string> caption;
   Placeholders placeholders;
   Scene scene;
-  Path file;
+  std::optional<Destination> file;
   std::optional<double> rmse;  ///< against the target
 };
 
@@ -61,40 +61,39 @@ int column_count(std::span<const Axis> axes, std::optional<int> wanted) {
                                                                       : static_cast<int>(std::ceil(std::sqrt(count)))));
 }
 
-/// Reads the scene of each cell, and returns the files that they use.
-std::set<Path> load_cells(std::span<Cell> cells, const OpenScene& scene, const Monitor& monitor) {
+void load_cells(std::span<Cell> cells, const OpenScene& scene, Guard& guard, const Monitor& monitor) {
   std::set<Path> inputs;
   for (Cell& cell : cells) {
     LoadedScene loaded = load_scene(with_options(scene, {.sets = cell.sets}), monitor);
-    inputs.merge(loaded.findings.files);
+    inputs.merge(input_paths(loaded.findings));
     cell.scene = std::move(loaded.scene);
     if (cell.scene.image.transparent != cells[0].scene.image.transparent)
       throw InputError{"image.transparent cannot vary within one sheet"};
   }
-  return inputs;
+  for (const Path& input : inputs) guard.protect(input);
 }
 
-void name_cell_files(std::span<Cell> cells, const std::string& pattern, const Path& sheet,
-                     const std::set<Path>& inputs) {
-  std::set<Path> names{sheet.lexically_normal()};
+void name_cell_files(std::span<Cell> cells, const std::string& pattern, std::optional<int> bits, Guard& guard) {
+  std::set<std::string> names;
   for (Cell& cell : cells) {
-    cell.file = fill_placeholders(pattern, cell.placeholders);
-    refuse_to_replace(cell.file, inputs, "--cells");
-    if (!names.insert(cell.file.lexically_normal()).second) {
-      throw InputError{fmt::format("--cells: two pictures would be written to {}", cell.file.string()),
+    const std::string name = fill_placeholders(pattern, cell.placeholders);
+    if (!names.insert(name).second) {
+      throw InputError{fmt::format("--cells: two pictures would be written to {}", name),
                        "put {index}, or {row} and {column}, in the name"};
     }
+    format_for(name, bits, false);
+    cell.file = guard.given(name, "--cells");
   }
 }
 
 /// `images` are the cells in the pixel format of the sheet, and serve if the files have the same.
 void write_cell_files(std::span<const Cell> cells, std::span<const Scene* const> scenes, std::span<const Image> images,
                       std::optional<int> bits, const Monitor& monitor) {
-  const FileFormat format = format_for(cells[0].file, bits, scenes[0]->image.transparent);
+  const FileFormat format = format_for(cells[0].file->path(), bits, scenes[0]->image.transparent);
   const std::vector<Image> others =
       format.pixels == images[0].format ? std::vector<Image>{} : render_cells(scenes, format.pixels, {}, monitor.stop);
   parallel_for(cells.size(), [&](std::size_t i) {
-    write_image(cells[i].file, others.empty() ? images[i] : others[i], format, scenes[i]->image.encoding);
+    write_image(*cells[i].file, others.empty() ? images[i] : others[i], format, scenes[i]->image.encoding);
   });
 }
 
@@ -122,7 +121,7 @@ Json sheet_json(const Path& sheet, const SheetLayout& layout, std::span<const Ce
     const Pixel corner = cell_corner(layout, index++);
     Json json{{"set", json_list(cell.sets, [](const Override& set) { return set.assignment; })},
               {"region", {corner.x, corner.y, cell.scene.image.width, cell.scene.image.height}},
-              {"file", cell.file.empty() ? Json{} : Json(cell.file.string())}};
+              {"file", cell.file ? Json(cell.file->path().string()) : Json{}}};
     if (cell.rmse) json["rmse"] = *cell.rmse;
     return json;
   };
@@ -135,17 +134,16 @@ Json sweep_sheet(const OpenScene& scene, const SweepOptions& options, const Moni
   std::vector<Axis> axes;
   std::ranges::transform(options.axes, std::back_inserter(axes), parse_axis);
   std::vector<Cell> cells = plan_cells(axes);
-  const Path file = options.output.value_or(scene_stem(scene.document.file) + "-sweep.png");
   std::future<void> module = load_image_module_in_background();
-  std::set<Path> inputs;
-  const std::shared_ptr<const Image> target = options.target ? load_image(*options.target, inputs) : nullptr;
-  inputs.merge(load_cells(cells, target ? at_size_of(*target, scene) : scene, monitor));
+  Guard guard;
+  const std::shared_ptr<const Image> target = options.target ? load_image(*options.target, guard) : nullptr;
+  load_cells(cells, target ? at_size_of(*target, scene) : scene, guard, monitor);
+  const auto is_free = [&](const Path& name) { return guard.is_free(name); };
+  const Path file = options.output ? Path{*options.output}
+                                   : first_free_name(scene_stem(scene.document.file) + "-sweep", ".png", is_free);
   const FileFormat format = format_for(file, options.bit_depth, cells[0].scene.image.transparent);
-  refuse_to_replace(file, inputs, "-o");
-  if (options.cells) {
-    name_cell_files(cells, *options.cells, file, inputs);
-    format_for(cells[0].file, options.bit_depth, false);
-  }
+  const Destination sheet = guard.given(file, "-o");
+  if (options.cells) name_cell_files(cells, *options.cells, options.bit_depth, guard);
 
   std::vector<const Scene*> scenes;
   Pixel largest{0};
@@ -161,7 +159,7 @@ Json sweep_sheet(const OpenScene& scene, const SweepOptions& options, const Moni
   for (std::size_t i = 0; i < cells.size(); ++i) captioned.push_back({&images[i], cells[i].caption});
   const std::string title =
       axes.size() == 1 ? axes[0].path : fmt::format("across: {}    down: {}", axes[0].path, axes[1].path);
-  write_image(file, make_sheet(layout, title, captioned), format, scenes[0]->image.encoding);
+  write_image(sheet, make_sheet(layout, title, captioned), format, scenes[0]->image.encoding);
   if (options.cells) write_cell_files(cells, scenes, images, options.bit_depth, monitor);
   Json json = sheet_json(file, layout, cells);
   if (target) json["best"] = best;

@@ -35,6 +35,12 @@ SceneFiles read_scene_files(const OpenScene& scene) {
   return files;
 }
 
+std::optional<Path> input_of(const SceneFiles& files, const Path& file) {
+  Guard guard;
+  protect_scene(guard, files.loaded.findings);
+  return guard.input_at(file);
+}
+
 void ValueEditor::write(const SceneValue& old, const Json& value) {
   Holder holder{scene_file(), split_path(old.path)};
   holder.steps.pop_back();

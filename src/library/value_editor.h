@@ -17,6 +17,9 @@ struct SceneFiles {
 
 SceneFiles read_scene_files(const OpenScene& scene);
 
+/// The file of the scene's that this name stands for, if any.
+std::optional<Path> input_of(const SceneFiles& files, const Path& file);
+
 /// A place that may hold values: an object in a JSON file, or a material of an MTL file.
 struct Holder {
   Path file;  ///< empty for a scene that is in no file

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "compare/flip.h"
-#include "io/outputs.h"
+#include "io/writing.h"
 
 namespace lambent {
 namespace {
@@ -97,12 +97,12 @@ ReportTable comparison_table(const Pairing& pictures, const Comparison& comparis
 
 }  // namespace
 
-PixelMask load_mask(const std::optional<ImageInput>& mask, const Image& masked, std::set<Path>& inputs) {
-  return mask ? mask_of(*load_image(*mask, inputs), masked) : PixelMask{};
+PixelMask load_mask(const std::optional<ImageInput>& mask, const Image& masked, Guard& guard) {
+  return mask ? mask_of(*load_image(*mask, guard), masked) : PixelMask{};
 }
 
-Criteria criteria_for(const MatchOptions& options, const Image& image, std::set<Path>& inputs, const Monitor& monitor) {
-  Criteria criteria{options.tolerance.value_or(one_level), options.max_pixels, load_mask(options.mask, image, inputs)};
+Criteria criteria_for(const MatchOptions& options, const Image& image, Guard& guard, const Monitor& monitor) {
+  Criteria criteria{options.tolerance.value_or(one_level), options.max_pixels, load_mask(options.mask, image, guard)};
   criteria.shift = options.shift.value_or(options.max_pixels ? 0 : default_shift);
   criteria.shadow_slack = options.shadow_slack.value_or(0);
   if (criteria.tolerance >= 1 && image.format.type != ChannelType::float32) {
@@ -112,12 +112,12 @@ Criteria criteria_for(const MatchOptions& options, const Image& image, std::set<
   return criteria;
 }
 
-void check_report(const std::optional<std::string>& report, const std::set<Path>& inputs) {
-  if (!report) return;
+std::optional<Destination> plan_report(const std::optional<std::string>& report, Guard& guard) {
+  if (!report) return std::nullopt;
   if (extension_of(*report) != ".json" && extension_of(*report) != ".html") {
     throw InputError{fmt::format("cannot tell a report's form from the name {}", *report), "end it in .json or .html"};
   }
-  refuse_to_replace(*report, inputs, "--report");
+  return guard.given(*report, "--report");
 }
 
 std::vector<std::string> conditions_of(const MatchOptions& options, const SceneOptions& scene) {
@@ -168,11 +168,11 @@ void add_breakdown(const Breakdown& breakdown, Verdict& verdict) {
   verdict.report.tables.push_back(std::move(table));
 }
 
-void write_report(const std::optional<std::string>& file, const Verdict& verdict, const Pairing& pictures,
+void write_report(const std::optional<Destination>& file, const Verdict& verdict, const Pairing& pictures,
                   const Comparison& comparison, const StoredImages& stored) {
   if (!file) return;
-  write_file(*file, extension_of(*file) == ".html" ? report_page(verdict.report, pictures, comparison, stored)
-                                                   : to_text(verdict.json));
+  write_file(*file, extension_of(file->path()) == ".html" ? report_page(verdict.report, pictures, comparison, stored)
+                                                          : to_text(verdict.json));
 }
 
 }  // namespace lambent

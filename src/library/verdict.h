@@ -22,13 +22,13 @@ struct Verdict {
   Report report;
 };
 
-/// Reads the mask, if there is one, and adds its file to `inputs`.
-PixelMask load_mask(const std::optional<ImageInput>& mask, const Image& masked, std::set<Path>& inputs);
+/// Reads the mask, if there is one, which the guard then protects.
+PixelMask load_mask(const std::optional<ImageInput>& mask, const Image& masked, Guard& guard);
 
-Criteria criteria_for(const MatchOptions& options, const Image& image, std::set<Path>& inputs, const Monitor& monitor);
+Criteria criteria_for(const MatchOptions& options, const Image& image, Guard& guard, const Monitor& monitor);
 
 /// Refuses a report that is neither .json nor .html, or that would replace an input.
-void check_report(const std::optional<std::string>& report, const std::set<Path>& inputs);
+std::optional<Destination> plan_report(const std::optional<std::string>& report, Guard& guard);
 
 /// The mask and the changes to the scene, as a report states them beside its verdict.
 std::vector<std::string> conditions_of(const MatchOptions& options, const SceneOptions& scene);
@@ -39,7 +39,7 @@ void add_comparison(const Pairing& pictures, const Comparison& comparison, const
 /// Adds the fields "zones" and "objects", and their table.
 void add_breakdown(const Breakdown& breakdown, Verdict& verdict);
 
-void write_report(const std::optional<std::string>& file, const Verdict& verdict, const Pairing& pictures,
+void write_report(const std::optional<Destination>& file, const Verdict& verdict, const Pairing& pictures,
                   const Comparison& comparison, const StoredImages& stored = {});
 
 }  // namespace lambent

@@ -150,7 +150,7 @@ TEST(Drafts, AFileIsWrittenThoughItsDraftIsRemoved) {
   std::atomic<bool> removed{false};
   const std::jthread other_batch{[&](const std::stop_token& stop) {
     while (!removed && !stop.stop_requested()) {
-      for (const Path& draft : drafts_in(folder.path())) removed = is_draft_of(draft, "a.png") && remove(draft);
+      for (const Path& draft : drafts_in(folder.path())) removed = remove_draft_of("a.png", draft);
     }
   }};
   EXPECT_TRUE(eventually([&] {

@@ -1,6 +1,7 @@
 #include <zlib.h>
 
 #include "io/image/image_file.h"
+#include "io/image/png.h"
 #include "support/models.h"
 
 namespace lambent {
@@ -50,7 +51,7 @@ TEST(Textures, AFloatImageIsLinearUnderAnyEncoding) {
   const Scratch folder;
   Image image = make_image(1, 1, {ChannelType::float32, Alpha::premultiplied});
   std::ranges::copy(std::array{0.125F, 0.25F, 2.0F, 0.5F}, pixel_at<float>(image, 0, 0));
-  write_image(folder / "map.exr", image, format_for("map.exr", {}, true), Encoding::linear);
+  write_image(anywhere(folder / "map.exr"), image, format_for("map.exr", {}, true), Encoding::linear);
   EXPECT_TRUE(near(texel_of(folder.read("map.exr"), Encoding::srgb), {0.25, 0.5, 4}));
 }
 
@@ -91,7 +92,7 @@ std::string exr_with(const Strings& channels) {
   const Scratch folder;
   std::vector<Plane> planes;
   for (const std::string& name : channels) planes.push_back({name, true, {1, 2, 3, 4}});
-  write_image(folder / "a.exr", {2, 2}, {FileType::exr}, Encoding::linear, planes);
+  write_image(anywhere(folder / "a.exr"), {2, 2}, {FileType::exr}, Encoding::linear, planes);
   return folder.read("a.exr");
 }
 
@@ -110,7 +111,7 @@ TEST(Textures, TwoChannelsWithoutAlphaAreRedAndGreen) {
 
 TEST(Textures, OnlyReadAnyImageLetsNanThrough) {
   const Scratch folder;
-  write_image(folder / "a.exr", {2, 1}, {FileType::exr}, Encoding::linear,
+  write_image(anywhere(folder / "a.exr"), {2, 1}, {FileType::exr}, Encoding::linear,
               std::vector<Plane>{{"Y", true, {1, std::nanf("")}}});
   EXPECT_TRUE(std::isnan(color_at(read_any_image(folder / "a.exr"), 1, 0).x));
   EXPECT_TRUE(contains(error_of([&] { read_image(folder / "a.exr"); }), "NaN"));
@@ -118,9 +119,9 @@ TEST(Textures, OnlyReadAnyImageLetsNanThrough) {
 
 TEST(Textures, AGreyPngHoldsItsLevels) {
   const Scratch folder;
-  write_grey_png(folder / "8.png", {2, 2}, 8, std::vector<std::uint16_t>{1, 2, 3, 4});
+  write_file(folder / "8.png", encode_grey_png({2, 2}, 8, std::vector<std::uint16_t>{1, 2, 3, 4}));
   EXPECT_EQ(digits_of(folder.read("8.png")), "12 34");
-  write_grey_png(folder / "16.png", {2, 1}, 16, std::vector<std::uint16_t>{0, 0x1234});
+  write_file(folder / "16.png", encode_grey_png({2, 1}, 16, std::vector<std::uint16_t>{0, 0x1234}));
   EXPECT_EQ(color_at(read_image(folder / "16.png"), 1, 0), Vec3{0x1234});
   EXPECT_EQ(folder.read("16.png").substr(24, 2), bytes_of<std::uint8_t>({16, grey}));
 }
@@ -146,7 +147,7 @@ TEST(Textures, NoFormatCutOffIsTakenForWhole) {
       draw(load_file(source_dir / "scenes/rotunda.json", {"image.width=64", "image.height=64"}).scene, bytes_format)
           .image;
   for (const char* name : {"a.png", "a.jpg", "a.tif", "a.ppm"}) {
-    write_image(folder / name, image, format_for(name, {}, false), Encoding::srgb);
+    write_image(anywhere(folder / name), image, format_for(name, {}, false), Encoding::srgb);
     const std::string bytes = folder.read(name);
     EXPECT_TRUE(
         contains(error_of([&] { decode_image(bytes.substr(0, bytes.size() * 3 / 4), name); }), "cannot read the image"))

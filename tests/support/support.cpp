@@ -147,7 +147,7 @@ std::string ppm(int width, int height, const std::vector<glm::ivec3>& pixels) {
 void write_png(const Path& file, const std::vector<Vec4>& pixels) {
   Image image = make_image(static_cast<int>(pixels.size()), 1, {ChannelType::uint16, Alpha::straight});
   for (int x = 0; x < image.width; ++x) store_values(image, {x, 0}, pixels[static_cast<std::size_t>(x)]);
-  write_image(file, image, {FileType::png, image.format}, Encoding::linear);
+  write_image(anywhere(file), image, {FileType::png, image.format}, Encoding::linear);
 }
 
 Process::Process(const Scratch& folder, Strings words) {

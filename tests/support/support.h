@@ -8,6 +8,7 @@
 
 #include "core/text.h"
 #include "io/scene/read_scene.h"
+#include "io/writing.h"
 #include "render/render.h"
 
 namespace lambent {
@@ -15,6 +16,9 @@ namespace lambent {
 using Strings = std::vector<std::string>;
 
 inline const Path source_dir = LAMBENT_SOURCE_DIR;
+
+inline Destination anywhere(const Path& file) { return Guard{}.given(file, "a test's file"); }
+inline void write_file(const Path& file, std::string_view bytes) { write_file(anywhere(file), bytes); }
 
 /// A folder that lasts as long as a test.
 class Scratch {

@@ -3,15 +3,16 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
-#include "io/image/image_file.h"
+#include "io/image/png.h"
 
 namespace lambent {
 namespace {
 
 constexpr double top_of_16_bits = 65535;
 
-/// Levels from 1 up stand for hits. Level 0 stands for a miss, and for a value that does not fit.
-std::optional<Diagnostic> write_counts(const Path& file, const Aov& aov, const Pixel& size, double depth_scale) {
+/// Levels from 1 up stand for hits, and level 0 for a miss alone.
+std::string encode_counts(const Aov& aov, const Pixel& size, const DepthScale& scale,
+                          std::vector<Diagnostic>& warnings) {
   const bool lengths = is_length(aov.name);
   std::vector<std::uint16_t> levels;
   levels.reserve(aov.planes[0].values.size());
@@ -19,35 +20,38 @@ std::optional<Diagnostic> write_counts(const Path& file, const Aov& aov, const P
   double most = -infinity;
   std::size_t misfits = 0;
   for (const double value : aov.planes[0].values) {
-    const double level = lengths ? std::round(value / depth_scale) : value + 1;
-    const bool fits = level >= 1 && level <= top_of_16_bits;
-    levels.push_back(fits ? static_cast<std::uint16_t>(level) : 0);
-    if (lengths ? std::isinf(value) : value < 0) continue;
-    misfits += fits ? 0 : 1;
+    const bool is_miss = lengths ? std::isinf(value) : value < 0;
+    const double level = lengths ? std::round(value / scale.step) : value + 1;
+    levels.push_back(is_miss ? 0 : static_cast<std::uint16_t>(std::clamp(level, 1.0, top_of_16_bits)));
+    if (is_miss) continue;
+    misfits += level == levels.back() ? 0 : 1;
     least = std::min(least, value);
     most = std::max(most, value);
   }
-  write_grey_png(file, size, 16, levels);
-  if (misfits == 0) return std::nullopt;
-  return Diagnostic{
-      .message = fmt::format("{} does not fit a 16-bit PNG: it runs from {:.4g} to {:.4g}, so 0 is written for {}",
-                             aov.name, least, most, counted(misfits, "pixel")),
-      .fix = lengths ? fmt::format("--depth-scale {} holds {:.4g} to {:.4g}; choose another, or write EXR", depth_scale,
-                                   depth_scale, depth_scale * top_of_16_bits)
-                     : "write EXR"};
+  if (misfits > 0) {
+    Diagnostic misfit{
+        .message = fmt::format("{} does not fit a 16-bit PNG: it runs from {:.4g} to {:.4g}", aov.name, least, most),
+        .fix = lengths ? fmt::format("--depth-scale {} holds {:.4g} to {:.4g}; give another, or write EXR", scale.step,
+                                     scale.step, scale.step * top_of_16_bits)
+                       : "write EXR"};
+    if (!lengths || !scale.is_given) throw InputError{misfit};
+    misfit.message += ", so the nearest level is written for " + counted(misfits, "pixel");
+    warnings.push_back(misfit);
+  }
+  return encode_grey_png(size, 16, levels);
 }
 
-void write_shares(const Path& file, const Aov& aov, const Pixel& size) {
+std::string encode_shares(const Aov& aov, const Pixel& size) {
   const bool fine = aov.planes[0].exact;
   const float top = fine ? top_of_16_bits : 255;
   std::vector<std::uint16_t> levels;
   levels.reserve(aov.planes[0].values.size());
   for (const float share : aov.planes[0].values)
     levels.push_back(static_cast<std::uint16_t>(std::lround(std::clamp(share, 0.0F, 1.0F) * top)));
-  write_grey_png(file, size, fine ? 16 : 8, levels);
+  return encode_grey_png(size, fine ? 16 : 8, levels);
 }
 
-void write_vectors(const Path& file, const Aov& aov, const Pixel& size, Encoding encoding) {
+std::string encode_vectors(const Aov& aov, const Pixel& size, Encoding encoding) {
   const bool is_light = aov.name.starts_with("light.");
   const bool is_normal = !is_light && aov.name.ends_with("normal");
   if (is_normal || aov.name == "uv" || aov.name == "barycentric") encoding = Encoding::linear;
@@ -55,25 +59,23 @@ void write_vectors(const Path& file, const Aov& aov, const Pixel& size, Encoding
   for (int i = 0; i < size.x * size.y; ++i) {
     Vec3 value = aov_value(aov, static_cast<std::size_t>(i));
     if (is_normal && value != Vec3{0}) value = (value + 1.0) / 2.0;
+    // A uv outside the unit square names the texel of a repeating map. One just outside is rounding.
+    if (aov.name == "uv")
+      value = glm::mix(value, glm::fract(value), glm::greaterThan(glm::abs(value - 0.5), Vec3{0.50001}));
     value = glm::clamp(value, 0.0, 1.0);
     store_values(image, {i % size.x, i / size.x},
                  {encode(value.x, encoding), encode(value.y, encoding), encode(value.z, encoding), 1});
   }
-  write_image(file, image, {FileType::png, image.format}, encoding);
+  return encode_png(image, encoding);
 }
 
 }  // namespace
 
-std::optional<Diagnostic> write_aov_png(const Path& file, const Aov& aov, const Pixel& size, double depth_scale,
-                                        Encoding encoding) {
-  if (aov.planes.size() > 1) {
-    write_vectors(file, aov, size, encoding);
-  } else if (is_length(aov.name) || (aov.name.ends_with("_id") && !aov.name.starts_with("mask."))) {
-    return write_counts(file, aov, size, depth_scale);
-  } else {
-    write_shares(file, aov, size);
-  }
-  return std::nullopt;
+std::string encode_aov_png(const Aov& aov, const Pixel& size, const DepthScale& scale, Encoding encoding,
+                           std::vector<Diagnostic>& warnings) {
+  if (aov.planes.size() > 1) return encode_vectors(aov, size, encoding);
+  const bool counts = is_length(aov.name) || (aov.name.ends_with("_id") && !aov.name.starts_with("mask."));
+  return counts ? encode_counts(aov, size, scale, warnings) : encode_shares(aov, size);
 }
 
 }  // namespace lambent

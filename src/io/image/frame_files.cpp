@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
-#include "io/image/aov_png.h"
 #include "io/image/image_file.h"
 #include "io/outputs.h"
 #include "render/darkness.h"
@@ -40,27 +39,26 @@ void check_aov_options(const OutputOptions& options) {
     throw InputError{"--depth-scale is for depths in a PNG", "add --aov-format png"};
 }
 
-Output plan_output(LoadedScene& loaded, const Path& file, OutputOptions options) {
-  const ImageSettings& image = loaded.scene.image;
+Output plan_output(const ImageSettings& image, const Path& file, const OutputOptions& options, Guard& guard) {
   check_aov_options(options);
-  options.aovs = resolve_aovs(loaded.scene, options.aovs);
   if (!options.aov_files.empty() && options.aov_files.size() != options.aovs.size())
     throw InputError{"each AOV needs a name of its own here", "name each once, and each light as light.NAME"};
-  Output output{file,
-                format_for(file, options.bit_depth, image.transparent),
+  const FileFormat format = format_for(file, options.bit_depth, image.transparent);
+  Output output{options.is_name_given ? guard.given(file, "the output") : guard.chosen(file, "the output"),
+                format,
                 image.encoding,
                 options.region ? parse_region(*options.region, image) : whole_image(image),
                 options.aovs,
-                aov_files_for(file, options),
-                options.depth_scale.value_or(default_depth_scale)};
-  refuse_to_replace(file, loaded.findings.files, "the output");
-  for (const Path& one : output.aov_files) refuse_to_replace(one, loaded.findings.files, "--aov");
-  if (image.transparent && output.format.pixels.alpha == Alpha::none) {
-    loaded.findings.warnings.push_back({.key = "image.transparent",
-                                        .message = "this file format has no alpha, so the background is drawn",
-                                        .fix = "write PNG, TIFF or EXR"});
-  }
+                {},
+                {options.depth_scale.value_or(options.usual_depth_scale), options.depth_scale.has_value()}};
+  for (const Path& one : aov_files_for(file, options)) output.aov_files.push_back(guard.chosen(one, "the AOV"));
   return output;
+}
+
+std::vector<Path> files_of(const Output& output) {
+  std::vector files{output.file.path()};
+  for (const Destination& file : output.aov_files) files.push_back(file.path());
+  return files;
 }
 
 RenderedFrame render_output(const Stage& stage, const Output& output, const Progress& progress) {
@@ -69,22 +67,32 @@ RenderedFrame render_output(const Stage& stage, const Output& output, const Prog
   RenderedFrame rendered{{std::move(frames.images[0]), frames.tally}, std::move(aovs)};
   if (output.region.size == whole_image(stage.scene->image).size)
     rendered.warnings = explain_darkness(stage, rendered.frame.tally);
+  if (stage.scene->image.transparent && output.format.pixels.alpha == Alpha::none) {
+    rendered.warnings.push_back({.key = "image.transparent",
+                                 .message = "this file format has no alpha, so the background is drawn",
+                                 .fix = "write PNG, TIFF or EXR"});
+  }
   return rendered;
 }
 
 std::vector<Diagnostic> write_frame(const Output& output, const Image& image, std::vector<Aov> aovs) {
   std::vector<Diagnostic> warnings;
+  const Pixel size{image.width, image.height};
+  std::vector<std::string> pngs(aovs.size());
+  for (std::size_t k = 0; k < output.aov_files.size(); ++k) {
+    if (extension_of(output.aov_files[k].path()) == ".png")
+      pngs[k] = encode_aov_png(aovs[k], size, output.depth_scale, output.encoding, warnings);
+  }
   std::vector<Plane> planes;
   for (std::size_t k = 0; k < aovs.size(); ++k) {
     Aov& aov = aovs[k];
     if (output.aov_files.empty()) {
       for (Plane& plane : aov.planes)
         planes.push_back({channel_name(aov, plane), plane.exact, std::move(plane.values)});
-    } else if (extension_of(output.aov_files[k]) == ".exr") {
-      write_image(output.aov_files[k], {image.width, image.height}, {FileType::exr}, Encoding::linear, aov.planes);
-    } else if (const auto warning = write_aov_png(output.aov_files[k], aov, {image.width, image.height},
-                                                  output.depth_scale, output.encoding)) {
-      warnings.push_back(*warning);
+    } else if (pngs[k].empty()) {
+      write_image(output.aov_files[k], {size.x, size.y}, {FileType::exr}, Encoding::linear, aov.planes);
+    } else {
+      write_file(output.aov_files[k], pngs[k]);
     }
   }
   write_image(output.file, image, output.format, output.encoding, planes);

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "io/guard.h"
+#include "io/image/aov_png.h"
 #include "io/image/format.h"
 #include "io/scene/read_scene.h"
 #include "render/aovs.h"
@@ -19,6 +21,8 @@ struct OutputOptions {
   bool aovs_as_png = false;
   std::optional<double> depth_scale;  ///< the length of one step in a PNG of depths
   std::vector<Path> aov_files;        ///< if not empty, a PNG's or an EXR's name for each of `aovs`
+  double usual_depth_scale = default_depth_scale;
+  bool is_name_given = true;  ///< the user chose the image's name, not Lambent
 };
 
 /// For "png" or "exr" in any letter case, whether it is the first. Throws InputError for another word.
@@ -26,13 +30,13 @@ bool is_png_format(std::string_view word);
 
 /// The options, held against a scene.
 struct Output {
-  Path file;
+  Destination file;
   FileFormat format;
   Encoding encoding;
   Region region;
   std::vector<std::string> aovs;
-  std::vector<Path> aov_files;  ///< one for each AOV, or none if they go into the image
-  double depth_scale = default_depth_scale;
+  std::vector<Destination> aov_files;  ///< one for each AOV, or none if they go into the image
+  DepthScale depth_scale;
 };
 
 /// The options' own names, or STEM.NAME.exr or .png beside the image for each AOV. None if the AOVs go into the image.
@@ -41,9 +45,12 @@ std::vector<Path> aov_files_for(const Path& image, const OutputOptions& options)
 /// Throws InputError if the options ask for AOVs in a form that cannot hold them, or give a scale that nothing uses.
 void check_aov_options(const OutputOptions& options);
 
-/// Throws InputError if the options do not suit the scene or a file that it uses would be replaced, and SystemError if
-/// a file cannot be written. It may add to the scene's warnings.
-Output plan_output(LoadedScene& loaded, const Path& file, OutputOptions options);
+/// Throws InputError if the options do not suit the image, and what the guard throws. `options.aovs` are as
+/// `resolve_aovs` gives them.
+Output plan_output(const ImageSettings& image, const Path& file, const OutputOptions& options, Guard& guard);
+
+/// The image, and then the files of its AOVs.
+std::vector<Path> files_of(const Output& output);
 
 struct RenderedFrame {
   Frame frame;
@@ -53,7 +60,8 @@ struct RenderedFrame {
 
 RenderedFrame render_output(const Stage& stage, const Output& output, const Progress& progress = {});
 
-/// Writes the image last. Returns warnings of values that do not fit their files. Throws SystemError.
+/// Writes the image last. Returns warnings of values that were clamped. Throws SystemError, or, before it has
+/// written anything, InputError for values that their file cannot hold.
 std::vector<Diagnostic> write_frame(const Output& output, const Image& image, std::vector<Aov> aovs);
 
 }  // namespace lambent

@@ -66,7 +66,7 @@ Image read_any_image(const Path& file) { return decode_any_image(read_file(file,
 
 Image read_image(const Path& file) { return decode_image(read_file(file, limits::asset_bytes), file.string()); }
 
-void write_image(const Path& file, const Image& image, const FileFormat& format, Encoding encoding,
+void write_image(const Destination& file, const Image& image, const FileFormat& format, Encoding encoding,
                  std::span<const Plane> planes) {
   if (format.type == FileType::png) return write_file(file, encode_png(image, encoding));
   const Codec& module = codec();
@@ -74,15 +74,11 @@ void write_image(const Path& file, const Image& image, const FileFormat& format,
   try {
     bytes = module.encode(image, format, encoding, planes);
   } catch (const std::system_error& error) {
-    fail_to_write(file, error.code());
+    fail_to_write(file.path(), error.code());
   } catch (const std::runtime_error& error) {
-    throw SystemError{fmt::format("cannot write {}: {}", file.string(), error.what())};
+    throw SystemError{fmt::format("cannot write {}: {}", file.path().string(), error.what())};
   }
   write_file(file, bytes);
-}
-
-void write_grey_png(const Path& file, const Pixel& size, int bits, std::span<const std::uint16_t> levels) {
-  write_file(file, encode_grey_png(size, bits, levels));
 }
 
 std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding) {
@@ -91,8 +87,8 @@ std::string encode_image(const Image& image, const FileFormat& format, Encoding 
 
 Image draw_text(const std::string& text, int height) { return codec().draw_text(text, height); }
 
-void write_picture(const Path& file, const Image& picture, Encoding encoding) {
-  const FileFormat format = format_for(file, {}, false);
+void write_picture(const Destination& file, const Image& picture, Encoding encoding) {
+  const FileFormat format = format_for(file.path(), {}, false);
   if (format.pixels.type == picture.format.type) return write_image(file, picture, format, encoding);
   Image linear = make_image(picture.width, picture.height, format.pixels);
   std::transform(pixel_at<std::uint8_t>(picture, 0, 0),

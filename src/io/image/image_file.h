@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "io/image/format.h"
+#include "io/writing.h"
 
 namespace lambent {
 
@@ -23,11 +24,8 @@ Image read_any_image(const Path& file);
 
 /// `encoding` is that of the pixels, for the file's colour tag. An EXR takes `planes` as further channels; with them,
 /// the image may have a size alone. Throws SystemError.
-void write_image(const Path& file, const Image& image, const FileFormat& format, Encoding encoding,
+void write_image(const Destination& file, const Image& image, const FileFormat& format, Encoding encoding,
                  std::span<const Plane> planes = {});
-
-/// Writes a PNG of one channel with 8 or 16 `bits` and no colour tag. `levels` go row by row. Throws SystemError.
-void write_grey_png(const Path& file, const Pixel& size, int bits, std::span<const std::uint16_t> levels);
 
 /// The bytes of a file of that format.
 std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding);
@@ -36,6 +34,6 @@ std::string encode_image(const Image& image, const FileFormat& format, Encoding 
 Image draw_text(const std::string& text, int height);
 
 /// Writes an 8-bit picture that is only to be looked at, in whatever format its name asks for.
-void write_picture(const Path& file, const Image& picture, Encoding encoding);
+void write_picture(const Destination& file, const Image& picture, Encoding encoding);
 
 }  // namespace lambent

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "core/limits.h"
+#include "io/guard.h"
 #include "io/image/codec.h"
 
 namespace lambent {
@@ -259,8 +260,10 @@ OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding 
     spec.attribute("compression", "jpeg:95");
     spec.attribute("jpeg:subsampling", "4:4:4");
   }
-  if (format.type == FileType::exr)
+  if (format.type == FileType::exr) {
     spec.attribute("compression", "zip:1");  // a fifth faster than the default, and hardly larger
+    spec.attribute("Software", std::string{own_mark});
+  }
   return spec;
 }
 

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "core/error.h"
+#include "io/guard.h"
 
 namespace lambent {
 namespace {
@@ -38,6 +38,11 @@ std::string png_bytes(spng_ihdr header, std::string_view pixels, std::optional<E
     check(spng_set_gama_int(png, static_cast<std::uint32_t>(std::lround(100'000 / gamma))));
     if (encoding->is_srgb) check(spng_set_srgb(png, 0));
   }
+
+  // The capital at the end of the chunk's name tells a program that edits the picture to drop it.
+  std::string mark{own_mark};
+  spng_unknown_chunk chunk{{'l', 'a', 'M', 'B'}, mark.size(), mark.data(), SPNG_AFTER_IHDR};
+  check(spng_set_unknown_chunks(png, &chunk, 1));
 
   check(spng_encode_image(png, pixels.data(), pixels.size(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE));
   std::size_t size = 0;

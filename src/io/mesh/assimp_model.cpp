@@ -8,6 +8,7 @@
 #include "core/transform.h"
 #include "io/mesh/assimp_materials.h"
 #include "io/mesh/collada.h"
+#include "io/mesh/companions.h"
 #include "io/mesh/polygons.h"
 
 namespace lambent {
@@ -92,6 +93,17 @@ Mat4 turn_upright(const aiScene& scene) {
   return up_axis == 2 && scene.mRootNode->mTransformation.IsIdentity() ? rotation({1, 0, 0}, -90) : Mat4{1};
 }
 
+void note_images(const aiScene& scene, const Path& file, Model& model) {
+  for (const aiMaterial* material : std::span{scene.mMaterials, scene.mNumMaterials}) {
+    for (const aiMaterialProperty* one : std::span{material->mProperties, material->mNumProperties}) {
+      aiString name;
+      if (std::string_view{one->mKey.C_Str()} == _AI_MATKEY_TEXTURE_BASE &&
+          material->Get(one->mKey.C_Str(), one->mSemantic, one->mIndex, name) == aiReturn_SUCCESS)
+        note_image(name.C_Str(), std::array{file.parent_path()}, model);
+    }
+  }
+}
+
 }  // namespace
 
 Model import_model(std::string bytes, const Path& file) {
@@ -100,6 +112,7 @@ Model import_model(std::string bytes, const Path& file) {
   Model model;
   const std::unique_ptr<const aiScene> scene = run_assimp(bytes, file, model);
   if (scene->mRootNode == nullptr) return model;
+  note_images(*scene, file, model);
   if (scene->HasAnimations()) model.not_drawn.insert("animations");
 
   NodeLayout layout{fixtures, model, std::vector<std::vector<Mat4>>(scene->mNumMeshes)};

@@ -77,6 +77,13 @@ std::string percent_decoded(std::string_view uri) {
   return text;
 }
 
+void note_image(std::string_view written, std::span<const Path> folders, Model& model) {
+  for (const std::string& name : std::set{std::string{written}, percent_decoded(written)}) {
+    const std::vector<Path> tried = find_companion(name, folders).tried;
+    model.image_paths.insert(tried.begin(), tried.end());
+  }
+}
+
 Search find_uri(std::string_view uri, const Path& model, MissedPaths& missed) {
   const std::array folders{model.parent_path()};
   const std::string decoded = percent_decoded(uri);

@@ -28,6 +28,9 @@ Diagnostic not_found(Place place, std::string_view what, std::string_view writte
 /// A URI's %20 and the like as the characters that they stand for.
 std::string percent_decoded(std::string_view uri);
 
+/// Adds the paths that a search for the image tries to the model's `image_paths`.
+void note_image(std::string_view written, std::span<const Path> folders, Model& model);
+
 // These add the paths that they miss to `missed`.
 
 /// As `find_companion`, beside `model`, for a relative URI. Some exporters do not escape theirs.

@@ -55,6 +55,7 @@ struct Model {
   std::shared_ptr<const Rig> rig;  ///< what the animations move
   std::vector<Path> files;         ///< those read besides the model itself, textures aside
   MissedPaths missed;
+  std::set<Path> image_paths;       ///< where any image that it names lies or is looked for, drawn or not
   std::vector<Diagnostic> missing;  ///< material libraries that were not found
   std::set<std::string> not_drawn;  ///< kinds of content that Lambent leaves out, such as "lines"
   std::vector<Diagnostic> warnings;

@@ -220,6 +220,20 @@ void skip_map_options(Scanner& scanner) {
   while (read_option(scanner, sampler, material)) continue;
 }
 
+void note_mtl_images(std::string_view text, const Path& file, const Path& model_folder, Model& model) {
+  static const std::set<std::string> others{"bump", "decal", "disp", "norm", "refl"};
+  for (Scanner scanner{text, file}; scanner.next_line();) {
+    const std::string keyword = lower_case(scanner.word());
+    if (!keyword.starts_with("map_") && !others.contains(keyword)) continue;
+    try {
+      skip_map_options(scanner);
+      note_image(scanner.name(), std::array{file.parent_path(), model_folder}, model);
+    } catch (const InputError&) {
+      continue;  // a statement that is not drawn need not be well formed
+    }
+  }
+}
+
 MtlLibrary parse_mtl(std::string_view text, const Path& file, const Path& model_folder) {
   const std::array folders{file.parent_path(), model_folder};
   Scanner scanner{text, file};

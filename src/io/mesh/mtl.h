@@ -24,6 +24,9 @@ using MtlLibrary = std::map<std::string, MtlMaterial, std::less<>>;
 /// Throws InputError.
 MtlLibrary parse_mtl(std::string_view text, const Path& file, const Path& model_folder);
 
+/// Calls `note_image` for each image that the text names, in any material and for any purpose.
+void note_mtl_images(std::string_view text, const Path& file, const Path& model_folder, Model& model);
+
 /// Moves the scanner from a map's keyword past its options, to its file's name.
 void skip_map_options(Scanner& scanner);
 

@@ -39,7 +39,9 @@ MtlLibrary read_libraries(Model& model, std::span<const std::string_view> lines,
       model.missed.merge(search.missed);
       if (search.found) {
         model.files.push_back(*search.found);
-        library.merge(parse_mtl(read_file(*search.found, limits::document_bytes), *search.found, folders[0]));
+        const std::string text = read_file(*search.found, limits::document_bytes);
+        library.merge(parse_mtl(text, *search.found, folders[0]));
+        note_mtl_images(text, *search.found, folders[0], model);
       } else {
         model.missing.push_back(not_found(scanner.place(name), "material library", name, search));
       }

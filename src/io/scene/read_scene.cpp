@@ -32,6 +32,19 @@ void refuse_endless_branching(const Scene& scene, const Value& max_depth) {
 
 }  // namespace
 
+std::set<Path> input_paths(const Findings& findings) {
+  std::set<Path> paths = findings.files;
+  for (const auto& [file, model] : findings.models) {
+    paths.insert(model->image_paths.begin(), model->image_paths.end());
+    for (const auto& missed : model->missed) paths.insert(missed.first);
+  }
+  return paths;
+}
+
+void protect_scene(Guard& guard, const Findings& findings) {
+  for (const Path& path : input_paths(findings)) guard.protect(path);
+}
+
 LoadedScene read_scene(const SceneDocument& document, const Moment& moment, AssetCache& assets, bool allow_missing) {
   LoadedScene loaded;
   loaded.scene = read_scene(document, moment, assets, allow_missing, loaded.findings);

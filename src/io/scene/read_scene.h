@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/document/scope.h"
+#include "io/guard.h"
 #include "io/scene/document.h"
 #include "io/scene/reading.h"
 #include "scene/scene.h"
@@ -11,6 +12,12 @@ struct LoadedScene {
   Scene scene;
   Findings findings;
 };
+
+/// The files that the scene names, and all paths at which its models look for one.
+std::set<Path> input_paths(const Findings& findings);
+
+/// Keeps the guard's job from writing at any of those.
+void protect_scene(Guard& guard, const Findings& findings);
 
 inline Moment moment_of_frame(const Animation& animation, int frame) { return {frame / animation.fps, 1.0 * frame}; }
 inline Moment moment_at(const Animation& animation, double seconds) { return {seconds, seconds * animation.fps}; }

@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "io/mesh/assimp_model.h"
+#include "io/mesh/companions.h"
 #include "io/mesh/gltf/compression.h"
 #include "io/mesh/gltf/gltf_animations.h"
 #include "io/mesh/gltf/gltf_materials.h"
@@ -92,6 +93,10 @@ Model parse_gltf(std::string bytes, const Path& file) {
   Model model;
   std::optional<GltfFile> gltf = open_gltf(bytes, file, model);
   if (!gltf) return import_model(std::move(bytes), file);
+  for (const tinygltf::Image& image : gltf->json.images) {
+    if (!image.uri.empty() && !image.uri.starts_with("data:"))
+      note_image(image.uri, std::array{file.parent_path()}, model);
+  }
   unpack_meshopt_views(*gltf);
   Rig rig{file};
   add_gltf_meshes(*gltf, add_gltf_nodes(*gltf, rig, model), rig, model);

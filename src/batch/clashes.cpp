@@ -1,0 +1,96 @@
+#include "batch/clashes.h"
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "core/text.h"
+
+namespace lambent {
+namespace {
+
+/// What is at stake if the pending tasks write their files.
+enum class Stake : std::uint8_t { nothing, earlier_outputs, anything };
+
+/// Whether a model that misses a texture may look for it there.
+bool is_searched(const Path& folder) {
+  std::error_code ignored;
+  const auto is_model = [](const Path& file) { return is_model_file(file) || extension_of(file) == ".mtl"; };
+  return std::ranges::any_of(std::filesystem::directory_iterator{folder / ".", ignored}, is_model) ||
+         equal_ignoring_case(folder.filename().native(), "textures");
+}
+
+Stake stake_of(const Tasks& tasks, std::span<const std::size_t> pending, const Records& records) {
+  std::unordered_set<std::string> folders;
+  Stake stake = Stake::nothing;
+  for (const std::size_t i : pending) {
+    const Task task = tasks[i];
+    for (const Path& file : files_of(task)) {
+      if (stamp_of(file).empty()) {
+        if (folders.insert(file.parent_path()).second && is_searched(file.parent_path())) return Stake::anything;
+      } else if (stamp_of(record_file(records, task.output)).empty()) {
+        return Stake::anything;
+      } else {
+        stake = Stake::earlier_outputs;
+      }
+    }
+  }
+  return stake;
+}
+
+/// One task for each set of files that the tasks may read. Overrides that hold only numbers name none.
+Tasks distinct_readers(const Tasks& tasks) {
+  std::unordered_set<std::size_t> seen;
+  std::vector<std::size_t> firsts;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const Task task = tasks[i];
+    std::string key = task.scene;
+    for (const Override& set : task.sets) {
+      const Json leaves = Json::parse(set.assignment.substr(set.assignment.find('=') + 1), nullptr, false).flatten();
+      if (!set.assignment.starts_with("camera") && !std::ranges::all_of(leaves, &Json::is_number))
+        key += set.assignment;
+    }
+    if (seen.insert(std::hash<std::string>{}(key)).second) firsts.push_back(i);
+  }
+  return select_tasks(tasks, std::move(firsts));
+}
+
+}  // namespace
+
+std::map<std::size_t, TaskResult> find_clashes(const Tasks& whole, const Tasks& own,
+                                               std::span<const std::size_t> pending, const Records& records,
+                                               const Survey& survey) {
+  const Stake stake = stake_of(own, pending, records);
+  const Tasks readers = stake == Stake::nothing ? Tasks{} : distinct_readers(whole);
+  if (readers.size() < 2) return {};  // each task guards what it reads itself
+
+  // For the sake of its own earlier pictures, a shard does not load the models of all others.
+  const bool trusts_any_record = stake == Stake::earlier_outputs && own.size() < whole.size();
+  std::set<std::string> inputs;
+  std::vector<std::size_t> unknown;
+  for (std::size_t i = 0; i < readers.size(); ++i) {
+    const Task task = readers[i];
+    const std::optional<Record> record = read_record(records, task.output);
+    if (record && (trusts_any_record || record->task == task_digest(records, task)) && !any_changed(record->inputs)) {
+      for (const auto& input : record->inputs) inputs.insert(input.first);
+    } else {
+      unknown.push_back(i);
+    }
+  }
+  inputs.merge(survey(select_tasks(readers, std::move(unknown))));
+
+  Guard guard;
+  for (const std::string& input : inputs) guard.protect(input);
+  std::map<std::size_t, TaskResult> clashes;
+  for (const std::size_t i : pending) {
+    for (const Path& file : files_of(own[i])) {
+      if (!guard.input_at(file)) continue;
+      clashes[i] =
+          failure(fmt::format("the output {} is a file that a task of this batch uses or looks for", file.string()),
+                  "choose another name, such as one in a folder of its own");
+    }
+  }
+  return clashes;
+}
+
+}  // namespace lambent
