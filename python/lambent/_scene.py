@@ -78,6 +78,7 @@ class Scene:
         Any list of numbers may be an array, which is copied. The options hold for all later calls.
         """
         self._core = _core.Scene(source, options)
+        self._core.defaults = {"threads": options.get("threads"), "progress": options.get("progress")}
 
     def __getitem__(self, path: str) -> Any:
         """The value in effect at a path of --set, which may be a default."""
@@ -117,5 +118,5 @@ def core_image(image: object) -> object:
 def core_scene(scene: Scene | Source, options: Options) -> _core.Scene:
     """A scene that is not open yet is opened for this call alone."""
     if not isinstance(scene, Scene):
-        scene = Scene(scene, allow_missing=options.get("allow_missing", False))
+        scene = Scene(scene, allow_missing=options.get("allow_missing", False), threads=options.get("threads"))
     return scene._core

@@ -49,9 +49,17 @@ void run_job(const Keywords& keywords, const std::function<void(const Monitor&)>
         .attr("warn")(python_text(trimmed(warning)), py::handle{PyExc_UserWarning}, callers_frame);
 }
 
+Keywords with_defaults(const Keywords& keywords, LiveScene& scene, std::initializer_list<const char*> keys) {
+  const py::object defaults = py::cast(&scene).attr("defaults");
+  const py::dict given;
+  for (const char* key : keys)
+    given[key] = keywords.object(key).is_none() ? defaults.attr("get")(key) : keywords.object(key);
+  return {given, {}};
+}
+
 void run_job(LiveScene& scene, const Keywords& keywords,
              const std::function<void(const OpenScene&, const Monitor&)>& job) {
-  run_job(keywords, [&](const Monitor& monitor) {
+  run_job(with_defaults(keywords, scene, {"threads", "progress"}), [&](const Monitor& monitor) {
     scene.use(keywords.scene_options(), [&](const OpenScene& open) { job(open, monitor); });
   });
 }

@@ -8,7 +8,10 @@ namespace lambent {
 /// the `progress` argument and looks for Ctrl-C; if either raises, the job is stopped. Its warnings become Python's.
 void run_job(const Keywords& keywords, const std::function<void(const Monitor&)>& job);
 
-/// As above, for a job on a scene under the keywords' options.
+/// Of the keywords `threads` and `progress`, those in `keys`: each as it is given, or else as the scene was given it.
+Keywords with_defaults(const Keywords& keywords, LiveScene& scene, std::initializer_list<const char*> keys);
+
+/// As `run_job`, for a job on a scene under the keywords' options.
 void run_job(LiveScene& scene, const Keywords& keywords,
              const std::function<void(const OpenScene&, const Monitor&)>& job);
 

@@ -24,14 +24,15 @@ std::unique_ptr<LiveScene> open_live(const py::handle source, const py::dict& ar
 
 void assign(LiveScene& scene, const py::handle values) {
   const std::vector<Override> sets = overrides_of(values);
-  run_job({{}, {}}, [&](const Monitor& monitor) { scene.set(sets, monitor); });
+  run_job(with_defaults({{}, {}}, scene, {"threads"}), [&](const Monitor& monitor) { scene.set(sets, monitor); });
 }
 
 py::object look_up_path(LiveScene& scene, const py::handle path) {
   const Node text = node_of(path, "", program_spot("path"));
   std::variant<Json, SharedArray> value;
-  run_job(scene, {{}, {}},
-          [&](const OpenScene& open, const Monitor&) { value = look_up_value(open, read_text(Value{text})); });
+  run_job(with_defaults({{}, {}}, scene, {"threads"}), [&](const Monitor&) {
+    scene.use({}, [&](const OpenScene& open) { value = look_up_value(open, read_text(Value{text})); });
+  });
   const auto* array = std::get_if<SharedArray>(&value);
   if (array == nullptr) return python_value(std::get<Json>(value));
   const auto view = [&](const auto& numbers) { return numpy_view(*array, numbers.data(), (*array)->shape); };
@@ -104,7 +105,7 @@ void bind_scene(py::module_& module) {
       .def("camera", [](const MemoryFrame& frame) { return as_printed(camera_json(frame.camera)); })
       .def("planes", planes_by_aov)
       .def("save", save_to);
-  py::class_<LiveScene>{module, "Scene"}
+  py::class_<LiveScene>{module, "Scene", py::dynamic_attr{}}
       .def(py::init(&open_live))
       .def("assign", assign)
       .def("look_up", look_up_path)

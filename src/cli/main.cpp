@@ -9,8 +9,20 @@
 namespace lambent {
 namespace {
 
+/// For an exception on a library's own thread, such as one that cannot start another.
+[[noreturn]] void end_after_failure() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::exception& error) {
+    print_diagnostic({.message = error.what(), .fix = "memory may have run out"}, Severity::error);
+    std::_Exit(system_failure);
+  }
+  std::abort();
+}
+
 ExitCode run(int argc, const char* const* argv) {
   try {
+    std::set_terminate(end_after_failure);
     end_cleanly_on_signals();
     if (argc == 2 && argv[1] == worker_argument) work_for_batch();
     const ExitCode code = run_command_line(argc, argv);

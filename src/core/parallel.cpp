@@ -33,17 +33,47 @@ void end_threads() {
   tbb::finalize(scheduler, std::nothrow);
 }
 
+/// How many of `wanted` threads, the caller among them, the system has room for. oneTBB ends the process if one of its
+/// own cannot start, so they are tried first. Each try takes twice what a stack and a heap of malloc's do, which leaves
+/// half of the memory for the work.
+int threads_with_room(int wanted) {
+  constexpr std::size_t room = std::size_t{2} * (4 + 64) << 20U;
+  static std::mutex turn;
+  static int known = 1;  // so many have had room
+  static bool is_full = false;
+  const std::scoped_lock lock{turn};
+  if (wanted <= known || is_full) return std::min(wanted, known);
+  static std::mutex held;
+  std::unique_lock hold{held};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, room);
+  std::vector<pthread_t> started;
+  const auto wait = [](void*) -> void* {
+    const std::scoped_lock released{held};
+    return nullptr;
+  };
+  for (pthread_t one{}; known + std::ssize(started) < wanted && pthread_create(&one, &attributes, wait, nullptr) == 0;)
+    started.push_back(one);
+  hold.unlock();
+  for (const pthread_t one : started) pthread_join(one, nullptr);
+  pthread_attr_destroy(&attributes);
+  known += static_cast<int>(started.size());
+  is_full = known < wanted;
+  return known;
+}
+
 }  // namespace
 
 void with_threads(int threads, const std::function<void()>& work) {
   [[maybe_unused]] static const int registered = pthread_atfork(end_threads, nullptr, nullptr);
   keep_threads();
   const auto most = static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-  tbb::task_arena{threads == 0 ? most : std::min(threads, most)}.execute(work);
+  tbb::task_arena{threads_with_room(threads == 0 ? most : std::min(threads, most))}.execute(work);
 }
 
 void with_process_threads(int threads, const std::function<void()>& work) {
-  if (threads == 0) threads = tbb::info::default_concurrency();
+  threads = threads_with_room(threads == 0 ? tbb::info::default_concurrency() : threads);
   const tbb::global_control limit{tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads)};
   tbb::task_arena{threads}.execute(work);
 }

@@ -6,6 +6,7 @@
 namespace lambent {
 
 /// Runs `work` so that the parallel loops in it, Embree's too, use `threads` threads; 0 means one for each core.
+/// It takes fewer if the system has no room for them.
 /// Other threads of the process are not affected, and the process may fork once no such work is running.
 void with_threads(int threads, const std::function<void()>& work);
 

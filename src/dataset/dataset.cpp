@@ -23,9 +23,9 @@ std::vector<Override> model_overrides(const SceneDocument& scene) {
   std::vector<Override> sets;
   if (node_at(scene, "objects") == nullptr) sets.push_back(dataset_override("objects=[]"));
   if (node_at(scene, "objects.model") == nullptr) {
-    sets.push_back(dataset_override(
-        fmt::format(R"(objects.{}={{"name": "model", "shape": "mesh", "fix_winding": true, "byte_colors": "srgb"}})",
-                    Value{scene.root}["objects"].elements().size())));
+    sets.push_back(
+        dataset_override(fmt::format(R"(objects.{}={{"name": "model", "shape": "mesh", "fix_winding": true}})",
+                                     Value{scene.root}["objects"].elements().size())));
   }
   std::vector<std::string> steps{R"({"normalize": 1})"};
   if (const Node* transform = node_at(scene, "objects.model.transform")) {

@@ -84,7 +84,7 @@ Destination Guard::given(const Path& file, std::string_view option) {
     std::error_code ignored;
     const std::string name = input->lexically_proximate(std::filesystem::current_path()).lexically_normal();
     throw InputError{
-        equivalent(*input, file, ignored)
+        equivalent(*input, real_path(file), ignored)
             ? fmt::format("{} {} would overwrite {}, which this command uses", option, file.string(), name)
             : fmt::format("{} {} would be taken for {}, which this command looks for", option, file.string(), name),
         "choose another name"};

@@ -2,6 +2,7 @@
 
 #include "render/contacts.h"
 #include "render/maps.h"
+#include "render/planes.h"
 
 namespace lambent {
 namespace {
@@ -27,6 +28,24 @@ Meeting meeting_at(const Stage& stage, const TracedRays& traced, const SurfacePo
 /// A smooth normal can send a ray to the wrong side of its triangle; it is folded back.
 Vec3 kept_to(const Vec3& side, const Vec3& direction) {
   return glm::dot(side, direction) < 0 ? glm::reflect(direction, side) : direction;
+}
+
+/// The differential of the ray that `bend(direction, normal)` makes of ray `i`. The surface's curvature spreads it.
+template <typename Bend>
+RayDifferential bent_differential(const Stage& stage, const TracedRays& traced, std::size_t i, const Meeting& at,
+                                  const Bend& bend) {
+  RayDifferential differential = differential_of(stage, traced, i);
+  for (RayStep& step : differential) {
+    const Neighbour before = neighbour_of(stage, traced, i, step, -1);
+    const Neighbour after = neighbour_of(stage, traced, i, step, 1);
+    const Vec3 turn = (smooth_normal(stage, traced.hits, i, after) - smooth_normal(stage, traced.hits, i, before)) *
+                      (at.entering ? 0.5 : -0.5);
+    const Vec3 spread = bend(unit_or_zero(after.direction), unit_or_zero(at.normal + turn)) -
+                        bend(unit_or_zero(before.direction), unit_or_zero(at.normal - turn));
+    // A neighbour that is past the critical angle has no direction, and the footprint is then as wide as can be.
+    step = {(after.position - before.position) / 2.0, std::isfinite(glm::length(spread)) ? spread / 2.0 : at.normal};
+  }
+  return differential;
 }
 
 void set_ray(Branch& branch, std::size_t i, const Vec3f& origin, const Vec3& direction) {
@@ -61,6 +80,9 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
   make_contacts(stage, traced, contacts);
   Branch reflected{branch.rays, {}, branch.bent, branch.depth + 1, true};
   Branch through{branch.rays, {}, branch.bent, branch.depth + 1, branch.in_mirror};
+  for (std::size_t i = 0; i < block_size && stage.has_mipmaps; ++i)
+    through.differentials.push_back(differential_of(stage, traced, i));
+  reflected.differentials = through.differentials;
   for (std::size_t i = 0; i < block_size; ++i) {
     if (traced.hits.shape[i] == no_shape) continue;
     const Material& material = stage.scene->materials[static_cast<std::size_t>(contacts.shading.material[i])];
@@ -70,16 +92,22 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
     if (opacity == 1 && material.mirror == Color{0}) continue;
 
     const Meeting at = meeting_at(stage, traced, contacts, i);
-    const Vec3 refracted = glm::refract(at.direction, at.normal, at.entering ? 1 / material.ior : material.ior);
+    const auto reflect = [](const Vec3& direction, const Vec3& normal) { return glm::reflect(direction, normal); };
+    const auto refract = [&](const Vec3& direction, const Vec3& normal) {
+      return glm::refract(direction, normal, at.entering ? 1 / material.ior : material.ior);
+    };
+    const Vec3 refracted = refract(at.direction, at.normal);
     const bool is_total = material.ior != 1 && !(glm::length(refracted) > 0);
     put(reflected.weight, i, weight * (Vec3f{glm::min(material.mirror, 1e18)} + (is_total ? 1 - opacity : 0)));
     put(through.weight, i, weight * (is_total ? 0 : 1 - opacity));
-    set_ray(reflected, i, get(contacts.return_origin, i), kept_to(at.geometric, glm::reflect(at.direction, at.normal)));
+    set_ray(reflected, i, get(contacts.return_origin, i), kept_to(at.geometric, reflect(at.direction, at.normal)));
+    if (stage.has_mipmaps) reflected.differentials[i] = bent_differential(stage, traced, i, at, reflect);
     if (material.ior == 1) {
       through.rays.near[i] = past_the_hit(traced, contacts, i);
     } else if (!is_total) {
       set_ray(through, i, get(contacts.shading.position, i) - Vec3f{at.geometric} * contacts.clearance[i],
               kept_to(-at.geometric, refracted));
+      if (stage.has_mipmaps) through.differentials[i] = bent_differential(stage, traced, i, at, refract);
     }
   }
   if (branch.depth == stage.scene->shading.max_depth) return;

@@ -10,7 +10,8 @@ struct Branch {
   Floats3 weight;
   std::array<bool, block_size> bent;  ///< it no longer comes straight from the camera
   int depth;
-  bool in_mirror;  ///< all of its rays have been reflected on their way
+  bool in_mirror;                              ///< all of its rays have been reflected on their way
+  std::vector<RayDifferential> differentials;  ///< only if the scene has mipmaps
 };
 
 Branch camera_branch(const Rays& rays);

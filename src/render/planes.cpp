@@ -5,25 +5,13 @@
 namespace lambent {
 namespace {
 
-/// The uv at which a ray meets the plane that touches the surface at hit `i`.
-Vec2 uv_on_plane(const Stage& stage, const Hits& hits, std::size_t i, std::size_t uv_set, const Vec3& origin,
-                 const Vec3& direction) {
+Vec2 uv_of(const Stage& stage, const Hits& hits, std::size_t i, std::size_t uv_set, const Neighbour& neighbour) {
   if (const auto hit = triangle_hit(stage, hits, i)) {
     const Attribute<Vec2f>* uvs = find_uvs(hit->mesh, uv_set);
-    if (uvs == nullptr) return Vec2{0};
-    const auto met = meet_plane(*hit, origin, direction);
-    return corner_values(*hit, *uvs) * (met ? met->weights : hit->weights);
+    return uvs == nullptr ? Vec2{0} : corner_values(*hit, *uvs) * neighbour.local;
   }
-  const Surface& surface = surface_at(stage, hits.shape[i]);
-  const Mat3 to_unit = glm::inverse(Mat3{surface.linear});
-  const Vec3 touch = get(hits.on_sphere, i);
-  const Vec3 from = to_unit * (origin - Vec3{surface.offset});
-  const Vec3 along = to_unit * direction;
-  const Vec3 point = from + along * (glm::dot(touch - from, touch) / glm::dot(along, touch));
-  const Vec2 middle = sphere_uv(touch);
-  if (!std::isfinite(glm::length(point))) return middle;
-  const Vec2 uv = sphere_uv(glm::normalize(point));
-  return {uv.x - std::round(uv.x - middle.x), uv.y};  // not across the seam
+  const Vec2 uv = sphere_uv(neighbour.local);
+  return {uv.x - std::round(uv.x - sphere_uv(get(hits.on_sphere, i)).x), uv.y};  // not across the seam
 }
 
 }  // namespace
@@ -68,18 +56,51 @@ Tangents tangents_at(const Stage& stage, const Hits& hits, std::size_t i, std::s
   return {first_edge * second.y - second_edge * first.y, second_edge * first.x - first_edge * second.x};
 }
 
+RayDifferential differential_of(const Stage& stage, const TracedRays& traced, std::size_t i) {
+  if (!traced.differentials.empty()) return traced.differentials[i];
+  const View& view = stage.view;
+  const Vec2 half_pixel = 1.0 / Vec2{stage.scene->image.width, stage.scene->image.height};  // the screen is 2 wide
+  return {{{view.origin.per_x * half_pixel.x, view.direction.per_x * half_pixel.x},
+           {view.origin.per_y * half_pixel.y, view.direction.per_y * half_pixel.y}}};
+}
+
+Neighbour neighbour_of(const Stage& stage, const TracedRays& traced, std::size_t i, const RayStep& step, double side) {
+  const Vec3 origin = Vec3{get(traced.rays.origin, i)} + step.origin * side;
+  const Vec3 direction = Vec3{get(traced.rays.direction, i)} + step.direction * side;
+  if (const auto hit = triangle_hit(stage, traced.hits, i)) {
+    const auto met = meet_plane(*hit, origin, direction);
+    const Vec3 weights = met ? met->weights : hit->weights;
+    return {direction, hit->corners * weights, weights};
+  }
+  const Surface& surface = surface_at(stage, traced.hits.shape[i]);
+  const Mat3 to_unit = glm::inverse(Mat3{surface.linear});
+  const Vec3 touch = get(traced.hits.on_sphere, i);
+  const Vec3 from = to_unit * (origin - Vec3{surface.offset});
+  const Vec3 along = to_unit * direction;
+  Vec3 point = from + along * (glm::dot(touch - from, touch) / glm::dot(along, touch));
+  if (!std::isfinite(glm::length(point))) point = touch;
+  return {direction, Mat3{surface.linear} * point + Vec3{surface.offset}, glm::normalize(point)};
+}
+
+Vec3 smooth_normal(const Stage& stage, const Hits& hits, std::size_t i, const Neighbour& neighbour) {
+  const Surface& surface = surface_at(stage, hits.shape[i]);
+  Vec3 normal = neighbour.local;
+  if (const auto hit = triangle_hit(stage, hits, i)) {
+    if (hit->mesh.normals.values.empty() || object_of(stage, surface).frequency == Frequency::flat) return Vec3{0};
+    normal = corner_values(*hit, hit->mesh.normals) * neighbour.local;
+  }
+  return unit_or_zero(Mat3{surface.normal_matrix} * normal);
+}
+
 UvSlopes uv_slopes(const Stage& stage, const TracedRays& traced, std::size_t i, std::size_t uv_set) {
-  // Across the pixel, from one side to the other. The screen is 2 wide and 2 high.
-  const auto across = [&](Vec3 ScreenField::*axis, int pixels) {
-    const auto at = [&](double step) {
-      return uv_on_plane(stage, traced.hits, i, uv_set,
-                         Vec3{get(traced.rays.origin, i)} + stage.view.origin.*axis * step,
-                         Vec3{get(traced.rays.direction, i)} + stage.view.direction.*axis * step);
+  const auto across = [&](const RayStep& step) {
+    const auto at = [&](double side) {
+      return uv_of(stage, traced.hits, i, uv_set, neighbour_of(stage, traced, i, step, side));
     };
-    return at(1.0 / pixels) - at(-1.0 / pixels);
+    return at(1) - at(-1);
   };
-  return {across(&ScreenField::per_x, stage.scene->image.width),
-          across(&ScreenField::per_y, stage.scene->image.height)};
+  const RayDifferential differential = differential_of(stage, traced, i);
+  return {across(differential[0]), across(differential[1])};
 }
 
 }  // namespace lambent

@@ -42,6 +42,22 @@ struct Tangents {
 /// At hit `i`; zero where there are no uvs of that set.
 Tangents tangents_at(const Stage& stage, const Hits& hits, std::size_t i, std::size_t uv_set);
 
+RayDifferential differential_of(const Stage& stage, const TracedRays& traced, std::size_t i);
+
+/// A ray beside ray `i`, where it meets the plane that touches the surface at that hit.
+struct Neighbour {
+  Vec3 direction;
+  Vec3 position;
+  Vec3 local;  ///< the weights of the triangle's corners, or the point on the unit sphere
+};
+
+/// The one that is `side` times the step away.
+Neighbour neighbour_of(const Stage& stage, const TracedRays& traced, std::size_t i, const RayStep& step, double side);
+
+/// The unit normal that the surface of hit `i` has at a neighbour, without its maps and towards its front. It is zero
+/// all over a flat triangle.
+Vec3 smooth_normal(const Stage& stage, const Hits& hits, std::size_t i, const Neighbour& neighbour);
+
 /// How uv changes over the screen at hit `i`.
 UvSlopes uv_slopes(const Stage& stage, const TracedRays& traced, std::size_t i, std::size_t uv_set);
 

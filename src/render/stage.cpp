@@ -35,6 +35,10 @@ View in_render_space(View view, const RenderSpace& space, double start) {
   return view;
 }
 
+bool has_mipmaps(const Material& material) {
+  return std::ranges::any_of(material.maps, [](const Texture& map) { return map.mipmaps != nullptr; });
+}
+
 bool culls_some(const Scene& scene) {
   return std::ranges::any_of(
       scene.materials, [&](const Material& material) { return back_faces_of(scene, material) == BackFaces::cull; });
@@ -56,6 +60,7 @@ Stage build_stage(const Scene& scene, BvhCache& cache, std::stop_token stop) {
               .start = start,
               .has_bounces = has_bounces(scene),
               .has_see_through = std::ranges::any_of(scene.materials, is_see_through),
+              .has_mipmaps = std::ranges::any_of(scene.materials, has_mipmaps),
               .has_spheres = std::ranges::any_of(scene.objects, [](const Object& object) { return !object.mesh; }),
               .culls = culls_some(scene),
               .may_have_doubled_faces = std::ranges::any_of(scene.objects, &Object::may_have_doubled_faces),
@@ -80,6 +85,7 @@ Stage build_stage(const Scene& scene, BvhCache& cache, std::stop_token stop) {
 Stage restage(Stage stage, const Scene& scene) {
   stage.scene = &scene;
   stage.culls = culls_some(scene);
+  stage.has_mipmaps = std::ranges::any_of(scene.materials, has_mipmaps);
   stage.view = in_render_space(view_of(scene.camera, aspect_of(scene.image)), stage.space, stage.start);
   return stage;
 }

@@ -31,6 +31,7 @@ struct Stage {
   double start;  ///< the view depth of render space's origin, in scene units
   bool has_bounces;
   bool has_see_through;
+  bool has_mipmaps;
   bool has_spheres;  ///< exact ones
   bool culls;        ///< the back faces of some material
   bool may_have_doubled_faces;

@@ -6,10 +6,20 @@
 
 namespace lambent {
 
+/// How a ray differs from the one that left the camera half a pixel further on.
+struct RayStep {
+  Vec3 origin;
+  Vec3 direction;
+};
+
+/// Across the screen, and up. Igehy, "Tracing Ray Differentials", 1999.
+using RayDifferential = std::array<RayStep, 2>;
+
 /// A block of camera rays, and what they met.
 struct TracedRays {
   Rays rays;
   Hits hits;
+  std::vector<RayDifferential> differentials;  ///< for mipmaps behind bounces; if empty, the camera's hold
 };
 
 /// Shading points, with what their shadow rays and texture lookups need.

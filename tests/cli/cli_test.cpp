@@ -107,7 +107,7 @@ TEST_F(Cli, BadUsageOrInputExits2AndLeavesTheEarlierOutput) {
   expect_refusal({"render", "wall.json", "--bit-depth", "32"}, "8 or 16");
   expect_refusal({"render", "wall.json", "--set", "ambient=-1"}, "ambient: must be at least 0");
   expect_refusal({"render", "wall.json", "--stats", "wall.json"}, "would overwrite");
-  expect_refusal({"render", "wall.json", "--stats", "wall.png"}, "would overwrite");
+  expect_refusal({"render", "wall.json", "-o", "wall.png", "--stats", "wall.png"}, "would overwrite");
   EXPECT_EQ(folder.list(), (Strings{"wall.json", "wall.png"}));
   EXPECT_EQ(folder.read("wall.png"), "earlier");
   EXPECT_EQ(folder.read("wall.json"), lit_wall);

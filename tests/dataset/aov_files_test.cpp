@@ -27,12 +27,24 @@ TEST_F(AovFiles, PngsHoldWholeNumbers) {
   EXPECT_EQ(folder.read("a.mask.png").substr(24, 2), (std::string{8, 0}));
 }
 
-TEST_F(AovFiles, ADepthThatDoesNotFitIsAMissAndAWarning) {
-  const Outcome outcome =
-      run({"render", "wall.json", "--aov", "depth", "--aov-format", "png", "--depth-scale", "0.00005"});
-  EXPECT_EQ(outcome.code, 0);
-  EXPECT_TRUE(contains(outcome.err, "0 is written for 48 pixels"));
-  EXPECT_TRUE(near(middle_color(read_image(folder / "wall.depth.png")), Vec3{0}, 0));
+TEST_F(AovFiles, AUvOutsideTheUnitSquareWrapsAround) {
+  const std::string mesh = R"(objects.0={"shape": "mesh", "positions": [[-50, -50, 0], [50, -50, 0], [0, 50, 0]],
+    "triangles": [[0, 1, 2]], "uvs": [[2.25, -0.25], [2.25, -0.25], [2.25, -0.25]]})";
+  ASSERT_EQ(run({"render", "wall.json", "--aov", "uv", "--aov-format", "png", "--set", mesh}).code, 0);
+  EXPECT_TRUE(near(middle_color(read_image(folder / "wall.uv.png")), Vec3{0.25, 0.75, 0} * 65535.0, 1));
+}
+
+TEST_F(AovFiles, ADepthThatDoesNotFitIsNeverAMiss) {
+  expect_refusal({"render", "wall.json", "--aov", "mask,depth", "--aov-format", "png", "--set", "camera.position.2=70"},
+                 "depth does not fit");
+  EXPECT_EQ(folder.list(), Strings{"wall.json"});
+  for (const auto& [scale, level] : {std::pair{"0.00005", 65535}, {"100", 1}}) {
+    const Outcome outcome =
+        run({"render", "wall.json", "--aov", "depth", "--aov-format", "png", "--depth-scale", scale});
+    EXPECT_EQ(outcome.code, 0);
+    EXPECT_TRUE(contains(outcome.err, "the nearest level is written for 48 pixels"));
+    EXPECT_TRUE(near(middle_color(read_image(folder / "wall.depth.png")), Vec3{1.0 * level}, 0));
+  }
   expect_refusal({"render", "wall.json", "--aov", "Position", "--aov-format", "png"}, "cannot hold");
   expect_refusal({"render", "wall.json", "--aov", "depth", "--depth-scale", "1"}, "add --aov-format png");
 }

@@ -25,6 +25,16 @@ const std::string collada_ell =
   <node id="eye"><translate>2 -2 2</translate><rotate>1 0 0 90</rotate><instance_camera url="#c"/><instance_light url="#l"/></node>
 </visual_scene></library_visual_scenes><scene><instance_visual_scene url="#w"/></scene></COLLADA>)";
 
+TEST_F(Collada, AnImageThatNamesNoFileIsPassedOver) {
+  for (const std::string source : {"<init_from></init_from>", "<init_from/>", "<init_from>\n </init_from>",
+                                   "<init_from><ref/></init_from>", "<init_from><!-- none --></init_from>", ""}) {
+    const std::string images = R"(<library_images><image id="i">)" + source + "</image></library_images>";
+    EXPECT_EQ(outline_of("a.dae", replaced(collada_ell, "<library_effects>", images + "<library_effects>")),
+              "##.. ##.. #### ####")
+        << source;
+  }
+}
+
 TEST_F(Collada, PhongValuesCarryOverAndNoneIsMadeUp) {
   EXPECT_EQ(outline_of("a.dae", collada_ell), "##.. ##.. #### ####");
   const Material material = scene_of("a.dae", collada_ell).scene.materials.at(0);

@@ -69,7 +69,7 @@ TEST_F(Ply, ColoursAsBytesOrFloatsOnVerticesOrFaces) {
   }
 }
 
-TEST_F(Ply, OnlyByteColoursAreDecodedOnRequestAndInTheBuiltInScene) {
+TEST_F(Ply, OnlyByteColoursAreDecodedAsTheSceneOrItsConventionHasIt) {
   const auto colored = [](std::string_view type, const std::string& values) {
     const std::string channels = fmt::format("float z\nproperty {0} red\nproperty {0} green\nproperty {0} blue", type);
     return replaced(replaced(ascii_ell, "float z", channels), " 0\n", " 0 " + values + "\n");
@@ -78,6 +78,15 @@ TEST_F(Ply, OnlyByteColoursAreDecodedOnRequestAndInTheBuiltInScene) {
   EXPECT_TRUE(near(color_at(picture_of("a.ply", colored("float", "1 0.5 0"), srgb), 0, 0), {1, 0.5, 0}));
   EXPECT_TRUE(near(color_at(picture_of("a.ply", colored("uchar", "255 128 0"), srgb), 0, 0), {1, 0.21586, 0}));
   EXPECT_TRUE(near(load_file(folder / "a.ply").scene.objects.at(0).mesh->colors.values.at(0), {1, 0.21586, 0}));
+  const auto green = [&](const Strings& sets) {
+    return scene_of("a.ply", colored("uchar", "255 128 0"), sets).scene.objects.at(0).mesh->colors.values.at(0).y;
+  };
+  EXPECT_NEAR(green({}), 128 / 255.0, 1e-5);
+  EXPECT_NEAR(green({"image.encoding=srgb"}), 0.21586, 1e-5);
+  EXPECT_NEAR(green({"image.encoding=2"}), 0.25196, 1e-5);
+  EXPECT_NEAR(green({"image.encoding=srgb", "objects.0.byte_colors=linear"}), 128 / 255.0, 1e-5);
+  EXPECT_NEAR(green({"image.encoding=srgb", "convention=opengl"}), 128 / 255.0, 1e-5);
+  EXPECT_NEAR(green({"convention=three.js"}), 0.21586, 1e-5);
 }
 
 TEST_F(Ply, PointsCloseUpAtTheirNaturalSize) {

@@ -68,3 +68,35 @@ def test_a_child_that_is_forked_after_a_render_renders_too(wall):
         child.start()
         child.join(60)
         assert child.exitcode == 0
+
+
+def test_a_scene_keeps_its_threads_and_progress():
+    script = """
+import os, time, lambent
+calls, others = [], []
+scene = lambent.Scene("library:gold", size=(256, 256), threads=1, progress=calls.append)
+calls.clear()
+before = len(os.listdir("/proc/self/task"))
+scene["ambient"] = 0.2
+assert scene["ambient"] and not calls
+frame = scene.render()
+assert calls[-1] == 1
+calls.clear()
+scene.render(progress=others.append)
+assert others and not calls
+assert lambent.compare(scene, frame)["match"] and calls
+time.sleep(0.3)
+assert len(os.listdir("/proc/self/task")) == before
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_frame_is_not_saved_over_its_scenes_texture(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lambent.Scene("library:gold").render(size=(4, 4)).save("map.png")
+    before = (tmp_path / "map.png").read_bytes()
+    frame = lambent.Scene("library:gold").render(size=(8, 8), set={"materials.gold.diffuse_map": "map.png"})
+    monkeypatch.chdir("/")
+    with pytest.raises(lambent.InputError, match="would overwrite"):
+        frame.save(tmp_path / "map.png")
+    assert (tmp_path / "map.png").read_bytes() == before

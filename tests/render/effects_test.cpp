@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "core/parallel.h"
 #include "fit/fit.h"
 #include "render/aovs.h"
@@ -25,6 +27,37 @@ const std::string green = R"("diffuse": [0, 1, 0])";
 
 int count_unlike(const Image& image, const Vec3& expected) {
   return count_pixels(image, [&](const Vec3& color) { return !near(color, expected); });
+}
+
+/// Stripes one texel wide, 64 to the unit on a pane of size 2 * `scale`. Level 0 has them whole, and level 1 is grey.
+std::string striped_pane(double z, double scale) {
+  return fmt::format(R"({{"shape": "quad", "size": {}, "transform": [{{"translate": [0, 0, {}]}}], "material":
+    {{"diffuse": 0, "emissive_map": {{"pixels": [[0, 1]], "filter": "trilinear", "scale": 64}}}}}})",
+                     2 * scale, z);
+}
+
+double contrast_of(const Image& image) {
+  double most = 0;
+  for (int x = 0; x < image.width; ++x) most = std::max(most, std::abs(color_at(image, x, 4).x - 0.5));
+  return most;
+}
+
+TEST(Effects, MipmapsFollowTheRaysThroughMirrorsAndGlass) {
+  // At the distance 20, a pixel is 2 * 20 * tan(1 degree) / 9 = 0.0776 wide. That is 1.24 texels of a pane of size 8.
+  const Strings narrow{R"(camera={"position": [0, 0, 0], "look_at": [0, 0, -1], "fov_y": 2})",
+                       "image.pixel_center=0.3"};
+  const Image direct = picture(facing(striped_pane(-20, 4)), narrow);
+  EXPECT_GT(contrast_of(direct), 0.2);
+  EXPECT_LT(contrast_of(direct), 0.5 * (1 - std::log2(1.24)) + 0.001);
+  const std::string mirror = pane(R"("diffuse": 0, "mirror": 1)", -8);
+  EXPECT_EQ(count_differing(picture(facing(mirror + "," + striped_pane(4, 4)), narrow), direct, 0.002), 0);
+  // Behind a flat face of index 2, what lies 24 further on is seen as if it were 12 further.
+  const std::string glass = pane(R"("diffuse": 0, "opacity": 0, "ior": 2)", -8);
+  EXPECT_EQ(count_differing(picture(facing(glass + "," + striped_pane(-32, 4)), narrow), direct, 0.02), 0);
+  // A ball spreads the rays, so it shows nothing but the last level.
+  const std::string ball = R"({"shape": "sphere", "radius": 4, "material": {"diffuse": 0, "mirror": 1},
+                               "transform": [{"translate": [0, 0, -12]}]})";
+  EXPECT_LT(contrast_of(picture(facing(ball + "," + striped_pane(4, 4)), narrow)), 1e-4);
 }
 
 TEST(Effects, ASampleIsTheSumThatTheFormatGives) {

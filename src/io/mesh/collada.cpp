@@ -130,6 +130,14 @@ std::string add_fixture(const ColladaElement& definition, ColladaFixtures& fixtu
   return fmt::format(R"(<node id="{0}" name="{0}"/>)", name);
 }
 
+/// Whether the tags start with an image or an init_from that names nothing, on which Assimp aborts.
+bool is_empty_source(std::span<const XmlTag> tags) {
+  if (tags[0].name != "image" && tags[0].name != "init_from") return false;
+  const auto is_blank = [](const XmlTag& tag) { return trimmed(tag.content).empty(); };
+  const std::span element = xml_element(tags);
+  return std::ranges::all_of(element.first(element.size() - 1), is_blank);
+}
+
 }  // namespace
 
 ColladaFixtures prepare_collada(std::string& text, const Path& file) {
@@ -153,6 +161,8 @@ ColladaFixtures prepare_collada(std::string& text, const Path& file) {
     if (kind == "camera" || kind == "light") {
       if (target != ids.end())
         rewritten += add_fixture({text, file, xml_element(tags.subspan(target->second))}, fixtures);
+      i += xml_element(tags.subspan(i)).size() - 1;
+    } else if (is_empty_source(tags.subspan(i))) {
       i += xml_element(tags.subspan(i)).size() - 1;
     } else if (!kind.empty() && target == ids.end()) {
       fail_at_tag({text, file}, tags[i], fmt::format("this refers to the {} {}, which the file lacks", kind, url));

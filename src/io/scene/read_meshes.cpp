@@ -201,11 +201,12 @@ std::shared_ptr<const Mesh> read_point_mesh(const std::shared_ptr<const PointClo
   return assets.mesh(fmt::format("points {} {}", fmt::ptr(points.get()), size), make, points);
 }
 
-std::shared_ptr<const Mesh> with_decoded_colors(const std::shared_ptr<const Mesh>& mesh, AssetCache& assets) {
-  if (mesh->colors.values.empty()) return mesh;
-  return changed(mesh, "decoded", assets, [](Mesh& copy) {
+std::shared_ptr<const Mesh> with_decoded_colors(const std::shared_ptr<const Mesh>& mesh, Encoding encoding,
+                                                AssetCache& assets) {
+  if (mesh->colors.values.empty() || encoding == Encoding::linear) return mesh;
+  return changed(mesh, fmt::format("decoded {} {}", encoding.is_srgb, encoding.gamma), assets, [&](Mesh& copy) {
     for (Vec3f& color : copy.colors.values) {
-      for (int c = 0; c < 3; ++c) color[c] = static_cast<float>(decode(color[c], Encoding::srgb));
+      for (int c = 0; c < 3; ++c) color[c] = static_cast<float>(decode(color[c], encoding));
     }
   });
 }

@@ -23,8 +23,9 @@ std::optional<std::size_t> read_animation_choice(const Value& value, std::span<c
 std::shared_ptr<const Mesh> read_point_mesh(const std::shared_ptr<const PointCloud>& points, const Value& object,
                                             AssetCache& assets);
 
-/// `mesh` with its vertex colours decoded from sRGB.
-std::shared_ptr<const Mesh> with_decoded_colors(const std::shared_ptr<const Mesh>& mesh, AssetCache& assets);
+/// `mesh` with its vertex colours decoded.
+std::shared_ptr<const Mesh> with_decoded_colors(const std::shared_ptr<const Mesh>& mesh, Encoding encoding,
+                                                AssetCache& assets);
 
 /// `mesh` with the object's `fix_winding` applied. Without that key, it warns of a mesh that needs it.
 std::shared_ptr<const Mesh> adjust_winding(const std::shared_ptr<const Mesh>& mesh, const Value& object,

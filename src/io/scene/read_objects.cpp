@@ -142,9 +142,10 @@ void add_model(ObjectReader& reader, const Value& value, const Inherited& own) {
                                                 ? std::vector(model->materials.size(), *own.material)
                                                 : reader.materials.add_model(*model, value["materials"], own.path);
   AssetCache& assets = reader.reading.assets;
-  const bool decodes = read_word<bool>(value["byte_colors"], {"linear", "srgb"}, false) && model->has_byte_colors;
+  const Encoding encoding = value["byte_colors"] ? Encoding{read_word<bool>(value["byte_colors"], {"linear", "srgb"})}
+                                                 : reader.reading.byte_colors;
   const auto colored = [&](const std::shared_ptr<const Mesh>& mesh) {
-    return decodes ? with_decoded_colors(mesh, assets) : mesh;
+    return model->has_byte_colors ? with_decoded_colors(mesh, encoding, assets) : mesh;
   };
   if (model->points) {
     Object object = own.settings;

@@ -15,7 +15,7 @@ Contents read_contents_at_time_zero(const Node& root, const Reading& reading) {
   Scope scope{root, {}};
   const Value value{root, &scope};
   Findings unheeded;
-  Reading quiet{reading.assets, unheeded, reading.encoding, true};
+  Reading quiet{reading.assets, unheeded, reading.encoding, true, reading.byte_colors};
   MaterialTable materials{value["materials"], quiet};
   return read_objects(value["objects"], Frequency::pixel, materials, quiet);
 }
@@ -63,7 +63,8 @@ Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache
   read_parameters(value, parameters_of(scene), scene.image.encoding);
   scene.fog = read_fog(value["fog"], convention, scene.image.encoding);
 
-  Reading reading{assets, findings, scene.image.encoding, allow_missing};
+  Reading reading{assets, findings, scene.image.encoding, allow_missing,
+                  convention.byte_colors.value_or(scene.image.encoding)};
   MaterialTable materials{value["materials"], reading};
   Contents contents = read_objects(value["objects"], scene.shading.frequency, materials, reading);
   scene.lights = read_lights(value["lights"], convention.light, scene, contents.models);

@@ -16,7 +16,7 @@ Mixing read_mixing(const Value& value, Mixing fallback) {
 }  // namespace
 
 Convention read_convention(const Value& value) {
-  if (!value) return {};
+  if (!value) return {.byte_colors = std::nullopt};
   // docs/rasterizers.md lists these.
   static const std::array<Convention, 6> conventions{{
       {.image = {.sample_y_up = true},
@@ -39,7 +39,8 @@ Convention read_convention(const Value& value) {
                    .unit_vertex_normals = true},
        .light = {.decay = 2, .range_fade = 2, .smooth_cone = true},
        .fog = {.form = FogForm::smoothstep, .mixing = Mixing::encoded},
-       .fog_by_density = FogForm::exp2},
+       .fog_by_density = FogForm::exp2,
+       .byte_colors = Encoding::srgb},
   }};
   Convention convention = conventions.at(
       read_word_index(value, {"opengl-fixed", "opengl", "vulkan", "direct3d9", "direct3d11", "three.js"}));

@@ -15,6 +15,7 @@ struct Convention {
   Handedness handedness = Handedness::right;
   bool clip_depth_from_zero = false;
   bool clip_y_down = false;
+  std::optional<Encoding> byte_colors = Encoding::linear;  ///< if empty, the image's encoding
 };
 
 Convention read_convention(const Value& value);

@@ -22,6 +22,7 @@ struct Reading {
   Findings& findings;
   Encoding encoding;
   bool allow_missing;
+  Encoding byte_colors;  ///< of a model's vertex colours that are integers, unless its object says
 };
 
 /// A material library or texture is missing: an error, or a warning if that is allowed.

@@ -1,0 +1,183 @@
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "batch/batch_support.h"
+
+namespace lambent {
+namespace {
+
+class Guarding : public ProgramTest {
+ protected:
+  /// NAME.obj, and NAME.mtl with the statements.
+  void write_model(const std::string& name, const std::string& statements) const {
+    folder.write(name + ".obj",
+                 fmt::format("mtllib {}.mtl\nusemtl a\n{}", Path{name}.filename().string(), one_triangle));
+    folder.write(name + ".mtl", "newmtl a\n" + statements + '\n');
+  }
+
+  [[nodiscard]] std::string default_name(Strings more = {}) const {
+    more.insert(more.begin(), {"render", "cup.obj", "--size", "8x8"});
+    return std::string{trimmed(run(more).out)};
+  }
+
+  [[nodiscard]] Outcome dataset(Strings more) const {
+    more.insert(more.begin(), "dataset");
+    more.insert(more.end(), {"--size", "8x8", "--samples", "1", "-o", "out"});
+    return run(more);
+  }
+
+  /// Those that a reader of the data set sees.
+  [[nodiscard]] std::string files_of_set(const Path& root = "out") const {
+    std::string names;
+    for (const auto& file : files_in(folder / root)) names += file.first.starts_with('.') ? "" : file.first + ' ';
+    return names;
+  }
+
+  const std::string photo = ppm(1, 1, {{1, 2, 3}});
+};
+
+TEST_F(Guarding, ADefaultNameReplacesOnlyLambentsOwnPictures) {
+  write_model("cup", "");
+  EXPECT_EQ(default_name({"--aov", "depth"}), "cup.png");
+  EXPECT_EQ(default_name({"--aov", "depth"}), "cup.png");
+  folder.write("cup.depth.exr", photo);
+  EXPECT_EQ(default_name({"--aov", "depth"}), "cup-render.png");
+  expect_refusal({"render", "cup.obj", "-o", "cup.png", "--aov", "depth"}, "that Lambent did not write");
+  for (const char* name : {"cup.png", "cup-render.png", "cup-sweep.png"}) folder.write(name, photo);
+  EXPECT_EQ(default_name(), "cup-render-2.png");
+  EXPECT_EQ(run_json({"sweep", "cup.obj", "--size", "8x8", "--vary", "ambient=0,1"})["file"], "cup-sweep-2.png");
+  for (const char* name : {"cup.png", "cup-render.png", "cup-sweep.png", "cup.depth.exr"})
+    EXPECT_EQ(folder.read(name), photo);
+}
+
+TEST_F(Guarding, NoOutputTakesANameThatAModelLooksFor) {
+  folder.write("textures/cup.png", photo);
+  for (const char* statement :
+       {"map_Kd cup.png", "map_Kd C:\\art\\CUP.PNG", "disp -mm 0 1 cup.png", "newmtl b\nmap_Ks cup.png"}) {
+    write_model("cup", statement);
+    EXPECT_EQ(default_name(), "cup-render.png") << statement;
+    expect_refusal({"render", "cup.obj", "-o", "Cup.png"}, "which this command looks for");
+    expect_refusal({"render", "cup.obj", "-o", "textures/cup.png"}, "would overwrite");
+  }
+  create_hard_link(folder / "textures/cup.png", folder / "hard.png");
+  create_symlink("textures/cup.png", folder / "soft.png");
+  for (const char* link : {"hard.png", "soft.png"})
+    expect_refusal({"render", "cup.obj", "-o", link}, "would overwrite");
+  EXPECT_EQ(folder.read("textures/cup.png"), photo);
+}
+
+TEST_F(Guarding, NoTaskWritesWhereAnotherReads) {
+  write_model("a", "map_Kd b.png");
+  write_model("b", "");
+  folder.write("jobs.json", R"({"jobs": [{"scene": "*.obj", "size": "8x8", "output": "{scene}.png"}]})");
+  for (const char* texture : {"textures/b.png", "b.png"}) {
+    folder.write(texture, photo);
+    const Json result = run_json({"batch", "jobs.json", "--force"}, 1);
+    EXPECT_EQ(result["rendered"], 1);
+    EXPECT_TRUE(contains(result["tasks"][1]["error"], "a task of this batch uses"));
+    EXPECT_EQ(run({"batch", "jobs.json", "--shard", "1/2"}).code, 1);
+    EXPECT_EQ(folder.read(texture), photo);
+    EXPECT_EQ(exists(folder / "b.png"), texture == std::string{"b.png"});
+  }
+}
+
+TEST_F(Guarding, ADataSetLeavesWhatItDidNotWrite) {
+  write_model("cup", "");
+  for (const char* name : {"out/cup/transforms.json", "out/cup/masks/0001.png", "out/dataset_info.json"}) {
+    folder.write(name, photo);
+    EXPECT_TRUE(contains(dataset({"cup.obj", "--views", "2"}).err, "that Lambent did not write")) << name;
+    EXPECT_EQ(files_of_set(), Path{name}.lexically_relative("out").string() + ' ');
+    remove_all(folder / "out");
+  }
+  for (const char* name : {"out/cup/sparse/0/images.txt", "out/cup/images/0007.png"}) folder.write(name, photo);
+  ASSERT_EQ(dataset({"cup.obj", "--views", "2"}).code, 0);
+  folder.write("out/cup/images/0001.png", photo);
+  ASSERT_EQ(dataset({"cup.obj", "--views", "1"}).code, 0);
+  EXPECT_EQ(files_of_set("out/cup"),
+            "depth/0000.png images/0000.png images/0001.png images/0007.png masks/0000.png sparse/0/images.txt "
+            "transforms.json ");
+}
+
+TEST_F(Guarding, ADataSetRemovesWhatItWroteForOtherCamerasAndModels) {
+  for (const char* name : {"m/a", "m/b", "other"}) write_model(name, "");
+  ASSERT_EQ(dataset({"m", "--views", "2", "--aov", "normal", "--layout", "colmap"}).code, 0);
+  copy(folder / "out", folder / "copy", std::filesystem::copy_options::recursive);
+  rename(folder / "out", folder / "first");
+  rename(folder / "copy", folder / "out");
+  const std::string first = files_of_set("first");
+  ASSERT_EQ(dataset({"other.obj", "--views", "1"}).code, 0);
+  remove(folder / "m/a.obj");
+  ASSERT_EQ(dataset({"m", "--views", "1", "--seed", "1"}).code, 0);
+  EXPECT_EQ(files_of_set(),
+            "b/depth/0000.png b/images/0000.png b/masks/0000.png b/transforms.json dataset_info.json "
+            "other/depth/0000.png other/images/0000.png other/masks/0000.png other/transforms.json ");
+  EXPECT_EQ(files_of_set("first"), first);
+
+  remove_all(folder / "out");
+  ASSERT_EQ(dataset({"m", "other.obj", "--views", "1", "--layout", "bop"}).code, 0);
+  ASSERT_EQ(dataset({"other.obj", "--views", "1", "--layout", "bop"}).code, 0);
+  EXPECT_FALSE(exists(folder / "out/train/000002"));
+}
+
+TEST_F(Guarding, ADataSetGoesOnWithoutItsRecords) {
+  write_model("cup", "");
+  for (const char* layout : {"nerf", "colmap", "bop"}) {
+    remove_all(folder / "out");
+    ASSERT_EQ(dataset({"cup.obj", "--views", "3", "--seed", "5", "--layout", layout}).code, 0);
+    remove_all(folder / "out/.lambent-records");
+    const Outcome again = dataset({"cup.obj", "--views", "3", "--seed", "5", "--layout", layout});
+    EXPECT_EQ(again.code, 0) << again.err;
+  }
+}
+
+TEST_F(Guarding, ADataSetsDepthScaleReachesItsFloorOrTheViewFails) {
+  write_model("cup", "");
+  for (const auto& [radius, code] : {std::pair{20, 0}, {2000, 1}}) {
+    folder.write("studio.json",
+                 fmt::format(R"({{"camera": {{"orbit": {{}}}}, "objects": [{{"shape": "disk", "radius": {},
+      "transform": [{{"rotate_x": -90}}, {{"translate": [0, -0.5, 0]}}]}}]}})",
+                             radius));
+    const Outcome outcome = run({"dataset", "cup.obj", "--scene", "studio.json", "--size", "4x200", "--samples", "1",
+                                 "--distance", "3", "--views", "4", "--upper-half", "-o", "out"});
+    EXPECT_EQ(outcome.code, code) << outcome.err;
+    EXPECT_EQ(Json::parse(folder.read("out/dataset_info.json"))["depth_scale"], 0.001);
+    EXPECT_EQ(exists(folder / "out/cup/transforms.json"), code == 0);
+  }
+}
+
+TEST_F(Guarding, SeveralFilesAreWrittenAllOrNoneAndKeepTheirModesAndLinks) {
+  const Path a = folder.write("a", "old a");
+  const Path b = folder.write("b", "old b");
+  create_hard_link(b, folder / "link");
+  ASSERT_EQ(chmod(a.c_str(), 0640), 0);
+  const uid_t owner = geteuid() == 0 ? 1234 : geteuid();
+  ASSERT_EQ(chown(a.c_str(), owner, getegid()), 0);
+  Guard guard;
+  const std::array contents{NewContent{guard.edited(a), "new a"}, NewContent{guard.edited(b), "new b"},
+                            NewContent{guard.given(folder / "c", "-o"), "c"}};
+  create_directories(folder / "c/in the way");
+  EXPECT_THROW(write_files(contents), SystemError);
+  EXPECT_EQ(folder.read("a") + folder.read("b"), "old aold b");
+  EXPECT_EQ(folder.list(), (Strings{"a", "b", "link", "wall.json"}));
+  remove_all(folder / "c");
+  write_files(contents);
+  EXPECT_EQ(folder.read("a") + folder.read("link") + folder.read("c"), "new anew bc");
+  struct stat status {};
+  ASSERT_EQ(stat(a.c_str(), &status), 0);
+  EXPECT_EQ(status.st_mode & 0777U, 0640);
+  EXPECT_EQ(status.st_uid, owner);
+}
+
+#ifndef __SANITIZE_ADDRESS__  // which needs terabytes of addresses
+TEST_F(Guarding, FewerThreadsStartWhereMemoryIsShort) {
+  const std::string line = fmt::format("ulimit -v 600000; exec {} render wall.json --size 800x600 --threads 200 --json",
+                                       shell_quoted(LAMBENT_PROGRAM));
+  const Outcome outcome = Process{folder, {"sh", "-c", line}}.wait();
+  ASSERT_EQ(outcome.code, 0) << outcome.err;
+  EXPECT_LT(Json::parse(outcome.out)["threads"], 10);
+}
+#endif
+
+}  // namespace
+}  // namespace lambent
