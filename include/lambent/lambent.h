@@ -84,9 +84,10 @@ class Frame {
 };
 
 struct MatchOptions {
-  std::optional<double> tolerance{};        ///< the most that a channel may differ, from 0 to 1; 1/255 if empty
-  std::optional<std::size_t> max_pixels{};  ///< how many pixels may be over it
+  std::optional<double> tolerance{};        ///< the most that a channel may differ, below 1; 1/255 if empty
+  std::optional<std::size_t> max_pixels{};  ///< how many pixels may be wrong
   std::filesystem::path report{};           ///< a .html or .json file to write
+  std::optional<double> shift{};            ///< as --shift, from 0 to 1 pixel; 1/16 if empty
 };
 
 struct Comparison {

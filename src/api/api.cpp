@@ -81,7 +81,10 @@ Comparison hold_against(LiveScene& scene, const ImageView& view, const MatchOpti
   run_job(control, [&](const Monitor& monitor) {
     if (!(options.tolerance.value_or(0) >= 0))
       throw lambent::InputError{"tolerance must be a number that is not negative"};
-    lambent::MatchOptions match{options.tolerance, options.max_pixels};
+    if (const double shift = options.shift.value_or(0); std::isnan(shift) || shift < 0 || shift > 1)
+      throw lambent::InputError{"shift must be from 0 to 1"};
+    lambent::MatchOptions match{
+        .tolerance = options.tolerance, .max_pixels = options.max_pixels, .shift = options.shift};
     if (!options.report.empty()) match.report = options.report.string();
     const ImageInput image =
         image_input(std::visit([&](const auto* first) { return array_of(first, view); }, view.data.first));

@@ -73,12 +73,12 @@ void add_mask(CLI::App& command, std::optional<ImageInput>& mask) {
 
 void add_match_options(CLI::App& command, MatchOptions& options) {
   add_fraction(command, "--tolerance", options.tolerance, limits::magnitude,
-               "The most that a channel may differ, from 0 to 1; by default 1/255")
+               "The most that a channel may differ, where white is 1; by default 1/255")
       ->type_name("E");
   add_number(command, "--max-pixels", options.max_pixels, std::size_t{0}, SIZE_MAX,
-             "How many pixels may be over it; by default a few stray ones");
+             "How many pixels may be wrong, in any shape; by default a few stray ones");
   add_fraction(command, "--shift", options.shift, 1,
-               "Excuse a pixel whose value the scene takes this near; by default 1/16, or 0 with --max-pixels")
+               "Excuse a pixel whose value the scene takes this near; by default 1/16")
       ->type_name("PIXELS");
   add_fraction(command, "--shadow-slack", options.shadow_slack, 100,
                "Excuse a band this wide on each side of shadows' edges")

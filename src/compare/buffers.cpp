@@ -14,10 +14,11 @@ namespace {
 /// How the values of an AOV are stored as integers.
 enum class Packing : std::uint8_t {
   unit,       ///< clamped to [0, 1]
+  uv,         ///< as `unit`, or the fractional part
   color,      ///< as `unit`, in the scene's encoding
   direction,  ///< (v + 1) / 2
   length,     ///< in steps of the depth scale
-  level,      ///< as they are
+  level,      ///< the id plus 1
   none
 };
 
@@ -29,13 +30,15 @@ struct BufferKind {
 
 BufferKind buffer_kind(const std::string& aov) {
   constexpr double half_float = 1e-3;  // twice the rounding of one
+  if (aov.starts_with("light.")) return {Packing::color, half_float, half_float};
+  if (aov.starts_with("mask") || aov == "barycentric" || aov == "alpha" || aov == "shadow")
+    return {Packing::unit, half_float / 2, half_float / 2};
+  if (aov == "uv") return {Packing::uv, half_float / 2, half_float / 2};
   if (aov == "depth" || aov == "distance") return {Packing::length, 0, half_float};
   if (aov == "window_depth") return {Packing::unit, 2e-6};
   if (aov == "position") return {Packing::none, 1e-5, half_float};
   if (aov.ends_with("normal")) return {Packing::direction, 2 * half_float};
   if (aov.ends_with("_id")) return {Packing::level, 0};
-  if (aov == "uv" || aov == "barycentric" || aov == "alpha" || aov == "shadow" || aov == "mask")
-    return {Packing::unit, half_float / 2, half_float / 2};
   return {Packing::color, half_float, half_float};
 }
 
@@ -50,7 +53,7 @@ constexpr Unpacking from_halved_direction{2, -1};
 Unpacking integer_unpacking(Packing packing, ChannelType type, double depth_scale) {
   if (packing == Packing::direction) return from_halved_direction;
   if (packing == Packing::length) return {top_level(type) * depth_scale};
-  return {packing == Packing::level ? top_level(type) : 1};
+  return packing == Packing::level ? Unpacking{top_level(type), -1} : Unpacking{};
 }
 
 /// One plane is shown as grey.
@@ -109,6 +112,7 @@ struct BufferRenderer {
   Packing packing;
   bool is_integer;
   std::optional<Vec4f> clear_value;
+  bool wraps = false;  ///< a value that is more than rounding outside [0, 1] leaves its fractional part
 
   [[nodiscard]] std::vector<Aov> render(const Stage& stage) const {
     return render_aovs(stage, std::array<std::string, 2>{aov, "object_id"}, whole_image(stage.scene->image));
@@ -117,7 +121,9 @@ struct BufferRenderer {
   [[nodiscard]] Vec4f value_at(const Scene& scene, std::span<const Aov> aovs, std::size_t pixel) const {
     if (clear_value && aov_value(aovs[1], pixel).x < 0) return *clear_value;
     Vec3 value = aov_value(aovs[0], pixel);
-    if (is_integer && (packing == Packing::unit || packing == Packing::color)) value = glm::clamp(value, 0.0, 1.0);
+    if (wraps) value = glm::mix(value, glm::fract(value), glm::greaterThan(glm::abs(value - 0.5), Vec3{0.50001}));
+    if (is_integer && (packing == Packing::unit || packing == Packing::uv || packing == Packing::color))
+      value = glm::clamp(value, 0.0, 1.0);
     for (int c = 0; c < 3 && is_integer && packing == Packing::color; ++c)
       value[c] = encode(value[c], scene.image.encoding);
     return as_pixel(value, aovs[0].planes.size());
@@ -155,11 +161,20 @@ BufferPairing pair_with_aov(const Stage& stage, const std::string& aov, const Im
       pictures = std::move(halved);
     }
   }
+  if (is_integer && kind.packing == Packing::uv) {
+    renderer.wraps = true;
+    Pairing wrapped{renderer.picture(scene, aovs),
+                    pictures.test,
+                    {"uvs outside 0 to 1 are expected as their fractional part, which is closer than clamping them"}};
+    renderer.wraps = total_difference(wrapped) < total_difference(pictures);
+    if (renderer.wraps) pictures = std::move(wrapped);
+  }
   if (is_integer && kind.packing == Packing::length)
     pictures.notes.push_back(
         fmt::format("one level is read as a distance of {}; --depth-scale decides it", depth_scale));
 
-  const bool is_averaged = kind.packing == Packing::color || aov == "alpha" || aov == "shadow" || aov == "mask";
+  const bool is_averaged =
+      kind.packing == Packing::color || aov == "alpha" || aov == "shadow" || aov.starts_with("mask");
   if (!is_averaged) renderer.clear_value = find_clear_value(scene, buffer, pictures.test, aovs[1]);
   if (Picture cleared = renderer.picture(scene, aovs);
       renderer.clear_value && cleared.pixels != pictures.reference.pixels) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <utility>
 
 namespace lambent {
@@ -21,6 +20,19 @@ bool has_steep_colors(const Picture& picture, const Pixel& pixel) {
 double tolerance_at(const Criteria& criteria, const Vec4f& reference) {
   const double size = max_component(glm::abs(Vec3{reference}));
   return criteria.tolerance + (std::isfinite(size) ? criteria.relative_tolerance * size : 0);
+}
+
+/// Whether two values differ by more than the tolerance and their rounding together.
+bool is_past_rounding(const Criteria& criteria, Vec4f reference, Vec4f test) {
+  if (glm::any(glm::isnan(reference)) || glm::any(glm::isnan(test))) return true;
+  if (criteria.rounding >= half_rounding) {
+    reference = glm::clamp(reference, -largest_half, largest_half);
+    test = glm::clamp(test, -largest_half, largest_half);
+  }
+  const Vec4f size = glm::min(glm::max(glm::abs(reference), glm::abs(test)), std::numeric_limits<float>::max());
+  const Vec4f error = glm::mix(glm::abs(reference - test), Vec4f{0}, glm::equal(reference, test));
+  const Vec4f left = glm::max(error - size * static_cast<float>(criteria.rounding), 0.0F);
+  return is_over(error_between(left, Vec4f{0}), tolerance_at(criteria, reference));
 }
 
 /// The pixels within `radius` of one of `marked`.
@@ -59,7 +71,7 @@ std::vector<bool> within_shift(const Picture& reference, const Picture& test, co
   for (std::size_t k = 0; k < over.size(); ++k) {
     const Vec4f& value = test.pixels[over[k]];
     const Vec4f nearest = glm::clamp(value, low[k], high[k]);
-    within.push_back(!is_over(error_between(value, nearest), tolerance_at(criteria, nearest)));
+    within.push_back(!is_past_rounding(criteria, nearest, value));
   }
   return within;
 }
@@ -80,30 +92,38 @@ void excuse(const Picture& reference, const Picture& test, const Criteria& crite
   }
 }
 
-/// Whether more than `most` of the pixels hang together, by sides or corners.
-bool has_blob(std::span<const std::size_t> pixels, const Pixel& size, std::size_t most) {
-  std::set<std::size_t> left{pixels.begin(), pixels.end()};
-  while (!left.empty()) {
-    std::vector<std::size_t> blob{left.extract(left.begin()).value()};
-    for (std::size_t k = 0; k < blob.size(); ++k) {
-      for_each_neighbour(size, pixel_number(size.x, blob[k]), [&](std::size_t other) {
-        if (left.erase(other) > 0) blob.push_back(other);
-      });
-    }
-    if (blob.size() > most) return true;
+std::size_t largest_blob(std::span<const std::size_t> pixels, const Pixel& size) {
+  PixelMask left(pixel_count(Region{.size = size}));
+  for (const std::size_t i : pixels) left[i] = true;
+  std::vector<std::size_t> blob;
+  const auto take = [&](std::size_t i) {
+    if (left[i]) blob.push_back(i);
+    left[i] = false;
+  };
+  std::size_t largest = 0;
+  for (const std::size_t first : pixels) {
+    blob.clear();
+    take(first);
+    for (std::size_t next = 0; next < blob.size();) for_each_neighbour(size, pixel_number(size.x, blob[next++]), take);
+    largest = std::max(largest, blob.size());
   }
-  return false;
+  return largest;
+}
+
+/// A line or a blob is a flaw wherever it lies, and so is a good part of a tiny picture.
+bool are_scattered(const Comparison& comparison) {
+  constexpr std::size_t most_together = 5;
+  constexpr std::size_t pixels_for_each = 25;
+  return comparison.largest_blob <= most_together && comparison.over.size() <= comparison.pixels / pixels_for_each;
 }
 
 constexpr std::size_t most_strays_off_edges = 3;
 
 /// Whether the wrong pixels are few enough to be samples that a rasterizer's rounding let fall on an edge's other side.
-bool are_strays(const Comparison& comparison, const PixelMask& edges) {
+bool are_strays(const Comparison& comparison) {
   constexpr std::size_t edge_pixels_for_each = 200;
-  const auto on_edges =
-      static_cast<std::size_t>(std::ranges::count_if(comparison.over, [&](std::size_t i) { return edges[i]; }));
-  return comparison.over.size() - on_edges <= most_strays_off_edges &&
-         on_edges <= comparison.edge_pixels / edge_pixels_for_each;
+  return comparison.over.size() - comparison.wrong_on_edges <= most_strays_off_edges &&
+         comparison.wrong_on_edges <= comparison.edge_pixels / edge_pixels_for_each;
 }
 
 /// The same once shifts have excused most of them. What is left of a right picture comes from corners that were snapped
@@ -113,14 +133,12 @@ bool are_strays_after_shifts(const Comparison& comparison, const PixelMask& edge
                              const Criteria& criteria) {
   constexpr std::size_t edge_pixels_for_each = 400;
   constexpr double faint_in_tolerances = 8;
-  constexpr std::size_t most_together = 5;
   const auto is_glaring = [&](std::size_t i) {
     return !edges[i] &&
            is_over(comparison.errors[i], faint_in_tolerances * tolerance_at(criteria, reference.pixels[i]));
   };
   return comparison.over.size() <= most_strays_off_edges + comparison.edge_pixels / edge_pixels_for_each &&
-         std::cmp_less_equal(std::ranges::count_if(comparison.over, is_glaring), most_strays_off_edges) &&
-         !has_blob(comparison.over, {reference.width, reference.height}, most_together);
+         std::cmp_less_equal(std::ranges::count_if(comparison.over, is_glaring), most_strays_off_edges);
 }
 
 /// One level of 255 or less is the first colour, and each next one is four times the error.
@@ -150,10 +168,14 @@ Comparison compare(const Picture& reference, const Picture& test, const Criteria
       result.nans.push_back(i);
     }
     if (error > result.max_error) std::tie(result.max_error, result.worst) = std::pair{error, pixel};
-    edges[i] = leeway.edges.empty() ? has_steep_colors(reference, pixel) : leeway.edges[i];
+    // Either of two images may be the flawed one, and a flaw must not count as its own edge.
+    edges[i] = leeway.edges.empty()
+                   ? has_steep_colors(reference, pixel) && (leeway.shifted || has_steep_colors(test, pixel))
+                   : leeway.edges[i];
     result.edge_pixels += edges[i] ? 1U : 0U;
     if (!is_over(error, tolerance_at(criteria, reference.pixels[i]))) continue;
-    result.over.push_back(i);
+    const bool is_rounded = criteria.rounding > 0 && !is_past_rounding(criteria, reference.pixels[i], test.pixels[i]);
+    (is_rounded ? result.excused_by_rounding : result.over).push_back(i);
     result.over_on_edges += edges[i] ? 1U : 0U;
   }
   const double values = 3 * static_cast<double>(result.pixels);
@@ -161,19 +183,20 @@ Comparison compare(const Picture& reference, const Picture& test, const Criteria
   result.rmse = std::sqrt(result.rmse / values);
   result.psnr = -20 * std::log10(result.rmse);
   excuse(reference, test, criteria, leeway, result);
-  if (criteria.max_pixels) {
-    result.match = result.over.size() <= *criteria.max_pixels;
-  } else {
-    result.match =
-        leeway.shifted ? are_strays_after_shifts(result, edges, reference, criteria) : are_strays(result, edges);
-  }
-  result.match = result.match && result.nans.empty();
+  for (const std::size_t i : result.over) result.wrong_on_edges += edges[i] ? 1U : 0U;
+  result.largest_blob = largest_blob(result.over, {test.width, test.height});
+  result.only_strays =
+      are_scattered(result) &&
+      (leeway.shifted ? are_strays_after_shifts(result, edges, reference, criteria) : are_strays(result));
+  result.match =
+      result.nans.empty() && (criteria.max_pixels ? result.over.size() <= *criteria.max_pixels : result.only_strays);
   return result;
 }
 
 std::vector<std::size_t> all_over(const Comparison& comparison) {
   std::vector<std::size_t> pixels = comparison.over;
-  for (const auto* excused : {&comparison.excused_by_shift, &comparison.excused_by_shadow_slack})
+  for (const auto* excused :
+       {&comparison.excused_by_rounding, &comparison.excused_by_shift, &comparison.excused_by_shadow_slack})
     pixels.insert(pixels.end(), excused->begin(), excused->end());
   return pixels;
 }

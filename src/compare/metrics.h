@@ -9,14 +9,21 @@ namespace lambent {
 
 inline constexpr double one_level = 1.0 / 255;
 
+// The share of a value by which storing it may change it. A float may also have been divided by its alpha.
+inline constexpr double half_rounding = 0x1p-11;
+inline constexpr double float_rounding = 0x1p-22;
+
+inline constexpr float largest_half = 65504;
+
 /// When two pictures match.
 struct Criteria {
   double tolerance = one_level;
-  std::optional<std::size_t> max_pixels;  ///< how many may be wrong; if empty, a few stray ones
+  std::optional<std::size_t> max_pixels;  ///< how many may be wrong, in any shape; if empty, a few stray ones
   PixelMask mask;
   double relative_tolerance = 0;  ///< this share of the reference's value is added to the tolerance
   double shift = 0;               ///< in pixels; this and the next need a scene for the reference
   double shadow_slack = 0;        ///< in pixels
+  double rounding = 0;            ///< the share of each channel that the images' types may have lost
 };
 
 /// Drivers may snap a triangle's corners to this share of a pixel, and so move its edges and all that lies on it.
@@ -51,17 +58,22 @@ struct Comparison {
   double psnr = infinity;
   double bias = 0;  ///< the mean of test - reference
   std::size_t pixels = 0;
-  std::size_t edge_pixels = 0;    ///< the leeway's, or else those whose 3 x 3 neighbours span more than 6 levels of 255
+  std::size_t edge_pixels = 0;    ///< the leeway's, or else those at which both pictures have steep colours
   std::size_t over_on_edges = 0;  ///< excused or not
   std::vector<std::size_t> over;  ///< the wrong pixels, in order: over the tolerance, and not excused
   std::vector<float> errors;      ///< for each pixel; 0 where it is masked
+  std::vector<std::size_t> excused_by_rounding;
   std::vector<std::size_t> excused_by_shift;
   std::vector<std::size_t> excused_by_shadow_slack;
   std::vector<std::size_t> nans;  ///< the pixels at which either picture has one
+  std::size_t wrong_on_edges = 0;
+  std::size_t largest_blob = 0;  ///< the most wrong pixels that hang together, by sides or corners
+  bool only_strays = true;       ///< the wrong pixels are few and scattered
 };
 
-/// A pixel over the tolerance is excused if it lies in the range of values that the reference takes within
-/// `criteria.shift`, or within `criteria.shadow_slack` of a shadow's edge. NaN is never excused and never matches.
+/// A pixel over the tolerance is excused if rounding accounts for it, if it lies in the range of values that the
+/// reference takes within `criteria.shift`, or if it is within `criteria.shadow_slack` of a shadow's edge. NaN is never
+/// excused and never matches. Without a leeway or a relative tolerance, the order of the pictures does not matter.
 Comparison compare(const Picture& reference, const Picture& test, const Criteria& criteria, const Leeway& leeway = {});
 
 /// The pixels over the tolerance, excused or not.

@@ -17,15 +17,6 @@ Picture read_as(const Image& image, const PixelReading& reading) {
   return picture;
 }
 
-double total_difference(const Pairing& pairing) {
-  double sum = 0;
-  for (std::size_t i = 0; i < pairing.test.pixels.size(); ++i) {
-    const float difference = glm::dot(glm::abs(pairing.test.pixels[i] - pairing.reference.pixels[i]), Vec4f{1});
-    if (std::isfinite(difference)) sum += difference;
-  }
-  return sum;
-}
-
 bool is_opaque(const Image& image) {
   for (std::size_t i = 0; i < pixel_count(image) && image.format.alpha != Alpha::none; ++i) {
     if (stored_values(image, pixel_number(image.width, i)).w < 1) return false;
@@ -58,6 +49,15 @@ Vec4f as_compared(Vec4 stored, const PixelFormat& format, const PixelReading& re
 
 Picture picture_of(const Image& image, bool keep_alpha) {
   return read_as(image, {keep_alpha ? AlphaUse::keep : AlphaUse::ignore});
+}
+
+double total_difference(const Pairing& pairing) {
+  double sum = 0;
+  for (std::size_t i = 0; i < pairing.test.pixels.size(); ++i) {
+    const float difference = glm::dot(glm::abs(pairing.test.pixels[i] - pairing.reference.pixels[i]), Vec4f{1});
+    if (std::isfinite(difference)) sum += difference;
+  }
+  return sum;
 }
 
 Pairing pair_up(const Image& reference, const Image& test, std::optional<Encoding> encoding) {

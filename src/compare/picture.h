@@ -36,6 +36,9 @@ struct Pairing {
   PixelReading reading;
 };
 
+/// The sum of the differences that are finite, by which the closer of two readings is chosen.
+double total_difference(const Pairing& pairing);
+
 /// Floats that face integers are clamped, and encoded by `encoding` or else as whichever of linear and sRGB is closer.
 /// Alpha that only one image has is ignored or laid over black, whichever is closer. Throws InputError if the sizes
 /// differ.

@@ -183,6 +183,8 @@ Diagnosis diagnose_picture(const Scene& scene, const Image& image, const Diagnos
   const RenderSettings rendering{.format = {image.format.type, alpha ? Alpha::straight : Alpha::none}};
   Diagnosis diagnosis{{picture_of(render(predictor.stage, rendering).image, alpha), picture_of(image, alpha)}};
   const Pairing& pictures = diagnosis.pictures;
+  if (!alpha && image.format.alpha != Alpha::none && picture_of(image, true).pixels != pictures.test.pixels)
+    diagnosis.pictures.notes.emplace_back("the scene is not transparent, so the image's alpha is ignored");
   ZoneMap map = map_zones(predictor.stage);
   Leeway leeway = leeway_of(map);
   leeway.shifted = shifted_renders(predictor.stage, rendering, {});

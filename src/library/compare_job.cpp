@@ -29,12 +29,20 @@ struct PendingComparison {
   std::optional<Destination> diff;
 };
 
-PendingComparison prepare(const ImageInput& test, const CompareOptions& options, const Monitor& monitor) {
-  PendingComparison pending{.test_name = name_of(test), .encoding = encoding_option(options.encoding)};
+/// `aov` is the one that the test image holds, if any.
+PendingComparison prepare(const ImageInput& test, const CompareOptions& options, std::string_view aov, Guard guard = {},
+                          double reference_rounding = 0) {
   if (options.depth_scale && !options.aov) throw InputError{"--depth-scale needs --aov depth or --aov distance"};
-  pending.test = load_any_image(test, pending.guard);
-  pending.criteria = criteria_for(options.match, *pending.test, pending.guard, monitor);
-  return pending;
+  const JudgedImage image = load_judged(test, guard, aov);
+  Criteria criteria = criteria_for(options.match, image, guard, reference_rounding);
+  return {name_of(test), image.pixels, encoding_option(options.encoding), std::move(criteria), std::move(guard)};
+}
+
+/// The name by which files know the AOV.
+std::string one_aov(const OpenScene& scene, const std::string& aov) {
+  const std::vector<std::string> names = resolve_aovs(load_scene(scene).scene, std::array{aov});
+  if (names.size() != 1) throw InputError{"--aov " + aov + ": name one light, as in light.0"};
+  return names[0];
 }
 
 void plan_outputs(const CompareOptions& options, PendingComparison& pending) {
@@ -71,10 +79,7 @@ PairedReference pair_colors(const Stage& stage, const PendingComparison& pending
 /// Also gives `pending` the tolerance that suits the AOV, unless the options have one.
 PairedReference pair_buffers(const Stage& stage, const std::string& aov, const CompareOptions& options,
                              PendingComparison& pending) {
-  const std::vector<std::string> names = resolve_aovs(*stage.scene, std::array{aov});
-  if (names.size() != 1) throw InputError{"--aov " + aov + ": name one light, as in light.0"};
-  BufferPairing buffers =
-      pair_with_aov(stage, names[0], *pending.test, options.depth_scale.value_or(default_depth_scale));
+  BufferPairing buffers = pair_with_aov(stage, aov, *pending.test, options.depth_scale.value_or(default_depth_scale));
   if (!options.match.tolerance) {
     pending.criteria.tolerance = buffers.tolerance;
     pending.criteria.relative_tolerance = buffers.relative_tolerance;
@@ -83,6 +88,7 @@ PairedReference pair_buffers(const Stage& stage, const std::string& aov, const C
 }
 
 Verdict conclude(const PendingComparison& pending, PairedReference reference, const CompareOptions& options) {
+  check_tolerance(options.match, reference.pictures);
   const ZoneMap zones = reference.stage != nullptr ? map_zones(*reference.stage) : ZoneMap{};
   Leeway leeway = leeway_of(zones);
   leeway.shifted = reference.shifted;
@@ -110,13 +116,14 @@ Verdict conclude(const PendingComparison& pending, PairedReference reference, co
 
 Verdict compare_with_scene(const OpenScene& scene, const ImageInput& test, const CompareOptions& options,
                            const Monitor& monitor) {
-  PendingComparison pending = prepare(test, options, monitor);
+  const std::string aov = options.aov ? one_aov(scene, *options.aov) : "";
+  PendingComparison pending = prepare(test, options, aov);
   const LoadedScene loaded = load_scene(at_size_of(*pending.test, scene), monitor);
   protect_scene(pending.guard, loaded.findings);
   plan_outputs(options, pending);
   const Stage stage = build_stage(loaded.scene, scene, monitor);
   PairedReference reference =
-      options.aov ? pair_buffers(stage, *options.aov, options, pending) : pair_colors(stage, pending, monitor);
+      options.aov ? pair_buffers(stage, aov, options, pending) : pair_colors(stage, pending, monitor);
   reference.name = scene.document.file.string();
   reference.scene_options = scene.options;
   return conclude(pending, std::move(reference), options);
@@ -132,9 +139,10 @@ Verdict compare_with_reference(const ImageInput& reference, const SceneOptions& 
   if (options.aov || options.match.shift || options.match.shadow_slack)
     throw InputError{name_of(reference) +
                      " is an image, and --aov, --shift and --shadow-slack need a scene for the reference"};
-  PendingComparison pending = prepare(test, options, monitor);
+  Guard guard;
+  const auto [image, rounding] = load_judged(reference, guard);
+  PendingComparison pending = prepare(test, options, {}, std::move(guard), rounding);
   pending.criteria.shift = 0;
-  const std::shared_ptr<const Image> image = load_any_image(reference, pending.guard);
   plan_outputs(options, pending);
   return conclude(
       pending,

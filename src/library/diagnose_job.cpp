@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "diagnose/diagnose.h"
+#include "image/array.h"
 
 namespace lambent {
 namespace {
@@ -124,13 +125,28 @@ void add_clues_to(Verdict& verdict, const Clues& clues, const std::string& probe
       {"Next, hold your shader's values at a wrong pixel against the right ones", {{"", ""}, {"run", probe}}});
 }
 
+/// The search needs finite numbers. Infinity in half floats stands for whatever is too bright for them.
+std::shared_ptr<const Image> finite_pixels(const JudgedImage& image, const std::string& name) {
+  std::shared_ptr<const Image> pixels = image.pixels;
+  if (image.rounding >= half_rounding) {
+    Image capped = make_image(pixels->width, pixels->height, pixels->format);
+    const auto* first = pixel_at<float>(*pixels, 0, 0);
+    std::transform(first, first + pixel_count(capped) * channel_count(capped.format), pixel_at<float>(capped, 0, 0),
+                   [](float value) { return std::isinf(value) ? std::copysign(largest_half, value) : value; });
+    pixels = std::make_shared<const Image>(std::move(capped));
+  }
+  require_finite(*pixels, name);
+  return pixels;
+}
+
 }  // namespace
 
 Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const MatchOptions& options,
                        const Monitor& monitor) {
   Guard guard;
-  const std::shared_ptr<const Image> pixels = load_image(image, guard);
-  const Criteria criteria = criteria_for(options, *pixels, guard, monitor);
+  const JudgedImage judged = load_judged(image, guard);
+  const std::shared_ptr<const Image> pixels = finite_pixels(judged, name_of(image));
+  const Criteria criteria = criteria_for(options, judged, guard);
   const OpenScene sized = with_options(scene, {.size = fmt::format("{}x{}", pixels->width, pixels->height)});
   const LoadedScene loaded = load_scene(sized, monitor);
   protect_scene(guard, loaded.findings);
@@ -145,6 +161,7 @@ Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const Ma
   const Diagnosis diagnosis = diagnose(loaded.scene, *pixels,
                                        {criteria, with_sets, Pixel{own.width, own.height},
                                         scene.options.size.has_value(), labelled(monitor, "searched"), monitor.stop});
+  check_tolerance(options, diagnosis.pictures);
   const Comparison& comparison = diagnosis.comparison;
   const std::string message = message_for(diagnosis, image);
   Verdict verdict{{{"match", comparison.match},

@@ -68,7 +68,11 @@ LoadedScene load_scene(const OpenScene& scene, const Monitor& monitor) {
 }
 
 std::shared_ptr<const Image> load_image(const ImageInput& input, Guard& guard) {
-  std::shared_ptr<const Image> image = load_any_image(input, guard);
+  if (const auto* file = std::get_if<Path>(&input)) {
+    guard.protect(*file);
+    return std::make_shared<const Image>(read_image(*file));
+  }
+  const auto& image = std::get<std::shared_ptr<const Image>>(input);
   require_finite(*image, name_of(input));
   return image;
 }
@@ -76,13 +80,6 @@ std::shared_ptr<const Image> load_image(const ImageInput& input, Guard& guard) {
 std::string name_of(const ImageInput& image) {
   const auto* file = std::get_if<Path>(&image);
   return file != nullptr ? file->string() : "image in memory";
-}
-
-std::shared_ptr<const Image> load_any_image(const ImageInput& input, Guard& guard) {
-  const auto* file = std::get_if<Path>(&input);
-  if (file == nullptr) return std::get<std::shared_ptr<const Image>>(input);
-  guard.protect(*file);
-  return std::make_shared<const Image>(read_any_image(*file));
 }
 
 ImageInput image_input(const Array& pixels) {

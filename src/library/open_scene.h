@@ -64,9 +64,6 @@ using ImageInput = std::variant<Path, std::shared_ptr<const Image>>;
 /// The guard protects its file, if it has one.
 std::shared_ptr<const Image> load_image(const ImageInput& input, Guard& guard);
 
-/// As `load_image`, but NaN and infinity are let through.
-std::shared_ptr<const Image> load_any_image(const ImageInput& input, Guard& guard);
-
 /// How a report calls it.
 std::string name_of(const ImageInput& image);
 

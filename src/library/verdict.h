@@ -13,7 +13,7 @@ struct MatchOptions {
   std::optional<std::size_t> max_pixels;
   std::optional<ImageInput> mask;
   std::optional<std::string> report;   ///< a .json or .html file to write
-  std::optional<double> shift;         ///< in pixels; by default 1/16, or 0 with `max_pixels`
+  std::optional<double> shift;         ///< in pixels; by default 1/16
   std::optional<double> shadow_slack;  ///< in pixels
 };
 
@@ -25,7 +25,20 @@ struct Verdict {
 /// Reads the mask, if there is one, which the guard then protects.
 PixelMask load_mask(const std::optional<ImageInput>& mask, const Image& masked, Guard& guard);
 
-Criteria criteria_for(const MatchOptions& options, const Image& image, Guard& guard, const Monitor& monitor);
+/// An image to be judged, which may hold NaN and infinity.
+struct JudgedImage {
+  std::shared_ptr<const Image> pixels;
+  double rounding = 0;  ///< of the type in which it was stored, as in `Criteria`
+};
+
+/// The guard protects its file, if it has one. `aov` is as for `read_any_image`.
+JudgedImage load_judged(const ImageInput& input, Guard& guard, std::string_view aov = {});
+
+/// `other_rounding` is that of the reference, if it is an image too. A tolerance of 0 allows for no rounding.
+Criteria criteria_for(const MatchOptions& options, const JudgedImage& image, Guard& guard, double other_rounding = 0);
+
+/// Refuses a tolerance of 1 or more, unless the pictures' values are larger still: it would let anything pass.
+void check_tolerance(const MatchOptions& options, const Pairing& pictures);
 
 /// Refuses a report that is neither .json nor .html, or that would replace an input.
 std::optional<Destination> plan_report(const std::optional<std::string>& report, Guard& guard);
@@ -33,7 +46,7 @@ std::optional<Destination> plan_report(const std::optional<std::string>& report,
 /// The mask and the changes to the scene, as a report states them beside its verdict.
 std::vector<std::string> conditions_of(const MatchOptions& options, const SceneOptions& scene);
 
-/// Adds the comparison's figures, as fields and as a table, and says what was excused.
+/// Adds the comparison's figures, as fields and as a table, and states each allowance that it used.
 void add_comparison(const Pairing& pictures, const Comparison& comparison, const Criteria& criteria, Verdict& verdict);
 
 /// Adds the fields "zones" and "objects", and their table.

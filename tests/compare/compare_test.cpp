@@ -1,4 +1,5 @@
 #include <fstream>
+#include <random>
 
 #include "compare/flip.h"
 #include "compare/zones.h"
@@ -72,6 +73,57 @@ TEST(Compare, HeedsAlphaWhereBothHaveIt) {
   EXPECT_TRUE(compare_images(uniform(bytes_format, Vec4{40}), uniform(rgba, {40, 40, 40, 0})).match);
   EXPECT_TRUE(compare_images(uniform(bytes_format, Vec4{128}), uniform(rgba, {255, 255, 255, 128})).match);
   EXPECT_FALSE(compare_images(uniform(bytes_format, Vec4{90}), uniform(rgba, {255, 255, 255, 128})).match);
+}
+
+/// 96 x 96 pixels in random blocks of 3 x 3, so that most lie on edges. No channel is over a half.
+Image busy(unsigned seed, const PixelFormat& format) {
+  Image image = make_image(96, 96, format);
+  std::mt19937 random{seed};
+  for (int block = 0; block < 32 * 32; ++block) {
+    const Vec4 color = Vec4{random() % 128, random() % 128, random() % 128, 255} / 255.0;
+    for (int i = 0; i < 9; ++i) store_values(image, Pixel{block % 32, block / 32} * 3 + Pixel{i % 3, i / 3}, color);
+  }
+  return image;
+}
+
+TEST(Compare, NeverPassesAConnectedFlawInABusyPicture) {
+  const Image clean = busy(1, bytes_format);
+  const auto matches = [&](const Pixel& step, int columns) {
+    Image flawed = busy(1, bytes_format);
+    for (int i = 0; i < 6; ++i) store_values(flawed, Pixel{30 + i % columns, 30} + step * (i / columns), Vec4{1});
+    return compare_images(clean, flawed).match || compare_images(flawed, clean).match;
+  };
+  for (const Pixel& step : {Pixel{1, 0}, Pixel{0, 1}, Pixel{1, 1}, Pixel{-1, 1}}) EXPECT_FALSE(matches(step, 1));
+  EXPECT_FALSE(matches({0, 1}, 3));
+  EXPECT_TRUE(matches({6, 3}, 1));
+}
+
+TEST(Compare, ATinyPictureIsNotAllStrays) {
+  EXPECT_FALSE(compare({2, 1, false, {Vec4f{0}, Vec4f{0}}}, {2, 1, false, {Vec4f{1}, Vec4f{1}}}, {}).match);
+}
+
+TEST(Compare, DoesNotDependOnTheOrder) {
+  std::mt19937 random{7};
+  const auto any_format = [&] {
+    return PixelFormat{static_cast<ChannelType>(random() % 3), static_cast<Alpha>(random() % 3)};
+  };
+  int matches = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::array images{busy(seed, any_format()), busy(seed, any_format())};
+    for (auto flaws = random() % 60; flaws > 0; --flaws) {
+      const Pixel at{random() % 96, random() % 96};
+      store_values(images.at(random() % 2), at, Vec4{random() % 256, 0, 0, random() % 256} / 255.0);
+    }
+    const Criteria criteria{.rounding = seed % 2 * half_rounding};
+    const Comparison forth = compare_images(images[0], images[1], criteria);
+    const Comparison back = compare_images(images[1], images[0], criteria);
+    EXPECT_EQ(std::tie(forth.match, forth.over, forth.edge_pixels, forth.wrong_on_edges),
+              std::tie(back.match, back.over, back.edge_pixels, back.wrong_on_edges))
+        << seed;
+    matches += forth.match ? 1 : 0;
+  }
+  EXPECT_GT(matches, 5);
+  EXPECT_LT(matches, 35);
 }
 
 TEST(Flip, AgreesWithTheAuthorsOwnProgram) {

@@ -55,10 +55,99 @@ TEST_F(SceneVerdict, AnEdgeMayMoveByASixteenthOfAPixel) {
   EXPECT_EQ(judge([](int x, int) { return Vec3{x < 20 ? 0.6 : x == 20 ? 0.7 : 0}; })["match"], false);
 }
 
-TEST_F(SceneVerdict, MaxPixelsCountsAllThatAreOver) {
-  EXPECT_EQ(judge(wall_up_to(20), {.match = {.max_pixels = 39}})["match"], false);
-  EXPECT_EQ(judge(wall_up_to(20), {.match = {.max_pixels = 40}})["match"], true);
-  EXPECT_EQ(judge(wall_up_to(20), {.match = {.max_pixels = 0, .shift = 0.1}})["match"], true);
+TEST_F(SceneVerdict, MaxPixelsCountsWhatIsNotExcused) {
+  EXPECT_EQ(judge(wall_up_to(20), {.match = {.max_pixels = 0}})["match"], true);
+  EXPECT_EQ(judge(wall_up_to(20), {.match = {.max_pixels = 39, .shift = 0}})["match"], false);
+  EXPECT_EQ(judge(wall_up_to(18), {.match = {.max_pixels = 39}})["match"], false);
+  const Json allowed = judge(wall_up_to(18), {.match = {.max_pixels = 40}});
+  EXPECT_EQ(allowed["match"], true);
+  EXPECT_EQ(allowed["allowances"], Json::array({"40 pixels under --max-pixels 40, with up to 40 touching"}));
+}
+
+TEST_F(SceneVerdict, StatesEachAllowanceInEveryForm) {
+  std::vector<glm::ivec3> pixels;
+  std::vector<glm::ivec3> mask;
+  for (int i = 0; i < 40 * 40; ++i) {
+    pixels.emplace_back(i % 40 <= 20 && i != 205 ? 153 : 0);
+    mask.emplace_back(i < 40 ? 0 : 255);
+  }
+  folder.write("mine.ppm", ppm(40, 40, pixels));
+  folder.write("mask.ppm", ppm(40, 40, mask));
+  const Strings expected{"40 pixels outside the mask",
+                         "39 pixels, where the reference takes that value within a shift of 0.0625 pixels",
+                         "1 pixel as strays: 0 on edges and 1 elsewhere"};
+  for (const std::string command : {"compare", "diagnose"}) {
+    const Strings words{command, "edge.json", "mine.ppm", "--mask", "mask.ppm", "--report", "report.html"};
+    EXPECT_EQ(run_json(words)["allowances"], Json(expected));
+    const std::string text = run(words).out;
+    for (const std::string& allowance : expected) {
+      EXPECT_TRUE(contains(text, allowance));
+      EXPECT_TRUE(contains(folder.read("report.html"), "allowed: " + allowance));
+    }
+    EXPECT_TRUE(contains(run({command, "edge.json", "mine.ppm", "--max-pixels", "0"}).out, "takes the place of"));
+  }
+}
+
+TEST_F(SceneVerdict, RefusesAToleranceThatPassesAnything) {
+  for (const std::string file : {"a.png", "a.exr"}) {
+    ASSERT_EQ(run({"render", "edge.json", "-o", file, "--aov", "depth,normal"}).code, 0);
+    expect_refusal({"compare", "edge.json", file, "--tolerance", "1"}, "write 1/255");
+    expect_refusal({"diagnose", "edge.json", file, "--tolerance", "2"}, "write 2/255");
+    expect_refusal({"compare", "a.png", file, "--tolerance", "2"}, "write 2/255");
+    expect_refusal({"compare", file, "a.png", "--tolerance", "2"}, "write 2/255");
+  }
+  expect_refusal({"compare", "edge.json", "a.exr", "--aov", "normal", "--tolerance", "2"}, "any image");
+  EXPECT_EQ(run({"compare", "edge.json", "a.exr", "--aov", "depth", "--tolerance", "2"}).code, 0);  // of 9
+}
+
+TEST_F(SceneVerdict, HalfFloatsMatchAtAnyBrightness) {
+  const auto glow = [](double level) { return "objects.0.material.emissive=" + std::to_string(level); };
+  for (const double level : {20.017, 3000.3, 100000.0}) {
+    ASSERT_EQ(run({"render", "edge.json", "-o", "half.exr", "--bit-depth", "16", "--set", glow(level)}).code, 0);
+    ASSERT_EQ(run({"render", "edge.json", "-o", "full.exr", "--set", glow(level)}).code, 0);
+    for (const std::string command : {"compare", "diagnose"}) {
+      EXPECT_EQ(run_json({command, "edge.json", "half.exr", "--set", glow(level)})["allowances"],
+                Json::array({"800 pixels within the rounding of half floats"}));
+    }
+    EXPECT_EQ(run({"compare", "half.exr", "full.exr"}).code, 0);
+    EXPECT_EQ(run({"compare", "full.exr", "half.exr"}).code, 0);
+    EXPECT_EQ(run({"compare", "full.exr", "half.exr", "--tolerance", "0", "--max-pixels", "0"}).code, 1);
+    EXPECT_EQ(run({"compare", "edge.json", "half.exr", "--set", glow(std::min(level, 60000.0) * 0.998)}).code, 1);
+    EXPECT_EQ(run({"compare", "edge.json", "full.exr", "--set", glow(level * 1.0003)}).code, 1);
+  }
+}
+
+TEST_F(SceneVerdict, OwnAovsMatchInEveryFile) {
+  folder.write("ball.json", R"({"image": {"width": 24, "height": 24, "encoding": "srgb"},
+    "camera": {"position": [0, 0, 4], "near": 1, "far": 9},
+    "lights": [{"name": "normal", "type": "directional", "to_light": [1, 1, 1]}],
+    "objects": [{"name": "ball_id", "shape": "sphere"},
+                {"shape": "mesh", "positions": [-2, -2, 0, 2, -2, 0, 2, 2, 0], "uvs": [-1, -1, 3, -1, 3, 3], "triangles": [0, 1, 2]}]})");
+  const Strings aovs{"depth",       "window_depth", "normal", "uv",     "object_id",
+                     "triangle_id", "mask.ball_id", "alpha",  "albedo", "light.normal"};
+  Strings words{"render", "ball.json"};
+  for (const std::string& aov : aovs) words.insert(words.end(), {"--aov", aov});
+  for (Strings more : {Strings{"-o", "all.exr", "--bit-depth", "16"}, Strings{"-o", "a.png"},
+                       Strings{"-o", "a.png", "--aov-format", "png"}}) {
+    more.insert(more.begin(), words.begin(), words.end());
+    ASSERT_EQ(run(more).code, 0);
+  }
+  for (const std::string& aov : aovs) {
+    for (const std::string& file : Strings{"all.exr", "a." + aov + ".exr", "a." + aov + ".png"})
+      EXPECT_EQ(run({"compare", "ball.json", file, "--aov", aov, "--max-pixels", "0", "--shift", "0"}).code, 0)
+          << aov << " in " << file;
+  }
+  EXPECT_EQ(run({"compare", "ball.json", "all.exr", "--aov", "depth", "--set", "camera.position.2=4.1"}).code, 1);
+  expect_refusal({"compare", "ball.json", "all.exr", "--aov", "diffuse"}, "none is the AOV diffuse");
+  ASSERT_EQ(run({"render", "ball.json", "-o", "colors.exr"}).code, 0);
+  expect_refusal({"compare", "ball.json", "colors.exr", "--aov", "normal"}, "none is the AOV normal");
+}
+
+TEST_F(SceneVerdict, IntegersMayHoldClampedUvs) {
+  const Painter clamped = [](int x, int) { return x < 20 ? Vec3{1, 0.25, 0} : Vec3{0}; };
+  const Strings mesh{R"(objects.0={"shape": "mesh", "positions": [20, -99, 0, 20, 99, 0, -999, 0, 0],
+    "uvs": [1.5, 0.25, 1.5, 0.25, 1.5, 0.25], "triangles": [0, 1, 2]})"};
+  EXPECT_EQ(judge(clamped, {.aov = "uv"}, ChannelType::uint8, mesh)["match"], true);
 }
 
 TEST_F(SceneVerdict, ATextureBuysNoErrors) {

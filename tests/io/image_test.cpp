@@ -113,7 +113,7 @@ TEST(Textures, OnlyReadAnyImageLetsNanThrough) {
   const Scratch folder;
   write_image(anywhere(folder / "a.exr"), {2, 1}, {FileType::exr}, Encoding::linear,
               std::vector<Plane>{{"Y", true, {1, std::nanf("")}}});
-  EXPECT_TRUE(std::isnan(color_at(read_any_image(folder / "a.exr"), 1, 0).x));
+  EXPECT_TRUE(std::isnan(color_at(read_any_image(folder / "a.exr").image, 1, 0).x));
   EXPECT_TRUE(contains(error_of([&] { read_image(folder / "a.exr"); }), "NaN"));
 }
 

@@ -26,7 +26,7 @@ def test_a_model_has_the_files_of_the_command_line(program):
     frame.save("b.ppm")
     opaque = scene.render(size=(64, 48), samples=4, set={"image.transparent": False}).pixels
     assert np.abs(ppm_pixels("b.ppm", opaque) - opaque.astype(int)).max() <= 1
-    assert lambent.compare(scene, frame.linear, samples=4, tolerance=1e-6, max_pixels=0)["match"]
+    assert lambent.compare(scene, frame.linear, samples=4, tolerance=1e-6, max_pixels=0, shift=0)["match"]
 
 
 @pytest.mark.parametrize("dtype", ["float32", ">f8", "int16", "float16"])

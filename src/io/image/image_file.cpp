@@ -35,11 +35,11 @@ const Codec& codec() {
   return *loaded;
 }
 
-Image decode_any_image(std::string_view bytes, const std::string& name) {
+DecodedImage decode_any_image(std::string_view bytes, const std::string& name, std::string_view aov = {}) {
   const Codec& module = codec();
   try {
     if (bytes.empty()) throw std::runtime_error{"it is empty"};
-    return module.decode(bytes);
+    return module.decode(bytes, aov);
   } catch (const std::runtime_error& error) {
     throw InputError{fmt::format("cannot read the image {}: {}", name, error.what())};
   }
@@ -57,12 +57,14 @@ std::future<void> load_image_module_in_background() {
 }
 
 Image decode_image(std::string_view bytes, const std::string& name) {
-  Image image = decode_any_image(bytes, name);
+  Image image = decode_any_image(bytes, name).image;
   require_finite(image, name);
   return image;
 }
 
-Image read_any_image(const Path& file) { return decode_any_image(read_file(file, limits::asset_bytes), file.string()); }
+DecodedImage read_any_image(const Path& file, std::string_view aov) {
+  return decode_any_image(read_file(file, limits::asset_bytes), file.string(), aov);
+}
 
 Image read_image(const Path& file) { return decode_image(read_file(file, limits::asset_bytes), file.string()); }
 

@@ -19,8 +19,14 @@ Image decode_image(std::string_view bytes, const std::string& name);
 
 Image read_image(const Path& file);
 
-/// As `read_image`, but NaN and infinity are let through.
-Image read_any_image(const Path& file);
+struct DecodedImage {
+  Image image;
+  bool half = false;  ///< the file held half floats
+};
+
+/// As `read_image`, but NaN and infinity are let through. With the name of an `aov`, an EXR gives that AOV's channels.
+/// It is refused if it lacks them, unless it holds a single buffer.
+DecodedImage read_any_image(const Path& file, std::string_view aov = {});
 
 /// `encoding` is that of the pixels, for the file's colour tag. An EXR takes `planes` as further channels; with them,
 /// the image may have a size alone. Throws SystemError.

@@ -202,7 +202,46 @@ void restore_webp_colors(std::string bytes, Image& image) {
     throw std::runtime_error{input->geterror()};
 }
 
-Image decode_image(std::string_view bytes) {
+/// Marks an EXR whose R, G and B are a picture, since those of an AOV's own file have the same names.
+constexpr const char* colors_mark = "lambent:colors";
+
+/// The channels of an EXR that are named for the AOV. Empty if the file is a single buffer, which may hold anything.
+std::vector<int> aov_channels(const OIIO::ImageSpec& spec, const std::string& aov) {
+  for (const std::string& name : {aov, aov == "depth" ? "Z" : aov == "alpha" ? "A" : aov}) {
+    if (spec.channelindex(name) >= 0) return {spec.channelindex(name)};
+  }
+  for (const std::string_view letters : {"RGB", "XYZ", "UV"}) {
+    std::vector<int> channels;
+    for (const char letter : letters) channels.push_back(spec.channelindex(aov + '.' + letter));
+    std::erase(channels, -1);
+    if (!channels.empty()) return channels;
+  }
+  const auto is_plain = [](const std::string& name) {
+    return name == "R" || name == "G" || name == "B" || name == "A";
+  };
+  const bool has_layers = spec.channelindex("R") >= 0 && !std::ranges::all_of(spec.channelnames, is_plain);
+  if (!has_layers && spec.get_int_attribute(colors_mark) == 0) return {};
+  throw std::runtime_error{
+      fmt::format("it is a picture with the channels {}, and none is the AOV {}; write that with render --aov {}",
+                  fmt::join(spec.channelnames, ", "), aov, aov)};
+}
+
+/// One channel becomes grey.
+DecodedImage read_channels(OIIO::ImageInput& input, std::vector<int> channels) {
+  const OIIO::ImageSpec spec = input.spec();
+  if (channels.size() == 1) channels = {channels[0], channels[0], channels[0]};
+  Image image = make_image(spec.width, spec.height, {ChannelType::float32});
+  std::fill_n(image.bytes.get(), pixel_data(image).size(), std::byte{0});
+  for (std::size_t k = 0; k < channels.size(); ++k) {
+    if (!input.read_image(0, 0, channels[k], channels[k] + 1, OIIO::TypeDesc::FLOAT, pixel_at<float>(image, 0, 0) + k,
+                          static_cast<OIIO::stride_t>(pixel_bytes(image.format)))) {
+      throw std::runtime_error{input.geterror()};
+    }
+  }
+  return {in_display_window(std::move(image), spec), spec.channelformat(channels[0]) == OIIO::TypeDesc::HALF};
+}
+
+DecodedImage decode_bytes(std::string_view bytes, std::string_view aov) {
   if (bytes.starts_with("\xABKTX"))
     throw std::runtime_error{
         "it is a KTX texture; convert it with ktx extract, or a whole glTF model with gltf-transform ktxdecompress"};
@@ -213,6 +252,10 @@ Image decode_image(std::string_view bytes) {
   check_size(spec.width, spec.nchannels < 1 ? 0 : spec.height);
   // An EXR may have any further channels, such as depth.
   const std::string_view type = input->format_name();
+  if (type == "openexr" && !aov.empty()) {
+    if (const std::vector<int> channels = aov_channels(spec, std::string{aov}); !channels.empty())
+      return read_channels(*input, channels);
+  }
   if (type == "openexr") refuse_only_layers(spec);
   const bool is_pair = spec.nchannels == 2 && spec.alpha_channel < 0 && spec.channelnames[1] == "G";  // such as uvs
   const bool grey = !is_pair && (spec.nchannels < 3 || (type == "openexr" && spec.channelnames[0] == "Y"));
@@ -235,8 +278,9 @@ Image decode_image(std::string_view bytes) {
     case ChannelType::float32: to_straight_rgb<float>(image, grey, premultiplied); break;
   }
   if (type == "webp" && has_alpha) restore_webp_colors(std::string{bytes}, image);
-  if (type == "openexr") return in_display_window(std::move(image), spec);
-  return upright(std::move(image), type == "tiff" ? spec.get_int_attribute("Orientation", 1) : 1);
+  const bool half = spec.channelformat(0) == OIIO::TypeDesc::HALF;
+  if (type == "openexr") return {in_display_window(std::move(image), spec), half};
+  return {upright(std::move(image), type == "tiff" ? spec.get_int_attribute("Orientation", 1) : 1), half};
 }
 
 OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding encoding) {
@@ -263,6 +307,7 @@ OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding 
   if (format.type == FileType::exr) {
     spec.attribute("compression", "zip:1");  // a fifth faster than the default, and hardly larger
     spec.attribute("Software", std::string{own_mark});
+    if (image.bytes) spec.attribute(colors_mark, 1);
   }
   return spec;
 }
@@ -289,7 +334,7 @@ std::vector<float> interleave(const Image& image, std::span<const Plane> planes,
   return values;
 }
 
-std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding,
+std::string encode_bytes(const Image& image, const FileFormat& format, Encoding encoding,
                          std::span<const Plane> planes) {
   const std::map<FileType, std::string> plugins{
       {FileType::exr, "openexr"}, {FileType::tiff, "tiff"}, {FileType::jpeg, "jpeg"}, {FileType::ppm, "pnm"}};
@@ -309,7 +354,7 @@ std::string encode_image(const Image& image, const FileFormat& format, Encoding 
   return file.content();
 }
 
-Image draw_text(const std::string& text, int height) {
+Image draw_line(const std::string& text, int height) {
   const int size = height * 2 / 3;
   const OIIO::ROI extent = OIIO::ImageBufAlgo::text_size(text, size, LAMBENT_FONT);
   Image image = make_image(extent.defined() ? std::max(extent.xend + 1, 1) : 1, height, {});
@@ -323,4 +368,4 @@ Image draw_text(const std::string& text, int height) {
 }  // namespace
 }  // namespace lambent
 
-const lambent::Codec lambent_codec{lambent::decode_image, lambent::encode_image, lambent::draw_text};
+const lambent::Codec lambent_codec{lambent::decode_bytes, lambent::encode_bytes, lambent::draw_line};
