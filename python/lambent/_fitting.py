@@ -27,7 +27,8 @@ def fit(
     In place of one image, `views` is a transforms.json, or a list of its frames. In such a list each frame has its own
     intrinsics, and may have an "image" and a "mask" in place of "file_path" and "mask_path".
 
-    Returns what `lambent fit --json` prints.
+    Returns what `lambent fit --json` prints. With `save` or `output` it also has "saved", which is False, with a
+    warning, if any value was kept back.
     """
     arguments: dict[str, object] = dict(options, views=views, material=material, free=free, mask=core_image(mask),
                                         output=output, save=save, force=force, report=report)

@@ -34,7 +34,9 @@ py::object fit_to(LiveScene& scene, const py::handle image, const py::list& pict
   const std::optional<ImageInput> target = optional_image(image, "image");
   Json json;
   run_job(scene, keywords, [&](const OpenScene& open, const Monitor& monitor) {
-    fit_scene(open, target, options, monitor, [&](const FitResult& result) { json = result.json; });
+    const bool is_saved =
+        fit_scene(open, target, options, monitor, [&](const FitResult& result) { json = result.json; });
+    if (options.save || options.output) json["saved"] = is_saved;
   });
   return as_printed(json);
 }

@@ -12,9 +12,10 @@ struct FitArguments {
 
 ExitCode run_fit_command(const FitArguments& arguments, const CommonOptions& common) {
   Console console{common.quiet};
-  fit_scene(open_with(arguments.scene, scene_options(common)), arguments.target, arguments.options, console.monitor(),
-            [&](const FitResult& result) { print_result(console, common, result.json, result.text); });
-  return done;
+  const bool is_saved = fit_scene(
+      open_with(arguments.scene, scene_options(common)), arguments.target, arguments.options, console.monitor(),
+      [&](const FitResult& result) { print_result(console, common, result.json, result.text); });
+  return is_saved ? done : answered_no;
 }
 
 }  // namespace

@@ -66,7 +66,13 @@ bool is_in_use(const SceneValue& value, const Node& root) {
 
 /// What `wanted` makes of one value, if it reaches it.
 std::optional<ChosenValue> match_value(const PathSteps& wanted, const SceneValue& value, const Node& root) {
-  const PathSteps steps = indexed_steps(root, value.path);
+  PathSteps steps = indexed_steps(root, value.path);
+  if (value.owner == Owner::material && wanted.size() + 1 >= steps.size()) {
+    // A name stands for all materials that have it.
+    std::string& entry = steps[steps.size() - 2];
+    const std::string& name = wanted[steps.size() - 2];
+    if (entry.starts_with(name + '@') || entry.starts_with(name + '#')) entry = name;
+  }
   const auto [own, other] = std::ranges::mismatch(steps, wanted);
   if (own != steps.end()) {
     if (other == wanted.end() && is_in_use(value, root)) return ChosenValue{value};

@@ -73,7 +73,9 @@ void AssetCache::drop(Entries::iterator entry) {
 }
 
 std::shared_ptr<const Node> AssetCache::document(const Path& file) {
-  return find_or_make<Node>("document " + file_key(file), [&](Entry& entry) {
+  const std::string key = file_key(file);
+  if (stand_ins_.documents.contains(key)) return stand_ins_.documents.at(key);
+  return find_or_make<Node>("document " + key, [&](Entry& entry) {
     entry.files[file] = stamp_of(file);
     return std::make_shared<const Node>(is_library_name(file.string())
                                             ? parse_json_text(file, std::string{library_text(file.string())})
@@ -82,7 +84,9 @@ std::shared_ptr<const Node> AssetCache::document(const Path& file) {
 }
 
 std::shared_ptr<const Model> AssetCache::model(const Path& file) {
-  return find_or_make<Model>("model " + file_key(file), [&](Entry& entry) {
+  const std::string key = file_key(file);
+  if (stand_ins_.models.contains(key)) return stand_ins_.models.at(key);
+  return find_or_make<Model>("model " + key, [&](Entry& entry) {
     entry.files[file] = stamp_of(file);
     auto model = std::make_shared<const Model>(read_model(file));
     for (const Path& companion : model->files) entry.files[companion] = stamp_of(companion);

@@ -40,6 +40,15 @@ class AssetCache {
   /// Whether the image in that file is loaded and will not be read again before the next `refresh`.
   bool has_image(const Path& file);
 
+  /// What `document` and `model` give in place of some files' content, by `file_key`.
+  struct StandIns {
+    std::map<Path, std::shared_ptr<const Node>> documents;
+    std::map<Path, std::shared_ptr<const Model>> models;
+  };
+
+  /// Replaces the stand-ins. No other call may be under way.
+  void use(StandIns stand_ins) { stand_ins_ = std::move(stand_ins); }
+
   /// Files are taken not to change between calls of this. After it, an asset whose files have changed is loaded again.
   void refresh();
 
@@ -66,6 +75,7 @@ class AssetCache {
   /// `mutex_` must be held.
   void drop(Entries::iterator entry);
 
+  StandIns stand_ins_;
   std::mutex mutex_;
   Entries entries_;
   std::set<std::pair<std::size_t, std::string_view>> by_use_;  ///< the `last_used` and the key of each entry

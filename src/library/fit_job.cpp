@@ -98,9 +98,10 @@ std::vector<ChosenValue> check_paths(const FitProblem& problem, std::span<const 
 std::vector<MaterialFile> name_material_files(const std::string& pattern, const Scene& scene,
                                               std::span<const std::size_t> materials) {
   if (materials.empty()) throw InputError{"-o writes materials, and none is free", "--save writes any value"};
+  const std::vector<std::string> labels = distinct_labels(scene.materials);
   std::vector<MaterialFile> files;
   for (const std::size_t index : materials) {
-    std::string name = label_of(scene.materials[index]);
+    std::string name = labels[index];
     std::ranges::replace(name, '/', '_');
     files.push_back({fill_placeholders(pattern, {{"material", name}}), index, scene.materials[index]});
   }
@@ -108,16 +109,19 @@ std::vector<MaterialFile> name_material_files(const std::string& pattern, const 
 }
 
 /// A fit that does not reproduce its target goes into no file that the scene uses, unless it is forced to.
-void save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files, const FittedScene& fitted,
-              const FitOptions& options, const Monitor& monitor) {
+/// Returns whether all was saved.
+bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files, const FittedScene& fitted,
+              const FitOptions& options, const Guard& guard, const Monitor& monitor) {
+  bool is_whole = true;
   const bool may_overwrite = reproduces(fitted.misfit) || options.force;
   const auto warn_of_keeping = [&](const std::string& what) {
+    is_whole = false;
     monitor.warn({.message = what + ", since the fit is poor", .fix = "--force writes the values all the same"});
   };
   SaveRequest request;
   for (MaterialFile& file : material_files) {
     file.material = fitted.scene.materials[file.index];
-    if (may_overwrite || !input_of(files, file.file)) {
+    if (may_overwrite || !guard.input_at(file.file)) {
       request.material_files.push_back(std::move(file));
     } else {
       warn_of_keeping(file.file.string() + " is left as it was");
@@ -127,12 +131,14 @@ void save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
   for (const FittedValue& value : fitted.values) {
     if (options.save && may_overwrite) request.changes[value.start.path] = value.value;
   }
-  warn_of_losses(save_values(files, request), monitor);
+  const SaveResult result = save_values(files, request, guard);
+  warn_of_losses(result, monitor);
+  return is_whole && result.lost.empty();
 }
 
 }  // namespace
 
-void fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, const FitOptions& options,
+bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, const FitOptions& options,
                const Monitor& monitor, const std::function<void(const FitResult&)>& found) {
   Guard guard;
   std::vector<FitTarget> targets = load_fit_targets(target, options, guard, monitor);
@@ -156,7 +162,7 @@ void fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
   std::vector<MaterialFile> material_files;
   if (options.output && files) {
     material_files = name_material_files(*options.output, problem.start, materials);
-    check_material_files(*files, material_files);
+    check_material_files(*files, material_files, guard);
   }
 
   FittedScene fitted =
@@ -172,7 +178,7 @@ void fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
     write_file(*report,
                extension_of(report->path()) == ".html" ? fit_page(problem, fitted, verdict, monitor) : to_text(json));
   }
-  if (files) save_fit(*files, std::move(material_files), fitted, options, monitor);
+  return !files || save_fit(*files, std::move(material_files), fitted, options, guard, monitor);
 }
 
 }  // namespace lambent

@@ -23,8 +23,9 @@ struct FitResult {
 };
 
 /// Finds the values with which the scene looks like the target, and leaves the scene as it is. `found` is given the
-/// result before any file is written, so that a failure to write does not lose it.
-void fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, const FitOptions& options,
+/// result before any file is written, so that a failure to write does not lose it. Returns false, after a
+/// warning, if it has kept back anything that it was asked to save.
+bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, const FitOptions& options,
                const Monitor& monitor, const std::function<void(const FitResult&)>& found);
 
 }  // namespace lambent

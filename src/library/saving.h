@@ -15,12 +15,12 @@ struct SaveRequest {
 struct SaveResult {
   std::vector<Path> written;
   Texts conflicts;  ///< if any file has changed since it was read, nothing is written: here is what they would hold
-  std::map<std::string, std::string> lost;  ///< by path, why a value does not read back as it was meant to
+  Losses lost;
 };
 
-/// The one way in which values get into files. It changes no byte but theirs, reads back what it wrote, and says what
-/// did not survive. If a file is read-only, it writes none and throws SystemError.
-SaveResult save_values(const SceneFiles& files, const SaveRequest& request);
+/// The one way in which values get into files. It changes no byte but theirs, and leaves out each that would not read
+/// back as it is meant. It writes all files or none, and then throws. `guard` is the job's.
+SaveResult save_values(const SceneFiles& files, const SaveRequest& request, Guard guard = {});
 
 /// For a caller that cannot ask its user: a warning for each lost value. Throws InputError for a conflict.
 void warn_of_losses(const SaveResult& result, const Monitor& monitor);
@@ -28,8 +28,8 @@ void warn_of_losses(const SaveResult& result, const Monitor& monitor);
 /// A name that no file has, beside the model or material that the built-in scene stands around.
 Path free_scene_name(const SceneDocument& built_in);
 
-/// Writes the built-in scene under that name, so that it can hold values. Returns the name.
-Path write_built_in_scene(const SceneDocument& built_in);
+/// Writes the built-in scene under that name, with all that its options have changed. Returns the name.
+Path write_built_in_scene(const OpenScene& built_in);
 
 /// The scene with the changes laid over it.
 OpenScene with_changes(const OpenScene& scene, const Changes& changes, const std::string& origin = "--set");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "io/document/editing.h"
+#include "io/mesh/mtl_editing.h"
 #include "io/scene/scene_values.h"
 #include "library/open_scene.h"
 
@@ -17,8 +19,8 @@ struct SceneFiles {
 
 SceneFiles read_scene_files(const OpenScene& scene);
 
-/// The file of the scene's that this name stands for, if any.
-std::optional<Path> input_of(const SceneFiles& files, const Path& file);
+/// The values that the scene and its options would give if some of its files held `edits`. It writes no file.
+std::vector<SceneValue> values_with_edits(const SceneFiles& files, const Texts& edits);
 
 /// A place that may hold values: an object in a JSON file, or a material of an MTL file.
 struct Holder {
@@ -26,43 +28,48 @@ struct Holder {
   std::vector<std::string> steps;
 
   bool operator==(const Holder&) const = default;
+  bool operator<(const Holder& other) const { return std::tie(file, steps) < std::tie(other.file, other.steps); }
 };
 
 /// Puts values into the texts of the files that they came from, and leaves all other bytes.
 class ValueEditor {
  public:
-  /// `texts` starts as a copy of those of `files`. Both must outlive it.
-  ValueEditor(const SceneFiles& files, Texts& texts) : files_{files}, texts_{texts} {}
+  /// `files` must outlive it.
+  explicit ValueEditor(const SceneFiles& files);
 
   /// A value that several materials take from one file is written for this one alone. Throws InputError with the
   /// reason if it cannot be written.
   void write(const SceneValue& old, const Json& value);
 
-  /// The places that a material takes values from, the topmost first.
-  const std::vector<Holder>& holders_of(const Material& material);
+  /// The texts that have changed.
+  [[nodiscard]] Texts edits() const;
 
-  /// The topmost of them that has the key, or null.
-  const Holder* holder_of(const Material& material, const std::string& key);
+  /// The materials that take values from a place.
+  [[nodiscard]] std::span<const std::size_t> users_of(const Holder& holder) const;
+
+  /// The topmost place that gives the key to the material with that index, or null.
+  [[nodiscard]] const Holder* holder_of(std::size_t material, const std::string& key) const;
 
  private:
-  [[nodiscard]] Path scene_file() const;
-  [[nodiscard]] Node root_of(const Path& file) const;
+  [[nodiscard]] const Node& root_of(const Path& file) const;
   void refuse_if_overridden(const std::vector<std::string>& steps, Owner owner) const;
   void add_chain(const Holder& holder, std::vector<Holder>& chain) const;
-  [[nodiscard]] std::vector<Holder> holders_for_all() const;
+  [[nodiscard]] std::vector<Holder> holders_of(const Material& material) const;
   [[nodiscard]] bool is_named_from_library(const Material& material) const;
-  Holder choose_holder(const Material& material, const std::string& key);
-  void make_object(const Holder& holder);
+  [[nodiscard]] Holder choose_holder(std::size_t index, const std::string& key) const;
 
   const SceneFiles& files_;
-  Texts& texts_;
-  std::map<const Material*, std::vector<Holder>> chains_;
+  Path scene_file_;  ///< empty for a scene that is in no file
+  std::map<Path, JsonEditor> documents_;
+  std::map<Path, MtlPieces> libraries_;
+  std::vector<Holder> for_all_;              ///< the entry "*" of the scene's materials, and the files under it
+  std::vector<std::vector<Holder>> chains_;  ///< for each material, where it takes values from, the topmost first
+  std::map<Holder, std::vector<std::size_t>> users_;
 };
 
-/// `text` with a new value for a key of the object at `steps`. Three equal numbers are written as one if `may_be_grey`,
-/// unless the file has a list there. `before` gives the components that are expressions, which stay if they are
-/// unchanged.
-std::string with_json_value(const std::string& text, std::span<const std::string> steps, const std::string& key,
-                            const Json& value, const Json& before, bool may_be_grey);
+/// Gives a key of the object at `steps` a new value. Three equal numbers are written as one if `may_be_grey`, unless
+/// the file has a list there. `before` gives the components that are expressions, which stay if they are unchanged.
+void set_json_value(JsonEditor& editor, std::span<const std::string> steps, const std::string& key, const Json& value,
+                    const Json& before, bool may_be_grey);
 
 }  // namespace lambent

@@ -2,6 +2,14 @@
 const tab = crypto.randomUUID();
 const prefixOf = sceneId => `lambent-draft-1/${sceneId}/`;
 
+// A tab holds the lock of its name for as long as it is open.
+navigator.locks.request(tab, () => new Promise(() => {}));
+
+/** Removes a draft, unless its tab is still open or has changed it since it was `text`. */
+const discardDraft = (key, text) => navigator.locks.request(key.split("/").at(-1), {ifAvailable: true}, lock => {
+  if (lock && localStorage.getItem(key) === text) localStorage.removeItem(key);
+});
+
 /** Returns whether the browser has kept them. */
 export function keepDraft(sceneId, edits) {
   const ownerLists = [...new Set(edits.map(edit => edit.owners))];
@@ -19,8 +27,8 @@ export function keepDraft(sceneId, edits) {
 export function otherDrafts(sceneId) {
   try {
     return Object.keys(localStorage).filter(key => key.startsWith(prefixOf(sceneId)) && !key.endsWith(tab)).map(key => {
-      const {time, ownerLists, edits} = JSON.parse(localStorage.getItem(key));
-      return {time, edits: edits.map(edit => ({...edit, owners: ownerLists[edit.owners]})), discard: () => localStorage.removeItem(key)};
+      const text = localStorage.getItem(key), {time, ownerLists, edits} = JSON.parse(text);
+      return {time, edits: edits.map(edit => ({...edit, owners: ownerLists[edit.owners]})), discard: () => discardDraft(key, text)};
     });
   } catch {
     return [];

@@ -38,6 +38,9 @@ void FollowedScene::read(Path file) {
   Findings found;
   try {
     OpenScene scene = files_.scene;
+    const SceneOptions& old = files_.scene.options;
+    if (file != scene.document.file)
+      scene.options = {.size = old.size, .time = old.time, .frame = old.frame, .allow_missing = old.allow_missing};
     scene.document.file = std::move(file);
     scene = reopened(scene);
     read_scene(scene.document, moment_of(scene), scene.caches->assets, scene.options.allow_missing, found);

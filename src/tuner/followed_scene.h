@@ -24,7 +24,7 @@ class FollowedScene {
   /// Whether a file has changed since the last attempt to read them.
   [[nodiscard]] bool is_outdated() const;
 
-  /// Reads the scene's file again, or another that takes its place, with the same options.
+  /// Reads the scene's file again, or one that takes its place and holds what the options have changed.
   void read(Path file);
 
  private:

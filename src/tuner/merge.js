@@ -91,3 +91,12 @@ export function merge(edits, files) {
   }
   return {changes, questions};
 }
+
+/** The `changes`, with each conflict among the `questions` settled for the user's value. */
+export function keepingMine({changes, questions}) {
+  const kept = {...changes};
+  for (const question of questions.filter(({theirs}) => theirs !== undefined)) {
+    kept[question.path] = withEdit(kept[question.path] ?? question.theirs, question);
+  }
+  return kept;
+}

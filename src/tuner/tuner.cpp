@@ -5,6 +5,7 @@
 #include "core/stopwatch.h"
 #include "io/bytes.h"
 #include "io/document/numbers.h"
+#include "io/material_library.h"
 #include "io/scene/read_materials.h"
 #include "library/fit_job.h"
 #include "library/probe_job.h"
@@ -24,11 +25,24 @@ Scene roughened(Scene scene) {
   return scene;
 }
 
+/// The scene file that is saved beside a model or a material has the id of that, and so its port and its drafts.
+std::string id_of(const SceneDocument& document) {
+  const std::string stem = scene_stem(document.file);
+  const std::string_view unnumbered = std::string_view{stem}.substr(0, stem.find_last_not_of("-0123456789") + 1);
+  Path file = document.file;
+  if (is_built_in(document)) {
+    file.replace_filename(stem + "-scene.json");
+  } else if (unnumbered.ends_with("-scene")) {
+    file.replace_filename(std::string{unnumbered} + ".json");
+  }
+  return digest_of(file_key(file)).substr(0, 16);
+}
+
 }  // namespace
 
 Tuner::Tuner(const OpenScene& scene, std::shared_ptr<const Image> target)
     : target_{std::move(target)},
-      id_{digest_of(file_key(scene.document.file)).substr(0, 16)},
+      id_{id_of(scene.document)},
       scene_{target_ ? at_size_of(*target_, scene) : scene},
       controls_{controls_of(files().scene, files().loaded.scene)} {}
 
@@ -81,10 +95,12 @@ Json Tuner::snapshot(const Value& /*request*/) {
 
 Changes Tuner::read_changes(const Value& request) const {
   require_revision(request);
+  std::map<std::string_view, const SceneValue*> by_path;
+  for (const SceneValue& control : controls_) by_path[control.path] = &control;
   Changes changes;
   for (const Entry& entry : request["changes"].entries()) {
-    const auto control = std::ranges::find(controls_, entry.name, &SceneValue::path);
-    if (control == controls_.end()) entry.value.fail("the scene has no such value to tune");
+    const SceneValue* control = by_path[entry.name];
+    if (control == nullptr) entry.value.fail("the scene has no such value to tune");
     Json& value = changes[control->path];
     if (control->value.is_string()) value = word_for(read_specular_model(entry.value));
     if (control->value.is_number()) value = read_number(entry.value);
@@ -217,7 +233,7 @@ Json Tuner::save(const Value& request) {
   load_scene(changed_scene(request));  // what cannot be loaded is not written
   std::set<std::string> written;
   if (read_flag(request["as_scene_file"], false) && is_built_in(files().scene.document)) {
-    const Path file = write_built_in_scene(files().scene.document);
+    const Path file = write_built_in_scene(files().scene);
     read_files(file);
     written.insert(file.filename());
   }

@@ -2,7 +2,7 @@
 import {ask, Disconnected, post, Refusal, Stale} from "./connection.js";
 import {$, button, choice, closeMessage, element, notice, rounded, say} from "./dom.js";
 import {keepDraft, otherDrafts} from "./drafts.js";
-import {editsOf, isSame, merge, movedTo, pathFollower, withEdit} from "./merge.js";
+import {editsOf, isSame, keepingMine, merge, movedTo, pathFollower, withEdit} from "./merge.js";
 import {movedCamera} from "./orbit.js";
 import {commitFields, controlRow} from "./panel.js";
 import {canvasOf, listenToPicture, marked, setSize, showLayer} from "./picture.js";
@@ -160,7 +160,7 @@ async function fetchFiles(snapshot) {
 async function followFiles() {
   const [fresh, freshState] = await fetchFiles();
   if (fresh.revision <= files.revision) return;
-  const old = files, carried = step => merge(editsOf(step, old), fresh).changes;
+  const old = files, carried = step => keepingMine(merge(editsOf(step, old), fresh));
   ({changes, questions} = merge(unsavedEdits(), fresh));
   [past, future] = [past.map(carried), future.map(carried)];
   const camera = ({values}) => JSON.stringify(filtered(values, path => path.startsWith("camera.")));
@@ -177,13 +177,18 @@ function takeEdits(edits) {
   change(merged.changes);
 }
 
+/** Ends some questions. Where `next` gives up the user's own values, Undo leads back to them. */
+function settle(settled, next) {
+  const mine = keepingMine({changes, questions: settled});
+  if (JSON.stringify(mine) !== JSON.stringify(next)) changes = mine;
+  questions = questions.filter(question => !settled.includes(question));
+  showQuestions();
+  change(next);
+}
+
 function questionNotice(question) {
   const {path, value, theirs} = question;
-  const answer = next => {
-    questions = questions.filter(other => other !== question);
-    showQuestions();
-    change(next);
-  };
+  const answer = next => settle([question], next);
   const applyAt = place => answer({...changes, [place]: withEdit(changes[place] ?? files.values[place], question)});
   if (theirs !== undefined) {
     return notice("question", `${path} has changed here and in the file.\nYours: ${valueText(withEdit(theirs, question))}\nThe file's: ${valueText(theirs)}`,
@@ -351,11 +356,7 @@ function listen() {
   $("materials").onchange = $("lights").onchange = buildPanel;
   $("undo").onclick = () => travel(past, future);
   $("redo").onclick = () => travel(future, past);
-  $("reset").onclick = () => {
-    questions = [];
-    showQuestions();
-    change({});
-  };
+  $("reset").onclick = () => settle(questions, {});
   $("reset-material").onclick = () => resetValues([...$("material").children].map(row => row.dataset.path));
   $("scene-view").onclick = () => setView({});
   $("keep-view").onclick = () => {

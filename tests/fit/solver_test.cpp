@@ -209,7 +209,7 @@ TEST_F(FitOfValues, SavesOnlyAGoodFitUnlessForced) {
   std::ignore = rendered("target.png", {"--set", "lights.key.position=[1,4,4]"});
   const Strings poor{"fit", "wall.json", "target.png", "--free", "materials.red.diffuse", "--save"};
   const Outcome kept = run(poor);
-  EXPECT_EQ(kept.code, 0);
+  EXPECT_EQ(kept.code, 1);
   EXPECT_TRUE(contains(kept.err, "--save has written nothing"));
   EXPECT_EQ(folder.read("wall.json"), ball_and_box);
 

@@ -27,7 +27,7 @@ class Saving : public ProgramTest {
   Strings save_as(const SceneFiles& files, const std::string& name) const {  // NOLINT(modernize-use-nodiscard)
     std::vector<MaterialFile> wanted{{folder / name, 0, files.loaded.scene.materials[0]}};
     wanted[0].material.colors[ks] = Color{0.25};
-    check_material_files(files, wanted);
+    check_material_files(files, wanted, {});
     Strings lost;
     for (const auto& [path, why] : save_values(files, {{}, wanted}).lost) lost.push_back(split_path(path).back());
     return lost;
@@ -91,8 +91,10 @@ TEST_F(Saving, HoldsAMirrorThatWouldFollowKs) {
   const Material saved = load_file(folder / "model.json").scene.materials[0];
   EXPECT_EQ(saved.colors[ks], Color{0.1});
   EXPECT_EQ(saved.mirror, Color{0.5});
-  EXPECT_TRUE(save_values(open("model/m.obj"), {{{"materials.b.specular", {0.2, 0.2, 0.2}}}})
-                  .lost.contains("materials.b.mirror"));
+  const std::string mtl = folder.read("model/m.mtl");
+  SaveResult result = save_values(open("model/m.obj"), {{{"materials.b.specular", {0.2, 0.2, 0.2}}}});
+  EXPECT_TRUE(contains(result.lost["materials.b.specular"], "materials.b.mirror would change"));
+  EXPECT_EQ(folder.read("model/m.mtl"), mtl);
 }
 
 TEST_F(Saving, WritesOverTheEntryForAllMaterialsAndLeavesIt) {
@@ -106,6 +108,92 @@ TEST_F(Saving, WritesOverTheEntryForAllMaterialsAndLeavesIt) {
   EXPECT_TRUE(save_values(open("model.json"), {changes}).lost.empty());
   EXPECT_EQ(folder.read("model.json"), replaced(scene, "9}", R"(9}, "b": {"shininess": 20})"));
   EXPECT_EQ(folder.read("model/m.mtl"), "newmtl b\nKd 0.5 0.5 0.5\nNs 5\nKa 0.2 0.2 0.2\n");
+}
+
+TEST_F(Saving, GivesEachMaterialOfOneNameItsOwnPath) {
+  folder.write("model/m.mtl", "newmtl b\nKd 0.1\n");
+  folder.write("n.obj", folder.read("model/m.obj"));
+  folder.write("m.mtl", "newmtl b\nKd 0.2\n");
+  folder.write("s.json", R"({"materials": {"b": {"shininess": 7}}, "objects": [{"shape": "mesh", "file": "model/m.obj"},
+                             {"shape": "mesh", "file": "n.obj"}, {"shape": "box", "material": "b"}]})");
+  EXPECT_EQ(distinct_labels(open("s.json").loaded.scene.materials), (Strings{"b@model/m.obj", "b@n.obj", "b@scene"}));
+  const Changes changes{{R"(materials["b@n.obj"].diffuse)", {0.5, 0.5, 0.5}}, {"materials.b@scene.shininess", 9}};
+  EXPECT_TRUE(save_values(open("s.json"), {changes}).lost.empty());
+  EXPECT_EQ(folder.read("model/m.mtl"), "newmtl b\nKd 0.1\n");
+  EXPECT_EQ(folder.read("m.mtl"), "newmtl b\nKd 0.5 0.5 0.5\n");
+  const std::vector<Material> saved = open("s.json", {"materials.b.specular=0.3"}).loaded.scene.materials;
+  for (std::size_t i = 0; i < 3; ++i) {
+    EXPECT_EQ(saved[i].shininess, i == 2 ? 9 : 7);
+    EXPECT_EQ(saved[i].colors[ks], Color{0.3});
+  }
+}
+
+TEST_F(Saving, TellsApartTwinsInOneModelAndMaterialsWithoutAName) {
+  folder.write("twins.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+    "buffers": [{"byteLength": 36, "uri": "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}], "materials": [{"name": "b"}, {"name": "b"}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0},
+                               {"attributes": {"POSITION": 0}, "material": 1}, {"attributes": {"POSITION": 0}}]}]})");
+  folder.write("bare.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  folder.write("s.json", R"({"objects": [{"shape": "mesh", "file": "twins.gltf"}, {"shape": "mesh", "file": "bare.obj"},
+                             {"shape": "mesh", "file": "./twins.gltf", "materials": {"b": {"shininess": 1}}}]})");
+  std::vector<Material> before = open("s.json").loaded.scene.materials;
+  ASSERT_EQ(before.size(), 7);
+  for (Material& one : before) {
+    one.shininess = 123;
+    EXPECT_TRUE(save_values(open("s.json"), {{{one.path + ".shininess", 123}}}).lost.empty()) << one.path;
+    EXPECT_TRUE(open("s.json").loaded.scene.materials == before) << one.path;
+  }
+}
+
+TEST_F(Saving, WritesNoValueThatItCallsNotSaved) {
+  folder.write("model/m.mtl", "newmtl b\nKd 0.1\nNs 5\n");
+  const std::string scene = folder.read("wall.json");
+  const Changes changes{{"objects.0.material.diffuse", {0.5, 0.5, 0.5}}, {"objects.0.material.shininess", 9}};
+  const SaveResult result = save_values(open("wall.json", {"objects.0.material.diffuse=0.3"}), {changes});
+  EXPECT_TRUE(result.lost.contains("objects.0.material.diffuse"));
+  EXPECT_EQ(folder.read("wall.json"), replaced(scene, R"("diffuse": 1)", R"("diffuse": 1, "shininess": 9)"));
+
+  folder.write("model.json", replaced(folder.read("model.json"), R"("objects")",
+                                      R"("materials": {"b": {"specular": 1}}, "objects")"));
+  EXPECT_EQ(save_as(open("model.json"), "model/m.mtl"), Strings{"specular"});
+  EXPECT_EQ(folder.read("model/m.mtl"), "newmtl b\nKd 0.1\nNs 5\n");
+}
+
+TEST_F(Saving, LeavesNoFolderOrMapIfItIsRefused) {
+  const SceneFiles files = open("wall.json", {R"(objects.0.material.diffuse_map={"pixels": [[[0.5, 1, 0]]]})"});
+  folder.write("wall.json", lit_wall + std::string{"// changed"});
+  const SaveRequest request{{{"objects.0.material.shininess", 9}},
+                            {{folder / "out/new.json", 0, files.loaded.scene.materials[0]}}};
+  EXPECT_EQ(save_values(files, request).conflicts.size(), 1);
+  EXPECT_FALSE(exists(folder / "out"));
+}
+
+TEST_F(Saving, KeepsWhatElseAnMtlFileHolds) {
+  folder.write("model/m.mtl", "newmtl b\nKd 0.5\n");
+  const std::string others = "# mine\r\nnewmtl a\r\nKd 1 0 0 # red\r\n";
+  folder.write("old.mtl", others + "newmtl b\r\nKd 0.5\r\nKs 1\r\nnewmtl c");
+  EXPECT_EQ(save_as(open("model.json"), "old.mtl"), Strings{});
+  EXPECT_EQ(folder.read("old.mtl"), others + "newmtl b\r\nKd 0.5\r\nKs 0.25 0.25 0.25\r\nnewmtl c");
+  folder.write("old.mtl", others);
+  EXPECT_EQ(save_as(open("model.json"), "old.mtl"), Strings{});
+  EXPECT_TRUE(folder.read("old.mtl").starts_with(others + "\r\nnewmtl b\r\n"));
+}
+
+TEST_F(Saving, AFitReplacesNoJsonFileButAMaterial) {
+  ASSERT_EQ(run({"render", "wall.json", "-o", "target.png"}).code, 0);
+  folder.write("package.json", R"({"name": "mine", "private": true})");
+  expect_refusal({"fit", "wall.json", "target.png", "-o", "package.json"}, "not a material file");
+  expect_refusal({"fit", "wall.json", "target.png", "-o", "r.json", "--report", "r.json"}, "would overwrite --report");
+  folder.write("picture.json", folder.read("target.png"));
+  expect_refusal({"fit", "wall.json", "picture.json", "-o", "picture.json"}, "which this command uses");
+  folder.write("old.json", R"({"diffuse": 0.1})");
+  EXPECT_EQ(run({"fit", "wall.json", "target.png", "-o", "old.json"}).code, 0);
+  EXPECT_EQ(
+      run({"fit", "wall.json", "target.png", "--set", "objects.0.material.diffuse=0.3", "--free", "diffuse", "--save"})
+          .code,
+      1);
 }
 
 /// Root may write any file, so it becomes the user nobody for as long as this lasts.

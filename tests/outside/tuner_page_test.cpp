@@ -306,20 +306,87 @@ TEST_F(TunerPage, FollowsTheFilesAndOutlivesAnError) {
   EXPECT_TRUE(browser.wait_for("$('#view').width == 100"));
 }
 
-TEST_F(TunerPage, FinishesASaveThatFailedHalfWay) {
+TEST_F(TunerPage, WritesNoFileIfOneFailsAndCanSaveAgain) {
   folder.write("a.json", R"({"diffuse": 0.2})");
   open_scene_text(replaced(plain_wall, R"("diffuse": [0.8, 0.6, 0.4])", R"("base": "a.json", "shininess": 3)"));
   enter("diffuse r", "0.5");
   enter("shininess", "9");
-  const std::string draft = ".s.json." + std::to_string(tuner->id()) + ".part";
-  folder.write(draft + "/in the way", "");
+  folder.write(".s.json.1." + std::to_string(tuner->id()) + ".part/in the way", "");  // of the second draft
   ASSERT_TRUE(save_says("cannot write"));
-  EXPECT_EQ(folder.read("a.json"), R"({"diffuse": [0.5, 0.2, 0.2]})");
-  permissions(folder / draft, std::filesystem::perms::owner_all);  // the save gave it those of s.json
-  remove_all(folder / draft);
-  ASSERT_TRUE(save_says("Saved s.json."));
+  EXPECT_EQ(folder.read("a.json"), R"({"diffuse": 0.2})");
+  ASSERT_TRUE(save_says("Saved a.json, s.json."));
   EXPECT_TRUE(contains(folder.read("s.json"), R"("shininess": 9)"));
   EXPECT_FALSE(is_unsaved());
+}
+
+TEST_F(TunerPage, LeavesTheDraftOfAnotherOpenTab) {
+  open_scene_text(plain_wall);
+  enter("diffuse r", "0.2");
+  browser.value_of("void (window.second = window.open(location.href))");
+  const std::string discard = "second.document.querySelector('#drafts [name=discard]')";
+  ASSERT_TRUE(browser.wait_for(discard));
+  browser.value_of(discard + ".click()");
+  browser.value_of("second.navigator.locks.query().then(() => new Promise(done => setTimeout(done, 200)))");
+  EXPECT_EQ(browser.value_of("localStorage.length"), 1);
+  browser.value_of("second.close()");
+
+  open({"s.json"});
+  browser.click("#drafts [name=discard]");
+  EXPECT_TRUE(browser.wait_for("localStorage.length == 0"));
+}
+
+TEST_F(TunerPage, UndoBringsBackTheValueThatAConflictGaveUp) {
+  open_scene_text(plain_wall);
+  for (const auto& [button, from, to] :
+       {std::array{"#questions [name=theirs]", "0.8", "0.7"}, {"#reset", "0.7", "0.9"}}) {
+    enter("diffuse r", "0.2");
+    edit("s.json", from, to);
+    ASSERT_TRUE(browser.shows("#questions", "has changed here and in the file"));
+    browser.click(button);
+    EXPECT_EQ(typed_in("diffuse r"), to);
+    browser.click("#undo");
+    EXPECT_EQ(typed_in("diffuse r"), "0.2");
+  }
+}
+
+TEST_F(TunerPage, OffersDraftsThatWereMadeAfterSavingASceneFile) {
+  folder.write("t.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  open({"t.obj", "--size", "64x64"});
+  enter("shininess", "5");
+  ASSERT_TRUE(save_says("Not saved"));
+  browser.click("#message [name=scene-file]");
+  ASSERT_TRUE(browser.shows("#message", "Saved t-scene.json."));
+  enter("shininess", "6");
+  open({"t-scene.json"});
+  browser.click("#drafts [name=restore]");
+  EXPECT_EQ(typed_in("shininess"), "6");
+}
+
+TEST_F(TunerPage, SavesASceneFileThatShowsThePictureOfItsOptions) {
+  folder.write("in/t.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}],
+    "nodes": [{"mesh": 0}, {"camera": 0, "translation": [0.2, 0.2, 2]}],
+    "cameras": [{"type": "perspective", "perspective": {"yfov": 0.8, "znear": 0.1}}],
+    "buffers": [{"byteLength": 36, "uri": "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}]})");
+  folder.write("red.json", R"({"diffuse": [1, 0, 0]})");
+  Strings words{"in/t.gltf", "--size",
+                "48x32",     "--samples",
+                "2",         "--up",
+                "z",         "--model-camera",
+                "--set",     "materials.*=red.json",
+                "--set",     "image.background.1=0.5"};
+  open(words);
+  enter("emissive b", "0.5");
+  ASSERT_TRUE(save_says("Not saved"));
+  browser.click("#message [name=scene-file]");
+  ASSERT_TRUE(browser.shows("#message .good", "Saved t-scene.json."));
+  words.insert(words.begin(), "render");
+  words.insert(words.end(), {"--set", R"(materials[""].emissive=[0,0,0.5])", "-o", "tuned.ppm"});
+  ASSERT_EQ(run(words).code, 0);
+  ASSERT_EQ(run({"render", "in/t-scene.json", "-o", "saved.ppm"}).code, 0);
+  EXPECT_EQ(folder.read("saved.ppm"), folder.read("tuned.ppm"));
 }
 
 TEST_F(TunerPage, SavesToAnMtlAndOffersASceneFileForTheRest) {

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import lambent
@@ -28,3 +29,10 @@ def test_a_poor_fit_warns(wall: dict[str, Any]) -> None:
         result = lambent.fit(wall, image, free="diffuse")
     assert not result["reproduces"]
     assert result["rmse_after"] <= result["rmse_before"]
+
+
+def test_a_fit_says_whether_it_saved(wall: dict[str, Any], tmp_path: Path) -> None:
+    image = np.full((32, 32, 3), 51, np.uint8)
+    assert lambent.fit(wall, image, free="diffuse", output=tmp_path / "wall.json")["saved"]
+    with pytest.warns(UserWarning, match="not saved"):
+        assert not lambent.fit(wall, image, free="diffuse", save=True, force=True)["saved"]

@@ -1,8 +1,9 @@
 #include "io/document/editing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include "io/document/json.h"
+#include "io/document/override.h"
 
 namespace lambent {
 namespace {
@@ -20,55 +21,97 @@ const List* list_of(const Node* node, std::size_t size) {
   return list != nullptr && list->size() == size ? list : nullptr;
 }
 
+std::string members_text(const Json& members, std::string_view separator) {
+  std::vector<std::string> parts;
+  for (const auto& [key, value] : members.items()) {
+    parts.push_back(quote_json(key) + ": " +
+                    (value.is_object() ? '{' + members_text(value, ", ") + '}' : value.get<std::string>()));
+  }
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
 }  // namespace
 
 std::string_view text_of(const Node& node) {
   return std::string_view{node.spot.source->text}.substr(node.spot.offset, node.end - node.spot.offset);
 }
 
-std::string with_replaced(std::string text, const Node& node, std::string_view written) {
-  const std::size_t start = byte_order_mark_size(text) + node.spot.offset;
-  return std::move(text.replace(start, text_of(node).size(), written));
+JsonEditor::JsonEditor(const Path& file, const std::string& text)
+    : byte_order_mark_{text.substr(0, byte_order_mark_size(text))},
+      root_{std::make_shared<const Node>(parse_json_text(file, text))} {}
+
+void JsonEditor::set(std::span<const std::string> steps, const std::string& key, const Node& written,
+                     const Node& before) {
+  const Node* object = root_.get();
+  for (; !steps.empty(); steps = steps.subspan(1)) {
+    const Node* child = find_node(*object, steps.first(1));
+    if (child == nullptr) break;
+    object = child;
+  }
+  const Node* old = steps.empty() ? find_member(*object, key) : nullptr;
+  if (old == nullptr) {
+    if (!std::holds_alternative<Members>(object->value) && !std::holds_alternative<std::string>(object->value))
+      throw InputError{"the file has no place for it"};
+    Json* place = &additions_[object];
+    for (const std::string& step : steps) place = &(*place)[step];
+    (*place)[key] = text_of(written);
+    return;
+  }
+  std::vector<Splice> splices;
+  const auto replace = [&](const Node& node, const Node& by) {
+    require_plain(node);
+    splices.push_back({node.spot.offset, node.end, std::string{text_of(by)}});
+  };
+  const List* elements = list_of(old, 3);
+  const List* replacements = list_of(&written, 3);
+  const List* earlier = list_of(&before, 3);
+  if (elements == nullptr || replacements == nullptr) {
+    replace(*old, written);
+  } else {
+    for (std::size_t i = 0; i < 3; ++i) {
+      const Node& present =
+          std::holds_alternative<double>((*elements)[i].value) || earlier == nullptr ? (*elements)[i] : (*earlier)[i];
+      const double* number = std::get_if<double>(&present.value);
+      if (number == nullptr || *number != std::get<double>((*replacements)[i].value))
+        replace((*elements)[i], (*replacements)[i]);
+    }
+  }
+  replacements_.insert(replacements_.end(), splices.begin(), splices.end());
 }
 
-std::string with_member(std::string text, const Node& object, std::string_view key, std::string_view written) {
+/// They go at the end, laid out like the member before them.
+std::vector<JsonEditor::Splice> JsonEditor::splices_to_add(const Node& object, const Json& members) {
+  const std::size_t start = object.spot.offset;
+  const std::string in_a_line = members_text(members, ", ");
+  const auto* old = std::get_if<Members>(&object.value);
+  if (old == nullptr) return {{start, object.end, fmt::format(R"({{"base": {}, {}}})", text_of(object), in_a_line)}};
+  if (old->empty()) return {{start + 1, start + 1, in_a_line}};
   const std::string_view source = object.spot.source->text;
-  const auto& members = std::get<Members>(object.value);
-  const std::size_t mark = byte_order_mark_size(text);
-  const std::string member = fmt::format("{}: {}", quote_json(key), written);
-  if (members.empty()) return std::move(text.insert(mark + object.spot.offset + 1, member));
-  const std::size_t last_key = members.back().spot.offset;
-  const std::size_t last_end = members.back().node.end;
+  const std::size_t last_key = old->back().spot.offset;
+  const std::size_t last_end = old->back().node.end;
   const std::size_t before = source.find_last_not_of(" \t", last_key - 1);
-  if (source[before] != '\n') return std::move(text.insert(mark + last_end, ", " + member));
+  if (source[before] != '\n') return {{last_end, last_end, ", " + in_a_line}};
   // The members have a line each. A comment after the last one stays on its line.
   const std::size_t line_break = source[before - 1] == '\r' ? before - 1 : before;
   const std::size_t next = source.find_first_not_of(" \t", last_end);
   const std::size_t place = source.substr(next).starts_with("//") ? source.find_first_of("\r\n", next) : last_end;
-  text.insert(mark + place, std::string{source.substr(line_break, last_key - line_break)} + member);
-  return std::move(text.insert(mark + last_end, ","));
+  const std::string new_line{source.substr(line_break, last_key - line_break)};
+  return {{last_end, last_end, ","}, {place, place, new_line + members_text(members, ',' + new_line)}};
 }
 
-std::string with_value(std::string text, const Node& object, std::string_view key, const Node& written,
-                       const Node* before) {
-  const Node* old = find_member(object, key);
-  if (old == nullptr) return with_member(std::move(text), object, key, text_of(written));
-  const List* elements = list_of(old, 3);
-  const List* replacements = list_of(&written, 3);
-  if (elements == nullptr || replacements == nullptr) {
-    require_plain(*old);
-    return with_replaced(std::move(text), *old, text_of(written));
+std::string JsonEditor::text() const {
+  std::vector<Splice> splices = replacements_;
+  for (const auto& [object, members] : additions_)
+    std::ranges::copy(splices_to_add(*object, members), std::back_inserter(splices));
+  std::ranges::stable_sort(splices, {}, &Splice::start);
+  const std::string& source = root_->spot.source->text;
+  std::string text = byte_order_mark_;
+  std::size_t copied = 0;
+  for (const Splice& splice : splices) {
+    text.append(source, copied, splice.start - copied).append(splice.bytes);
+    copied = splice.end;
   }
-  const List* earlier = list_of(before, 3);
-  for (const std::size_t i : {2U, 1U, 0U}) {
-    const Node& present =
-        std::holds_alternative<double>((*elements)[i].value) || earlier == nullptr ? (*elements)[i] : (*earlier)[i];
-    const double* number = std::get_if<double>(&present.value);
-    if (number != nullptr && *number == std::get<double>((*replacements)[i].value)) continue;
-    require_plain((*elements)[i]);
-    text = with_replaced(std::move(text), (*elements)[i], text_of((*replacements)[i]));
-  }
-  return text;
+  return text + source.substr(copied);
 }
 
 }  // namespace lambent

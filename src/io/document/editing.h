@@ -1,24 +1,45 @@
 #pragma once
 
+#include <map>
+#include <span>
 #include <string>
+
+#include "io/document/json_out.h"
 #include "io/document/node.h"
 
 namespace lambent {
 
-// Changes to the text of a JSON file that leave its other bytes as they are. Each node is one parsed from `text`, and
-// is of no use after the change.
+/// Collects changes to the text of a JSON file, which leave its other bytes as they are.
+class JsonEditor {
+ public:
+  JsonEditor(const Path& file, const std::string& text);
 
-/// `text` with `written` in place of the node.
-std::string with_replaced(std::string text, const Node& node, std::string_view written);
+  /// The text as it was before any change.
+  [[nodiscard]] const Node& root() const { return *root_; }
 
-/// `text` with a further member at the end of an object, laid out like the one before it.
-std::string with_member(std::string text, const Node& object, std::string_view key, std::string_view written);
+  /// Gives a key of the object at `steps` a new value, once. Objects on the way are made if they are missing, and a
+  /// path there becomes their "base". If `written` is a list and so is the member, only the elements that differ are
+  /// replaced; `before` gives the values of those that are expressions. Throws InputError, and changes nothing, where
+  /// that would lose an expression or keys.
+  void set(std::span<const std::string> steps, const std::string& key, const Node& written, const Node& before);
 
-/// `text` with a new value for a member of an object. If `written` is a list and so is the member, only the elements
-/// that differ are replaced; `before` gives the values of those that are expressions. Throws InputError where that
-/// would lose an expression or keys.
-std::string with_value(std::string text, const Node& object, std::string_view key, const Node& written,
-                       const Node* before = nullptr);
+  [[nodiscard]] std::string text() const;
+
+ private:
+  /// Bytes that take the place of those from `start` to `end`.
+  struct Splice {
+    std::size_t start;
+    std::size_t end;
+    std::string bytes;
+  };
+
+  static std::vector<Splice> splices_to_add(const Node& object, const Json& members);
+
+  std::string byte_order_mark_;
+  std::shared_ptr<const Node> root_;
+  std::vector<Splice> replacements_;
+  std::map<const Node*, Json> additions_;  ///< the new members of each object, with their values as texts
+};
 
 /// The bytes that a node was parsed from.
 std::string_view text_of(const Node& node);

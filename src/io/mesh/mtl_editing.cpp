@@ -1,6 +1,6 @@
 #include "io/mesh/mtl_editing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.h"
 #include "io/mesh/companions.h"
@@ -107,6 +107,31 @@ bool is_map_keyword(const std::string& keyword) {
 }
 
 }  // namespace
+
+MtlPieces::MtlPieces(const std::string& text, const Path& file)
+    : line_break_{text.find("\r\n") != std::string::npos ? "\r\n" : "\n"} {
+  std::size_t start = 0;
+  for (Scanner scanner{text, file}; scanner.next_line();) {
+    const std::string_view word = scanner.word();
+    if (!equal_ignoring_case(word, "newmtl")) continue;
+    pieces_.push_back(text.substr(start, offset_in(text, word) - start));
+    start = offset_in(text, word);
+    indices_.emplace(scanner.name(), pieces_.size());
+  }
+  pieces_.push_back(text.substr(start));
+}
+
+std::string& MtlPieces::operator[](const std::string& name) {
+  const auto [entry, is_new] = indices_.emplace(name, pieces_.size());
+  if (is_new) {
+    std::string& last = pieces_.back();
+    if (!last.empty()) last += is_line_break(last.back()) ? line_break_ : line_break_ + line_break_;
+    pieces_.push_back(fmt::format("newmtl {0}{1}illum 2{1}", name, line_break_));
+  }
+  return pieces_[entry->second];
+}
+
+std::string MtlPieces::text() const { return fmt::format("{}", fmt::join(pieces_, "")); }
 
 std::string with_mtl_value(std::string text, const Path& file, const Material& material, std::string_view key) {
   MtlBlock block{std::move(text), file, material.name};

@@ -1,13 +1,33 @@
 #pragma once
 
+#include <map>
+
 #include "io/files.h"
 #include "scene/material.h"
 
 // Changes to the text of an MTL file that leave its other bytes as they are.
 namespace lambent {
 
-/// `text`, the content of `file`, with one key of the material written as nearly as MTL allows. Throws InputError if
-/// the file has no material of its name.
+/// The text of an MTL file, cut before each newmtl so that one material is edited without a pass over the others.
+class MtlPieces {
+ public:
+  MtlPieces(const std::string& text, const Path& file);
+
+  [[nodiscard]] bool contains(const std::string& name) const { return indices_.contains(name); }
+
+  /// The lines of a material. One that the file lacks is added at its end.
+  std::string& operator[](const std::string& name);
+
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::vector<std::string> pieces_;
+  std::map<std::string, std::size_t> indices_;
+  std::string line_break_;
+};
+
+/// `text`, all or a piece of `file`, with one key of the material written as nearly as MTL allows. Throws InputError
+/// if it has no material of its name.
 std::string with_mtl_value(std::string text, const Path& file, const Material& material, std::string_view key);
 
 /// `text`, the content of `file`, with its maps named as from another folder.

@@ -114,50 +114,79 @@ std::int32_t MaterialTable::add_named(const Value& name) {
   }
   Named& named = found->second;
   named.used = true;
-  if (!named.index)
-    named.index = push(read_material(named.entry.value, with_every({{text, "materials" + path_step(text)}}), reading_));
+  if (named.index) return *named.index;
+  const std::string sole = entry_from(text, "scene");
+  named.index = push(with_entry(sole, with_entry(text, with_every({{text, "materials" + path_step(text)}}))));
+  namesakes_[text].insert(sole);
+  sole_entries_[*named.index] = sole;
   return *named.index;
 }
 
-std::int32_t MaterialTable::add_model_material(const ModelMaterial& material, MaterialDraft draft, const Value& own,
-                                               const std::string& object_path) {
-  const auto known = from_models_.find(&material);
-  if (!own && known != from_models_.end()) return known->second;
-  draft.material.path = (own ? object_path + ".materials" : "materials") + path_step(draft.material.name);
-  draft = with_every(std::move(draft));
-  const auto named = named_.find(draft.material.name);
-  if (named != named_.end()) {
-    named->second.used = true;
-    draft = read_material(named->second.entry.value, std::move(draft), reading_);
-  }
-  if (own) return push(read_material(own, std::move(draft), reading_));
-  if (material.undefined && named == named_.end()) reading_.findings.warnings.push_back(*material.undefined);
-  return from_models_[&material] = push(std::move(draft));
+MaterialDraft MaterialTable::with_entry(const std::string& name, MaterialDraft draft) {
+  const auto named = named_.find(name);
+  if (named == named_.end()) return draft;
+  named->second.used = true;
+  return read_material(named->second.entry.value, std::move(draft), reading_);
 }
 
-std::vector<std::int32_t> MaterialTable::add_model(const Model& model, const Value& own,
+/// `own_name` is one that no other material of the model has.
+std::int32_t MaterialTable::add_model_material(const ModelMaterial& material, MaterialDraft draft,
+                                               const std::string& own_name, const Value& object,
+                                               const std::string& object_path) {
+  const std::string& name = material.draft.material.name;
+  const std::string sole = entry_from(own_name, read_text(object["file"]));
+  const Value own = object["materials"];
+  const bool is_changed = own[name] || own[own_name];
+  const auto known = from_models_.find({&material, sole});
+  if (!is_changed && known != from_models_.end()) return known->second;
+  namesakes_[name].insert(sole);
+  draft.material.path = is_changed ? object_path + ".materials" + path_step(own_name) : "materials" + path_step(name);
+  draft = with_entry(sole, with_entry(name, with_every(std::move(draft))));
+  if (own[name]) draft = read_material(own[name], std::move(draft), reading_);
+  if (own_name != name && own[own_name]) draft = read_material(own[own_name], std::move(draft), reading_);
+  const std::int32_t index = push(std::move(draft));
+  if (is_changed) return index;
+  if (material.undefined && !named_.contains(name) && !named_.contains(sole))
+    reading_.findings.warnings.push_back(*material.undefined);
+  sole_entries_[index] = sole;
+  return from_models_[{&material, sole}] = index;
+}
+
+std::vector<std::int32_t> MaterialTable::add_model(const Model& model, const Value& object,
                                                    const std::string& object_path) {
-  Words names;
+  std::map<std::string, int> counts;
+  for (const ModelMaterial& material : model.materials) ++counts[material.draft.material.name];
+  std::map<std::string, int> numbers;
+  std::set<std::string, std::less<>> names;
   std::vector<std::int32_t> indices;
   std::vector<MaterialDraft> drafts = drafts_of(model, reading_.assets);
   for (const ModelMaterial& material : model.materials) {
-    names.emplace_back(material.draft.material.name);
-    indices.push_back(add_model_material(material, std::move(drafts[indices.size()]), own[material.draft.material.name],
-                                         object_path));
+    const std::string& name = material.draft.material.name;
+    const std::string own_name = counts[name] > 1 ? fmt::format("{}#{}", name, ++numbers[name]) : name;
+    names.insert({name, own_name});
+    indices.push_back(add_model_material(material, std::move(drafts[indices.size()]), own_name, object, object_path));
   }
-  for (const Entry& entry : own.entries()) {
-    if (std::ranges::count(names, entry.name) > 0) continue;
-    entry.value.fail("the model uses no material of this name", suggest(entry.name, names));
+  for (const Entry& entry : object["materials"].entries()) {
+    if (names.contains(entry.name)) continue;
+    entry.value.fail("the model uses no material of this name", suggest(entry.name, Words{names.begin(), names.end()}));
   }
   return indices;
+}
+
+/// A material's path leads to the topmost entry for it, and to no other material of its name.
+void MaterialTable::tell_namesakes_apart() {
+  for (const auto& [index, sole] : sole_entries_) {
+    Material& material = drafts_[static_cast<std::size_t>(index)].material;
+    if (namesakes_[material.name].size() > 1 || named_.contains(sole)) material.path = "materials" + path_step(sole);
+  }
 }
 
 void MaterialTable::check_unused(const Entry& entry, const Words& used) {
   if (entry.added_by_override) entry.value.fail("nothing uses a material of this name", suggest(entry.name, used));
   Words of_models;
-  for (const auto& material : from_models_) {
-    if (!named_.contains(material.first->draft.material.name))
-      of_models.emplace_back(material.first->draft.material.name);
+  for (const auto& [source, index] : from_models_) {
+    const std::string& name = source.first->draft.material.name;
+    if (!named_.contains(name)) of_models.emplace_back(name);
   }
   if (likely_meant(entry.name, of_models)) {
     std::ranges::sort(of_models);
@@ -175,6 +204,7 @@ std::vector<Material> MaterialTable::finish() {
   for (const auto& [name, named] : named_) {
     if (!named.used) check_unused(named.entry, used);
   }
+  tell_namesakes_apart();
   load_maps(drafts_, reading_);
   std::vector<Material> materials;
   for (const MaterialDraft& draft : drafts_) materials.push_back(complete_material(draft, reading_));

@@ -138,9 +138,8 @@ void add_model(ObjectReader& reader, const Value& value, const Inherited& own) {
   if (!own.material) {
     for (const Diagnostic& missing : model->missing) report_missing(reader.reading, missing);
   }
-  const std::vector<std::int32_t> indices = own.material
-                                                ? std::vector(model->materials.size(), *own.material)
-                                                : reader.materials.add_model(*model, value["materials"], own.path);
+  const std::vector<std::int32_t> indices = own.material ? std::vector(model->materials.size(), *own.material)
+                                                         : reader.materials.add_model(*model, value, own.path);
   AssetCache& assets = reader.reading.assets;
   const Encoding encoding = value["byte_colors"] ? Encoding{read_word<bool>(value["byte_colors"], {"linear", "srgb"})}
                                                  : reader.reading.byte_colors;

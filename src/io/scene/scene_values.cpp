@@ -65,6 +65,20 @@ void add_transform_values(const Value& objects, const std::string& path, std::ve
 
 }  // namespace
 
+std::vector<std::string> distinct_labels(std::span<const Material> materials) {
+  std::map<std::string, int> counts;
+  for (const Material& material : materials) ++counts[label_of(material)];
+  std::vector<std::string> labels;
+  for (const Material& material : materials) {
+    if (counts[label_of(material)] == 1) {
+      labels.push_back(label_of(material));
+    } else {
+      labels.push_back(material.path.starts_with("materials") ? split_path(material.path).back() : material.path);
+    }
+  }
+  return labels;
+}
+
 std::vector<SceneValue> list_values(const SceneDocument& document, const Moment& moment, Scene scene) {
   Scope scope{document.root, moment};
   const Value root{document.root, &scope};
@@ -74,12 +88,12 @@ std::vector<SceneValue> list_values(const SceneDocument& document, const Moment&
     return root.at(node != nullptr ? *node : nothing);
   };
   std::vector<SceneValue> values;
+  const std::vector<std::string> labels = distinct_labels(scene.materials);
   for (std::size_t i = 0; i < scene.materials.size(); ++i) {
     Material& material = scene.materials[i];
     if (material.path.empty()) continue;
-    add_values({Owner::material, i, label_of(material), material.path}, at(material.path), parameters_of(material),
-               values);
-    values.push_back({Owner::material, i, label_of(material), material.path + ".specular_model", "specular_model",
+    add_values({Owner::material, i, labels[i], material.path}, at(material.path), parameters_of(material), values);
+    values.push_back({Owner::material, i, labels[i], material.path + ".specular_model", "specular_model",
                       word_for(material.specular_model.value_or(scene.shading.specular_model))});
   }
   for (std::size_t i = 0; i < scene.lights.size(); ++i) {
