@@ -114,7 +114,8 @@ TEST_F(Saving, GivesEachMaterialOfOneNameItsOwnPath) {
   folder.write("model/m.mtl", "newmtl b\nKd 0.1\n");
   folder.write("n.obj", folder.read("model/m.obj"));
   folder.write("m.mtl", "newmtl b\nKd 0.2\n");
-  folder.write("s.json", R"({"materials": {"b": {"shininess": 7}}, "objects": [{"shape": "mesh", "file": "model/m.obj"},
+  folder.write("s.json", R"({"camera": {"orbit": {}}, "materials": {"b": {"shininess": 7}},
+                             "objects": [{"shape": "mesh", "file": "model/m.obj"},
                              {"shape": "mesh", "file": "n.obj"}, {"shape": "box", "material": "b"}]})");
   EXPECT_EQ(distinct_labels(open("s.json").loaded.scene.materials), (Strings{"b@model/m.obj", "b@n.obj", "b@scene"}));
   const Changes changes{{R"(materials["b@n.obj"].diffuse)", {0.5, 0.5, 0.5}}, {"materials.b@scene.shininess", 9}};
@@ -126,6 +127,7 @@ TEST_F(Saving, GivesEachMaterialOfOneNameItsOwnPath) {
     EXPECT_EQ(saved[i].shininess, i == 2 ? 9 : 7);
     EXPECT_EQ(saved[i].colors[ks], Color{0.3});
   }
+  EXPECT_EQ(open("s.json", {"materials.b.shininess=3"}).loaded.scene.materials[2].shininess, 3);
 }
 
 TEST_F(Saving, TellsApartTwinsInOneModelAndMaterialsWithoutAName) {
@@ -136,7 +138,8 @@ TEST_F(Saving, TellsApartTwinsInOneModelAndMaterialsWithoutAName) {
     "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0},
                                {"attributes": {"POSITION": 0}, "material": 1}, {"attributes": {"POSITION": 0}}]}]})");
   folder.write("bare.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-  folder.write("s.json", R"({"objects": [{"shape": "mesh", "file": "twins.gltf"}, {"shape": "mesh", "file": "bare.obj"},
+  folder.write("s.json", R"({"camera": {"orbit": {}},
+                             "objects": [{"shape": "mesh", "file": "twins.gltf"}, {"shape": "mesh", "file": "bare.obj"},
                              {"shape": "mesh", "file": "./twins.gltf", "materials": {"b": {"shininess": 1}}}]})");
   std::vector<Material> before = open("s.json").loaded.scene.materials;
   ASSERT_EQ(before.size(), 7);

@@ -182,6 +182,20 @@ void assign_at(Node& root, std::span<const Step> steps, const Node& value, const
   }
 }
 
+/// The entry NAME lies beneath those for single materials of that name, so a value for all of them goes there too.
+void assign_to_namesakes(Node& root, std::vector<Step> steps, const Node& value, const Shorthand& shorthand) {
+  const std::string name = steps[1].key;
+  const auto* entries = std::get_if<Members>(&find_member(root, "materials")->value);
+  for (std::size_t i = 0; entries != nullptr && i < entries->size(); ++i) {
+    const std::string& entry = (*entries)[i].key;
+    if (!entry.starts_with(name) || entry.find_first_of("@#", name.size()) != name.size() ||
+        entry.find('@', name.size()) == std::string::npos)
+      continue;
+    steps[1].key = entry;
+    assign_at(root, steps, value, shorthand);
+  }
+}
+
 /// The path to each material that is written in a scene or an object, or in the objects inside it.
 std::vector<std::vector<Step>> written_materials(const Node& owner, const Spot& spot) {
   std::vector<std::vector<Step>> paths;
@@ -225,8 +239,12 @@ const Node* find_node(const Node& root, std::span<const std::string> steps) {
 
 void apply_override(Node& root, const Override& change, const Shorthand& shorthand) {
   const auto [steps, value] = parse_assignment(change);
-  if (steps.size() < 3 || steps[0].key != "materials" || steps[1].key != "*")
-    return assign_at(root, steps, value, shorthand);
+  if (steps.size() < 3 || steps[0].key != "materials") return assign_at(root, steps, value, shorthand);
+  if (steps[1].key != "*") {
+    assign_at(root, steps, value, shorthand);
+    if (!is_null(value)) assign_to_namesakes(root, steps, value, shorthand);
+    return;
+  }
 
   // The entry "*" lies beneath what is written for a material, so the value goes there too.
   std::vector<std::vector<Step>> paths = written_materials(root, steps[1].spot);
