@@ -76,6 +76,14 @@ compile_by_folder(lambent)
 target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lambent PRIVATE lambent_library CLI11::CLI11)
 
+foreach(kind scene material)
+  add_custom_command(
+    TARGET lambent POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E make_directory schemas
+    COMMAND lambent schema ${kind} > schemas/${kind}.schema.json
+    WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+
 add_library(lambent_api SHARED api/api.cpp)
 set_target_properties(lambent_api PROPERTIES OUTPUT_NAME lambent EXPORT_NAME Lambent VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_compile_features(lambent_api PUBLIC cxx_std_20)

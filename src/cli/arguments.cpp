@@ -24,6 +24,7 @@ std::map<std::string, Run> add_commands(CLI::App& app, CommonOptions& common) {
   add("batch", describe_batch, "Render the tasks of a jobs file that are not up to date");
   add("dataset", describe_dataset, "Render many views of many models, with depth, masks and poses");
   add("materials", describe_materials, "List the library of materials");
+  add("schema", describe_schema, "Print the JSON Schema of a kind of file, with every key");
   return runs;
 }
 

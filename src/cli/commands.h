@@ -20,5 +20,6 @@ Run describe_tune(CLI::App& command, CommonOptions& common);
 Run describe_batch(CLI::App& command, CommonOptions& common);
 Run describe_dataset(CLI::App& command, CommonOptions& common);
 Run describe_materials(CLI::App& command, CommonOptions& common);
+Run describe_schema(CLI::App& command, CommonOptions& common);
 
 }  // namespace lambent

@@ -9,10 +9,10 @@ struct InitArguments {
   std::optional<Path> model;
 };
 
-/// It lies near the program, when that is installed and in a checkout.
+/// It lies near the program, when that is installed and where it was built.
 std::optional<Path> find_schema() {
-  for (const char* folder : {"share/lambent/schemas", "schemas"}) {
-    Path schema = read_symlink(this_program).parent_path().parent_path() / folder / "scene.schema.json";
+  for (const char* folder : {"schemas", "../share/lambent/schemas"}) {
+    Path schema = (read_symlink(this_program).parent_path() / folder / "scene.schema.json").lexically_normal();
     if (exists(schema)) return schema;
   }
   return std::nullopt;

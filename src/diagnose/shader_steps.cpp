@@ -200,8 +200,7 @@ class PointShader {
 /// The lighting under which `shade` only clamps and finishes each point's emissive tint.
 Lighting glow_only(Lighting lighting) {
   lighting.lights.clear();
-  for (MaterialConstants& material : std::span{lighting.materials}.first(lighting.materials.size() - 1))
-    material.colors = {Vec3f{0}, Vec3f{0}, Vec3f{0}, Vec3f{1}};
+  for (MaterialConstants& material : lighting.materials) material.colors = {Vec3f{0}, Vec3f{0}, Vec3f{0}, Vec3f{1}};
   return lighting;
 }
 
@@ -219,8 +218,7 @@ FactorUses right_factor_uses() {
 }
 
 void shade_by_steps(const ShaderSteps& steps, const Plan& plan, const SurfacePoints& points, Floats3& colors) {
-  const auto background = static_cast<std::int32_t>(plan.lighting.materials.size() - 1);
-  if (std::ranges::count(points.shading.material, background) > 0) return shade(plan.lighting, points.shading, colors);
+  if (points.shading.is_background) return shade(plan.lighting, points.shading, colors);
   std::vector<LightColumns> columns(plan.lighting.lights.size());
   for (std::size_t k = 0; k < columns.size(); ++k) {
     find_factors(plan.lighting, k, points.shading, columns[k].factors);

@@ -20,7 +20,7 @@ double scale_of_value(const FreeValue& value, const Bounds& bounds, const Vec3& 
       if (range.low <= -quarter_turn) return quarter_turn;
       if (range.high < limits::magnitude) return std::max(size, std::min(range.high / 10, 1.0));
       break;
-    case ParameterKind::size: break;
+    default: break;
   }
   return size > 0 ? size : 1;
 }

@@ -62,7 +62,7 @@ FreeScene free_placement(Scene scene, std::vector<std::size_t> objects) {
   const Vec3 middle = is_empty(bounds) ? Vec3{0} : center(bounds);
   FreeScene free;
   Vec3 unused;
-  const Parameters rows = transform_step_parameters(unused);
+  const Parameters rows = parameters_among(transform_step_keys(unused));
   for (const std::string key : {"scale", "rotate_x", "rotate_y", "rotate_z", "translate"})
     free.values.push_back(free_value(key, *std::ranges::find(rows, key, &Parameter::key), Vec3{0}, scene.camera));
   free.values[0].start = Vec3{1};

@@ -15,7 +15,7 @@
 namespace lambent {
 namespace {
 
-using Keys = std::vector<std::string>;
+using KeyNames = std::vector<std::string>;
 
 bool is_mtl_file(const Path& file) { return extension_of(file) == ".mtl"; }
 
@@ -44,7 +44,7 @@ std::string image_digest(const Texture& map) {
 }
 
 /// The keys whose values differ. Two maps are the same if their pixels are.
-Keys differing_keys(const Material& a, const Material& b) {
+KeyNames differing_keys(const Material& a, const Material& b) {
   const auto same_name = [](const Texture&) { return "map"; };
   Json first = material_json(a, same_name);
   Json second = material_json(b, same_name);
@@ -55,7 +55,7 @@ Keys differing_keys(const Material& a, const Material& b) {
   }
   Json both = first;
   both.update(second);
-  Keys keys;
+  KeyNames keys;
   for (const auto& item : both.items()) {
     if (!is_same_value(first[item.key()], second[item.key()])) keys.push_back(item.key());
   }
@@ -179,8 +179,7 @@ void require_materials_in(const Path& file) {
   const std::string text = text_on_disk(file);
   if (text.empty()) return;
   try {
-    Words keys = material_keys();
-    keys.insert(keys.end(), {"version", "name"});
+    const Words keys = names_of(material_file_keys());
     if (is_mtl_file(file)) parse_mtl(text, file, file.parent_path());
     if (!is_mtl_file(file)) Value{parse_json_text(file, text)}.expect_keys(keys);
   } catch (const InputError&) {
@@ -191,7 +190,7 @@ void require_materials_in(const Path& file) {
 
 /// Whether the material takes values from its file. Refuses one that would change another material instead or as well.
 bool is_own_file(const SceneFiles& files, const ValueEditor& editor, const MaterialFile& wanted, const Path& file) {
-  const std::span users = editor.users_of({file, is_mtl_file(file) ? Keys{wanted.material.name} : Keys{}});
+  const std::span users = editor.users_of({file, is_mtl_file(file) ? KeyNames{wanted.material.name} : KeyNames{}});
   const bool is_own = std::ranges::binary_search(users, wanted.index);
   for (const std::size_t other : users) {
     if (is_mtl_file(file) && is_own) break;

@@ -15,7 +15,7 @@ Json terms_json(const TermColors& terms) {
   return json;
 }
 
-const char* second_vector(const ProbedPoint& point) { return point.specular_model == SpecularModel::phong ? "R" : "H"; }
+const char* second_vector(const ProbedPoint& point) { return uses_halfway(point.specular_model) ? "H" : "R"; }
 
 Json point_json(const Scene& scene, const ProbedPoint& point) {
   Json lights = Json::array();
@@ -30,7 +30,7 @@ Json point_json(const Scene& scene, const ProbedPoint& point) {
                       {"visible", light.visibility},
                       {"blocked_by", light.blocker ? Json(scene.objects[*light.blocker].name) : Json{}},
                       {"terms", terms_json(light.terms)}});
-    if (point.specular_model == SpecularModel::blinn_schlick) lights.back()["fresnel"] = light.fresnel;
+    if (has_fresnel(point.specular_model)) lights.back()["fresnel"] = light.fresnel;
   }
   return {{"object", point.object ? Json(scene.objects[*point.object].name) : Json{}},
           {"depth", point.depth},
@@ -94,8 +94,7 @@ std::string light_text(const Scene& scene, const ProbedPoint& point, std::size_t
   text += line(6, "L", light.to_light) + line(6, second_vector(point), light.halfway_or_reflected);
   text += line(6, "N.L", fmt::format("{:.6g}", light.n_dot_l)) +
           line(6, "highlight", fmt::format("{:.6g}", light.highlight));
-  if (point.specular_model == SpecularModel::blinn_schlick)
-    text += line(6, "fresnel", fmt::format("{:.6g}", light.fresnel));
+  if (has_fresnel(point.specular_model)) text += line(6, "fresnel", fmt::format("{:.6g}", light.fresnel));
   text += line(6, "attenuation", fmt::format("{:.6g}", light.attenuation));
   if (scene.lights[index].type == LightType::spot) text += line(6, "spot", fmt::format("{:.6g}", light.spot));
   if (light.terms[ka] != Color{0}) text += line(6, "ambient", light.terms[ka]);

@@ -156,6 +156,7 @@ void trace_centers(const Stage& stage, const Region& region, const CenterReader&
   const std::optional<TileLists> lists = list_triangles(stage, region, centers);
   for_each_tile(*stage.scene, region, 0, {}, [&](const Pixel& corner, TileRenderer& renderer) {
     if (lists) prepare_tile(*lists, corner, renderer.work.tile);
+    if (shows_nothing(renderer.work.tile)) return;
     trace_camera_rays(stage, corner, centers[0], renderer.work);
     read(corner, renderer.work);
   });

@@ -124,8 +124,9 @@ void weigh_points(const Branch& branch, ShadingPoints& points) {
   }
 }
 
-bool take_misses(const Stage& stage, const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage) {
+bool take_misses(const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage) {
   bool any = false;
+  points.is_background = true;
   points.in_mirror = branch.in_mirror;
   for (std::size_t i = 0; i < block_size; ++i) {
     points.material[i] = no_material;
@@ -134,16 +135,10 @@ bool take_misses(const Stage& stage, const Branch& branch, const Hits& hits, Sha
       coverage[i] -= branch.weight.x[i];
       continue;
     }
-    points.material[i] = static_cast<std::int32_t>(stage.scene->materials.size());
+    points.material[i] = 0;
     put(points.weight, i, get(branch.weight, i));
-    put(points.emissive_tint, i, Vec3f{1});
-    for (Floats3* unused : {&points.position, &points.normal, &points.to_eye, &points.diffuse_tint,
-                            &points.ambient_tint, &points.specular_tint})
-      put(*unused, i, Vec3f{0});
-    put(points.ceiling, i, Vec3f{std::numeric_limits<float>::infinity()});
     any = true;
   }
-  for (Floats& visibility : points.visibility) visibility.fill(0);
   return any;
 }
 

@@ -23,8 +23,8 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
 /// Gives the points at a branch's hits its weights, and its rays as their view.
 void weigh_points(const Branch& branch, ShadingPoints& points);
 
-/// A ray that met nothing uncovers its share of the background. In a mirror it makes a point that has the background's
-/// colour instead; returns whether there is one.
-bool take_misses(const Stage& stage, const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage);
+/// A ray that met nothing uncovers its share of the background. In a mirror it makes a point of the
+/// background instead; returns whether there is one.
+bool take_misses(const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage);
 
 }  // namespace lambent

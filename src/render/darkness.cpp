@@ -106,7 +106,7 @@ Diagnostic explain_black(const Scene& scene, const Tally& tally) {
     return {.message = "every surface is black: the scene has no light",
             .fix = R"(add one, such as "lights": [{"type": "directional", "to_light": [1, 2, 3]}])"};
   }
-  if (some_light(&LightTally::seen) || std::ranges::count(scene.lights, LightType::hemisphere, &Light::type) > 0) {
+  if (some_light(&LightTally::seen)) {
     return {.message = "every surface is black: light reaches them, but their materials reflect none of its colour"};
   }
   if (some_light(&LightTally::faced)) {
@@ -122,8 +122,7 @@ Diagnostic explain_black(const Scene& scene, const Tally& tally) {
 std::vector<Diagnostic> explain_darkness(const Stage& stage, const Tally& tally) {
   if (!tally.hit) return {explain_empty_view(stage)};
   std::vector<Diagnostic> causes;
-  const bool has_sky = std::ranges::count(stage.scene->lights, LightType::hemisphere, &Light::type) > 0;
-  const bool unlit = !has_sky && !tally.lights.empty() && std::ranges::none_of(tally.lights, &LightTally::seen);
+  const bool unlit = !tally.lights.empty() && std::ranges::none_of(tally.lights, &LightTally::seen);
   if (const auto around = unlit ? enclosure(stage, stage.eye, Targets::visible) : std::nullopt) {
     return {{.message = fmt::format("the camera is inside {}, where no light reaches", *around),
              .fix = "move the camera out, or a light in"}};

@@ -47,6 +47,13 @@ TermColors terms_of(const std::array<Floats3, color_count>& terms, std::size_t i
 
 ProbedPoint read_point(const Plan& plan, const Workspace& work, int layer, std::size_t i) {
   const ShadingPoints& points = work.points.shading;
+  if (points.is_background) {
+    return {.depth = work.depth,
+            .in_mirror = true,
+            .openness = 1,
+            .weight = get(points.weight, i),
+            .coefficients = {Color{0}, Color{0}, Color{0}, plan.lighting.background}};
+  }
   const MaterialConstants& material = plan.lighting.materials[static_cast<std::size_t>(points.material[i])];
   const auto tinted = [&](Coefficient color, const Floats3& tint) {
     return Color{material.colors[color] * (points.tinted ? get(tint, i) : Vec3f{1})};
@@ -62,7 +69,6 @@ ProbedPoint read_point(const Plan& plan, const Workspace& work, int layer, std::
                                      tinted(ks, points.specular_tint), tinted(ke, points.emissive_tint)},
                     .shininess = material.shininess * (points.tinted ? points.shininess_tint[i] : 1),
                     .specular_model = material.specular_model};
-  if (layer == background_layer) return point;
   point.object = surface_at(plan.stage, work.traced.hits.shape[i]).object;
   if (plan.stage.scene->shading.ambient_occlusion) point.openness = work.points.openness[i];
   const Object& object = plan.stage.scene->objects[*point.object];
@@ -82,7 +88,7 @@ void read_light(const Plan& plan, const SurfacePoints& surface_points, std::size
   find_surfaces(plan.stage, Targets::casters, shadows);
   const auto terms = unweighted_terms(only_light(plan.lighting, index), points);
   for_each_point(lanes, points, [&](std::size_t i, ProbedPoint& point) {
-    const bool blinn = point.specular_model != SpecularModel::phong;
+    const bool blinn = uses_halfway(point.specular_model);
     ProbedLight& probed = point.lights.emplace_back(
         ProbedLight{get(factors.to_light, i), get(blinn ? factors.halfway : factors.reflected, i), factors.n_dot_l[i],
                     factors.attenuation[i], factors.spot[i], factors.highlight[i], points.visibility[index][i],
@@ -109,7 +115,7 @@ void probe_block(const Plan& plan, const Pixel& corner, const SampleBlock& block
       point.color = get(colors, i);
       if (stage.scene->fog) point.fog_depth = points.fog_depth[i];
     });
-    for (std::size_t k = 0; k < plan.lighting.lights.size() && layer != background_layer; ++k)
+    for (std::size_t k = 0; k < plan.lighting.lights.size() && !points.is_background; ++k)
       read_light(plan, work->points, k, lanes);
   });
   const TracedRays& traced = work->traced;

@@ -117,7 +117,7 @@ void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const S
                          points, rays, visibility);
       }
     }
-    tally.seen = tally.seen || any_above_zero(visibility);
+    tally.seen = tally.seen || light.hemisphere || any_above_zero(visibility);
   }
 }
 

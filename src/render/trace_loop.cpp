@@ -147,7 +147,8 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     work.traced.differentials = std::move(branch->differentials);
     find_surfaces(stage, branch->in_mirror ? Targets::in_mirrors : Targets::visible, work.traced);
     if (stage.scene->fog) find_fog_depths(stage, branch->in_mirror, work);
-    if (take_misses(stage, *branch, work.traced.hits, work.points.shading, work.coverage)) read(background_layer);
+    if (take_misses(*branch, work.traced.hits, work.points.shading, work.coverage)) read(0);
+    work.points.shading.is_background = false;
     branch_out(stage, work.traced, *branch, work.branches);
     read_layers(plan, corner, samples, &*branch, work, read);
   }

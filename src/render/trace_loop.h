@@ -64,9 +64,6 @@ struct Workspace {
 /// They go into `work.traced`.
 void trace_camera_rays(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Workspace& work);
 
-/// In place of a layer: the points are where mirrors show the background, and `traced` has no hit there.
-inline constexpr int background_layer = -2;
-
 /// The trace loop: from a block of samples to their shading points. `read` is called for each layer, when `work`
 /// holds its points, ready to be shaded.
 void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& samples, Workspace& work,

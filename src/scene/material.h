@@ -13,12 +13,18 @@ namespace lambent {
 
 enum class SpecularModel : std::uint8_t { blinn, phong, blinn_schlick };
 
-/// As files write them. Each has a function in shading/equation-inl.h.
+/// As files write them. Each has a file in shading/brdfs/.
 inline constexpr std::array<std::string_view, 3> specular_model_words{"blinn", "phong", "blinn_schlick"};
 
 inline std::string_view word_for(SpecularModel model) {
   return specular_model_words.at(static_cast<std::size_t>(model));
 }
+
+/// Whether its highlight turns white at grazing angles.
+constexpr bool has_fresnel(SpecularModel model) { return model == SpecularModel::blinn_schlick; }
+
+/// Whether its highlight is found from H, rather than from R.
+constexpr bool uses_halfway(SpecularModel model) { return model != SpecularModel::phong; }
 
 /// The coefficients of a material, as indices. The four colours come first, and each also stands for its term of the
 /// lighting equation. Diffuse is before ambient, whose default it is. Those after `ns` index maps alone.
@@ -68,13 +74,8 @@ inline Encoding map_encoding(std::size_t coefficient, Encoding of_colors) {
 
 enum class BackFaces : std::uint8_t;
 
-/// As files write them.
-inline constexpr std::array<std::string_view, 3> back_faces_words{"flip", "keep", "cull"};
-
 /// What a mesh's vertex colours multiply. Ambient goes with diffuse.
 enum class VertexColors : std::uint8_t { diffuse, emissive };
-
-inline constexpr std::array<std::string_view, 2> vertex_colors_words{"diffuse", "emissive"};
 
 struct Material {
   std::string name;

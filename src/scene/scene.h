@@ -80,6 +80,8 @@ inline bool has_infinite_viewer(const ShadingSettings& shading, const View& view
 /// The first two go from `near` to `far`, and the others by `density`.
 enum class FogForm : std::uint8_t { linear, smoothstep, exp, exp2 };
 
+inline constexpr std::array<std::string_view, 4> fog_form_words{"linear", "smoothstep", "exp", "exp2"};
+
 struct Fog {
   FogForm form = FogForm::linear;
   Mixing mixing = Mixing::linear;
@@ -92,6 +94,10 @@ struct Fog {
 };
 
 inline bool has_density(const Fog& fog) { return fog.form == FogForm::exp || fog.form == FogForm::exp2; }
+
+/// The graphics APIs whose defaults a scene can take.
+inline constexpr std::array<std::string_view, 6> convention_words{"opengl-fixed", "opengl",     "vulkan",
+                                                                  "direct3d9",    "direct3d11", "three.js"};
 
 /// All that a picture depends on, at one moment. docs/scene-format.md gives the meaning of each value.
 struct Scene {

@@ -8,7 +8,8 @@
 
 #include <span>
 
-#include "core/power-inl.h"
+#include "shading/brdfs/blinn_schlick-inl.h"
+#include "shading/brdfs/phong-inl.h"
 #include "shading/lighting.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,6 +19,8 @@ namespace lambent::HWY_NAMESPACE {
 struct Gloss {
   Floats shininess;  ///< with its tint
   Ints model;        ///< a `SpecularModel`, or `no_highlight`
+  std::array<bool, specular_model_words.size()> is_used;
+  bool has_fresnel;  ///< some point's model has
 };
 
 inline constexpr std::int32_t no_highlight = -1;
@@ -40,9 +43,6 @@ struct Incidence {
   Float3 to_light;  ///< L, unit length
   Float reach;      ///< attenuation times spot
 };
-
-/// 1 - cos of the angle between two unit vectors, without the cancellation that 1 - a.b has when they are close.
-HWY_INLINE Float gap_between(const Float3& a, const Float3& b) { return dot(a - b, a - b) * all(0.5F); }
 
 /// Points from `position` to the light, which lies at 1 / light.w times this vector.
 HWY_INLINE Float3 towards(const LightConstants& light, const Float3& position) {
@@ -82,55 +82,19 @@ HWY_INLINE Incidence incidence(const LightConstants& light, const Float3& positi
   return {to_light, attenuation(light, offset) * spot(light, to_light)};
 }
 
-/// R: L mirrored about N.
-HWY_INLINE Float3 reflected(const Float3& n, const Float3& l) { return n * (dot(n, l) * all(2.0F)) - l; }
-
-/// 1 - |N|^2, or 0 where that is mere rounding. With it, the gaps below hold for a normal of any length.
-HWY_INLINE Float shortfall_of(const Float3& n) {
-  const Float shortfall = all(1.0F) - dot(n, n);
-  return select(hn::Abs(shortfall) > all(0x1p-19F), shortfall, zero());
-}
-
-/// 1 - max(N.H, 0), from Blinn, "Models of Light Reflection for Computer Synthesized Pictures", 1977.
-HWY_INLINE Float blinn_gap(const Float3& n, const Float3& l, const Float3& v) {
-  const Float3 halfway = l + v;
-  const Float gap = gap_between(n, normalize(halfway)) + shortfall_of(n) * all(0.5F);
-  return select(dot(n, halfway) > zero(), gap, all(1.0F));
-}
-
-/// 1 - R.V, from Phong, "Illumination for Computer Generated Pictures", 1975.
-HWY_INLINE Float phong_gap(const Float3& n, const Float3& l, const Float3& v) {
-  const Float n_dot_l = dot(n, l);
-  return gap_between(reflected(n, l), v) + n_dot_l * n_dot_l * (shortfall_of(n) * all(2.0F));
-}
-
-/// How far the specular colour has turned white: Schlick's (1 - V.H) ^ 5, in the form that Karis gives in "Real Shading
-/// in Unreal Engine 4", 2013.
-HWY_INLINE Float fresnel(const Float3& l, const Float3& v) {
-  const Float v_dot_h = saturate(dot(v, normalize(l + v)));
-  return exp2((all(-5.55473F) * v_dot_h - all(6.98316F)) * v_dot_h);
+/// Calls `visit` with each BRDF that some point of the block has.
+template <typename Visit>
+HWY_INLINE void for_each_brdf(const Gloss& gloss, const Visit& visit) {
+  const auto if_used = [&](auto brdf) HWY_ATTR {
+    if (gloss.is_used[static_cast<std::size_t>(brdf.model)]) visit(brdf);
+  };
+  if_used(Blinn{});
+  if_used(Phong{});
+  if_used(BlinnSchlick{});
 }
 
 HWY_INLINE Mask has_model(const Gloss& gloss, std::size_t i, SpecularModel model) {
   return equals(load(gloss.model, i), static_cast<std::int32_t>(model));
-}
-
-/// The gap of each point's own model.
-HWY_INLINE Float highlight_gap(const Gloss& gloss, std::size_t i, const Float3& n, const Float3& l, const Float3& v) {
-  const Mask is_phong = has_model(gloss, i, SpecularModel::phong);
-  if (!any(is_phong)) return blinn_gap(n, l, v);
-  return hn::AllTrue(float_tag, is_phong) ? phong_gap(n, l, v)
-                                          : select(is_phong, phong_gap(n, l, v), blinn_gap(n, l, v));
-}
-
-/// max(1 - gap, 0) ^ shininess. Under `blinn_schlick` it has the energy that three.js gives it, and is
-/// max(N.L, 0) (shininess + 2) / 8 times as strong.
-HWY_INLINE Float highlight(const Gloss& gloss, std::size_t i, Float gap, Float n_dot_l) {
-  const Float shininess = load(gloss.shininess, i);
-  const Float plain = select(equals(load(gloss.model, i), no_highlight), zero(), power_of_one_minus(gap, shininess));
-  const Mask is_normalized = has_model(gloss, i, SpecularModel::blinn_schlick);
-  if (!any(is_normalized)) return plain;
-  return select(is_normalized, plain * hn::Max(n_dot_l, zero()) * (shininess + all(2.0F)) * all(0.125F), plain);
 }
 
 HWY_INLINE Mask has_point(const ShadingPoints& points, std::size_t i) {
@@ -139,6 +103,8 @@ HWY_INLINE Mask has_point(const ShadingPoints& points, std::size_t i) {
 
 /// Unless `even_if_black`, a material without a specular colour has no highlight.
 HWY_INLINE void find_gloss(const Lighting& lighting, const ShadingPoints& points, bool even_if_black, Gloss& gloss) {
+  gloss.is_used = {};
+  gloss.has_fresnel = false;
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     Float shininess = zero();
     Int model = all(no_highlight);
@@ -147,6 +113,8 @@ HWY_INLINE void find_gloss(const Lighting& lighting, const ShadingPoints& points
       if (!even_if_black && material.colors[ks] == Vec3f{0}) return;
       shininess = select(these, all(material.shininess), shininess);
       model = select(these, all(static_cast<std::int32_t>(material.specular_model)), model);
+      gloss.is_used[static_cast<std::size_t>(material.specular_model)] = true;
+      gloss.has_fresnel = gloss.has_fresnel || has_fresnel(material.specular_model);
     });
     store(gloss.shininess, i, points.tinted ? shininess * load(points.shininess_tint, i) : shininess);
     store(gloss.model, i, model);
@@ -161,7 +129,6 @@ HWY_INLINE void add_light(const LightConstants& light, bool facing, const Floats
                        HWY_ATTR { store(sum, i, load(sum, i) + all(color) * factor); };
   const bool has_ambient = light.ambient != Vec3f{0};
   Floats3 to_light;
-  Floats cosines;
   Floats strengths;
   std::array<std::size_t, block_size / lane_count> shiny;
   std::size_t shiny_count = 0;
@@ -175,20 +142,23 @@ HWY_INLINE void add_light(const LightConstants& light, bool facing, const Floats
     if (light.hemisphere) add(sums.ambient, i, light.ambient_slope, n_dot_l);
     add(sums.diffuse, i, light.diffuse, lit * hn::Max(n_dot_l, zero()));
     store(to_light, i, arriving.to_light);
-    store(cosines, i, n_dot_l);
     store(strengths, i, facing ? select(n_dot_l > zero(), lit, zero()) : lit);
     shiny[shiny_count] = i;
     shiny_count += any(hn::AndNot(equals(load(gloss.model, i), no_highlight), visible > zero())) ? 1U : 0U;
   }
-  Floats gaps;
-  for (const std::size_t i : std::span{shiny}.first(shiny_count))
-    store(gaps, i, highlight_gap(gloss, i, load(points.normal, i), load(to_light, i), load(points.to_eye, i)));
-  for (const std::size_t i : std::span{shiny}.first(shiny_count)) {
-    const Float strength = load(strengths, i) * highlight(gloss, i, load(gaps, i), load(cosines, i));
-    add(sums.specular, i, light.specular, strength);
-    if (any(has_model(gloss, i, SpecularModel::blinn_schlick)))
-      add(sums.grazing, i, light.specular, strength * fresnel(load(to_light, i), load(points.to_eye, i)));
-  }
+  const auto directions = [&](std::size_t i) HWY_ATTR {
+    return Directions{load(points.normal, i), load(to_light, i), load(points.to_eye, i)};
+  };
+  for_each_brdf(gloss, [&](auto brdf) HWY_ATTR {
+    Floats gaps;
+    for (const std::size_t i : std::span{shiny}.first(shiny_count)) store(gaps, i, brdf.gap(directions(i)));
+    for (const std::size_t i : std::span{shiny}.first(shiny_count)) {
+      const Lobe lobe = brdf.eval(directions(i), load(gaps, i), load(gloss.shininess, i));
+      const Float strength = select(has_model(gloss, i, brdf.model), load(strengths, i) * lobe.highlight, zero());
+      add(sums.specular, i, light.specular, strength);
+      if (has_fresnel(brdf.model)) add(sums.grazing, i, light.specular, strength * lobe.fresnel);
+    }
+  });
 }
 
 HWY_INLINE void sum_lights(const Lighting& lighting, const ShadingPoints& points, const Gloss& gloss, LightSums& sums) {
@@ -225,8 +195,7 @@ HWY_INLINE Terms terms_at(const Lighting& lighting, const ShadingPoints& points,
     specular = specular * white;
   }
   Float3 highlights = specular * load(sums.specular, i);
-  if (const Mask has_fresnel = has_model(gloss, i, SpecularModel::blinn_schlick); any(has_fresnel))
-    highlights = select(has_fresnel, highlights + (white - specular) * load(sums.grazing, i), highlights);
+  if (gloss.has_fresnel) highlights = highlights + (white - specular) * load(sums.grazing, i);
   return {diffuse * load(sums.diffuse, i), ambient * load(sums.ambient, i), highlights, emissive};
 }
 

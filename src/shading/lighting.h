@@ -2,45 +2,11 @@
 
 #include <vector>
 
+#include "scene/lights/light_kinds.h"
 #include "scene/scene.h"
 #include "shading/points.h"
 
 namespace lambent {
-
-/// Where single precision is at its best for a scene: render = (world - origin) * scale.
-struct RenderSpace {
-  Vec3 origin{0};
-  double scale = 1;  ///< a power of two
-};
-
-/// A light as the equation reads it, in render space. Its colours include its intensity.
-struct LightConstants {
-  /// The light is at `position / w`, so `position - w P` points to it from P. A directional light has w = 0.
-  Vec3f position;
-  float w;
-  float radius;  ///< in the units of `position`
-  Vec3f diffuse;
-  Vec3f specular;
-  Vec3f ambient;
-
-  bool hemisphere;      ///< then `position` is its up
-  Vec3f ambient_slope;  ///< what the ambient light gains for each unit of N.up
-
-  bool fades;            ///< whether the rest of this group matters
-  float to_scene_units;  ///< turns |position - w P| into the distance
-  Vec3f attenuation;
-  float decay;
-  float range;
-  float range_fade;
-
-  bool spot;  ///< whether the rest matters; an angle a is held as its gap, 1 - cos a
-  Vec3f axis;
-  float outer_gap;
-  float penumbra_gap;  ///< the outer gap less the inner one
-  float exponent;
-  float falloff;
-  bool smooth_cone;
-};
 
 struct MaterialConstants {
   std::array<Vec3f, color_count> colors;
@@ -61,8 +27,9 @@ struct Finish {
 /// All that the lighting equation needs to know of a scene besides the shading points.
 struct Lighting {
   Vec3f ambient;
+  Vec3f background;  ///< as mirrors show it
   std::vector<LightConstants> lights;
-  std::vector<MaterialConstants> materials;  ///< the scene's, and one that glows like the background, for mirrors
+  std::vector<MaterialConstants> materials;
   bool facing;
   bool clamp;
   bool separate_specular;  ///< the highlight is clamped apart from the other terms

@@ -19,8 +19,9 @@ struct ShadingPoints {
   Floats3 position;
   Floats3 normal;
   Floats3 to_eye;
-  Floats fog_depth;        ///< the view depth of the surface in scene units, if the scene has fog
-  bool in_mirror = false;  ///< the rays that found them were reflected on their way
+  Floats fog_depth;            ///< the view depth of the surface in scene units, if the scene has fog
+  bool in_mirror = false;      ///< the rays that found them were reflected on their way
+  bool is_background = false;  ///< and met nothing, so a point has a weight and a fog depth, and any material
 
   // Factors on the material's coefficients, from vertex colours and maps. They are filled only if `tinted`.
   bool tinted = false;

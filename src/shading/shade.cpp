@@ -30,34 +30,41 @@ HWY_INLINE Float3 one_term(const Terms& terms, Coefficient term) {
   return terms.emissive;
 }
 
-/// The steps of `lighting.finish` that follow the exposure.
-HWY_INLINE Float3 finished_color(const Lighting& lighting, const Float3& lit, const ShadingPoints& points,
+/// The steps of `lighting.finish` that follow the tone map.
+HWY_INLINE Float3 finished_color(const Lighting& lighting, const Float3& mapped, const ShadingPoints& points,
                                  std::size_t i) {
   const Finish& finish = lighting.finish;
-  Float3 color = tone_mapped(lit, finish.tone_map);
-  const Mask is_background = equals(load(points.material, i), static_cast<std::int32_t>(lighting.materials.size() - 1));
-  color = fogged(finish, select(is_background, all(lighting.materials.back().colors[ke]), color),
-                 load(points.fog_depth, i), points.in_mirror);
+  const Float3 color = fogged(finish, mapped, load(points.fog_depth, i), points.in_mirror);
   if (finish.blend_encoding == Encoding::linear) return color;
   return encoded(lighting.clamp ? min(color, thrice(all(1.0F))) : color, finish.blend_encoding);
 }
 
 }  // namespace
 
+HWY_INLINE void add_weighted(const ShadingPoints& points, std::size_t i, const Float3& color, Floats3& colors) {
+  const Float3 before = load(colors, i);
+  store(colors, i, select(has_point(points, i), before + color * load(points.weight, i), before));
+}
+
+/// It counts as emissive, and is neither exposed nor tone-mapped.
+void shade_background(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
+  for (std::size_t i = 0; i < block_size && lighting.only_term.value_or(ke) == ke; i += lane_count)
+    add_weighted(points, i, finished_color(lighting, all(lighting.background), points, i), colors);
+}
+
 void shade_lanes(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
+  if (points.is_background) return shade_background(lighting, points, colors);
   Gloss gloss;
   LightSums sums;
   find_gloss(lighting, points, false, gloss);
   sum_lights(lighting, points, gloss, sums);
   const bool is_plain = lighting.finish == Finish{};
   for (std::size_t i = 0; i < block_size; i += lane_count) {
-    const Mask active = has_point(points, i);
-    if (!any(active)) continue;
+    if (!any(has_point(points, i))) continue;
     const Terms terms = terms_at(lighting, points, gloss, sums, i);
     Float3 color = lighting.only_term ? one_term(terms, *lighting.only_term) : lit_color(lighting, terms, points, i);
-    if (!is_plain) color = finished_color(lighting, color, points, i);
-    const Float3 before = load(colors, i);
-    store(colors, i, select(active, before + color * load(points.weight, i), before));
+    if (!is_plain) color = finished_color(lighting, tone_mapped(color, lighting.finish.tone_map), points, i);
+    add_weighted(points, i, color, colors);
   }
 }
 
@@ -75,9 +82,15 @@ void find_factors_lanes(const Lighting& lighting, std::size_t index, const Shadi
     store(factors.reflected, i, reflected(n, l));
     store(factors.n_dot_l, i, dot(n, l));
     store(factors.attenuation, i, attenuation(light, towards(light, load(points.position, i))));
-    store(factors.fresnel, i, fresnel(l, v));
     store(factors.spot, i, spot(light, l));
-    store(factors.highlight, i, highlight(gloss, i, highlight_gap(gloss, i, n, l, v), dot(n, l)));
+    Lobe lobe{zero(), zero()};
+    for_each_brdf(gloss, [&](auto brdf) HWY_ATTR {
+      const Lobe own = brdf.eval({n, l, v}, brdf.gap({n, l, v}), load(gloss.shininess, i));
+      const Mask these = has_model(gloss, i, brdf.model);
+      lobe = {select(these, own.highlight, lobe.highlight), select(these, own.fresnel, lobe.fresnel)};
+    });
+    store(factors.highlight, i, lobe.highlight);
+    store(factors.fresnel, i, lobe.fresnel);
   }
 }
 

@@ -1,22 +1,26 @@
+#include <fmt/core.h>
+
 #include "batch/jobs.h"
 #include "io/document/json.h"
+#include "io/scene/read_camera.h"
+#include "io/scene/read_lights.h"
 #include "io/scene/read_materials.h"
 #include "support/program.h"
 
 namespace lambent {
 namespace {
 
-Json schema_of(const std::string& kind) {
-  return Json::parse(read_file(source_dir / "schemas" / (kind + ".schema.json"), 1U << 20U));
+Path schema_path(const std::string& kind) {
+  return (kind == "jobs" ? source_dir : Path{LAMBENT_PROGRAM}.parent_path()) / "schemas" / (kind + ".schema.json");
 }
+
+Json schema_of(const std::string& kind) { return Json::parse(read_file(schema_path(kind), 1U << 22U)); }
 
 class Schemas : public ProgramTest {
  protected:
   /// What an outside validator says of each file.
   [[nodiscard]] std::vector<bool> verdicts(const std::string& kind, const std::vector<Path>& files) const {
-    Strings command{"/usr/bin/python3", "-m",
-                    "jsonschema",       "--error-format",
-                    "<{file_name}>",    source_dir / "schemas" / (kind + ".schema.json")};
+    Strings command{"/usr/bin/python3", "-m", "jsonschema", "--error-format", "<{file_name}>", schema_path(kind)};
     for (std::size_t i = 0; i < files.size(); ++i)
       command.insert(command.end(), {"-i", folder.write(std::to_string(i), plain_text(read_json_file(files[i])))});
     const Outcome outcome = Process{folder, command}.wait();
@@ -133,13 +137,95 @@ TEST_F(Schemas, AgreeWithTheLoaderOnMaterials) {
   expect_agreement("material", R"({"version": 1, "name": "m", "diffuse": [1, "= t", 0], "shininess": 5})",
                    {{"5", "-5"}, {"shininess", "shinyness"}, {", 0]", "]"}, {"\"m\"", "3"}},
                    [](const Path& file) { load_file(file); });
-  const Json material = schema_of("material");
-  const Json shared = schema_of("scene")["definitions"];
-  for (const auto& definition : material["definitions"].items())
-    EXPECT_EQ(shared[definition.key()], definition.value());
-  const Json in_scene = shared["material_or_name"]["anyOf"][1]["properties"];
-  EXPECT_EQ(in_scene.size(), material_keys().size() + 2);  // $schema and description
-  for (const std::string_view key : material_keys()) EXPECT_EQ(in_scene.at(key), material["properties"].at(key));
+}
+
+/// Values of the key's kind, each with whether its row allows it.
+std::vector<std::pair<Json, bool>> samples_of(const Key& key) {
+  if (key.kind == ParameterKind::other) return {{nullptr, false}};
+  if (key.kind == ParameterKind::flag) return {{true, true}, {1, false}};
+  std::vector<std::pair<Json, bool>> samples{{"no such word", false}};
+  for (const std::string_view word : key.words) samples.emplace_back(word, true);
+  if (key.kind == ParameterKind::word) return samples;
+  const auto add = [&](double number, bool is_allowed) {
+    const bool is_single = key.kind == ParameterKind::number || key.kind == ParameterKind::integer;
+    samples.emplace_back(
+        is_single ? Json(number) : Json(std::vector(key.kind == ParameterKind::pair ? 2U : 3U, number)), is_allowed);
+  };
+  add(std::clamp(1.0, key.range.low, key.range.high), true);
+  if (key.range.low > -limits::magnitude) add(key.range.low - (key.range.open ? 0 : 1), false);
+  if (key.range.high < limits::magnitude) add(key.range.high + (key.range.open ? 0 : 1), false);
+  if (key.kind == ParameterKind::integer) add(key.range.low + 0.5, false);
+  return samples;
+}
+
+TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfTheTable) {
+  folder.write("t.ppm", ppm(1, 1, {{1, 2, 3}}));
+  folder.write("m.ply",
+               "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float "
+               "z\nend_header\n0 0 0\n");
+  std::vector<Path> files;
+  std::vector<bool> expected;
+  Strings labels;
+  const auto try_keys = [&](const std::string& pointer, const std::string& object, const Keys& keys) {
+    for (const Key& key : keys) {
+      for (const auto& [value, is_allowed] : samples_of(key)) {
+        Json scene =
+            Json::parse(R"({"camera": {"orbit": {}}, "objects": [{"shape": "box", "transform": [{"scale": 1}]}]})");
+        Json& place = scene[Json::json_pointer{pointer}];
+        if (!object.empty()) place = Json::parse(object);
+        place.erase(std::string{key.excludes});
+        place[std::string{key.name}] = value;
+        if (key.name == "form" && is_allowed) continue;  // it decides which other keys the fog has
+        if (key.name == "orbit" || key.name == "fov_y") place.erase(key.name == "orbit" ? "position" : "fov_x");
+        files.push_back(folder.write(std::to_string(files.size()) + ".json", scene.dump()));
+        expected.push_back(is_allowed);
+        labels.push_back(fmt::format("{} {} {}={}", pointer, object, key.name, value.dump()));
+      }
+    }
+  };
+  const auto try_owner = [&](const std::string& pointer, const std::string& object, auto owner) {
+    try_keys(pointer, object, keys_of(owner));
+  };
+  const auto try_kinds = [&](const std::string& pointer, const Kinds& family, const Strings& needed) {
+    for (std::size_t i = 0; i < needed.size(); ++i)
+      try_keys(pointer, fmt::format(R"({{"{}": "{}"{}}})", family.key, family.kinds[i].word, needed[i]),
+               family.kinds[i].keys);
+  };
+  try_owner("", "", Scene{});
+  try_owner("/animation", "{}", Animation{});
+  try_owner("/image", "{}", ImageSettings{});
+  try_owner("/shading", "{}", ShadingSettings{});
+  try_owner("/shading/ambient_occlusion", "{}", AmbientOcclusion{});
+  try_owner("/fog", R"({"far": 9})", Fog{});
+  try_owner("/fog", R"({"density": 1})", Fog{FogForm::exp});
+  try_owner("/camera/orbit", "{}", Orbit{});
+  try_keys("/objects/0/material", "{}", material_keys());
+  for (std::size_t i = 0; i < map_count; ++i) {
+    Sampler sampler;
+    try_keys(fmt::format("/objects/0/material/{}", coefficient_keys[i].map), R"({"file": "t.ppm"})",
+             keys_of(sampler, i));
+  }
+  Vec3 numbers{0};
+  try_keys("/objects/0/transform/0", "{}", transform_step_keys(numbers));
+  const std::string eye = R"(, "position": [0, 0, 5])";
+  const std::string identity = "[1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]";
+  try_kinds("/camera", camera_kinds(),
+            {eye, eye + R"(, "height": 1)", R"(, "view": )" + identity + R"(, "projection": )" + identity,
+             R"(, "fx": 9, "fy": 9, "cx": 1, "cy": 1, "width": 4, "height": 4, "near": 0.5)"});
+  try_kinds("/lights/0", light_kinds(),
+            {R"(, "direction": [0, 0, 1])", eye, eye + R"(, "direction": [0, 0, 1], "outer_angle": 9)", ""});
+  try_kinds("/objects/0", shape_kinds(), {"", "", "", "", "", "", "", R"(, "file": "m.ply")", R"(, "objects": [])"});
+
+  EXPECT_GT(files.size(), 700);
+  const std::vector<bool> valid = verdicts("scene", files);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    EXPECT_EQ(valid[i], expected[i]) << labels[i];
+    if (expected[i]) {
+      EXPECT_NO_THROW(load_file(files[i])) << labels[i];
+    } else {
+      EXPECT_THROW(load_file(files[i]), InputError) << labels[i];
+    }
+  }
 }
 
 TEST_F(Schemas, AgreeWithTheLoaderOnJobs) {

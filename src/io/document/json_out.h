@@ -22,6 +22,29 @@ inline Json json_of(const Parameter& parameter) {
   return parameter.kind == ParameterKind::number ? Json(*parameter.field) : json_of(value_of(parameter));
 }
 
+/// The value in the key's field, as a file writes it; null if it has none.
+inline Json json_of(const Key& key) {
+  const std::optional<Vec3> numbers = key.field ? key.field.get() : std::nullopt;
+  if (!numbers) return {};
+  switch (key.kind) {
+    case ParameterKind::number: return numbers->x;
+    case ParameterKind::pair: return json_of(Vec2{*numbers});
+    case ParameterKind::integer: return static_cast<int>(numbers->x);
+    case ParameterKind::flag: return numbers->x != 0;
+    case ParameterKind::word: return key.words.at(static_cast<std::size_t>(numbers->x));
+    default: return json_of(*numbers);
+  }
+}
+
+/// An object with each key that has a value.
+inline Json json_of(const Keys& keys) {
+  Json json = Json::object();
+  for (const Key& key : keys) {
+    if (Json value = json_of(key); !value.is_null()) json[std::string{key.name}] = std::move(value);
+  }
+  return json;
+}
+
 /// The inverse of `json_of` for three numbers. A single number fills all three components.
 inline Vec3 numbers_of(const Json& json) {
   return json.is_array() ? Vec3{json[0].get<double>(), json[1].get<double>(), json[2].get<double>()}

@@ -6,7 +6,7 @@ namespace lambent {
 namespace {
 
 /// The slope at a key of a monotone cubic: the weighted harmonic mean of the chords on both sides, or 0 at a peak.
-Vec3 slope_at(std::span<const Key> keys, std::size_t i) {
+Vec3 slope_at(std::span<const Keyframe> keys, std::size_t i) {
   Vec3 slope{0};
   if (i == 0 || i + 1 == keys.size()) return slope;
   const double before = keys[i].seconds - keys[i - 1].seconds;
@@ -22,12 +22,13 @@ Vec3 slope_at(std::span<const Key> keys, std::size_t i) {
 
 }  // namespace
 
-Vec3 value_at(std::span<const Key> keys, Interpolation interpolation, double seconds) {
-  const auto next = static_cast<std::size_t>(std::ranges::upper_bound(keys, seconds, {}, &Key::seconds) - keys.begin());
+Vec3 value_at(std::span<const Keyframe> keys, Interpolation interpolation, double seconds) {
+  const auto next =
+      static_cast<std::size_t>(std::ranges::upper_bound(keys, seconds, {}, &Keyframe::seconds) - keys.begin());
   if (next == 0) return keys.front().value;
-  const Key& from = keys[next - 1];
+  const Keyframe& from = keys[next - 1];
   if (next == keys.size() || interpolation == Interpolation::step) return from.value;
-  const Key& to = keys[next];
+  const Keyframe& to = keys[next];
   const double span = to.seconds - from.seconds;
   const double s = (seconds - from.seconds) / span;
   const Vec3 change = interpolation == Interpolation::linear

@@ -80,8 +80,9 @@ Vec3 read_components(const Value& value, const Form& form, const std::optional<V
 
 Vec3 read_keyed(const Value& value, const Form& form) {
   const double now = scope_of(value).moment().seconds;
-  value.expect_keys({"keys", "interpolation"});
-  std::vector<Key> keys;
+  const Keys rows = keyframe_keys();
+  value.expect_keys(names_of(rows));
+  std::vector<Keyframe> keys;
   for (const Value& key : value["keys"].elements()) {
     const std::vector<Value> pair = key.elements();
     if (pair.size() != 2) key.fail_expecting("a pair of seconds and value");
@@ -90,8 +91,7 @@ Vec3 read_keyed(const Value& value, const Form& form) {
     keys.push_back({seconds, read_components(pair[1], form, std::nullopt)});
   }
   if (keys.empty()) value["keys"].fail_expecting("a list of one or more [seconds, value]");
-  return value_at(
-      keys, read_word<Interpolation>(value["interpolation"], {"linear", "step", "smooth"}, Interpolation::linear), now);
+  return value_at(keys, read_word<Interpolation>(value["interpolation"], rows[1].words, Interpolation::linear), now);
 }
 
 Vec3 read_edited(const Value& value, const ComponentEdit& edit, const Form& form, const std::optional<Vec3>& fallback) {
@@ -166,23 +166,43 @@ Color read_color(const Value& value, Encoding encoding, std::optional<Color> fal
   return read_and_record(value, {3, not_negative, true, encoding}, fallback);
 }
 
-Vec3 read_parameter(const Value& value, const Parameter& parameter, Encoding encoding, std::optional<Vec3> fallback) {
-  switch (parameter.kind) {
+Keys keyframe_keys() {
+  return {required(other_key("keys", "keyframe[]", "Pairs of seconds and value.")),
+          word_key("interpolation", {}, {"linear", "step", "smooth"}, "Between them; linear by default.")};
+}
+
+Vec3 read_key(const Value& value, const Key& key, Encoding encoding, std::optional<Vec3> fallback) {
+  const auto one = [&]<typename T>(T) { return fallback ? std::optional{static_cast<T>(fallback->x)} : std::nullopt; };
+  switch (key.kind) {
     case ParameterKind::color: return read_color(value, encoding, fallback);
-    case ParameterKind::size: return read_size(value, 3, parameter.range, fallback);
-    case ParameterKind::vector: return read_vector(value, 3, parameter.range, fallback);
+    case ParameterKind::size: return read_size(value, 3, key.range, fallback);
+    case ParameterKind::pair: return read_size(value, 2, key.range, fallback);
+    case ParameterKind::vector: return read_vector(value, 3, key.range, fallback);
     case ParameterKind::direction: return read_direction(value, fallback);
-    default: return Vec3{read_number(value, parameter.range, fallback ? std::optional{fallback->x} : std::nullopt)};
+    case ParameterKind::integer:
+      return Vec3(read_integer(value, static_cast<int>(key.range.low), static_cast<int>(key.range.high), one(0)));
+    case ParameterKind::flag: return Vec3(read_flag(value, one(false).value_or(false)));
+    case ParameterKind::word: return Vec3(read_word(value, key.words, one(0)));
+    default: return Vec3{read_number(value, key.range, one(0.0))};
   }
 }
 
-void read_parameters(const Value& object, std::span<const Parameter> parameters, Encoding encoding) {
-  for (const Parameter& parameter : parameters) {
-    const Vec3 fallback =
-        numbers_at(parameter.follows != nullptr ? parameter.follows : parameter.field, parameter.kind);
-    set_value(parameter, read_parameter(object[parameter.key], parameter, encoding,
-                                        parameter.required ? std::nullopt : std::optional{fallback}));
+void read_keys(const Value& object, std::span<const Key> keys, Encoding encoding) {
+  for (const Key& key : keys) {
+    const Value value = object[key.name];
+    if (!key.excludes.empty() && object[key.excludes]) {
+      if (!value) continue;
+      value.fail(fmt::format("give {} or {}, not both", key.name, key.excludes), "null in --set removes a key");
+    }
+    if (!key.field) continue;
+    const std::optional<Vec3> fallback = key.required ? std::nullopt : (key.follows ? key.follows : key.field).get();
+    if (value || fallback || key.required) key.field.set(read_key(value, key, encoding, fallback));
   }
+}
+
+void read_object(const Value& object, const Keys& keys, Encoding encoding) {
+  object.expect_keys(names_of(keys));
+  read_keys(object, keys, encoding);
 }
 
 }  // namespace lambent

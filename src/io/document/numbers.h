@@ -27,11 +27,16 @@ Vec3 read_direction(const Value& value, std::optional<Vec3> fallback = std::null
 /// [r, g, b], one number for grey, or "#rrggbb", which is decoded by `encoding`.
 Color read_color(const Value& value, Encoding encoding, std::optional<Color> fallback = std::nullopt);
 
-/// The numbers of one row of the table of parameters. A single number fills all three components.
-Vec3 read_parameter(const Value& value, const Parameter& parameter, Encoding encoding,
-                    std::optional<Vec3> fallback = std::nullopt);
+/// Those of a value that changes with time.
+Keys keyframe_keys();
 
-/// Sets each parameter from its key in `object`. One that is left out keeps its value, or takes that which it follows.
-void read_parameters(const Value& object, std::span<const Parameter> parameters, Encoding encoding = {});
+/// The numbers of a key, as its `Field` takes them.
+Vec3 read_key(const Value& value, const Key& key, Encoding encoding, std::optional<Vec3> fallback = std::nullopt);
+
+/// Sets the field of each key that has one. A key that is left out keeps its value, or takes that which it follows.
+void read_keys(const Value& object, std::span<const Key> keys, Encoding encoding = {});
+
+/// As `read_keys`, for an object that may have no other key.
+void read_object(const Value& object, const Keys& keys, Encoding encoding = {});
 
 }  // namespace lambent

@@ -3,13 +3,12 @@
 #include <optional>
 
 #include "io/document/node.h"
+#include "scene/table.h"
 
 namespace lambent {
 
 class Scope;
 struct Entry;
-
-using Words = std::vector<std::string_view>;
 
 /// What a reader made of a value.
 using Recorded = std::variant<bool, int, double, Vec2, Vec3, std::string_view>;

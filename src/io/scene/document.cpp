@@ -17,8 +17,8 @@ namespace {
 constexpr std::string_view built_in_name = "built-in scene";
 
 const Words& scene_keys() {
-  static const Words keys{"version", "convention", "animation", "variables", "seed",      "image",  "shading",
-                          "camera",  "ambient",    "fog",       "lights",    "materials", "objects"};
+  static Scene defaults;
+  static const Words keys = names_of(keys_of(defaults));
   return keys;
 }
 
@@ -34,7 +34,7 @@ std::optional<std::string> shorthand(std::span<const std::string> keys, std::str
 bool is_material(const Node& root) {
   bool has_material_key = false;
   for (const Entry& entry : Value{root}.entries()) {
-    const bool of_material = entry.name == "name" || likely_meant(entry.name, material_keys());
+    const bool of_material = entry.name == "name" || likely_meant(entry.name, names_of(material_keys()));
     if (!of_material && entry.name != "version" && likely_meant(entry.name, scene_keys())) return false;
     has_material_key = has_material_key || of_material;
   }
@@ -74,15 +74,18 @@ SceneDocument finish(const Path& file, Node root, std::span<const Override> over
   const Value scene{root};
   check_version(scene["version"]);
   scene.expect_keys(scene_keys());
-  scene["animation"].expect_keys({"fps", "frames"});
   Animation animation;
-  animation.fps = read_number(scene["animation"]["fps"], positive, animation.fps);
-  animation.frames = read_integer(scene["animation"]["frames"], 1, limits::frames,
-                                  frames_of_model(scene, model_animations, animation.fps));
+  read_object(scene["animation"], keys_of(animation));
+  if (!scene["animation"]["frames"]) animation.frames = frames_of_model(scene, model_animations, animation.fps);
   return {file, std::move(root), animation, std::move(model_animations)};
 }
 
 }  // namespace
+
+Keys keys_of(Animation& animation) {
+  return {{"fps", ParameterKind::number, animation.fps, "Frames a second.", positive},
+          {"frames", ParameterKind::integer, animation.frames, "How many --frames all renders.", {1, limits::frames}}};
+}
 
 std::vector<Override> size_overrides(std::string_view size) {
   const std::size_t cross = size.find_first_of("xX");

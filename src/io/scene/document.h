@@ -4,6 +4,7 @@
 
 #include "io/document/override.h"
 #include "io/mesh/model.h"
+#include "scene/table.h"
 
 namespace lambent {
 
@@ -17,6 +18,8 @@ struct Animation {
   double fps = 30;
   int frames = 1;
 };
+
+Keys keys_of(Animation& animation);
 
 /// A scene as written, with its overrides: the same for every moment.
 struct SceneDocument {

@@ -6,13 +6,12 @@ namespace lambent {
 
 struct Kind {
   std::string_view word;
-  Words keys;
+  Keys keys;  ///< bound to defaults
 };
 
 /// A family of objects, such as lights, in which one key says which of the other keys apply.
 struct Kinds {
   std::string_view key;
-  Words shared;
   std::vector<Kind> kinds;
   bool first_is_default = false;
 };

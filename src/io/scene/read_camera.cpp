@@ -4,7 +4,6 @@
 
 #include "core/text.h"
 #include "io/document/numbers.h"
-#include "io/scene/kinds.h"
 #include "io/scene/read_transforms.h"
 #include "scene/calibration.h"
 #include "scene/orbit.h"
@@ -14,25 +13,42 @@ namespace {
 
 enum class CameraKind : std::uint8_t { perspective, orthographic, matrices, opencv, model };
 
-CameraKind read_camera_kind(const Value& camera) {
-  static const Kinds cameras{
-      .key = "type",
-      .kinds = {{"perspective", {"position", "look_at", "up", "orbit", "handedness", "near", "far", "fov_y", "fov_x"}},
-                {"orthographic", {"position", "look_at", "up", "orbit", "handedness", "near", "far", "height"}},
-                {"matrices", {"view", "projection", "clip_depth", "clip_y", "reversed_depth"}},
-                {"opencv", {"fx", "fy", "cx", "cy", "skew", "world_to_camera", "width", "height", "near", "far"}},
-                {"model", {"object", "name"}}},
-      .first_is_default = true};
-  if (!camera) camera.fail_expecting(R"(a camera such as {"position": [0, 2, 6]} or {"orbit": {}})");
-  return read_kind<CameraKind>(camera, cameras);
+Keys matrix_camera_keys(MatrixCamera& camera, bool& depth_from_zero) {
+  return {required(other_key("view", "matrix", "From the world to the eye's space.")),
+          required(other_key("projection", "matrix", "From there to clip space.")),
+          word_key("clip_depth", depth_from_zero, {"-1..1", "0..1"}, "The depths of clip space."),
+          word_key("clip_y", camera.clip_y_down, {"up", "down"}, "Down for Vulkan."),
+          {"reversed_depth", ParameterKind::flag, camera.reversed_depth, "For an orthographic matrix; else inferred."}};
+}
+
+struct OpenCvCamera {
+  Calibration calibration;
+  double near = 0;
+  double far = infinity;
+};
+
+Keys opencv_keys(OpenCvCamera& camera) {
+  using enum ParameterKind;
+  Calibration& lens = camera.calibration;
+  return {required({"fx", number, lens.focal.x, "The focal length, in pixels.", positive}),
+          required({"fy", number, lens.focal.y, "The focal length, in pixels.", positive}),
+          required({"cx", number, lens.center.x, "The principal point's column."}),
+          required({"cy", number, lens.center.y, "The principal point's row."}),
+          {"skew", number, lens.skew, "The entry of the camera matrix between fx and cx."},
+          other_key("world_to_camera", "matrix|pose", "A matrix, or the three rows of [R | t]."),
+          {"width", integer, lens.size.x, "The size for which these hold.", {1, limits::image_side}},
+          {"height", integer, lens.size.y, "The size for which these hold.", {1, limits::image_side}},
+          {"near", number, camera.near, "The nearest depth in view.", not_negative},
+          {"far", number, camera.far, "The farthest depth in view; it needs a near one.", positive}};
 }
 
 MatrixCamera read_matrix_camera(const Value& value, const Convention& convention, double aspect) {
-  MatrixCamera camera{.view = read_affine_matrix(value["view"]), .projection = read_matrix(value["projection"])};
-  camera.least_clip_depth =
-      read_word<bool>(value["clip_depth"], {"-1..1", "0..1"}, convention.clip_depth_from_zero) ? 0 : -1;
-  camera.clip_y_down = read_word<bool>(value["clip_y"], {"up", "down"}, convention.clip_y_down);
-  if (value["reversed_depth"]) camera.reversed_depth = read_flag(value["reversed_depth"], false);
+  MatrixCamera camera{.view = read_affine_matrix(value["view"]),
+                      .projection = read_matrix(value["projection"]),
+                      .clip_y_down = convention.clip_y_down};
+  bool depth_from_zero = convention.clip_depth_from_zero;
+  read_keys(value, matrix_camera_keys(camera, depth_from_zero));
+  camera.least_clip_depth = depth_from_zero ? 0 : -1;
   if (glm::determinant(camera.view) == 0) value["view"].fail("this matrix has no inverse");
   value["projection"].blame([&] { view_of(camera, aspect); });
   return camera;
@@ -56,15 +72,12 @@ Mat4 read_pose_matrix(const Value& value) {
 MatrixCamera read_opencv_camera(const Value& value, const ImageSettings& image) {
   if (static_cast<bool>(value["width"]) != static_cast<bool>(value["height"]))
     value.fail("give both width and height, or neither");
-  const Calibration calibration{.size = {read_integer(value["width"], 1, limits::image_side, image.width),
-                                         read_integer(value["height"], 1, limits::image_side, image.height)},
-                                .focal = {read_number(value["fx"], positive), read_number(value["fy"], positive)},
-                                .center = {read_number(value["cx"]), read_number(value["cy"])},
-                                .skew = read_number(value["skew"], any_number, 0),
-                                .world_to_camera = read_pose_matrix(value["world_to_camera"])};
+  OpenCvCamera given{
+      {.size = {image.width, image.height}, .world_to_camera = read_pose_matrix(value["world_to_camera"])}};
+  read_keys(value, opencv_keys(given));
+  const auto& [calibration, near, far] = given;
   if (glm::determinant(calibration.world_to_camera) == 0) value["world_to_camera"].fail("this matrix has no inverse");
-  const double near = read_number(value["near"], not_negative, 0);
-  const double far = value["far"] ? read_number(value["far"], {near, limits::magnitude, true}) : infinity;
+  if (far <= near) value["far"].fail(fmt::format("must be above {}, not {}", near, far));
   if (value["far"] && near == 0) value["far"].fail("a far plane needs a near one", "set near to a number above 0");
   const MatrixCamera camera = calibrated_camera(calibration, near, far);
   value.blame([&] { view_of(camera, aspect_of(image)); });
@@ -87,15 +100,9 @@ std::vector<Object> framed_objects(const Value& names, const Contents& contents)
 }
 
 LookAtCamera read_orbit(const Value& value, const LookAtCamera& camera, double aspect, const Contents& contents) {
-  for (const std::string_view key : {"position", "look_at"}) {
-    if (value[key])
-      value[key].fail("orbit stands in place of position and look_at",
-                      "remove one of them; null in --set removes a key");
-  }
   const Value settings = value["orbit"];
-  settings.expect_keys({"azimuth", "elevation", "margin", "distance", "objects"});
   Orbit orbit;
-  read_parameters(settings, parameters_of(orbit));
+  read_object(settings, keys_of(orbit));
   LookAtCamera framed = frame_objects(camera, orbit, framed_objects(settings["objects"], contents), aspect);
   if (value["height"]) framed.lens = camera.lens;
   return framed;
@@ -129,26 +136,40 @@ LookAtCamera read_model_camera(const Value& value, std::span<const PlacedModel> 
 
 }  // namespace
 
+const Kinds& camera_kinds() {
+  static LookAtCamera perspective;
+  static LookAtCamera orthographic{.lens = Orthographic{}};
+  static MatrixCamera matrices;
+  static bool depth_from_zero = false;
+  static OpenCvCamera opencv;
+  static const Kinds kinds{"type",
+                           {{"perspective", keys_of(perspective)},
+                            {"orthographic", keys_of(orthographic)},
+                            {"matrices", matrix_camera_keys(matrices, depth_from_zero)},
+                            {"opencv", opencv_keys(opencv)},
+                            {"model",
+                             {other_key("object", "text", "The model that has the camera."),
+                              other_key("name", "text", "By default its first.")}}},
+                           true};
+  return kinds;
+}
+
 Camera read_camera(const Value& value, const Convention& convention, const ImageSettings& image, const Contents& now,
                    const std::function<const Contents&()>& at_time_zero) {
-  const CameraKind kind = read_camera_kind(value);
+  if (!value) value.fail_expecting(R"(a camera such as {"position": [0, 2, 6]} or {"orbit": {}})");
+  const auto kind = read_kind<CameraKind>(value, camera_kinds());
   const double aspect = aspect_of(image);
   if (kind == CameraKind::opencv) return read_opencv_camera(value, image);
   if (kind == CameraKind::matrices) return read_matrix_camera(value, convention, aspect);
   if (kind == CameraKind::model) return read_model_camera(value, now.models);
-  if (value["fov_x"] && value["fov_y"]) {
-    value["fov_x"].fail("give fov_x or fov_y, not both",
-                        "pixels are square, so one follows from the other; null in --set removes a key");
-  }
-  LookAtCamera camera{.lens = Perspective{.axis = value["fov_x"] ? ScreenAxis::x : ScreenAxis::y}};
+  LookAtCamera camera{.handedness = convention.handedness,
+                      .lens = Perspective{.axis = value["fov_x"] ? ScreenAxis::x : ScreenAxis::y}};
   if (kind == CameraKind::orthographic) {
     camera.lens = Orthographic{};
     if (!value["orbit"] && !value["height"]) value["height"].fail_expecting("a number");
   }
-  const Parameters parameters = parameters_of(camera);
-  read_parameters(value, std::span{parameters}.subspan(value["orbit"] ? 2 : 0));
+  read_keys(value, keys_of(camera));
   if (camera.far <= camera.near) value["far"].fail(fmt::format("must be above {}, not {}", camera.near, camera.far));
-  camera.handedness = read_word<Handedness>(value["handedness"], {"right", "left"}, convention.handedness);
   if (value["orbit"]) return read_orbit(value, camera, aspect, at_time_zero());
   check_aim(value, camera);
   return camera;

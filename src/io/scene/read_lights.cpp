@@ -8,24 +8,6 @@
 namespace lambent {
 namespace {
 
-/// The kinds of LightType, then "model".
-const Kinds& light_kinds() {
-  static const Kinds kinds = [] {
-    Kinds family{.key = "type", .shared = {"name", "shadows"}};
-    for (const std::string_view word : light_type_words) {
-      Light light{.type = static_cast<LightType>(family.kinds.size())};
-      Words& keys = family.kinds.emplace_back(Kind{word, {"space"}}).keys;
-      for (const Parameter& parameter : parameters_of(light)) keys.push_back(parameter.key);
-      if (light.type != LightType::hemisphere) keys.emplace_back("samples");
-      if (light.type == LightType::spot) keys.emplace_back("smooth_cone");
-      if (light.type == LightType::directional) keys.emplace_back("to_light");
-    }
-    family.kinds.push_back({"model", {"object", "intensity"}});
-    return family;
-  }();
-  return kinds;
-}
-
 Light read_light(const Value& value, LightType type, Light light, Encoding encoding) {
   if (type == LightType::directional && static_cast<bool>(value["direction"]) == static_cast<bool>(value["to_light"])) {
     value.fail("a directional light has exactly one of direction and to_light",
@@ -33,13 +15,8 @@ Light read_light(const Value& value, LightType type, Light light, Encoding encod
   }
   light.name = read_text(value["name"], "");
   light.type = type;
-  light.space = read_word<LightSpace>(value["space"], {"world", "camera"}, light.space);
-  light.smooth_cone = read_flag(value["smooth_cone"], light.smooth_cone);
-  Parameters parameters = parameters_of(light);
-  if (value["to_light"]) std::ranges::find(parameters, "direction", &Parameter::key)->key = "to_light";
-  read_parameters(value, parameters, encoding);
-  if (value["to_light"]) light.direction = -light.direction;
-  light.samples = read_integer(value["samples"], 1, limits::samples, light.samples);
+  read_keys(value, keys_of(light), encoding);
+  if (value["to_light"]) light.direction = -read_direction(value["to_light"]);
   if (light.attenuation == Vec3{0})
     value["attenuation"].fail("all three factors are zero", "[1, 0, 0] is no attenuation");
   if (light.inner_angle > light.outer_angle)
@@ -57,6 +34,25 @@ std::vector<Light> read_model_lights(const Value& value, std::span<const PlacedM
 }
 
 }  // namespace
+
+const Kinds& light_kinds() {
+  static std::array<Light, light_type_words.size()> defaults;
+  static const Kinds kinds = [] {
+    Kinds family{"type"};
+    for (Light& light : defaults) {
+      light.type = static_cast<LightType>(family.kinds.size());
+      family.kinds.push_back({light_type_words.at(family.kinds.size()), keys_of(light)});
+    }
+    Keys of_model = family.kinds[0].keys;
+    std::erase_if(of_model, [](const Key& key) {
+      return key.name != "name" && key.name != "intensity" && key.name != "shadows";
+    });
+    family.kinds.push_back(
+        {"model", of_model + Keys{other_key("object", "text", "The model whose lights these are.")}});
+    return family;
+  }();
+  return kinds;
+}
 
 std::vector<Light> read_lights(const Value& list, const Light& defaults, const Scene& scene,
                                std::span<const PlacedModel> models) {

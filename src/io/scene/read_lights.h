@@ -1,9 +1,13 @@
 #pragma once
 
+#include "io/scene/kinds.h"
 #include "io/scene/read_objects.h"
 #include "scene/scene.h"
 
 namespace lambent {
+
+/// The kinds of LightType, then "model".
+const Kinds& light_kinds();
 
 /// A scene's `lights`. An entry of type "model" stands for the lights of `models`. Of `scene`, only the settings are
 /// read.

@@ -35,32 +35,16 @@ MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, std:
     set_map_file(value, map, reading);
     return map;
   }
-  Words keys{"file", "pixels", "filter", "wrap", "scale", "offset", "flip_v", "rotation", "uv_set"};
-  std::ranges::copy(own_map_keys(kind), std::back_inserter(keys));
-  value.expect_keys(keys);
+  value.expect_keys(names_of(keys_of(map.sampler, kind)));
   if (const Value pixels = value["pixels"]) {
-    if (value["file"]) pixels.fail("a map has either a file or pixels", "remove one of them");
     map.pixels = pixels.blame([&] { return reading.assets.image(read_array(pixels)); });
   } else if (value["file"] || !under) {
     set_map_file(value["file"], map, reading);
   } else {
     map = *under;
   }
-  Sampler& sampler = map.sampler;
-  sampler.filter = read_word<Filter>(value["filter"], {filter_words.begin(), filter_words.end()}, sampler.filter);
-  if (value["wrap"]) read_wraps(value["wrap"], sampler);
-  sampler.scale = read_size(value["scale"], 2, any_number, Vec3{sampler.scale, 0});
-  sampler.offset = read_size(value["offset"], 2, any_number, Vec3{sampler.offset, 0});
-  sampler.flip_v = read_flag(value["flip_v"], sampler.flip_v);
-  sampler.strength = read_number(value["strength"], any_number, sampler.strength);
-  sampler.flip_green = read_flag(value["flip_green"], sampler.flip_green);
-  sampler.rotation = read_number(value["rotation"], any_number, sampler.rotation);
-  sampler.uv_set =
-      static_cast<std::size_t>(read_integer(value["uv_set"], 0, limits::uv_sets - 1, static_cast<int>(sampler.uv_set)));
-  sampler.base_color = read_color(value["base_color"], reading.encoding, sampler.base_color);
-  sampler.metallic = read_number(value["metallic"], {0, 1}, sampler.metallic);
-  sampler.roughness = read_number(value["roughness"], {0, 1}, sampler.roughness);
-  sampler.glossiness = read_number(value["glossiness"], {0, 1}, sampler.glossiness);
+  read_keys(value, keys_of(map.sampler, kind), reading.encoding);
+  if (value["wrap"]) read_wraps(value["wrap"], map.sampler);
   return map;
 }
 
@@ -70,9 +54,7 @@ void lay_over(MaterialDraft& draft, const Value& material, std::vector<std::stri
 /// `material` is the whole of a material file.
 void lay_root_over(MaterialDraft& draft, const Value& material, std::vector<std::string>& chain, Reading& reading) {
   check_version(material["version"]);
-  Words keys = material_keys();
-  keys.insert(keys.end(), {"version", "name"});
-  material.expect_keys(keys);
+  material.expect_keys(names_of(material_file_keys()));
   if (material["name"]) read_text(material["name"]);
   lay_over(draft, material, chain, reading);
 }
@@ -101,40 +83,27 @@ void lay_over(MaterialDraft& draft, const Value& material, std::vector<std::stri
       draft.colors[i] = read_color(color, reading.encoding, color_of(draft, i));
     }
   }
-  read_parameters(material, std::span<const Parameter>{parameters_of(draft.material)}.subspan(color_count),
-                  reading.encoding);
-  if (const Value model = material["specular_model"]) draft.material.specular_model = read_specular_model(model);
-  if (const Value cutoff = material["alpha_cutoff"]) draft.material.alpha_cutoff = read_number(cutoff, {0, 1});
-  if (const Value rule = material["back_faces"])
-    draft.material.back_faces = read_word<BackFaces>(rule, {back_faces_words.begin(), back_faces_words.end()});
-  if (const Value use = material["vertex_colors"])
-    draft.material.vertex_colors =
-        read_word<VertexColors>(use, {vertex_colors_words.begin(), vertex_colors_words.end()});
-  if (const Value flag = material["vertex_alpha"]) draft.material.vertex_alpha = read_flag(flag, false);
+  const Keys keys = keys_of(draft.material);
+  read_keys(material, std::span{keys}.subspan(color_count), reading.encoding);
 }
 
 }  // namespace
 
-const Words& material_keys() {
-  static const Words keys = [] {
-    Words words{"base", "specular_model", "alpha_cutoff", "back_faces", "vertex_colors", "vertex_alpha"};
-    Material material;
-    for (const Parameter& parameter : parameters_of(material)) words.push_back(parameter.key);
-    for (const CoefficientKeys& coefficient : coefficient_keys) words.push_back(coefficient.map);
-    return words;
+const Keys& material_keys() {
+  static Material defaults;
+  static const Keys keys = [] {
+    Keys rows = keys_of(defaults);
+    rows.push_back(other_key("base", "text", "A material file, or library:NAME, whose values this one starts from."));
+    for (const CoefficientKeys& one : coefficient_keys)
+      rows.push_back(other_key(one.map, one.map, "An image, or an object with one."));
+    return rows;
   }();
   return keys;
 }
 
-Words own_map_keys(std::size_t kind) {
-  switch (kind) {
-    case of_normal: return {"strength", "flip_green"};
-    case of_bump:
-    case of_occlusion: return {"strength"};
-    case of_metallic_roughness: return {"base_color", "metallic", "roughness"};
-    case of_glossiness: return {"glossiness"};
-    default: return {};
-  }
+Keys material_file_keys() {
+  return material_keys() +
+         Keys{other_key("version", "version", "The format's version."), other_key("name", "text", "For people.")};
 }
 
 MaterialDraft read_material(const Value& value, MaterialDraft draft, Reading& reading) {
@@ -142,7 +111,7 @@ MaterialDraft read_material(const Value& value, MaterialDraft draft, Reading& re
   if (value.get_if<std::string>() != nullptr) {
     lay_file_over(draft, value, chain, reading);
   } else {
-    value.expect_keys(material_keys());
+    value.expect_keys(names_of(material_keys()));
     lay_over(draft, value, chain, reading);
   }
   return draft;
@@ -155,8 +124,8 @@ MaterialDraft read_material_file(const Value& root, Reading& reading) {
   return draft;
 }
 
-SpecularModel read_specular_model(const Value& value, std::optional<SpecularModel> fallback) {
-  return read_word<SpecularModel>(value, {specular_model_words.begin(), specular_model_words.end()}, fallback);
+SpecularModel read_specular_model(const Value& value) {
+  return read_word<SpecularModel>(value, {specular_model_words.begin(), specular_model_words.end()});
 }
 
 }  // namespace lambent

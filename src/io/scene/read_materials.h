@@ -4,11 +4,11 @@
 
 namespace lambent {
 
-/// The keys of a material.
-const Words& material_keys();
+/// All those of a material, bound to defaults.
+const Keys& material_keys();
 
-/// The keys that the map of one `Coefficient` has besides those of every map.
-Words own_map_keys(std::size_t kind);
+/// Those of a file that holds one.
+Keys material_file_keys();
 
 /// `draft` with the values of a material, or of the path of a material file, laid over it.
 MaterialDraft read_material(const Value& value, MaterialDraft draft, Reading& reading);
@@ -16,6 +16,6 @@ MaterialDraft read_material(const Value& value, MaterialDraft draft, Reading& re
 /// The material that a material file holds by itself.
 MaterialDraft read_material_file(const Value& root, Reading& reading);
 
-SpecularModel read_specular_model(const Value& value, std::optional<SpecularModel> fallback = std::nullopt);
+SpecularModel read_specular_model(const Value& value);
 
 }  // namespace lambent

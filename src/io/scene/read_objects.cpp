@@ -4,7 +4,6 @@
 
 #include "core/text.h"
 #include "io/document/numbers.h"
-#include "io/scene/kinds.h"
 #include "io/scene/read_meshes.h"
 #include "io/scene/read_transforms.h"
 #include "scene/scene.h"
@@ -15,22 +14,46 @@ namespace {
 
 enum class ShapeKind : std::uint8_t { box, quad, sphere, cylinder, cone, disk, torus, mesh, group };
 
-ShapeKind read_shape_kind(const Value& object) {
-  static const Kinds shapes{.key = "shape",
-                            .shared = {"name", "material", "transform", "instances", "frequency", "casts_shadows",
-                                       "receives_shadows", "visible"},
-                            .kinds = {{"box", {"size"}},
-                                      {"quad", {"size"}},
-                                      {"sphere", {"radius", "segments"}},
-                                      {"cylinder", {"radius", "height", "caps", "segments"}},
-                                      {"cone", {"radius", "height", "caps", "segments"}},
-                                      {"disk", {"radius", "segments"}},
-                                      {"torus", {"radius", "tube_radius", "segments"}},
-                                      {"mesh",
-                                       {"file", "materials", "positions", "triangles", "normals", "colors", "uvs",
-                                        "smooth", "fix_winding", "up", "animation", "point_size", "byte_colors"}},
-                                      {"group", {"objects"}}}};
-  return read_kind<ShapeKind>(object, shapes);
+struct ShapeSizes {
+  Vec3 box{1};
+  Vec2 quad{1};
+  double radius = 1;
+  double height = 2;
+  std::optional<double> tube_radius;
+  std::optional<int> segments;
+  bool caps = true;
+};
+
+/// Their readers are in read_meshes.cpp.
+Keys mesh_keys() {
+  using enum ParameterKind;
+  Keys keys{other_key("file", "text", "A model, relative to this file."),
+            other_key("materials", "materials", "Changes to the model's materials, for this object alone."),
+            other_key("animation", "text|number|flag", "Which of a glTF model's plays; false for the rest pose."),
+            other_key("smooth", "flag|number", "Computes normals, up to a crease angle; false ignores the mesh's."),
+            word_key("up", {}, {"y", "z"}, "Which axis of the mesh is up."),
+            word_key("byte_colors", {}, {"linear", "srgb"}, "How vertex colours that are integers are decoded."),
+            {"fix_winding", flag, {}, "Reverse each triangle whose normals all point to its back."},
+            {"point_size", number, {}, "The width of each point of a point cloud.", positive}};
+  for (const std::string_view key : mesh_array_keys)
+    keys.push_back(instead_of("file", other_key(key, "array", "A list for each element, or one flat list.")));
+  return keys;
+}
+
+Keys shape_keys(ShapeKind kind, ShapeSizes& sizes) {
+  using enum ParameterKind;
+  using enum ShapeKind;
+  if (kind == box) return {{"size", size, sizes.box, "Its sides.", not_negative}};
+  if (kind == quad) return {{"size", pair, sizes.quad, "Its sides.", not_negative}};
+  if (kind == mesh) return mesh_keys();
+  if (kind == group) return {required(other_key("objects", "object[]", "Its members."))};
+  Keys keys{{"radius", number, sizes.radius, "About the y axis.", kind == torus ? positive : not_negative},
+            {"segments", integer, sizes.segments, "Steps around; 256, but a sphere is exact.", {3, limits::segments}}};
+  if (kind == torus)
+    keys.push_back({"tube_radius", number, sizes.tube_radius, "By default a quarter of radius.", not_negative});
+  if (kind != cylinder && kind != cone) return keys;
+  return keys + Keys{{"height", number, sizes.height, "Along y.", not_negative},
+                     {"caps", flag, sizes.caps, "Close its ends."}};
 }
 
 /// What an object takes from its group unless it sets its own.
@@ -81,14 +104,16 @@ void add_shape(ObjectReader& reader, const Value& value, const Inherited& own, s
   add_object(reader, value, std::move(object), {placement});
 }
 
-void add_round_shape(ObjectReader& reader, const Value& value, const Inherited& own, ShapeKind kind) {
-  const double radius = read_number(value["radius"], kind == ShapeKind::torus ? positive : not_negative, 1);
-  if (kind == ShapeKind::sphere && !value["segments"])
+void add_round_shape(ObjectReader& reader, const Value& value, const Inherited& own, ShapeKind kind,
+                     const ShapeSizes& sizes) {
+  const double radius = sizes.radius;
+  if (kind == ShapeKind::sphere && !sizes.segments)
     return add_shape(reader, value, own, nullptr, scaling(Vec3{radius}));
-
-  const int segments = read_integer(value["segments"], 3, limits::segments, 256);
-  const bool caps = read_flag(value["caps"], true);
-  const double tube = value["tube_radius"] ? read_number(value["tube_radius"], {0, radius}) / radius : 0.25;
+  const int segments = sizes.segments.value_or(256);
+  const bool caps = sizes.caps;
+  const double tube = sizes.tube_radius ? *sizes.tube_radius / radius : 0.25;
+  if (tube > 1) value["tube_radius"].fail(fmt::format("must be at most {}, the radius", radius));
+  value["segments"].record(segments);
   const auto make = [&] {
     switch (kind) {
       case ShapeKind::cylinder: return unit_cylinder(segments, caps);
@@ -102,7 +127,7 @@ void add_round_shape(ObjectReader& reader, const Value& value, const Inherited& 
   add_shape(
       reader, value, own,
       reader.reading.assets.mesh(fmt::format("round {} {} {} {}", static_cast<int>(kind), segments, caps, tube), make),
-      scaling({radius, has_height ? read_number(value["height"], not_negative, 2) / 2 : radius, radius}));
+      scaling({radius, has_height ? sizes.height / 2 : radius, radius}));
 }
 
 /// Turns a mesh whose `up` is z so that its up is y.
@@ -127,9 +152,6 @@ void add_part(ObjectReader& reader, const Value& value, Object object, const Mod
 }
 
 void add_model(ObjectReader& reader, const Value& value, const Inherited& own) {
-  for (const std::string_view key : mesh_array_keys) {
-    if (value[key]) value[key].fail("a mesh has either a file or arrays", "remove one of them");
-  }
   if (own.material && value["materials"]) {
     value["materials"].fail("\"material\" replaces all of the model's materials, so none is left to change",
                             "remove one of them");
@@ -222,12 +244,8 @@ void place_copies(ObjectReader& reader, const Value& value, std::size_t first_ob
 
 Inherited read_own_settings(ObjectReader& reader, const Value& value, Inherited own, const std::string& path) {
   own.path = path;
-  Object& settings = own.settings;
-  settings.name = read_text(value["name"], path);
-  settings.frequency = read_frequency(value["frequency"], settings.frequency);
-  settings.visible = read_flag(value["visible"], settings.visible);
-  settings.casts_shadows = read_flag(value["casts_shadows"], settings.casts_shadows);
-  settings.receives_shadows = read_flag(value["receives_shadows"], settings.receives_shadows);
+  own.settings.name = read_text(value["name"], path);
+  read_keys(value, keys_of(own.settings));
   if (value["material"]) own.material = reader.materials.add(value["material"], path);
   return own;
 }
@@ -237,23 +255,24 @@ void read_list(ObjectReader& reader, const Value& list, const Inherited& inherit
   AssetCache& assets = reader.reading.assets;
   std::size_t index = 0;
   for (const Value& value : list.elements()) {
-    const ShapeKind kind = read_shape_kind(value);
+    const ShapeKind kind = read_kind<ShapeKind>(value, shape_kinds());
     const std::string own_path = fmt::format("{}.{}", path, index++);
     const Inherited own = read_own_settings(reader, value, inherited, own_path);
     const std::size_t first_object = reader.contents.objects.size();
     const std::size_t first_model = reader.contents.models.size();
-    const auto size = [&](int count) { return read_size(value["size"], count, not_negative, Vec3{1}); };
+    ShapeSizes sizes;
+    read_keys(value, shape_keys(kind, sizes));
     switch (kind) {
-      case ShapeKind::box: add_shape(reader, value, own, assets.mesh("box", unit_box), scaling(size(3))); break;
+      case ShapeKind::box: add_shape(reader, value, own, assets.mesh("box", unit_box), scaling(sizes.box)); break;
       case ShapeKind::quad:
-        add_shape(reader, value, own, assets.mesh("quad", unit_quad), scaling({Vec2{size(2)}, 1}));
+        add_shape(reader, value, own, assets.mesh("quad", unit_quad), scaling({sizes.quad, 1}));
         break;
       case ShapeKind::mesh: add_mesh(reader, value, own); break;
       case ShapeKind::group:
         if (!value["objects"]) value["objects"].fail_expecting("a list of objects");
         read_list(reader, value["objects"], own, own_path + ".objects");
         break;
-      default: add_round_shape(reader, value, own, kind);
+      default: add_round_shape(reader, value, own, kind, sizes);
     }
     place_copies(reader, value, first_object, first_model);
     if (value["name"])
@@ -262,6 +281,18 @@ void read_list(ObjectReader& reader, const Value& list, const Inherited& inherit
 }
 
 }  // namespace
+
+const Kinds& shape_kinds() {
+  static Object object;
+  static ShapeSizes sizes;
+  static const Kinds kinds = [] {
+    Kinds family{"shape"};
+    for (const char* word : {"box", "quad", "sphere", "cylinder", "cone", "disk", "torus", "mesh", "group"})
+      family.kinds.push_back({word, keys_of(object) + shape_keys(static_cast<ShapeKind>(family.kinds.size()), sizes)});
+    return family;
+  }();
+  return kinds;
+}
 
 Contents read_objects(const Value& list, Frequency frequency, MaterialTable& materials, Reading& reading) {
   preload_models(list, reading.assets);
@@ -279,10 +310,6 @@ std::vector<PlacedModel> select_models(const Value& object_name, std::span<const
   if (object_name && selected.empty())
     object_name.fail("no mesh from a file has this name", suggest(read_text(object_name), names));
   return selected;
-}
-
-Frequency read_frequency(const Value& value, Frequency fallback) {
-  return read_word<Frequency>(value, {frequency_words.begin(), frequency_words.end()}, fallback);
 }
 
 }  // namespace lambent

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/scene/kinds.h"
 #include "io/scene/material_table.h"
 #include "scene/object.h"
 
@@ -31,6 +32,6 @@ Contents read_objects(const Value& list, Frequency frequency, MaterialTable& mat
 /// Those of `models` whose object has that name, or all if it was left out.
 std::vector<PlacedModel> select_models(const Value& object_name, std::span<const PlacedModel> models);
 
-Frequency read_frequency(const Value& value, Frequency fallback);
+const Kinds& shape_kinds();
 
 }  // namespace lambent

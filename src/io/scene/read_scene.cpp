@@ -60,7 +60,7 @@ Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache
   const Convention convention = read_convention(value["convention"]);
   scene.image = read_image_settings(value["image"], convention.image);
   scene.shading = read_shading_settings(value["shading"], convention.shading);
-  read_parameters(value, parameters_of(scene), scene.image.encoding);
+  read_keys(value, keys_of(scene), scene.image.encoding);
   scene.fog = read_fog(value["fog"], convention, scene.image.encoding);
 
   Reading reading{assets, findings, scene.image.encoding, allow_missing,

@@ -20,6 +20,8 @@ struct Convention {
 
 Convention read_convention(const Value& value);
 
+inline constexpr Range gamma_range{0.1, 10};
+
 /// "linear", "srgb" or a gamma.
 Encoding read_encoding(const Value& value, Encoding fallback = {});
 

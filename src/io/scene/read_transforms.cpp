@@ -9,9 +9,8 @@
 namespace lambent {
 namespace {
 
-/// Centres `bounds` on the origin and scales its longest side to the length in `value`.
-Mat4 read_normalize(const Value& value, const Bounds& bounds) {
-  const double length = read_number(value, positive);
+/// Centres `bounds` on the origin and scales its longest side to `length`.
+Mat4 normalizing(const Value& value, double length, const Bounds& bounds) {
   if (is_empty(bounds)) return Mat4{1};
   const double longest = max_component(bounds.high - bounds.low);
   if (longest == 0) value.fail("the object is a single point, so it cannot be given a size");
@@ -20,7 +19,9 @@ Mat4 read_normalize(const Value& value, const Bounds& bounds) {
 
 /// `before` is the product of the earlier steps.
 Mat4 read_step(const Value& step, const Mat4& before, const MeasureBounds& measure) {
-  static const Words kinds{"scale", "translate", "rotate_x", "rotate_y", "rotate_z", "rotate", "matrix", "normalize"};
+  Vec3 numbers{step["scale"] ? 1.0 : 0.0};
+  const Keys keys = transform_step_keys(numbers);
+  const Words kinds = names_of(keys);
   step.expect_keys(kinds);
   const std::vector<Entry> entries = step.entries();
   if (entries.size() != 1) {
@@ -29,13 +30,15 @@ Mat4 read_step(const Value& step, const Mat4& before, const MeasureBounds& measu
   }
   const std::string_view kind = entries[0].name;
   const Value& value = entries[0].value;
-  if (kind == "scale") return scaling(read_size(value, 3, any_number, Vec3{1}));
-  if (kind == "translate") return translation(read_vector(value, 3, any_number, Vec3{0}));
+  read_keys(step, {&*std::ranges::find(keys, kind, &Key::name), 1});
+  if (kind == "scale") return scaling(numbers);
+  if (kind == "translate") return translation(numbers);
   if (kind == "matrix") return read_affine_matrix(value);
-  if (kind == "normalize") return read_normalize(value, measure(before));
-  if (kind != "rotate") return rotation(Mat3{1}[kind.back() - 'x'], read_number(value));
-  value.expect_keys({"axis", "angle"});
-  return rotation(read_direction(value["axis"]), read_number(value["angle"]));
+  if (kind == "normalize") return normalizing(value, numbers.x, measure(before));
+  if (kind != "rotate") return rotation(Mat3{1}[kind.back() - 'x'], numbers.x);
+  double angle = 0;
+  read_object(value, rotation_keys(numbers, angle));
+  return rotation(numbers, angle);
 }
 
 }  // namespace

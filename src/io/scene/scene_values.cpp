@@ -29,7 +29,7 @@ void add_camera_values(const Value& written, LookAtCamera& camera, std::vector<S
   Parameters parameters = parameters_of(camera);
   if (written["orbit"]) {
     Orbit orbit;
-    read_parameters(written["orbit"], parameters_of(orbit));
+    read_keys(written["orbit"], keys_of(orbit));
     add_values({Owner::camera, 0, "", "camera.orbit"}, written["orbit"], parameters_of(orbit), values);
     parameters.erase(parameters.begin(), parameters.begin() + 2);
   } else if (!written["position"]) {
@@ -50,14 +50,15 @@ void add_transform_values(const Value& objects, const std::string& path, std::ve
     for (const Value& step : object["transform"].elements()) {
       const SceneValue place{Owner::transform, 0, "", fmt::format("{}.transform.{}", own, number++)};
       Vec3 numbers{step["scale"] ? 1.0 : 0.0};
-      Parameters parameters = transform_step_parameters(numbers);
-      std::erase_if(parameters, [&](const Parameter& parameter) { return !step[parameter.key]; });
-      read_parameters(step, parameters);
-      add_values(place, step, parameters, values);
+      Keys keys = transform_step_keys(numbers);
+      std::erase_if(keys, [&](const Key& key) { return !step[key.name]; });
+      read_keys(step, keys);
+      add_values(place, step, parameters_among(keys), values);
       if (!step["rotate"]) continue;
-      const Parameters angle{{"angle", ParameterKind::number, &numbers.x, any_number, Stale::bvh}};
-      read_parameters(step["rotate"], angle);
-      add_values({Owner::transform, 0, "", place.path + ".rotate"}, step["rotate"], angle, values);
+      double angle = 0;
+      keys = rotation_keys(numbers, angle);
+      read_keys(step["rotate"], keys);
+      add_values({Owner::transform, 0, "", place.path + ".rotate"}, step["rotate"], parameters_among(keys), values);
     }
     add_transform_values(object["objects"], own + ".objects", values);
   }

@@ -1,0 +1,30 @@
+// Highway compiles this file once for each instruction set, hence the toggling guard.
+#if defined(LAMBENT_SHADING_BRDFS_PHONG_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LAMBENT_SHADING_BRDFS_PHONG_INL_H
+#undef LAMBENT_SHADING_BRDFS_PHONG_INL_H
+#else
+#define LAMBENT_SHADING_BRDFS_PHONG_INL_H
+#endif
+
+#include "shading/brdfs/brdf-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lambent::HWY_NAMESPACE {
+
+/// max(R.V, 0) ^ shininess, from Phong, "Illumination for Computer Generated Pictures", 1975.
+struct Phong {
+  static constexpr SpecularModel model = SpecularModel::phong;
+
+  static HWY_INLINE Float gap(const Directions& at) {
+    return gap_between(reflected(at.n, at.l), at.v) + square(dot(at.n, at.l)) * (shortfall_of(at.n) * all(2.0F));
+  }
+
+  static HWY_INLINE Lobe eval(const Directions& /*at*/, Float gap, Float shininess) {
+    return {power_of_one_minus(gap, shininess), zero()};
+  }
+};
+
+}  // namespace lambent::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
