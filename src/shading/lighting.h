@@ -68,4 +68,8 @@ struct LightFactors {
 
 void find_factors(const Lighting& lighting, std::size_t light, const ShadingPoints& points, LightFactors& factors);
 
+/// Finds `highlight` and `fresnel` again, by each point's own BRDF, for the `to_light` that `factors` has. Each of
+/// `gaps` is from 0 to 1, and stands for 1 - cos of the angle to the highlight's peak.
+void eval_brdfs(const Lighting& lighting, const ShadingPoints& points, const Floats& gaps, LightFactors& factors);
+
 }  // namespace lambent

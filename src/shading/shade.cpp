@@ -68,6 +68,19 @@ void shade_lanes(const Lighting& lighting, const ShadingPoints& points, Floats3&
   }
 }
 
+/// Evaluates each point's own BRDF, at its own gap unless `gaps` are given.
+HWY_INLINE void store_lobes(const Gloss& gloss, std::size_t i, const Directions& at, const Floats* gaps,
+                            LightFactors& factors) {
+  Lobe lobe{zero(), zero()};
+  for_each_brdf(gloss, [&](auto brdf) HWY_ATTR {
+    const Lobe own = brdf.eval(at, gaps != nullptr ? load(*gaps, i) : brdf.gap(at), load(gloss.shininess, i));
+    const Mask these = has_model(gloss, i, brdf.model);
+    lobe = {select(these, own.highlight, lobe.highlight), select(these, own.fresnel, lobe.fresnel)};
+  });
+  store(factors.highlight, i, lobe.highlight);
+  store(factors.fresnel, i, lobe.fresnel);
+}
+
 void find_factors_lanes(const Lighting& lighting, std::size_t index, const ShadingPoints& points,
                         LightFactors& factors) {
   const LightConstants& light = lighting.lights[index];
@@ -83,15 +96,16 @@ void find_factors_lanes(const Lighting& lighting, std::size_t index, const Shadi
     store(factors.n_dot_l, i, dot(n, l));
     store(factors.attenuation, i, attenuation(light, towards(light, load(points.position, i))));
     store(factors.spot, i, spot(light, l));
-    Lobe lobe{zero(), zero()};
-    for_each_brdf(gloss, [&](auto brdf) HWY_ATTR {
-      const Lobe own = brdf.eval({n, l, v}, brdf.gap({n, l, v}), load(gloss.shininess, i));
-      const Mask these = has_model(gloss, i, brdf.model);
-      lobe = {select(these, own.highlight, lobe.highlight), select(these, own.fresnel, lobe.fresnel)};
-    });
-    store(factors.highlight, i, lobe.highlight);
-    store(factors.fresnel, i, lobe.fresnel);
+    store_lobes(gloss, i, {n, l, v}, nullptr, factors);
   }
+}
+
+void eval_brdfs_lanes(const Lighting& lighting, const ShadingPoints& points, const Floats& gaps,
+                      LightFactors& factors) {
+  Gloss gloss;
+  find_gloss(lighting, points, true, gloss);
+  for (std::size_t i = 0; i < block_size; i += lane_count)
+    store_lobes(gloss, i, {load(points.normal, i), load(factors.to_light, i), load(points.to_eye, i)}, &gaps, factors);
 }
 
 }  // namespace lambent::HWY_NAMESPACE
@@ -102,6 +116,7 @@ namespace lambent {
 
 HWY_EXPORT(shade_lanes);
 HWY_EXPORT(find_factors_lanes);
+HWY_EXPORT(eval_brdfs_lanes);
 
 void shade(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
   HWY_DYNAMIC_DISPATCH(shade_lanes)(lighting, points, colors);
@@ -109,6 +124,10 @@ void shade(const Lighting& lighting, const ShadingPoints& points, Floats3& color
 
 void find_factors(const Lighting& lighting, std::size_t light, const ShadingPoints& points, LightFactors& factors) {
   HWY_DYNAMIC_DISPATCH(find_factors_lanes)(lighting, light, points, factors);
+}
+
+void eval_brdfs(const Lighting& lighting, const ShadingPoints& points, const Floats& gaps, LightFactors& factors) {
+  HWY_DYNAMIC_DISPATCH(eval_brdfs_lanes)(lighting, points, gaps, factors);
 }
 
 }  // namespace lambent
