@@ -53,7 +53,7 @@ TEST(SceneErrors, NameEachWrongValue) {
       {R"(camera={"position": [0, 0, 1], "fov_x": 30, "fov_y": 30})", "not both"},
       {"camera.fov_y=180", "below 180"},
       {"camera.height=3", "it belongs to the type orthographic"},
-      {"camera.orbit={}", "in place of position"},
+      {"camera.orbit={}", "give position or orbit, not both"},
       {R"(camera={"orbit": {"objects": ["bal"]}})", "did you mean ball?"},
       {"lights.key.type=pont", "pont: did you mean point?"},
       {"lights.key.position=[1, 2]", "lights.key.position: expected a list of 3 numbers, found a list of 2"},

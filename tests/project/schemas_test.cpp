@@ -163,6 +163,7 @@ TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfTheTable) {
   folder.write("m.ply",
                "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float "
                "z\nend_header\n0 0 0\n");
+  folder.write("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   std::vector<Path> files;
   std::vector<bool> expected;
   Strings labels;
@@ -175,6 +176,7 @@ TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfTheTable) {
         if (!object.empty()) place = Json::parse(object);
         place.erase(std::string{key.excludes});
         place[std::string{key.name}] = value;
+        if (key.name == "point_size") place["file"] = "m.ply";
         if (key.name == "form" && is_allowed) continue;  // it decides which other keys the fog has
         if (key.name == "orbit" || key.name == "fov_y") place.erase(key.name == "orbit" ? "position" : "fov_x");
         files.push_back(folder.write(std::to_string(files.size()) + ".json", scene.dump()));
@@ -214,7 +216,7 @@ TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfTheTable) {
              R"(, "fx": 9, "fy": 9, "cx": 1, "cy": 1, "width": 4, "height": 4, "near": 0.5)"});
   try_kinds("/lights/0", light_kinds(),
             {R"(, "direction": [0, 0, 1])", eye, eye + R"(, "direction": [0, 0, 1], "outer_angle": 9)", ""});
-  try_kinds("/objects/0", shape_kinds(), {"", "", "", "", "", "", "", R"(, "file": "m.ply")", R"(, "objects": [])"});
+  try_kinds("/objects/0", shape_kinds(), {"", "", "", "", "", "", "", R"(, "file": "m.obj")", R"(, "objects": [])"});
 
   EXPECT_GT(files.size(), 700);
   const std::vector<bool> valid = verdicts("scene", files);
