@@ -1,13 +1,17 @@
+find_package(assimp REQUIRED GLOBAL)
 find_package(CLI11 REQUIRED)
+find_package(draco REQUIRED GLOBAL)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(embree REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
 find_package(hwy REQUIRED)
+find_package(meshoptimizer REQUIRED GLOBAL)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(pugixml REQUIRED GLOBAL)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
@@ -25,10 +29,10 @@ target_compile_definitions(lambent_image PRIVATE LAMBENT_FONT="${LAMBENT_FONT}")
 target_include_directories(lambent_image SYSTEM PRIVATE ${OIIO_INCLUDE_DIR})
 target_link_libraries(lambent_image PRIVATE ${OIIO_LIBRARY} ${OIIO_UTIL_LIBRARY} fmt::fmt-header-only glm::glm)
 
-# The libraries under OpenImageIO, deepest first, for io/image/image_file.cpp.
+# The sonames of the libraries under OpenImageIO, deepest first, for io/image/image_file.cpp. The loader finds them.
 execute_process(COMMAND ldd ${OIIO_LIBRARY} OUTPUT_VARIABLE listing)
-string(REGEX MATCHALL "=> /[^ \"\\\n]+ " image_libraries "${listing}")
-list(TRANSFORM image_libraries REPLACE "=> (.*) " "\"\\1\",\n")
+string(REGEX MATCHALL "[A-Za-z0-9_.+-]+ =>" image_libraries "${listing}")
+list(TRANSFORM image_libraries REPLACE "(.*) =>" "\"\\1\",\n")
 list(REVERSE image_libraries)
 list(JOIN image_libraries "" image_libraries)
 file(CONFIGURE OUTPUT generated/image_libraries.inc CONTENT "${image_libraries}")
@@ -66,9 +70,8 @@ target_compile_definitions(
 target_link_libraries(
   lambent_library
   PUBLIC fmt::fmt glm::glm hwy::hwy nlohmann_json::nlohmann_json
-  PRIVATE Eigen3::Eigen embree muparser::muparser OpenSSL::Crypto PkgConfig::httplib PkgConfig::spng TBB::tbb ZLIB::ZLIB
-          ${CMAKE_DL_LIBS})
-add_subdirectory(io/mesh)
+  PRIVATE assimp::assimp draco::draco Eigen3::Eigen embree meshoptimizer::meshoptimizer muparser::muparser OpenSSL::Crypto
+          PkgConfig::httplib PkgConfig::spng pugixml::pugixml TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lambent ${cli_sources})

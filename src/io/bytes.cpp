@@ -6,7 +6,9 @@
 #include <openssl/sha.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <climits>
 
 #include "core/error.h"
@@ -40,6 +42,21 @@ std::string to_base64(std::string_view bytes) {
   EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
                   static_cast<int>(bytes.size()));
   return text;
+}
+
+std::string from_base64(std::string_view text) {
+  constexpr std::size_t block = 1U << 16U;  // OpenSSL counts in an int
+  const auto is_digit = [](unsigned char c) { return c < 128 && (std::isalnum(c) != 0 || c == '+' || c == '/'); };
+  text = {text.begin(), std::ranges::find_if_not(text, is_digit)};
+  std::string bytes((text.size() + 3) / 4 * 3, '\0');
+  for (std::size_t at = 0; at < text.size(); at += block) {
+    std::string digits{text.substr(at, block)};
+    digits.resize((digits.size() + 3) / 4 * 4, 'A');
+    EVP_DecodeBlock(reinterpret_cast<unsigned char*>(&bytes[at / 4 * 3]),
+                    reinterpret_cast<const unsigned char*>(digits.data()), static_cast<int>(digits.size()));
+  }
+  bytes.resize(text.size() * 3 / 4);
+  return bytes;
 }
 
 std::string pack_for_page(std::span<const std::byte> bytes) {

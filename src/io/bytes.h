@@ -18,6 +18,9 @@ std::string random_token();
 
 std::string to_base64(std::string_view bytes);
 
+/// Reads up to the first character that is no digit of base 64, so the padding may be left out.
+std::string from_base64(std::string_view text);
+
 /// Deflated and then in base 64, for a page's DecompressionStream.
 std::string pack_for_page(std::span<const std::byte> bytes);
 

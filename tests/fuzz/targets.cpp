@@ -3,12 +3,9 @@
 #include <cstdlib>
 #include <map>
 
-#include "io/mesh/gltf/gltf.h"
+#include "io/mesh/formats.h"
 #include "io/mesh/mtl.h"
-#include "io/mesh/obj.h"
-#include "io/mesh/ply.h"
 #include "io/mesh/rig.h"
-#include "io/mesh/stl.h"
 #include "io/scene/read_scene.h"
 #include "render/darkness.h"
 

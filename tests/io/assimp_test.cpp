@@ -71,6 +71,10 @@ TEST_F(Collada, ASpotsAngleSpansItsWholeCone) {
 
 TEST_F(Collada, BadFilesAreRefused) {
   EXPECT_TRUE(contains(refusal_of("a.dae", collada_ell.substr(0, 1200)), "cut off"));
+  EXPECT_TRUE(contains(refusal_of("a.dae", replaced(collada_ell, "</optics>", "")), "a.dae:4:"));
+  EXPECT_TRUE(contains(refusal_of("a.dae", replaced(collada_ell, "<znear>0.1", "<znear>near")), "a.dae:4:3:"));
+  EXPECT_TRUE(
+      contains(refusal_of("a.dae", replaced(collada_ell, "#g", "#h")), "the geometry #h, which the file lacks"));
   EXPECT_TRUE(contains(refusal_of("a.dae", replaced(collada_ell, "3 4 5<", "3 4 6<")), "damaged"));
   EXPECT_TRUE(contains(refusal_of("a.dae", replaced(collada_ell, R"(count="18")", R"(count="999999999")")), "error"));
   EXPECT_TRUE(contains(refusal_of("a.dae", std::string{"\xFF\xFE<\0", 4}), "UTF-16"));

@@ -1,19 +1,8 @@
+#include "io/bytes.h"
 #include "support/models.h"
 
 namespace lambent {
 namespace {
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t bit = 0; bit < 8 * bytes.size(); bit += 6) {
-    const auto byte = [&](std::size_t i) {
-      return i < bytes.size() ? unsigned{static_cast<unsigned char>(bytes[i])} : 0U;
-    };
-    text += digits[(byte(bit / 8) << 8U | byte(bit / 8 + 1)) >> (10 - bit % 8) & 63U];
-  }
-  return text.append((4 - text.size() % 4) % 4, '=');
-}
 
 /// A unit square, whose node makes it 4 across. Its v runs downwards.
 class Gltf : public ModelTest {
@@ -54,8 +43,8 @@ class Gltf : public ModelTest {
 
 TEST_F(Gltf, FilesDataUrisAndGlbGiveOnePicture) {
   const std::string embedded =
-      replaced(replaced(square, "my%20data.bin", "data:application/octet-stream;base64," + base64(buffer)),
-               "my%20map.ppm", "data:image/png;base64," + base64(quarters));
+      replaced(replaced(square, "my%20data.bin", "data:application/octet-stream;base64," + to_base64(buffer)),
+               "my%20map.ppm", "data:image/png;base64," + to_base64(quarters));
   expect_quarters(picture_of("a.gltf", square));
   expect_quarters(picture_of("a.GLTF", "\xEF\xBB\xBF" + square));
   expect_quarters(picture_of("a.gltf", embedded));
@@ -65,6 +54,17 @@ TEST_F(Gltf, FilesDataUrisAndGlbGiveOnePicture) {
   EXPECT_TRUE(loaded.findings.files.contains(folder / "my data.bin"));
   EXPECT_EQ(loaded.scene.materials[0].maps[kd].sampler.wrap_u, Wrap::clamp);
   EXPECT_EQ(loaded.scene.materials[0].maps[kd].sampler.wrap_v, Wrap::mirror);
+}
+
+TEST(Base64, AnyLengthReadsBackWithOrWithoutItsPadding) {
+  EXPECT_EQ(from_base64("TGFtYmVudA=="), "Lambent");
+  for (const std::size_t size : {0U, 1U, 2U, 3U, 49151U, 49152U, 49153U, 100000U}) {
+    std::string bytes;
+    for (std::size_t i = 0; i < size; ++i) bytes += static_cast<char>(i % 251);
+    const std::string text = to_base64(bytes);
+    EXPECT_TRUE(from_base64(text) == bytes) << size;
+    EXPECT_TRUE(from_base64(text.substr(0, text.find('='))) == bytes) << size;
+  }
 }
 
 TEST_F(Gltf, ATextureTransformCountsVFromTheTop) {
@@ -195,6 +195,12 @@ TEST_F(Gltf, BadFilesAreRefused) {
       {R"("nodes": [0])", R"("nodes": [1])", "there is no node 1"},
       {"[4, 4, 4]}", R"([4, 4, 4]}, {"children": [2]}, {"children": [1]})", "its own ancestor"},
       {"[4, 4, 4]", "[4, 4]", "a list of 3 numbers"},
+      {R"("metallicFactor": 0)", R"("metallicFactor": "0")", "materials.paint.pbrMetallicRoughness.metallicFactor"},
+      {R"("name": "paint",)", R"("alphaMode": "CUT",)", "OPAQUE"},
+      {R"("componentType": 5123)", R"("componentType": 5130)", "accessors.2.componentType"},
+      {R"("count": 6, )", "", "this key is required"},
+      {R"("buffer": 0,)", R"("buffer": 0, "byteStride": 14,)", "a multiple of 4"},
+      {"my%20data.bin", "data:;base64,?", "not in base 64"},
       {R"("source": 0)", R"("source": 3)", "there is no image 3"},
       {R"("scene": 0,)", R"("extensionsRequired": ["KHR_texture_basisu"],)", "gltf-transform ktxdecompress"},
       {R"("count": 4)", R"("count": 3)", "index past the end"},

@@ -56,7 +56,7 @@ TEST(Layers, EachLibraryIsSeenInOnePlace) {
                                                  {"<draco/", "io/mesh/gltf/"},
                                                  {"<meshoptimizer", "io/mesh/gltf/"},
                                                  {"<spng", "io/image/"},
-                                                 {"<tiny_gltf", "io/mesh/gltf/tinygltf."},
+                                                 {"<pugixml", "io/mesh/collada."},
                                                  {"<embree", "trace/embree."},
                                                  {"<httplib", "tuner/server."},
                                                  {"<muParser", "io/document/expression."},

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/limits.h"
 #include "core/text.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/habits.h"
@@ -111,15 +110,6 @@ void add_effects(const Import& import, const aiMaterial& material, MaterialDraft
   }
 }
 
-void check_values(const MaterialDraft& draft, const Path& file) {
-  for (std::size_t i = 0; i < coefficient_count; ++i) {
-    const Vec3 value = i == ns ? Vec3{draft.material.shininess} : color_of(draft, i);
-    if (glm::all(glm::greaterThanEqual(value, Vec3{0})) && max_component(value) <= limits::magnitude) continue;
-    fail_in(file, fmt::format("the {} of the material {} is negative or not finite", coefficient_keys[i].value,
-                              draft.material.name));
-  }
-}
-
 }  // namespace
 
 unsigned uv_set_of(const aiMaterial& material) {
@@ -147,7 +137,7 @@ MaterialDraft convert_material(const Import& import, unsigned index) {
   if (extension == ".dae") drop_collada_inventions(import, material, draft);
   correct_habits(draft, import.file, import.model.notes);
   add_effects(import, material, draft);
-  check_values(draft, import.file);
+  check_material_values(draft, import.file);
   return draft;
 }
 

@@ -1,5 +1,3 @@
-#include "io/mesh/assimp_model.h"
-
 #include <fmt/core.h>
 
 #include <map>
@@ -9,6 +7,7 @@
 #include "io/mesh/assimp_materials.h"
 #include "io/mesh/collada.h"
 #include "io/mesh/companions.h"
+#include "io/mesh/formats.h"
 #include "io/mesh/polygons.h"
 
 namespace lambent {
@@ -78,8 +77,7 @@ void lay_out(const aiNode& node, const Mat4& parent, const Path& file, NodeLayou
   if (!is_within_limits(transform))
     fail_in(file, fmt::format("the transform of the node \"{}\" is not finite", node.mName.C_Str()));
   layout.count += node.mNumMeshes;
-  if (layout.count > limits::placements)
-    fail_in(file, fmt::format("more than the limit of {} copies of meshes", limits::placements));
+  check_placement_count(layout.count, file);
   if (node.mParent != nullptr)
     place_fixture(layout.fixtures, node.mName.C_Str(), node.mParent->mName.C_Str(), transform, layout.model);
   for (const unsigned mesh : std::span{node.mMeshes, node.mNumMeshes}) layout.meshes.at(mesh).push_back(transform);
@@ -107,8 +105,8 @@ void note_images(const aiScene& scene, const Path& file, Model& model) {
 }  // namespace
 
 Model import_model(std::string bytes, const Path& file) {
-  const std::string extension = extension_of(file);
-  const ColladaFixtures fixtures = extension == ".dae" ? prepare_collada(bytes, file) : ColladaFixtures{};
+  if (bytes.empty()) fail_in(file, "it is empty");
+  const ColladaFixtures fixtures = extension_of(file) == ".dae" ? prepare_collada(bytes, file) : ColladaFixtures{};
   Model model;
   const std::unique_ptr<const aiScene> scene = run_assimp(bytes, file, model);
   if (scene->mRootNode == nullptr) return model;

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+#include <pugixml.hpp>
+#include <sstream>
+
 #include "core/limits.h"
 #include "core/text.h"
-#include "io/mesh/xml_tags.h"
 
 namespace lambent {
 namespace {
@@ -13,24 +16,27 @@ namespace {
 struct ColladaElement {
   std::string_view text;
   const Path& file;
-  std::span<const XmlTag> tags;
+  pugi::xml_node node;
 };
 
-[[noreturn]] void fail_at_tag(const ColladaElement& element, const XmlTag& tag, std::string message) {
-  const auto offset = static_cast<std::size_t>(tag.whole.data() - element.text.data());
+[[noreturn]] void fail_at_tag(const ColladaElement& element, pugi::xml_node tag, std::string message) {
+  const auto offset = static_cast<std::size_t>(tag.offset_debug() - 1);  // that of its name, less the <
   throw InputError{Diagnostic{.place = place_in(element.file, element.text, offset), .message = std::move(message)}};
 }
 
-bool has_tag(const ColladaElement& element, std::string_view name) {
-  return std::ranges::count(element.tags, name, &XmlTag::name) > 0;
+/// The first of that name at any depth, or an empty one.
+pugi::xml_node find_tag(const ColladaElement& element, std::string_view name) {
+  return element.node.find_node([&](pugi::xml_node tag) { return tag.name() == name; });
 }
+
+bool has_tag(const ColladaElement& element, std::string_view name) { return !find_tag(element, name).empty(); }
 
 /// The first `count` numbers in the first tag of that name, if there is one.
 std::optional<Vec3> numbers_in_tag(const ColladaElement& element, std::string_view name, int count) {
-  const auto tag = std::ranges::find(element.tags, name, &XmlTag::name);
-  if (tag == element.tags.end()) return std::nullopt;
+  const pugi::xml_node tag = find_tag(element, name);
+  if (tag.empty()) return std::nullopt;
   Vec3 numbers{0};
-  std::string_view rest = tag->content;
+  std::string_view rest = tag.text().get();
   for (int i = 0; i < count; ++i) {
     rest = trimmed(rest);
     std::string word{rest.substr(0, rest.find_first_of(" \t\r\n"))};
@@ -38,7 +44,7 @@ std::optional<Vec3> numbers_in_tag(const ColladaElement& element, std::string_vi
     std::ranges::replace(word, ',', '.');  // some exporters write in their user's locale
     numbers[i] = parse_number<double>(word).value_or(infinity);
     if (!(std::abs(numbers[i]) <= limits::magnitude))
-      fail_at_tag(element, *tag,
+      fail_at_tag(element, tag,
                   fmt::format("expected {} in {}", counted(static_cast<std::size_t>(count), "finite number"), name));
   }
   return numbers;
@@ -94,48 +100,33 @@ Light collada_light(const ColladaElement& element) {
   return light;
 }
 
-/// The kind of element that a tag such as instance_geometry refers to; empty for any other tag.
-std::string_view instanced_kind(const XmlTag& tag) {
-  constexpr std::string_view prefix = "instance_";
-  constexpr std::array<std::string_view, 5> kinds{"geometry", "controller", "node", "camera", "light"};
-  if (!tag.name.starts_with(prefix)) return {};
-  const auto* kind = std::ranges::find(kinds, tag.name.substr(prefix.size()));
-  return kind == kinds.end() ? std::string_view{} : *kind;
-}
+/// Each element that can be referred to, by its kind and its URL. Exporters refer to nodes by name too.
+using ColladaIds = std::map<std::pair<std::string_view, std::string>, pugi::xml_node>;
 
-/// The index of each start tag that can be referred to, by its kind and its id. Exporters refer to nodes by name too.
-using ColladaIds = std::map<std::pair<std::string_view, std::string_view>, std::size_t>;
-
-ColladaIds collada_ids(std::span<const XmlTag> tags) {
+ColladaIds collada_ids(const pugi::xml_document& document) {
   ColladaIds ids;
-  for (std::size_t i = 0; i < tags.size(); ++i) {
-    std::string_view kind = tags[i].name;
+  for (const pugi::xpath_node& found : document.select_nodes("//*")) {
+    const pugi::xml_node tag = found.node();
+    std::string_view kind = tag.name();
     if (kind == "visual_scene") kind = "node";
     if (kind == "controller") kind = "geometry";
     if (kind != "node" && kind != "geometry" && kind != "camera" && kind != "light") continue;
-    ids.try_emplace({kind, xml_attribute(tags[i], "id")}, i);
-    if (kind == "node") ids.try_emplace({kind, xml_attribute(tags[i], "name")}, i);
+    ids.try_emplace({kind, fmt::format("#{}", tag.attribute("id").value())}, tag);
+    if (kind == "node") ids.try_emplace({kind, fmt::format("#{}", tag.attribute("name").value())}, tag);
   }
   return ids;
 }
 
-/// What is to stand in place of an instance of a camera or a light, which is added to the fixtures.
-std::string add_fixture(const ColladaElement& definition, ColladaFixtures& fixtures) {
+/// Adds a camera or a light to the fixtures, and marks the place of its instance with a node.
+void add_fixture(const ColladaElement& definition, pugi::xml_node instance, ColladaFixtures& fixtures) {
   const std::string name = fmt::format("lambent-fixture-{}", fixtures.cameras.size() + fixtures.lights.size());
-  if (definition.tags[0].name == "camera") {
+  if (std::string_view{definition.node.name()} == "camera") {
     fixtures.cameras[name] = collada_camera(definition);
   } else {
     fixtures.lights[name] = collada_light(definition);
   }
-  return fmt::format(R"(<node id="{0}" name="{0}"/>)", name);
-}
-
-/// Whether the tags start with an image or an init_from that names nothing, on which Assimp aborts.
-bool is_empty_source(std::span<const XmlTag> tags) {
-  if (tags[0].name != "image" && tags[0].name != "init_from") return false;
-  const auto is_blank = [](const XmlTag& tag) { return trimmed(tag.content).empty(); };
-  const std::span element = xml_element(tags);
-  return std::ranges::all_of(element.first(element.size() - 1), is_blank);
+  pugi::xml_node mark = instance.parent().insert_child_before("node", instance);
+  for (const char* key : {"id", "name"}) mark.append_attribute(key).set_value(name.c_str());
 }
 
 }  // namespace
@@ -143,35 +134,35 @@ bool is_empty_source(std::span<const XmlTag> tags) {
 ColladaFixtures prepare_collada(std::string& text, const Path& file) {
   if (const std::size_t zero = text.find('\0'); zero != std::string::npos)
     throw InputError{not_utf8(place_in(file, text, zero))};
-  const std::vector<XmlTag> all_tags = xml_tags(text);
-  const std::span tags{all_tags};
-  if (std::ranges::count(tags, "/COLLADA", &XmlTag::name) == 0)
+  if (text.rfind("</COLLADA") == std::string::npos)
     fail_in(file, "it is cut off, or no Collada file: it does not end in </COLLADA>");
-  const ColladaIds ids = collada_ids(tags);
-  ColladaFixtures fixtures;
-  std::string rewritten;
-  std::size_t copied = 0;
-  const auto offset_of = [&](const XmlTag& tag) { return static_cast<std::size_t>(tag.whole.data() - text.data()); };
-  for (std::size_t i = 0; i < tags.size(); ++i) {
-    const std::string_view kind = instanced_kind(tags[i]);
-    const std::string_view url = kind.empty() ? "" : xml_attribute(tags[i], "url");
-    const auto target =
-        url.starts_with('#') ? ids.find({kind == "controller" ? "geometry" : kind, url.substr(1)}) : ids.end();
-    rewritten.append(text, copied, offset_of(tags[i]) - copied);
-    if (kind == "camera" || kind == "light") {
-      if (target != ids.end())
-        rewritten += add_fixture({text, file, xml_element(tags.subspan(target->second))}, fixtures);
-      i += xml_element(tags.subspan(i)).size() - 1;
-    } else if (is_empty_source(tags.subspan(i))) {
-      i += xml_element(tags.subspan(i)).size() - 1;
-    } else if (!kind.empty() && target == ids.end()) {
-      fail_at_tag({text, file}, tags[i], fmt::format("this refers to the {} {}, which the file lacks", kind, url));
-    } else {
-      rewritten.append(tags[i].whole).append(trimmed(tags[i].content));  // Assimp refuses a blank before a number
-    }
-    copied = offset_of(tags[i]) + tags[i].whole.size() + tags[i].content.size();
+  pugi::xml_document document;
+  // Assimp refuses a blank before a number, so text is trimmed. Comments stay, since they may part two numbers.
+  const pugi::xml_parse_result parsed = document.load_string(text.c_str(), pugi::parse_full | pugi::parse_trim_pcdata);
+  if (!parsed) {
+    throw InputError{Diagnostic{.place = place_in(file, text, static_cast<std::size_t>(parsed.offset)),
+                                .message = fmt::format("it is damaged or cut off ({})", parsed.description())}};
   }
-  text = std::move(rewritten);
+  const ColladaIds ids = collada_ids(document);
+  ColladaFixtures fixtures;
+  for (const pugi::xpath_node& found : document.select_nodes("//*[starts-with(name(), 'instance_')]")) {
+    const pugi::xml_node tag = found.node();
+    const std::string_view kind = tag.name() + std::strlen("instance_");
+    const std::string url = tag.attribute("url").value();
+    const auto target = ids.find({kind == "controller" ? "geometry" : kind, url});
+    if (target != ids.end() && (kind == "camera" || kind == "light"))
+      add_fixture({text, file, target->second}, tag, fixtures);
+    if (target == ids.end() && (kind == "geometry" || kind == "controller" || kind == "node"))
+      fail_at_tag({text, file}, tag, fmt::format("this refers to the {} {}, which the file lacks", kind, url));
+  }
+  // Assimp aborts on an image or an init_from that names nothing.
+  pugi::xpath_node_set needless = document.select_nodes(
+      "//instance_camera | //instance_light | //*[self::image or self::init_from][not(normalize-space())]");
+  needless.sort(true);  // each goes before the one that holds it
+  for (const pugi::xpath_node& found : needless) found.parent().remove_child(found.node());
+  std::ostringstream rewritten;
+  document.save(rewritten, "", pugi::format_raw);
+  text = std::move(rewritten).str();
   return fixtures;
 }
 

@@ -6,36 +6,39 @@
 
 #include "core/limits.h"
 #include "core/text.h"
-#include "io/mesh/assimp_model.h"
-#include "io/mesh/gltf/gltf.h"
-#include "io/mesh/obj.h"
-#include "io/mesh/ply.h"
-#include "io/mesh/stl.h"
+#include "io/mesh/formats.h"
 
 namespace lambent {
 namespace {
 
-bool is_gltf_name(const Path& file) { return extension_of(file) == ".gltf" || extension_of(file) == ".glb"; }
-
-Model parse_model(const Path& file) {
-  const std::string extension = extension_of(file);
-  if (!is_model_file(file)) {
-    require_file(file);
-    throw InputError{fmt::format("cannot tell a model format from the name {}", file.string()),
-                     "models end in " + list_words(model_extensions(), "or")};
-  }
-  std::string bytes = read_file(file, limits::asset_bytes);
-  if (extension == ".obj") return parse_obj(bytes, file);
-  if (extension == ".ply") return parse_ply(bytes, file);
-  if (bytes.empty()) fail_in(file, "it is empty");
-  if (extension == ".stl") return parse_stl(bytes, file);
-  return is_gltf_name(file) ? parse_gltf(std::move(bytes), file) : import_model(std::move(bytes), file);
+/// Null if the name is not that of a model.
+const ModelFormat* model_format_of(const Path& file) {
+  const auto found = std::ranges::find(model_formats(), extension_of(file), &ModelFormat::extension);
+  return found == model_formats().end() ? nullptr : &*found;
 }
 
 }  // namespace
 
 void fail_in(const Path& file, std::string message) {
   throw InputError{Diagnostic{.place = {file.string()}, .message = std::move(message)}};
+}
+
+void check_triangle_count(std::size_t count, const Path& file) {
+  if (count > limits::triangles) fail_in(file, fmt::format("more than the limit of {} triangles", limits::triangles));
+}
+
+void check_placement_count(std::size_t count, const Path& file) {
+  if (count > limits::placements)
+    fail_in(file, fmt::format("more than the limit of {} copies of meshes", limits::placements));
+}
+
+void check_material_values(const MaterialDraft& draft, const Path& file) {
+  for (std::size_t i = 0; i < coefficient_count; ++i) {
+    const Vec3 value = i == ns ? Vec3{draft.material.shininess} : color_of(draft, i);
+    if (glm::all(glm::greaterThanEqual(value, Vec3{0})) && max_component(value) <= limits::magnitude) continue;
+    fail_in(file, fmt::format("the {} of the material {} is negative or not finite", coefficient_keys[i].value,
+                              draft.material.name));
+  }
 }
 
 void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Model& model) {
@@ -46,15 +49,22 @@ void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Mode
                             .fix = "\"smooth\": true on the object computes new ones"});
 }
 
-std::span<const std::string_view> model_extensions() {
-  static constexpr std::array<std::string_view, 7> extensions{".obj", ".ply", ".stl", ".gltf", ".glb", ".dae", ".fbx"};
+std::vector<std::string_view> model_extensions() {
+  std::vector<std::string_view> extensions;
+  for (const ModelFormat& format : model_formats()) extensions.push_back(format.extension);
   return extensions;
 }
 
-bool is_model_file(const Path& file) { return std::ranges::count(model_extensions(), extension_of(file)) > 0; }
+bool is_model_file(const Path& file) { return model_format_of(file) != nullptr; }
 
 Model read_model(const Path& file) {
-  Model model = parse_model(file);
+  const ModelFormat* format = model_format_of(file);
+  if (format == nullptr) {
+    require_file(file);
+    throw InputError{fmt::format("cannot tell a model format from the name {}", file.string()),
+                     "models end in " + list_words(model_extensions(), "or")};
+  }
+  Model model = format->parse(read_file(file, limits::asset_bytes), file);
   std::erase_if(model.parts,
                 [](const ModelPart& part) { return part.mesh->triangles.empty() || part.placements.empty(); });
   const std::vector<std::string_view> kinds{model.not_drawn.begin(), model.not_drawn.end()};
@@ -73,7 +83,8 @@ Model read_model(const Path& file) {
 }
 
 std::vector<ModelAnimation> read_animations(const Path& file) {
-  if (!is_gltf_name(file) || !may_have_animations(file)) return {};
+  const ModelFormat* format = model_format_of(file);
+  if (format == nullptr || format->may_have_animations == nullptr || !format->may_have_animations(file)) return {};
   return read_model(file).animations;
 }
 

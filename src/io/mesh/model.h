@@ -68,11 +68,18 @@ inline constexpr const char* zero_normals_warning =
 /// For readers: throws InputError for a fault that has no line.
 [[noreturn]] void fail_in(const Path& file, std::string message);
 
+/// For readers: these fail past the limits.
+void check_triangle_count(std::size_t count, const Path& file);
+void check_placement_count(std::size_t count, const Path& file);
+
+/// For readers: fails unless its colours and its shininess are from 0 up to the limit.
+void check_material_values(const MaterialDraft& draft, const Path& file);
+
 /// For readers: warns if any of the normals that `file` holds is zero.
 void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Model& model);
 
 /// In lower case, with their dots.
-std::span<const std::string_view> model_extensions();
+std::vector<std::string_view> model_extensions();
 
 bool is_model_file(const Path& file);
 

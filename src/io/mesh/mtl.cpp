@@ -11,33 +11,22 @@
 namespace lambent {
 namespace {
 
-/// What a keyword asks for that Lambent does not draw; empty for one that would change nothing here.
-std::optional<std::string_view> undrawn_feature(std::string_view keyword) {
-  static const std::map<std::string_view, std::string_view> features{{"disp", "displacement maps"},
-                                                                     {"map_disp", "displacement maps"},
-                                                                     {"decal", "decals"},
-
-                                                                     {"map_tr", "transparency maps (map_Tr)"},
-                                                                     {"refl", "reflection maps"},
-                                                                     {"map_refl", "reflection maps"},
-                                                                     {"map_pr", "PBR maps"},
-                                                                     {"map_pm", "PBR maps"},
-                                                                     {"map_ps", "PBR maps"},
-
-                                                                     {"tf", ""},
-                                                                     {"kt", ""},
-                                                                     {"km", ""},
-                                                                     {"sharpness", ""},
-                                                                     {"map_aat", ""},
-                                                                     {"pr", ""},
-                                                                     {"pm", ""},
-                                                                     {"ps", ""},
-                                                                     {"pc", ""},
-                                                                     {"pcr", ""},
-                                                                     {"aniso", ""},
-                                                                     {"anisor", ""}};
-  const auto found = features.find(keyword);
-  return found == features.end() ? std::nullopt : std::optional{found->second};
+/// A statement that sets nothing in the material.
+void skip_mtl_statement(const Scanner& scanner, std::string_view keyword, std::string_view word,
+                        MtlMaterial& material) {
+  static const std::map<std::string_view, std::string_view> undrawn{
+      {"disp", "displacement maps"}, {"map_disp", "displacement maps"},
+      {"decal", "decals"},           {"map_tr", "transparency maps (map_Tr)"},
+      {"refl", "reflection maps"},   {"map_refl", "reflection maps"},
+      {"map_pr", "PBR maps"},        {"map_pm", "PBR maps"},
+      {"map_ps", "PBR maps"}};
+  static const std::set<std::string_view> harmless{"tf", "kt", "km", "sharpness", "map_aat", "pr",
+                                                   "pm", "ps", "pc", "pcr",       "aniso",   "anisor"};
+  if (const auto found = undrawn.find(keyword); found != undrawn.end()) {
+    material.not_drawn.emplace(found->second);
+  } else if (!harmless.contains(keyword) && material.warnings.empty()) {
+    material.warnings.push_back(scanner.diagnostic(word, fmt::format("unknown statement {:.40}, ignored", word)));
+  }
 }
 
 double read_not_negative(Scanner& scanner) {
@@ -147,10 +136,8 @@ void read_statement(Scanner& scanner, std::string_view word, std::span<const Pat
     const std::string_view value = scanner.word();
     (keyword == "d" ? open.dissolve : open.transparency) =
         value == "-halo" ? scanner.number() : scanner.to_number(value);
-  } else if (const auto feature = undrawn_feature(keyword)) {
-    if (!feature->empty()) open.material.not_drawn.emplace(*feature);
-  } else if (open.material.warnings.empty()) {
-    open.material.warnings.push_back(scanner.diagnostic(word, fmt::format("unknown statement {:.40}, ignored", word)));
+  } else {
+    skip_mtl_statement(scanner, keyword, word, open.material);
   }
 }
 

@@ -1,5 +1,3 @@
-#include "io/mesh/obj.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/mesh/formats.h"
 #include "io/mesh/habits.h"
 #include "io/mesh/obj_materials.h"
 #include "io/mesh/polygons.h"

@@ -1,11 +1,9 @@
-#include "io/mesh/ply.h"
-#include "core/memory.h"
-
 #include <bitset>
-#include <map>
 #include <utility>
 
+#include "core/memory.h"
 #include "io/mesh/companions.h"
+#include "io/mesh/formats.h"
 #include "io/mesh/habits.h"
 #include "io/mesh/ply_body.h"
 #include "io/mesh/polygons.h"
@@ -17,39 +15,27 @@ namespace {
 enum Role : std::uint8_t { x, y, z, nx, ny, nz, red, green, blue, u, v, texture, corner_list, uv_list, unused };
 
 Role role_of(const PlyProperty& property) {
-  static const std::map<std::string_view, Role> roles{{"x", x},
-                                                      {"y", y},
-                                                      {"z", z},
-                                                      {"nx", nx},
-                                                      {"ny", ny},
-                                                      {"nz", nz},
-                                                      {"normal_x", nx},
-                                                      {"normal_y", ny},
-                                                      {"normal_z", nz},
-                                                      {"red", red},
-                                                      {"green", green},
-                                                      {"blue", blue},
-                                                      {"r", red},
-                                                      {"g", green},
-                                                      {"b", blue},
-                                                      {"diffuse_red", red},
-                                                      {"diffuse_green", green},
-                                                      {"diffuse_blue", blue},
-                                                      {"u", u},
-                                                      {"v", v},
-                                                      {"s", u},
-                                                      {"t", v},
-                                                      {"texture_u", u},
-                                                      {"texture_v", v},
-                                                      {"texture_s", u},
-                                                      {"texture_t", v},
-                                                      {"texnumber", texture},
-                                                      {"vertex_indices", corner_list},
-                                                      {"vertex_index", corner_list},
-                                                      {"texcoord", uv_list}};
-  const auto found = roles.find(property.name);
-  if (found == roles.end()) return unused;
-  return (found->second >= corner_list) == property.count_type.has_value() ? found->second : unused;
+  // The names that exporters give each role, in its order.
+  static const std::array<std::vector<std::string_view>, unused> names{{
+      {"x"},
+      {"y"},
+      {"z"},
+      {"nx", "normal_x"},
+      {"ny", "normal_y"},
+      {"nz", "normal_z"},
+      {"red", "r", "diffuse_red"},
+      {"green", "g", "diffuse_green"},
+      {"blue", "b", "diffuse_blue"},
+      {"u", "s", "texture_u", "texture_s"},
+      {"v", "t", "texture_v", "texture_t"},
+      {"texnumber"},
+      {"vertex_indices", "vertex_index"},
+      {"texcoord"},
+  }};
+  const auto* found =
+      std::ranges::find_if(names, [&](const auto& some) { return std::ranges::count(some, property.name) > 0; });
+  const auto role = static_cast<Role>(found - names.begin());
+  return (role >= corner_list) == property.count_type.has_value() ? role : unused;
 }
 
 /// How to read the rows of one element, and the row read last.

@@ -1,5 +1,3 @@
-#include "io/mesh/stl.h"
-
 #include <fmt/core.h>
 
 #include <cstring>
@@ -7,6 +5,7 @@
 #include "core/limits.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/mesh/formats.h"
 #include "io/mesh/scanner.h"
 
 namespace lambent {
@@ -117,10 +116,6 @@ Facets read_binary_stl(std::string_view bytes, std::size_t count, const Path& fi
   return facets;
 }
 
-void check_facet_count(std::size_t count, const Path& file) {
-  if (count > limits::triangles) fail_in(file, fmt::format("more than the limit of {} triangles", limits::triangles));
-}
-
 Facets read_facets(std::string_view bytes, const Path& file) {
   std::uint32_t count = 0;
   if (bytes.size() >= stl_header_bytes) std::memcpy(&count, &bytes[stl_title_bytes], sizeof count);
@@ -132,15 +127,16 @@ Facets read_facets(std::string_view bytes, const Path& file) {
         fmt::format("the file is cut off, in UTF-16, or its count is wrong: {} triangles take {} bytes, and it has {}",
                     count, binary_size, bytes.size()));
   }
-  check_facet_count(count, file);
+  check_triangle_count(count, file);
   return read_binary_stl(bytes, count, file);
 }
 
 }  // namespace
 
 Model parse_stl(std::string_view bytes, const Path& file) {
+  if (bytes.empty()) fail_in(file, "it is empty");
   Facets facets = read_facets(bytes, file);
-  check_facet_count(facets.corners.size() / 3, file);
+  check_triangle_count(facets.corners.size() / 3, file);
   Mesh mesh{.colors = {std::move(facets.colors)}};
   for (std::uint32_t i = 0; i < facets.corners.size() / 3; ++i) {
     mesh.triangles.push_back(Triangle{0, 1, 2} + 3 * i);

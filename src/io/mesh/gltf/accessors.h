@@ -4,30 +4,51 @@
 
 namespace lambent {
 
+/// glTF's numbers for them.
+enum class GltfComponent : std::uint16_t { int8 = 5120, uint8, int16, uint16, int32, uint32, float32 };
+
+/// Elements at even steps.
+struct StridedBytes {
+  std::string_view bytes;
+  std::size_t stride;
+};
+
+struct Accessor {
+  Value json;
+  std::size_t index;  ///< for messages
+  GltfComponent type;
+  std::size_t components;
+  std::size_t count;
+  std::optional<StridedBytes> elements;  ///< all `count` fit in them; without any, they are zero
+};
+
 // These check all that they read, fill in sparse and zero-filled accessors, and throw InputError.
 
-/// How many elements it has.
-std::size_t accessor_count(const GltfFile& file, int accessor);
+/// The one with that index, still without its elements.
+Accessor declared_accessor(const GltfFile& file, const Value& index);
+
+/// The one with that index, with the elements in its buffer view.
+Accessor find_accessor(const GltfFile& file, const Value& index);
 
 /// What an accessor is read as.
 struct AccessorUse {
   std::string_view name;  ///< for messages
-  int fewest_components;
-  int most_components;
+  std::size_t fewest_components;
+  std::size_t most_components;
   Vec4f defaults{0};         ///< for the components that it lacks
   bool is_optional = false;  ///< a value that is not finite becomes 0, where it is else a fault
 };
 
 /// The elements at `rows`, which rise and are all below its count. Normalized integers become fractions.
-std::vector<Vec4f> read_vectors(GltfFile& file, int accessor, const AccessorUse& use,
+std::vector<Vec4f> read_vectors(GltfFile& file, const Accessor& accessor, const AccessorUse& use,
                                 std::span<const std::uint32_t> rows);
 
 /// All of its elements.
-std::vector<Vec4f> read_vectors(GltfFile& file, int accessor, const AccessorUse& use);
+std::vector<Vec4f> read_vectors(GltfFile& file, const Accessor& accessor, const AccessorUse& use);
 
-std::vector<Mat4> read_matrices(GltfFile& file, int accessor);
+std::vector<Mat4> read_matrices(GltfFile& file, const Accessor& accessor);
 
-std::vector<std::uint32_t> read_indices(GltfFile& file, int accessor);
+std::vector<std::uint32_t> read_indices(GltfFile& file, const Accessor& accessor);
 
 /// 0, 1, 2 and so on.
 std::vector<std::uint32_t> all_rows(GltfFile& file, std::size_t count);

@@ -11,14 +11,6 @@
 namespace lambent {
 namespace {
 
-tinygltf::BufferView add_buffer(GltfFile& file, std::string bytes) {
-  tinygltf::BufferView view;
-  view.buffer = static_cast<int>(file.buffers.size());
-  view.byteLength = bytes.size();
-  file.buffers.push_back(std::move(bytes));
-  return view;
-}
-
 /// The settings of one compressed view.
 struct MeshoptView {
   std::string mode;
@@ -53,36 +45,28 @@ std::optional<std::string> decode_meshopt(const MeshoptView& view, std::string_v
   return bytes;
 }
 
-/// Adds an accessor like `accessor` that has these bytes, and returns its index.
-int add_accessor(GltfFile& file, tinygltf::Accessor accessor, std::size_t count, std::string bytes) {
-  accessor.bufferView = static_cast<int>(file.json.bufferViews.size());
-  accessor.byteOffset = 0;
-  accessor.count = count;
-  file.json.bufferViews.push_back(add_buffer(file, std::move(bytes)));
-  file.json.accessors.push_back(std::move(accessor));
-  return static_cast<int>(file.json.accessors.size() - 1);
-}
-
-int add_draco_attribute(GltfFile& file, const draco::Mesh& mesh, int id, tinygltf::Accessor accessor) {
-  static const std::map<draco::DataType, int> types{
-      {draco::DT_INT8, TINYGLTF_COMPONENT_TYPE_BYTE},    {draco::DT_UINT8, TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE},
-      {draco::DT_INT16, TINYGLTF_COMPONENT_TYPE_SHORT},  {draco::DT_UINT16, TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT},
-      {draco::DT_INT32, TINYGLTF_COMPONENT_TYPE_INT},    {draco::DT_UINT32, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT},
-      {draco::DT_FLOAT32, TINYGLTF_COMPONENT_TYPE_FLOAT}};
-  const draco::PointAttribute* attribute = mesh.GetAttributeByUniqueId(static_cast<std::uint32_t>(id));
+/// Gives `accessor` the elements of the attribute that has the `id`.
+Accessor draco_attribute(GltfFile& file, const draco::Mesh& mesh, const Value& id, Accessor accessor) {
+  using enum GltfComponent;
+  static const std::map<draco::DataType, GltfComponent> types{
+      {draco::DT_INT8, int8},   {draco::DT_UINT8, uint8},   {draco::DT_INT16, int16},    {draco::DT_UINT16, uint16},
+      {draco::DT_INT32, int32}, {draco::DT_UINT32, uint32}, {draco::DT_FLOAT32, float32}};
+  const draco::PointAttribute* attribute = mesh.GetAttributeByUniqueId(static_cast<std::uint32_t>(whole_number_of(id)));
   if (attribute == nullptr || !types.contains(attribute->data_type()) ||
-      attribute->num_components() != tinygltf::GetNumComponentsInType(static_cast<std::uint32_t>(accessor.type)))
-    fail_in(file.path, fmt::format("the Draco data has no attribute {} of the kind that its accessor has", id));
-  accessor.componentType = types.at(attribute->data_type());
+      std::cmp_not_equal(attribute->num_components(), accessor.components))
+    id.fail(fmt::format("the Draco data has no attribute {} of the kind that its accessor has", whole_number_of(id)));
   const auto size = static_cast<std::size_t>(attribute->byte_stride());
   spend(file, mesh.num_points(), size);
-  std::string bytes(mesh.num_points() * size, '\0');
+  std::string& bytes = file.buffers.emplace_back(mesh.num_points() * size, '\0');
   for (std::uint32_t i = 0; i < mesh.num_points(); ++i) {
     const draco::AttributeValueIndex value = attribute->mapped_index(draco::PointIndex{i});
-    if (value.value() >= attribute->size()) fail_in(file.path, "the Draco data is damaged: a point has no value");
+    if (value.value() >= attribute->size()) id.fail("the Draco data is damaged: a point has no value");
     attribute->GetValue(value, &bytes[i * size]);
   }
-  return add_accessor(file, std::move(accessor), mesh.num_points(), std::move(bytes));
+  accessor.type = types.at(attribute->data_type());
+  accessor.count = mesh.num_points();
+  accessor.elements = {bytes, size};
+  return accessor;
 }
 
 /// Draco sets memory aside for as many faces and vertices as its header claims, so those are held to the limit first.
@@ -103,61 +87,53 @@ void check_draco_counts(GltfFile& file, draco::DecoderBuffer buffer) {
   file.bytes_left = before;
 }
 
-int add_draco_indices(GltfFile& file, const draco::Mesh& mesh) {
+Accessor draco_indices(GltfFile& file, const draco::Mesh& mesh, const Value& extension) {
   spend(file, mesh.num_faces(), sizeof(Triangle));
-  std::string bytes(mesh.num_faces() * sizeof(Triangle), '\0');
+  std::string& bytes = file.buffers.emplace_back(mesh.num_faces() * sizeof(Triangle), '\0');
   for (std::uint32_t i = 0; i < mesh.num_faces(); ++i) {
     const draco::Mesh::Face& face = mesh.face(draco::FaceIndex{i});
     const Triangle triangle{face[0].value(), face[1].value(), face[2].value()};
     std::memcpy(&bytes[i * sizeof triangle], &triangle, sizeof triangle);
   }
-  tinygltf::Accessor accessor{};
-  accessor.sparse = {};  // its constructor leaves most of this unset
-  accessor.type = TINYGLTF_TYPE_SCALAR;
-  accessor.componentType = TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
-  return add_accessor(file, std::move(accessor), std::size_t{3} * mesh.num_faces(), std::move(bytes));
+  return {extension, 0, GltfComponent::uint32, 1, std::size_t{3} * mesh.num_faces(), {{bytes, sizeof(std::uint32_t)}}};
 }
 
 }  // namespace
 
 void unpack_meshopt_views(GltfFile& file) {
-  for (std::size_t i = 0; i < file.json.bufferViews.size(); ++i) {
-    tinygltf::BufferView& view = file.json.bufferViews[i];
-    const tinygltf::Value& extension = extension_in(view.extensions, "EXT_meshopt_compression");
-    if (!is_written(extension)) continue;
-    const auto size = [&](const std::string& key) { return static_cast<std::size_t>(integer_of(extension, key, 0)); };
-    const MeshoptView settings{member_of(extension, "mode").Get<std::string>(),
-                               member_of(extension, "filter").Get<std::string>(), size("count"), size("byteStride")};
+  const std::vector<Value> views = file.root["bufferViews"].elements();
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    const Value extension = views[i]["extensions"]["EXT_meshopt_compression"];
+    if (!extension) continue;
+    const MeshoptView settings{read_text(extension["mode"]), read_text(extension["filter"], "NONE"),
+                               whole_number_of(extension["count"]), whole_number_of(extension["byteStride"])};
     if (!is_valid(settings))
-      fail_in(file.path,
-              fmt::format("the mode, filter, count and stride of compressed buffer view {} do not go together", i));
+      extension.fail(
+          fmt::format("the mode, filter, count and stride of compressed buffer view {} do not go together", i));
     spend(file, settings.count, settings.stride);
-    std::optional<std::string> bytes = decode_meshopt(
-        settings, buffer_bytes(file, integer_of(extension, "buffer"), size("byteOffset"), size("byteLength")));
-    if (!bytes) fail_in(file.path, fmt::format("the compressed data of buffer view {} is damaged", i));
-    const std::size_t stride = view.byteStride;
-    view = add_buffer(file, std::move(*bytes));
-    view.byteStride = stride;
+    std::optional<std::string> bytes = decode_meshopt(settings, buffer_bytes(file, extension));
+    if (!bytes) extension.fail(fmt::format("the compressed data of buffer view {} is damaged", i));
+    file.unpacked_views[i] = std::move(*bytes);
   }
 }
 
-void unpack_draco(GltfFile& file, tinygltf::Primitive& primitive) {
-  const tinygltf::Value& extension = extension_in(primitive.extensions, "KHR_draco_mesh_compression");
-  if (!is_written(extension)) return;
-  const std::string_view packed = view_bytes(file, integer_of(extension, "bufferView"));
+PrimitiveAccessors unpack_draco(GltfFile& file, const Value& primitive) {
+  const Value extension = primitive["extensions"]["KHR_draco_mesh_compression"];
+  if (!extension) return {};
+  const std::string_view packed = view_bytes(file, extension["bufferView"]);
   draco::DecoderBuffer buffer;
   buffer.Init(packed.data(), packed.size());
   check_draco_counts(file, buffer);
   auto decoded = draco::Decoder{}.DecodeMeshFromBuffer(&buffer);
-  if (!decoded.ok()) fail_in(file.path, fmt::format("the Draco data is damaged ({})", decoded.status().error_msg()));
+  if (!decoded.ok()) extension.fail(fmt::format("the Draco data is damaged ({})", decoded.status().error_msg()));
   const std::unique_ptr<draco::Mesh> mesh = std::move(decoded).value();
-  for (auto& [name, accessor] : primitive.attributes) {
-    const int id = integer_of(member_of(extension, "attributes"), name);
-    if (id >= 0)
-      accessor = add_draco_attribute(file, *mesh, id, element_of(file, file.json.accessors, accessor, "accessor"));
+  PrimitiveAccessors unpacked{.indices = draco_indices(file, *mesh, extension)};
+  for (const Entry& attribute : primitive["attributes"].entries()) {
+    if (const Value id = extension["attributes"][attribute.name])
+      unpacked.attributes.emplace(attribute.name,
+                                  draco_attribute(file, *mesh, id, declared_accessor(file, attribute.value)));
   }
-  primitive.indices = add_draco_indices(file, *mesh);
-  primitive.mode = TINYGLTF_MODE_TRIANGLES;
+  return unpacked;
 }
 
 }  // namespace lambent

@@ -1,15 +1,22 @@
 #pragma once
 
-#include "io/mesh/gltf/gltf_file.h"
+#include "io/mesh/gltf/accessors.h"
 
 namespace lambent {
 
-// These add plain buffers to the file, and point what was compressed at them. They throw InputError.
+// The file keeps the bytes that these unpack. They throw InputError.
 
 /// For each buffer view that has EXT_meshopt_compression.
 void unpack_meshopt_views(GltfFile& file);
 
-/// If the primitive has KHR_draco_mesh_compression.
-void unpack_draco(GltfFile& file, tinygltf::Primitive& primitive);
+using NamedAccessors = std::map<std::string_view, Accessor>;
+
+struct PrimitiveAccessors {
+  NamedAccessors attributes;
+  std::optional<Accessor> indices;
+};
+
+/// Those that KHR_draco_mesh_compression holds, as a list of triangles; none if the primitive is not compressed.
+PrimitiveAccessors unpack_draco(GltfFile& file, const Value& primitive);
 
 }  // namespace lambent

@@ -1,53 +1,42 @@
-#include "io/mesh/gltf/gltf.h"
-
-#include "core/limits.h"
-#include "io/mesh/assimp_model.h"
 #include "io/mesh/companions.h"
+#include "io/mesh/formats.h"
 #include "io/mesh/gltf/compression.h"
-#include "io/mesh/gltf/gltf_animations.h"
-#include "io/mesh/gltf/gltf_materials.h"
-#include "io/mesh/gltf/gltf_nodes.h"
-#include "io/mesh/gltf/primitives.h"
+#include "io/mesh/gltf/sections.h"
 #include "scene/scene.h"
 
 namespace lambent {
 namespace {
 
-/// The materials that have been added to a model, in the order of their first use.
-struct GltfMaterials {
-  std::map<int, std::size_t> indices;  ///< by the file's; -1 is that of primitives which have none
-  GltfImages images;
-};
+/// For the index of each material that is in the model by now, its index there. -1 is that of primitives without one.
+using GltfMaterials = std::map<int, std::size_t>;
 
-std::size_t add_gltf_material(GltfFile& file, int index, GltfMaterials& materials, Model& model) {
-  const std::size_t number = model.materials.size() - materials.indices.count(-1);
-  const auto [entry, is_new] = materials.indices.try_emplace(index, model.materials.size());
-  if (!is_new) return entry->second;
-  MaterialDraft draft{{.back_faces = BackFaces::cull}};
-  if (index >= 0) {
-    const tinygltf::Material& source = element_of(file, file.json.materials, index, "material");
-    draft = convert_gltf_material(file, source, source.name.empty() ? fmt::format("material_{}", number) : source.name,
-                                  materials.images, model);
-  }
-  model.materials.push_back({std::move(draft)});
-  return entry->second;
+/// Gives the primitive the material with that index, which is added to the model on its first use.
+void set_gltf_material(GltfFile& file, const Value& index, GltfMaterials& added, RigPrimitive& primitive) {
+  std::vector<ModelMaterial>& materials = file.model.materials;
+  const std::size_t number = materials.size() - added.count(-1);
+  const auto [entry, is_new] = added.try_emplace(read_integer(index, 0, INT32_MAX, -1), materials.size());
+  primitive.material = entry->second;
+  if (is_new) materials.push_back({{{.back_faces = BackFaces::cull}}});
+  if (!index) return;
+  const Value source = element_of(file.root["materials"], index, "material");
+  MaterialDraft& draft = materials[primitive.material].draft;
+  if (is_new) draft = convert_gltf_material(file, source, name_or(source, fmt::format("material_{}", number)));
+  if (alpha_mode_of(source) != AlphaMode::opaque && !primitive.rigid->alphas.empty())
+    draft.material.vertex_alpha = true;
 }
 
 /// `used` may name a mesh several times.
-void add_gltf_meshes(GltfFile& file, std::span<const std::size_t> used, Rig& rig, Model& model) {
-  rig.meshes.resize(file.json.meshes.size());
+void add_gltf_meshes(GltfFile& file, std::span<const std::size_t> used, Rig& rig) {
+  const std::vector<Value> meshes = file.root["meshes"].elements();
+  rig.meshes.resize(meshes.size());
   GltfMaterials materials;
   std::set<std::size_t> done;
   for (const std::size_t mesh : used) {
     if (!done.insert(mesh).second) continue;
-    for (const tinygltf::Primitive& source : file.json.meshes[mesh].primitives) {
-      std::optional<RigPrimitive> primitive = read_primitive(file, source, model);
+    for (const Value& source : meshes[mesh]["primitives"].elements()) {
+      std::optional<RigPrimitive> primitive = read_primitive(file, source);
       if (!primitive) continue;
-      primitive->material = add_gltf_material(file, source.material, materials, model);
-      const bool uses_alpha =
-          source.material >= 0 && file.json.materials[static_cast<std::size_t>(source.material)].alphaMode != "OPAQUE";
-      if (uses_alpha && !primitive->rigid->alphas.empty())
-        model.materials[primitive->material].draft.material.vertex_alpha = true;
+      set_gltf_material(file, source["material"], materials, *primitive);
       rig.meshes[mesh].push_back(std::move(*primitive));
     }
   }
@@ -74,8 +63,7 @@ void check_nodes_with_meshes(GltfFile& file, const Rig& rig) {
   for (const RigNode& node : rig.nodes) {
     if (!node.mesh) continue;
     copies += node.instances.size() * rig.meshes[*node.mesh].size();
-    if (copies > limits::placements)
-      fail_in(file.path, fmt::format("more than the limit of {} copies of meshes", limits::placements));
+    check_placement_count(copies, file.path);
     for (const RigPrimitive& primitive : rig.meshes[*node.mesh]) {
       if (primitive.attributes.empty()) continue;
       // A node that deforms a mesh has its own copy.
@@ -89,19 +77,20 @@ void check_nodes_with_meshes(GltfFile& file, const Rig& rig) {
 }  // namespace
 
 Model parse_gltf(std::string bytes, const Path& file) {
+  if (bytes.empty()) fail_in(file, "it is empty");
   bytes.erase(0, byte_order_mark_size(bytes));
   Model model;
   std::optional<GltfFile> gltf = open_gltf(bytes, file, model);
   if (!gltf) return import_model(std::move(bytes), file);
-  for (const tinygltf::Image& image : gltf->json.images) {
-    if (!image.uri.empty() && !image.uri.starts_with("data:"))
-      note_image(image.uri, std::array{file.parent_path()}, model);
+  for (const Value& image : gltf->root["images"].elements()) {
+    if (const std::string_view uri = uri_of(image); !uri.empty() && !uri.starts_with("data:"))
+      note_image(uri, std::array{file.parent_path()}, model);
   }
   unpack_meshopt_views(*gltf);
   Rig rig{file};
-  add_gltf_meshes(*gltf, add_gltf_nodes(*gltf, rig, model), rig, model);
+  add_gltf_meshes(*gltf, add_gltf_nodes(*gltf, rig), rig);
   check_nodes_with_meshes(*gltf, rig);
-  add_gltf_animations(*gltf, rig, model);
+  add_gltf_animations(*gltf, rig);
 
   Model rest = posed(rig, {}, 0);
   model.parts = std::move(rest.parts);

@@ -4,12 +4,10 @@
 #include <fstream>
 
 #include "core/limits.h"
-#include "core/text.h"
+#include "io/bytes.h"
 #include "io/document/json.h"
-#include "io/document/numbers.h"
 #include "io/mesh/companions.h"
-#include "io/mesh/gltf/gltf.h"
-#include "io/mesh/gltf/gltf_types.h"
+#include "io/mesh/formats.h"
 
 namespace lambent {
 namespace {
@@ -51,6 +49,20 @@ GlbChunks split_glb(std::string_view bytes, const Path& path) {
   return chunks;
 }
 
+bool is_drawn_extension(std::string_view name) {
+  static const Words drawn{"EXT_mesh_gpu_instancing",
+                           "EXT_meshopt_compression",
+                           "EXT_texture_webp",
+                           "KHR_draco_mesh_compression",
+                           "KHR_lights_punctual",
+                           "KHR_materials_emissive_strength",
+                           "KHR_materials_pbrSpecularGlossiness",
+                           "KHR_materials_unlit",
+                           "KHR_mesh_quantization",
+                           "KHR_texture_transform"};
+  return std::ranges::count(drawn, name) > 0;
+}
+
 void check_gltf_extensions(const Value& root, Model& model) {
   for (const Value& name : root["extensionsRequired"].elements()) {
     if (read_text(name) == "KHR_texture_basisu")
@@ -66,14 +78,14 @@ void check_gltf_extensions(const Value& root, Model& model) {
 }
 
 std::string load_gltf_buffer(const Value& buffer, std::string_view glb_chunk, const Path& path, Model& model) {
-  const auto length = static_cast<std::size_t>(read_integer(buffer["byteLength"], 0, INT32_MAX));
+  const std::size_t length = whole_number_of(buffer["byteLength"]);
   if (read_flag(buffer["extensions"]["EXT_meshopt_compression"]["fallback"], false)) return {};
-  const std::string uri = read_text(buffer["uri"], "");
+  const std::string_view uri = uri_of(buffer);
   std::string bytes;
   if (uri.empty()) {
     bytes = glb_chunk;
   } else if (uri.starts_with("data:")) {
-    bytes = data_uri_bytes(uri, path);
+    bytes = data_uri_bytes(buffer["uri"]);
   } else {
     const Search search = find_uri(uri, path, model.missed);
     if (!search.found) throw InputError{not_found({path.string()}, "file", uri, search)};
@@ -85,65 +97,18 @@ std::string load_gltf_buffer(const Value& buffer, std::string_view glb_chunk, co
   return bytes;
 }
 
-/// The text for tinygltf, which cannot load every kind of buffer and image. It also refuses indices that are in no
-/// buffer view, as Draco's are, so each accessor without one is given a view past the file's own.
-std::string text_for_tinygltf(Node& root) {
-  auto& members = std::get<Members>(root.value);
-  std::erase_if(members, [](const Member& member) { return member.key == "buffers" || member.key == "images"; });
-  const auto member = [](Node& object, const std::string& key, const Node& fallback) -> Node& {
-    auto& own = std::get<Members>(object.value);
-    const auto found = std::ranges::find(own, key, &Member::key);
-    return found != own.end() ? found->node : own.emplace_back(Member{key, {}, fallback}).node;
-  };
-  const Node no_elements{List{}};
-  auto& views = std::get<List>(member(root, "bufferViews", no_elements).value);
-  const Node spare_view{static_cast<double>(views.size())};
-  views.push_back(parse_json_text({}, R"({"buffer": 0, "byteLength": 0})"));
-  for (Node& accessor : std::get<List>(member(root, "accessors", no_elements).value))
-    member(accessor, "bufferView", spare_view);
-  return plain_text(root);
-}
-
-tinygltf::Model parse_with_tinygltf(Node& root, const Path& path) {
-  std::vector<bool> has_view;
-  for (const Value& accessor : Value{root}["accessors"].elements())
-    has_view.push_back(static_cast<bool>(accessor["bufferView"]));
-  std::vector<tinygltf::Image> images;
-  for (const Value& image : Value{root}["images"].elements()) {
-    images.emplace_back().uri = read_text(image["uri"], "");
-    if (images.back().uri.empty()) images.back().bufferView = read_integer(image["bufferView"], 0, INT32_MAX);
-  }
-  const std::string text = text_for_tinygltf(root);
-  if (text.size() > limits::document_bytes)
-    fail_in(path, fmt::format("its JSON is past the limit of {} bytes", limits::document_bytes));
-  tinygltf::Model json;
-  std::string errors;
-  std::string warnings;
-  if (!tinygltf::TinyGLTF{}.LoadASCIIFromString(&json, &errors, &warnings, text.data(),
-                                                static_cast<unsigned>(text.size()), "", tinygltf::NO_REQUIRE))
-    fail_in(path, fmt::format("it is damaged: {}", printable(trimmed(errors))));
-  json.images = std::move(images);
-  json.bufferViews.pop_back();
-  for (std::size_t i = 0; i < has_view.size(); ++i) {
-    if (!has_view[i]) json.accessors[i].bufferView = -1;
-  }
-  return json;
-}
-
 }  // namespace
 
 std::optional<GltfFile> open_gltf(std::string& bytes, const Path& path, Model& model) {
   const GlbChunks chunks = split_glb(bytes, path);
-  Node document = parse_json_text(path, std::string{chunks.json});
-  const Value root{document};
+  GltfFile file{path, model, std::make_unique<const Node>(parse_json_text(path, std::string{chunks.json}))};
+  const Value& root = file.root;
   if (root["meshes"].get_if<Members>() != nullptr) return std::nullopt;  // its parts have names, not indices
   const Value version = root["asset"]["version"];
   if (version.get_if<std::string>() != nullptr && !read_text(version).starts_with('2'))
     version.fail("Lambent reads glTF 1 and 2");
   check_gltf_extensions(root, model);
-  check_gltf_types(root);
 
-  GltfFile file{path};
   std::size_t size = chunks.json.size();
   for (const Value& buffer : root["buffers"].elements()) {
     file.buffers.push_back(load_gltf_buffer(buffer, file.buffers.empty() ? chunks.binary : "", path, model));
@@ -153,11 +118,10 @@ std::optional<GltfFile> open_gltf(std::string& bytes, const Path& path, Model& m
   }
   bytes = {};
   file.bytes_left = std::min(limits::unpacked_bytes + limits::unpacked_ratio * size, limits::asset_bytes);
-  file.json = parse_with_tinygltf(document, path);
   return file;
 }
 
-bool may_have_animations(const Path& file) {
+bool gltf_may_have_animations(const Path& file) {
   std::ifstream stream{file, std::ios::binary};
   GlbHeader header{};
   stream.read(reinterpret_cast<char*>(&header), sizeof header);
@@ -180,53 +144,51 @@ void spend(GltfFile& file, std::size_t count, std::size_t size) {
   file.bytes_left -= count * size;
 }
 
-std::string_view buffer_bytes(const GltfFile& file, int buffer, std::size_t offset, std::size_t length) {
-  const std::string_view bytes = element_of(file, file.buffers, buffer, "buffer");
-  if (offset > bytes.size() || length > bytes.size() - offset) {
-    fail_in(file.path,
-            fmt::format("a buffer view of {} bytes from byte {} runs past the end of buffer {}, which has {}", length,
-                        offset, buffer, bytes.size()));
+std::vector<double> numbers_in(const Value& list, std::optional<std::size_t> count) {
+  if (list && count && length_of(list) != *count) list.fail_expecting(fmt::format("a list of {} numbers", *count));
+  std::vector<double> numbers;
+  for (const Value& element : list.elements()) numbers.push_back(number_of(element));
+  return numbers;
+}
+
+std::string name_or(const Value& object, const std::string& fallback) {
+  const auto* name = object["name"].get_if<std::string>();
+  return name == nullptr || name->empty() ? fallback : *name;
+}
+
+std::size_t index_into(const Value& list, const Value& index, std::string_view noun) {
+  const std::size_t number = whole_number_of(index);
+  if (number >= length_of(list))
+    index.fail(fmt::format("there is no {} {}: the file has {}", noun, number, length_of(list)));
+  return number;
+}
+
+std::string_view buffer_bytes(const GltfFile& file, const Value& range) {
+  const std::size_t buffer = index_into(file.root["buffers"], range["buffer"], "buffer");
+  const std::size_t offset = whole_number_of(range["byteOffset"], 0);
+  const std::size_t length = whole_number_of(range["byteLength"]);
+  const std::string_view bytes = file.buffers[buffer];
+  if (offset + length > bytes.size()) {
+    range.fail(fmt::format("a buffer view of {} bytes from byte {} runs past the end of buffer {}, which has {}",
+                           length, offset, buffer, bytes.size()));
   }
   return bytes.substr(offset, length);
 }
 
-std::string_view view_bytes(const GltfFile& file, int view) {
-  const tinygltf::BufferView& range = element_of(file, file.json.bufferViews, view, "buffer view");
-  return buffer_bytes(file, range.buffer, range.byteOffset, range.byteLength);
+std::string_view view_bytes(const GltfFile& file, const Value& index) {
+  const auto unpacked = file.unpacked_views.find(whole_number_of(index));
+  if (unpacked != file.unpacked_views.end()) return unpacked->second;
+  return buffer_bytes(file, element_of(file.root["bufferViews"], index, "buffer view"));
 }
 
-std::string data_uri_bytes(std::string_view uri, const Path& path) {
-  const std::size_t comma = uri.find(',');
-  if (comma == std::string_view::npos) fail_in(path, "a data URI has no comma");
-  if (!uri.substr(0, comma).ends_with(";base64")) return percent_decoded(uri.substr(comma + 1));
-  // tinygltf knows only a few media types.
-  const std::string plain = std::string{"data:application/octet-stream;base64"}.append(uri.substr(comma));
-  std::vector<unsigned char> bytes;
-  if (std::string type; !tinygltf::DecodeDataURI(&bytes, type, plain, 0, false))
-    fail_in(path, "a data URI is empty, or not in base 64");
-  return {bytes.begin(), bytes.end()};
-}
-
-const tinygltf::Value& extension_in(const tinygltf::ExtensionMap& extensions, std::string_view name) {
-  static const tinygltf::Value left_out;
-  const auto found = extensions.find(std::string{name});
-  return found == extensions.end() ? left_out : found->second;
-}
-
-const tinygltf::Value& member_of(const tinygltf::Value& object, std::string_view key) {
-  return extension_in(object.Get<tinygltf::Value::Object>(), key);
-}
-
-Vec4 vector_of(std::span<const double> numbers, Vec4 fallback) {
-  std::ranges::copy(numbers.first(std::min<std::size_t>(numbers.size(), 4)), &fallback.x);
-  return fallback;
-}
-
-Vec4 vector_of(const tinygltf::Value& object, const std::string& key, const Vec4& fallback) {
-  std::vector<double> numbers;
-  for (const tinygltf::Value& number : member_of(object, key).Get<tinygltf::Value::Array>())
-    numbers.push_back(number.GetNumberAsDouble());
-  return vector_of(numbers, fallback);
+std::string data_uri_bytes(const Value& uri) {
+  const std::string_view text = read_text(uri);
+  const std::size_t comma = text.find(',');
+  if (comma == std::string_view::npos) uri.fail("a data URI has no comma");
+  if (!text.substr(0, comma).ends_with(";base64")) return percent_decoded(text.substr(comma + 1));
+  std::string bytes = from_base64(text.substr(comma + 1));
+  if (bytes.empty()) uri.fail("a data URI is empty, or not in base 64");
+  return bytes;
 }
 
 }  // namespace lambent

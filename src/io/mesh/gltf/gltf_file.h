@@ -2,19 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <utility>
 
-#include "io/mesh/gltf/tinygltf.h"
+#include "io/document/numbers.h"
 #include "io/mesh/model.h"
 
 namespace lambent {
 
-/// A glTF 2 file as tinygltf has parsed it, with its buffers loaded. No index in it has been checked.
+/// A glTF 2 file with its buffers loaded. Each value of its JSON is checked where it is read.
 struct GltfFile {
   Path path;
-  tinygltf::Model json;  ///< its buffers are empty, and an image has only its `uri` or its `bufferView`
-  std::vector<std::string> buffers;
-  std::size_t bytes_left = 0;  ///< of those that unpacking it may take
+  Model& model;  ///< what is being made of it
+  std::unique_ptr<const Node> document;
+  Value root{*document};
+  std::deque<std::string> buffers;                    ///< the file's own, then those that Draco has unpacked
+  std::map<std::size_t, std::string> unpacked_views;  ///< the bytes of compressed buffer views, by their indices
+  std::map<std::size_t, MapDraft> images;  ///< those asked for so far, by their indices; maps of one share its bytes
+  std::size_t bytes_left = 0;              ///< of those that unpacking it may take
 };
 
 /// Empty for a file of glTF 1, whose `bytes` are then left as they are. Buffers in other files go to the model's list.
@@ -23,45 +28,52 @@ std::optional<GltfFile> open_gltf(std::string& bytes, const Path& path, Model& m
 /// Counts memory that is about to be set aside for `count` things of `size` bytes, and fails past the limit.
 void spend(GltfFile& file, std::size_t count, std::size_t size);
 
-/// An index into one of the file's lists, checked. `noun` is a word such as "accessor".
-template <typename Element>
-std::size_t index_into(const GltfFile& file, const std::vector<Element>& list, int index, std::string_view noun) {
-  if (index < 0 || std::cmp_greater_equal(index, list.size()))
-    fail_in(file.path, fmt::format("there is no {} {}: the file has {}", noun, index, list.size()));
-  return static_cast<std::size_t>(index);
+// A value that was left out gives the fallback, or fails if there is none.
+
+/// A count, an offset or an index.
+inline std::size_t whole_number_of(const Value& value, std::optional<int> fallback = std::nullopt) {
+  return static_cast<std::size_t>(read_integer(value, 0, INT32_MAX, fallback));
 }
 
-template <typename Element>
-const Element& element_of(const GltfFile& file, const std::vector<Element>& list, int index, std::string_view noun) {
-  return list[index_into(file, list, index, noun)];
+/// Of any size, since exporters write the largest float for "no limit".
+inline double number_of(const Value& value, std::optional<double> fallback = std::nullopt) {
+  return !value && fallback ? *fallback : value.get<double>("a number");
 }
 
-/// A part of a buffer, checked.
-std::string_view buffer_bytes(const GltfFile& file, int buffer, std::size_t offset, std::size_t length);
+/// A list of any length, or of just `count` if that is given. One that was left out is empty.
+std::vector<double> numbers_in(const Value& list, std::optional<std::size_t> count = std::nullopt);
 
-std::string_view view_bytes(const GltfFile& file, int view);
+template <glm::length_t count>
+glm::vec<count, double> vector_of(const Value& list, glm::vec<count, double> fallback) {
+  std::ranges::copy(numbers_in(list, count), &fallback.x);
+  return fallback;
+}
+
+/// An object's name, if it has one that is text and not empty.
+std::string name_or(const Value& object, const std::string& fallback);
+
+inline std::size_t length_of(const Value& list) { return list ? list.get<List>("a list in [ ]").size() : 0; }
+
+/// An index into `list`, checked. `noun` is a word such as "accessor".
+std::size_t index_into(const Value& list, const Value& index, std::string_view noun);
+
+inline Value element_of(const Value& list, const Value& index, std::string_view noun) {
+  const std::size_t checked = index_into(list, index, noun);
+  return list.at((*list.get_if<List>())[checked]);
+}
+
+/// The part of a buffer that `range` gives by its `buffer`, `byteOffset` and `byteLength`.
+std::string_view buffer_bytes(const GltfFile& file, const Value& range);
+
+/// Those of the buffer view with that index, unpacked.
+std::string_view view_bytes(const GltfFile& file, const Value& index);
+
+/// The `uri` of a buffer or an image; empty if it has none. It may be long, so it is not copied.
+inline std::string_view uri_of(const Value& object) {
+  return object["uri"] ? read_text(object["uri"]) : std::string_view{};
+}
 
 /// The bytes in a URI that starts with "data:".
-std::string data_uri_bytes(std::string_view uri, const Path& path);
-
-// Extensions. What is left out is a null value, and so are its members.
-
-const tinygltf::Value& extension_in(const tinygltf::ExtensionMap& extensions, std::string_view name);
-const tinygltf::Value& member_of(const tinygltf::Value& object, std::string_view key);
-
-inline bool is_written(const tinygltf::Value& value) { return value.Type() != tinygltf::NULL_TYPE; }
-
-inline double number_of(const tinygltf::Value& object, const std::string& key, double fallback) {
-  return member_of(object, key).IsNumber() ? member_of(object, key).GetNumberAsDouble() : fallback;
-}
-
-/// For the keys that `check_gltf_types` knows as whole numbers.
-inline int integer_of(const tinygltf::Value& object, const std::string& key, int fallback = -1) {
-  return member_of(object, key).IsInt() ? member_of(object, key).GetNumberAsInt() : fallback;
-}
-
-/// Up to four numbers, over the fallback's.
-Vec4 vector_of(std::span<const double> numbers, Vec4 fallback);
-Vec4 vector_of(const tinygltf::Value& object, const std::string& key, const Vec4& fallback);
+std::string data_uri_bytes(const Value& uri);
 
 }  // namespace lambent

@@ -1,12 +1,12 @@
-#include "io/mesh/gltf/primitives.h"
-
-#include "core/limits.h"
 #include "core/text.h"
-#include "io/mesh/gltf/accessors.h"
 #include "io/mesh/gltf/compression.h"
+#include "io/mesh/gltf/sections.h"
 
 namespace lambent {
 namespace {
+
+/// In the order of glTF's numbers for them.
+enum class PrimitiveMode : std::uint8_t { points, lines, line_loop, line_strip, triangles, strip, fan };
 
 /// Empty for an attribute that Lambent has no use for.
 std::optional<AccessorUse> use_of_attribute(std::string_view name) {
@@ -18,18 +18,19 @@ std::optional<AccessorUse> use_of_attribute(std::string_view name) {
   return std::nullopt;
 }
 
-std::vector<Triangle> assemble_triangles(const GltfFile& file, int mode, std::span<const std::uint32_t> corners) {
+std::vector<Triangle> assemble_triangles(const Value& primitive, PrimitiveMode mode,
+                                         std::span<const std::uint32_t> corners) {
   std::vector<Triangle> triangles;
-  if (mode == TINYGLTF_MODE_TRIANGLES) {
+  if (mode == PrimitiveMode::triangles) {
     if (corners.size() % 3 != 0)
-      fail_in(file.path, fmt::format("a list of triangles has {} corners, which is no multiple of 3", corners.size()));
+      primitive.fail(fmt::format("a list of triangles has {} corners, which is no multiple of 3", corners.size()));
     triangles.reserve(corners.size() / 3);
     for (std::size_t i = 0; i < corners.size(); i += 3)
       triangles.emplace_back(corners[i], corners[i + 1], corners[i + 2]);
     return triangles;
   }
   for (std::size_t i = 0; i + 2 < corners.size(); ++i) {
-    triangles.push_back(mode == TINYGLTF_MODE_TRIANGLE_FAN
+    triangles.push_back(mode == PrimitiveMode::fan
                             ? Triangle{corners[0], corners[i + 1], corners[i + 2]}
                             : Triangle{corners[i + i % 2], corners[i + 1 - i % 2], corners[i + 2]});
   }
@@ -57,18 +58,27 @@ std::vector<std::uint32_t> keep_used_vertices(GltfFile& file, std::span<std::uin
   return used;
 }
 
+/// What Draco has unpacked stands in for the file's own accessor.
+Accessor attribute_accessor(const GltfFile& file, const NamedAccessors& unpacked, std::string_view name,
+                            const Value& index) {
+  return unpacked.contains(name) ? unpacked.at(name) : find_accessor(file, index);
+}
+
 /// `base` is null for a primitive's own attributes, and holds those for one of its morph targets.
-VertexAttributes read_attributes(GltfFile& file, const std::map<std::string, int>& accessors, std::size_t vertex_count,
-                                 std::span<const std::uint32_t> rows, const VertexAttributes* base) {
+VertexAttributes read_attributes(GltfFile& file, const Value& indices, const NamedAccessors& unpacked,
+                                 std::size_t vertex_count, std::span<const std::uint32_t> rows,
+                                 const VertexAttributes* base) {
   VertexAttributes attributes;
-  for (const auto& [name, accessor] : accessors) {
+  for (const Entry& entry : indices.entries()) {
+    const std::string name{entry.name};
     std::optional<AccessorUse> use = use_of_attribute(name);
     const bool is_of_skin = name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_");
     if (!use || (base != nullptr && (is_of_skin || !base->contains(name)))) continue;
     if (base != nullptr) use->defaults = Vec4f{0};
-    if (const std::size_t count = accessor_count(file, accessor); count < vertex_count)
-      fail_in(file.path, fmt::format("accessor {} ({}) has {} for {} positions", accessor, name,
-                                     counted(count, "element"), vertex_count));
+    const Accessor accessor = attribute_accessor(file, unpacked, name, entry.value);
+    if (accessor.count < vertex_count)
+      entry.value.fail(fmt::format("accessor {} ({}) has {} for {} positions", accessor.index, name,
+                                   counted(accessor.count, "element"), vertex_count));
     attributes[name] = read_vectors(file, accessor, *use, rows);
   }
   return attributes;
@@ -76,36 +86,37 @@ VertexAttributes read_attributes(GltfFile& file, const std::map<std::string, int
 
 }  // namespace
 
-std::optional<RigPrimitive> read_primitive(GltfFile& file, tinygltf::Primitive primitive, Model& model) {
-  if (primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN)
-    fail_in(file.path, fmt::format("there is no primitive mode {}", primitive.mode));
-  if (primitive.mode < TINYGLTF_MODE_TRIANGLES) {
-    model.not_drawn.insert(primitive.mode == TINYGLTF_MODE_POINTS ? "points" : "lines");
+std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitive) {
+  auto mode = static_cast<PrimitiveMode>(read_integer(primitive["mode"], 0, static_cast<int>(PrimitiveMode::fan),
+                                                      static_cast<int>(PrimitiveMode::triangles)));
+  if (mode < PrimitiveMode::triangles) {
+    file.model.not_drawn.insert(mode == PrimitiveMode::points ? "points" : "lines");
     return std::nullopt;
   }
-  if (!primitive.attributes.contains("POSITION")) {
-    model.not_drawn.insert("primitives without positions");
+  const Value attributes = primitive["attributes"];
+  if (!attributes["POSITION"]) {
+    file.model.not_drawn.insert("primitives without positions");
     return std::nullopt;
   }
-  unpack_draco(file, primitive);
-  const std::size_t vertex_count = accessor_count(file, primitive.attributes["POSITION"]);
-  const std::size_t corner_count = primitive.indices < 0 ? vertex_count : accessor_count(file, primitive.indices);
-  const std::size_t most_triangles = primitive.mode == TINYGLTF_MODE_TRIANGLES ? corner_count / 3 : corner_count;
-  if (most_triangles > limits::triangles)
-    fail_in(file.path, fmt::format("more than the limit of {} triangles", limits::triangles));
+  auto [unpacked, indices] = unpack_draco(file, primitive);
+  if (indices) mode = PrimitiveMode::triangles;
+  const std::size_t vertex_count = attribute_accessor(file, unpacked, "POSITION", attributes["POSITION"]).count;
+  if (!indices && primitive["indices"]) indices = find_accessor(file, primitive["indices"]);
+  const std::size_t corner_count = indices ? indices->count : vertex_count;
+  const std::size_t most_triangles = mode == PrimitiveMode::triangles ? corner_count / 3 : corner_count;
+  check_triangle_count(most_triangles, file.path);
   if (corner_count == 0) return std::nullopt;
   spend(file, most_triangles, sizeof(Triangle));
-  std::vector<std::uint32_t> corners =
-      primitive.indices < 0 ? all_rows(file, vertex_count) : read_indices(file, primitive.indices);
+  std::vector<std::uint32_t> corners = indices ? read_indices(file, *indices) : all_rows(file, vertex_count);
   const std::vector<std::uint32_t> rows = keep_used_vertices(file, corners, vertex_count);
-  std::vector<Triangle> triangles = assemble_triangles(file, primitive.mode, corners);
+  std::vector<Triangle> triangles = assemble_triangles(primitive, mode, corners);
   if (triangles.empty()) return std::nullopt;
 
-  RigPrimitive result{.attributes = read_attributes(file, primitive.attributes, vertex_count, rows, nullptr)};
-  for (const std::map<std::string, int>& target : primitive.targets)
-    result.morph_targets.push_back(read_attributes(file, target, vertex_count, rows, &result.attributes));
+  RigPrimitive result{.attributes = read_attributes(file, attributes, unpacked, vertex_count, rows, nullptr)};
+  for (const Value& target : primitive["targets"].elements())
+    result.morph_targets.push_back(read_attributes(file, target, {}, vertex_count, rows, &result.attributes));
   result.rigid = std::make_shared<const Mesh>(mesh_of_attributes(result.attributes, std::move(triangles)));
-  warn_of_zero_normals(result.rigid->normals.values, file.path, model);
+  warn_of_zero_normals(result.rigid->normals.values, file.path, file.model);
   if (result.morph_targets.empty() && !result.attributes.contains("JOINTS_0")) result.attributes.clear();
   return result;
 }

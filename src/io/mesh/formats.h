@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "io/mesh/model.h"
+
+namespace lambent {
+
+// Each reader gives the model in `bytes`, the content of `file`, with the files that it names. It throws InputError.
+
+Model parse_obj(std::string_view text, const Path& file);
+Model parse_ply(std::string_view bytes, const Path& file);
+Model parse_stl(std::string_view bytes, const Path& file);
+Model parse_gltf(std::string bytes, const Path& file);
+/// Through Assimp: Collada, FBX and glTF 1.
+Model import_model(std::string bytes, const Path& file);
+
+/// Of a GLB file it reads the JSON alone.
+bool gltf_may_have_animations(const Path& file);
+
+struct ModelFormat {
+  std::string_view extension;  ///< in lower case, with its dot
+  std::function<Model(std::string bytes, const Path& file)> parse;
+  /// False if the file surely has no animation. It is null for a format that never has any.
+  bool (*may_have_animations)(const Path& file) = nullptr;
+};
+
+inline std::span<const ModelFormat> model_formats() {
+  static const std::vector<ModelFormat> formats{
+      {".obj", parse_obj},
+      {".ply", parse_ply},
+      {".stl", parse_stl},
+      {".gltf", parse_gltf, gltf_may_have_animations},
+      {".glb", parse_gltf, gltf_may_have_animations},
+      {".dae", import_model},
+      {".fbx", import_model},
+  };
+  return formats;
+}
+
+}  // namespace lambent
