@@ -15,7 +15,7 @@ install(EXPORT Lambent NAMESPACE Lambent:: FILE LambentConfig.cmake DESTINATION 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(LambentConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/LambentConfigVersion.cmake DESTINATION lib/cmake/Lambent)
-install(DIRECTORY ../js ../materials ../scenes ../schemas ${PROJECT_BINARY_DIR}/schemas DESTINATION share/lambent)
+install(DIRECTORY ../js ../materials ../scenes ${PROJECT_BINARY_DIR}/schemas DESTINATION share/lambent)
 install(DIRECTORY ../docs ../renders DESTINATION share/doc/lambent)
 install(FILES ../README.md DESTINATION share/doc/lambent)
 install(FILES ../LICENSE DESTINATION share/doc/lambent RENAME copyright)

@@ -79,7 +79,7 @@ compile_by_folder(lambent)
 target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lambent PRIVATE lambent_library CLI11::CLI11)
 
-foreach(kind scene material)
+foreach(kind scene material jobs)
   add_custom_command(
     TARGET lambent POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E make_directory schemas

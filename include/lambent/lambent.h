@@ -83,11 +83,18 @@ class Frame {
   std::shared_ptr<const State> state_;
 };
 
+/// Those of `lambent compare`. `diagnose` refuses the last four.
 struct MatchOptions {
   std::optional<double> tolerance{};        ///< the most that a channel may differ, below 1; 1/255 if empty
   std::optional<std::size_t> max_pixels{};  ///< how many pixels may be wrong
   std::filesystem::path report{};           ///< a .html or .json file to write
   std::optional<double> shift{};            ///< as --shift, from 0 to 1 pixel; 1/16 if empty
+  std::optional<double> shadow_slack{};     ///< the width of a band that is excused on each side of shadows' edges
+  std::optional<ImageView> mask{};          ///< only the pixels that are white in it count
+  std::filesystem::path diff{};             ///< a heat map of the errors to write
+  std::string encoding{};                   ///< of an integer image that faces floats: "linear", "srgb" or a gamma
+  std::string aov{};                        ///< what the image holds, if not colours
+  std::optional<double> depth_scale{};      ///< the distance of one level in an integer image of depths
 };
 
 struct Comparison {

@@ -98,10 +98,13 @@ class Scene:
         aov: Sequence[str] | None = None,
         region: Sequence[int] | None = None,
         bit_depth: int | None = None,
+        aov_format: str | None = None,
+        depth_scale: float | None = None,
         **options: Unpack[Options],
     ) -> Frame:
         """Renders a frame. `size` is (width, height), and `region` is (x, y, width, height)."""
-        return Frame(self._core.render(dict(options, aov=aov, region=region, bit_depth=bit_depth)))
+        arguments = dict(options, aov=aov, region=region, bit_depth=bit_depth)
+        return Frame(self._core.render(dict(arguments, aov_format=aov_format, depth_scale=depth_scale)))
 
     def probe(self, x: int, y: int, *, sample: int | None = None, **options: Unpack[Options]) -> dict[str, Any]:
         """Explains one pixel, from its rays to its bytes. Returns what `lambent probe --json` prints."""

@@ -8,7 +8,7 @@
 #include "library/compare_job.h"
 #include "library/diagnose_job.h"
 #include "library/live_scene.h"
-#include "library/memory_frame.h"
+#include "library/render_job.h"
 
 // Last, since it brings names such as Scene into the namespace lambent a second time. Below, a plain name is the
 // public one, and lambent::Name the library's own.
@@ -20,9 +20,7 @@ struct Frame::State {
   MemoryFrame frame;
 };
 
-struct Scene::State : LiveScene {
-  using LiveScene::LiveScene;
-};
+struct Scene::State : OpenScene {};
 
 namespace {
 
@@ -73,36 +71,51 @@ Array array_of(const Channel* first, const ImageView& view) {
   }
 }
 
-using Judge = std::function<Verdict(const OpenScene&, const ImageInput&, const lambent::MatchOptions&, const Monitor&)>;
+ImageInput image_of(const ImageView& view) {
+  return image_input(std::visit([&](const auto* first) { return array_of(first, view); }, view.data.first));
+}
 
-Comparison hold_against(LiveScene& scene, const ImageView& view, const MatchOptions& options, const Control& control,
-                        const Judge& judge) {
-  Comparison result;
+CompareOptions checked(const MatchOptions& given) {
+  const auto text = [](std::string value) { return value.empty() ? std::nullopt : std::optional{std::move(value)}; };
+  const auto mask = given.mask ? std::optional{image_of(*given.mask)} : std::nullopt;
+  CompareOptions options{{given.tolerance, given.max_pixels, mask, text(given.report), given.shift, given.shadow_slack},
+                         text(given.diff),
+                         text(given.encoding),
+                         text(given.aov),
+                         given.depth_scale};
+  for (const Option& option : without(options_of(options), {"mask"})) {
+    for (const std::string& value : option.member.get()) take_text(option, value);
+  }
+  return options;
+}
+
+using Judge = Verdict (*)(const OpenScene&, const ImageInput&, const CompareOptions&, const Monitor&);
+
+Verdict diagnose_colors(const OpenScene& scene, const ImageInput& image, const CompareOptions& options,
+                        const Monitor& monitor) {
+  if (options.diff || options.encoding || options.aov || options.depth_scale)
+    throw lambent::InputError{"diff, encoding, aov and depth_scale are for compare alone"};
+  return diagnose_image(scene, image, options.match, monitor);
+}
+
+Comparison hold_against(const OpenScene& scene, const ImageView& view, const MatchOptions& options,
+                        const Control& control, Judge judge) {
+  Verdict verdict;
   run_job(control, [&](const Monitor& monitor) {
-    if (!(options.tolerance.value_or(0) >= 0))
-      throw lambent::InputError{"tolerance must be a number that is not negative"};
-    if (const double shift = options.shift.value_or(0); std::isnan(shift) || shift < 0 || shift > 1)
-      throw lambent::InputError{"shift must be from 0 to 1"};
-    lambent::MatchOptions match{
-        .tolerance = options.tolerance, .max_pixels = options.max_pixels, .shift = options.shift};
-    if (!options.report.empty()) match.report = options.report.string();
-    const ImageInput image =
-        image_input(std::visit([&](const auto* first) { return array_of(first, view); }, view.data.first));
-    scene.use({}, [&](const OpenScene& open) {
-      const Verdict verdict = judge(open, image, match, monitor);
-      result = {verdict.report.match, report_text(verdict.report), to_text(verdict.json)};
-    });
+    use_live(scene, {},
+             [&](const OpenScene& open) { verdict = judge(open, image_of(view), checked(options), monitor); });
   });
-  return result;
+  return {verdict.report.match, report_text(verdict.report), to_text(verdict.json)};
 }
 
 template <typename Number>
-void set_numbers(LiveScene& scene, std::string_view path, std::span<const Number> numbers) {
+void set_numbers(OpenScene& scene, std::string_view path, std::span<const Number> numbers) {
   run_job({}, [&](const Monitor& monitor) {
     Array array{{numbers.size()}, std::vector<double>{numbers.begin(), numbers.end()}, std::is_integral_v<Number>};
     if (numbers.size() == 1) array.shape.clear();
     const std::string text{path};
-    scene.set({{text, "set", {}, array_node(std::move(array), split_path(text).back(), program_spot("set"))}}, monitor);
+    change_live(scene, {Override{text, array_node(std::move(array), split_path(text).back(), program_spot("set"))}},
+                monitor);
   });
 }
 
@@ -112,7 +125,7 @@ ImageView Frame::pixels() const { return view_of_image(state_->frame.pixels); }
 ImageView Frame::linear() const { return view_of_image(state_->frame.linear); }
 
 void Frame::save(const std::filesystem::path& file) const {
-  run_job({}, [&](const Monitor&) { save_frame(state_->frame, file); });
+  run_job({}, [&](const Monitor& monitor) { save_frame(state_->frame, file, {}, monitor); });
 }
 
 Scene::Scene(std::unique_ptr<State> state) : state_{std::move(state)} {}
@@ -121,24 +134,26 @@ Scene& Scene::operator=(Scene&& other) noexcept = default;
 Scene::~Scene() = default;
 
 Scene Scene::open(const std::filesystem::path& file) {
-  std::unique_ptr<State> state;
-  run_job({}, [&](const Monitor& monitor) { state = std::make_unique<State>(file, SceneOptions{}, monitor); });
+  auto state = std::make_unique<State>();
+  run_job({}, [&](const Monitor& monitor) { *state = {open_live({file.string()}, {}, monitor)}; });
   return Scene{std::move(state)};
 }
 
 Scene Scene::parse(std::string_view json) {
-  std::unique_ptr<State> state;
+  auto state = std::make_unique<State>();
   run_job({}, [&](const Monitor& monitor) {
-    const auto source =
-        std::make_shared<const Source>(Source{"scene", std::filesystem::current_path(), std::string{json}});
-    state = std::make_unique<State>(parse_json(source), SceneOptions{}, monitor);
+    Node root =
+        parse_json(std::make_shared<const Source>(Source{"scene", std::filesystem::current_path(), std::string{json}}));
+    check_version(Value{root}["version"]);  // which also refuses text, lest it be taken for a file's name
+    *state = {open_live(std::move(root), {}, monitor)};
   });
   return Scene{std::move(state)};
 }
 
 void Scene::set(std::string_view path, std::string_view json) {
   run_job({}, [&](const Monitor& monitor) {
-    state_->set({{fmt::format("{}={}", path, json), "--set", std::filesystem::current_path()}}, monitor);
+    change_live(*state_, {Override{fmt::format("{}={}", path, json), "--set", std::filesystem::current_path()}},
+                monitor);
   });
 }
 
@@ -151,20 +166,17 @@ void Scene::set(std::string_view path, std::span<const std::uint16_t> numbers) {
 Frame Scene::render(const Control& control) const {
   const auto frame = std::make_shared<Frame::State>();
   run_job(control, [&](const Monitor& monitor) {
-    state_->use({}, [&](const OpenScene& open) { frame->frame = render_to_memory(open, {}, monitor); });
+    use_live(*state_, {}, [&](const OpenScene& open) { frame->frame = render_to_memory(open, {}, monitor); });
   });
   return Frame{frame};
 }
 
 Comparison compare(const Scene& scene, const ImageView& image, const MatchOptions& options, const Control& control) {
-  return hold_against(*scene.state_, image, options, control,
-                      [](const auto& open, const auto& test, const auto& match, const auto& monitor) {
-                        return compare_with_scene(open, test, {match}, monitor);
-                      });
+  return hold_against(*scene.state_, image, options, control, compare_with_scene);
 }
 
 Comparison diagnose(const Scene& scene, const ImageView& image, const MatchOptions& options, const Control& control) {
-  return hold_against(*scene.state_, image, options, control, diagnose_image);
+  return hold_against(*scene.state_, image, options, control, diagnose_colors);
 }
 
 }  // namespace lambent::api

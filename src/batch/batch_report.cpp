@@ -38,10 +38,6 @@ std::string thumbnail_text(const Path& file) {
   }
 }
 
-bool left_an_image(const TaskResult& result) {
-  return result.status == Status::rendered || result.status == Status::skipped;
-}
-
 /// Lets groups of tasks take turns to put one forward, in the order of `candidates`. Lowers each task's entry in
 /// `turns` to the turn in which it comes up.
 void take_turns(const Tasks& tasks, std::span<const std::size_t> candidates, std::span<std::size_t> turns,
@@ -62,8 +58,8 @@ Json batch_json(const Tasks& tasks, const BatchResult& result, double seconds) {
     const Task& task = tasks[i];
     list.push_back({{"scene", task.scene.string()},
                     {"output", task.output.string()},
-                    {"frame", task.frame},
-                    {"set", json_list(task.sets, [](const Override& set) { return set.assignment; })}});
+                    {"frame", task.scene_options.frame.value_or(0)},
+                    {"set", json_list(task.scene_options.sets, [](const Override& set) { return set.assignment; })}});
     list.back().update(result_json(result.tasks[i]));
   }
   return {{"rendered", count_of(result, Status::rendered)},
@@ -105,7 +101,7 @@ std::vector<std::size_t> sample_of_tasks(const Tasks& tasks, const BatchResult& 
   take_turns(tasks, sample, turns, [](const Task& task) { return task.scene.string(); });
   take_turns(tasks, sample, turns, [](const Task& task) {
     std::string variant;
-    for (const Override& set : task.sets) variant += set.assignment + '\n';
+    for (const Override& set : task.scene_options.sets) variant += set.assignment + '\n';
     return variant;
   });
   std::ranges::stable_sort(sample, {}, [&](std::size_t i) { return turns[i]; });

@@ -38,6 +38,14 @@ Stake stake_of(const Tasks& tasks, std::span<const std::size_t> pending, const R
   return stake;
 }
 
+bool holds_only_numbers(const Node& node) {
+  if (const auto* list = std::get_if<List>(&node.value))
+    return !list->empty() && std::ranges::all_of(*list, holds_only_numbers);
+  const auto* members = std::get_if<Members>(&node.value);
+  if (members == nullptr) return std::holds_alternative<double>(node.value);
+  return !members->empty() && std::ranges::all_of(*members, holds_only_numbers, &Member::node);
+}
+
 /// One task for each set of files that the tasks may read. Overrides that hold only numbers name none.
 Tasks distinct_readers(const Tasks& tasks) {
   std::unordered_set<std::size_t> seen;
@@ -45,10 +53,8 @@ Tasks distinct_readers(const Tasks& tasks) {
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     const Task task = tasks[i];
     std::string key = task.scene;
-    for (const Override& set : task.sets) {
-      const Json leaves = Json::parse(set.assignment.substr(set.assignment.find('=') + 1), nullptr, false).flatten();
-      if (!set.assignment.starts_with("camera") && !std::ranges::all_of(leaves, &Json::is_number))
-        key += set.assignment;
+    for (const Override& set : task.scene_options.sets) {
+      if (set.path[0].key != "camera" && !holds_only_numbers(set.value)) key += set.assignment;
     }
     if (seen.insert(std::hash<std::string>{}(key)).second) firsts.push_back(i);
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <unordered_map>
+#include <utility>
 
 #include "batch/scene_names.h"
 #include "core/text.h"
@@ -10,6 +11,7 @@
 #include "io/document/numbers.h"
 #include "io/material_library.h"
 #include "io/outputs.h"
+#include "io/scene/schema.h"
 #include "sweep/axis.h"
 
 namespace lambent {
@@ -24,14 +26,6 @@ struct Variation {
 /// The elements of a list, or else the value alone.
 std::vector<Value> one_or_many(const Value& value) {
   return !value || value.get_if<List>() != nullptr ? value.elements() : std::vector{value};
-}
-
-/// Text as it is; a number or a list of numbers as the command line writes it.
-std::string as_argument(const Value& value, std::string_view separator) {
-  if (value.get_if<std::string>() != nullptr) return read_text(value);
-  std::vector<int> numbers;
-  for (const Value& number : one_or_many(value)) numbers.push_back(read_integer(number, 0, INT_MAX));
-  return fmt::format("{}", fmt::join(numbers, separator));
 }
 
 Override override_at(const Value& where, std::string_view path, const std::string& value) {
@@ -75,28 +69,9 @@ std::vector<std::vector<Variation>> read_axes(const Value& job) {
 
 /// What all of a job's tasks share.
 Task read_shared(const Value& job) {
-  Task task{.allow_missing = read_flag(job["allow_missing"], false)};
-  if (read_flag(job["model_camera"], false)) task.sets.push_back(model_camera_override());
-  if (read_flag(job["model_lights"], false)) task.sets.push_back(model_lights_override());
-  std::ranges::copy(read_sets(job["set"]), std::back_inserter(task.sets));
-  if (const Value size = job["size"])
-    std::ranges::copy(size.blame([&] { return size_overrides(as_argument(size, "x")); }),
-                      std::back_inserter(task.sets));
-  if (const Value samples = job["samples"])
-    task.sets.push_back(
-        override_at(samples, "image.samples", std::to_string(read_integer(samples, 1, limits::samples))));
-  if (job["time"] && (job["frame"] || job["frames"])) job["time"].fail("give only one of time, frame and frames");
-  if (job["frame"] && job["frames"]) job["frame"].fail("give only one of time, frame and frames");
-  if (job["time"]) task.time = read_number(job["time"]);
-  task.frame = read_integer(job["frame"], 0, limits::frames, 0);
-  if (job["bit_depth"]) task.options.bit_depth = read_integer(job["bit_depth"], 8, 32);
-  if (job["region"]) task.options.region = as_argument(job["region"], ",");
-  for (const Value& names : one_or_many(job["aov"])) {
-    for (const std::string& name : names.blame([&] { return parse_axis("aov=" + read_text(names)).values; }))
-      task.options.aovs.push_back(name);
-  }
-  task.options.aovs_as_png = read_word<bool>(job["aov_format"], {"exr", "png"}, false);
-  if (job["depth_scale"]) task.options.depth_scale = read_number(job["depth_scale"], positive);
+  Task task{.scene_options = {.sets = read_sets(job["set"])}};
+  read_options(job, options_of(task));
+  task.scene_options = job["size"].blame([&] { return as_sets(task.scene_options); });
   job.blame([&] { check_aov_options(task.options); });
   return task;
 }
@@ -116,13 +91,14 @@ std::vector<SceneName> read_scenes(const Value& job, const Path& jobs_file) {
 
 /// Only a range with an open end needs the scene. One that cannot be opened gets a task that will say so.
 FrameRange read_frames(const Value& frames, const Task& task) {
-  if (!frames) return {task.frame, task.frame};
+  const SceneOptions& options = task.scene_options;
+  if (!frames) return {options.frame.value_or(0), options.frame.value_or(0)};
   if (frames.get_if<std::string>() == nullptr)
     frames.fail("expected a range in quotes", R"(write "0:299", or "frame" for one)");
   const std::string text = lower_case(trimmed(read_text(frames)));
   Animation animation;
   try {
-    if (text == "all" || text.ends_with(':')) animation = open_scene(task.scene, task.sets).animation;
+    if (text == "all" || text.ends_with(':')) animation = open_scene(task.scene, options.sets).animation;
   } catch (const InputError&) {
     return {};
   }
@@ -148,7 +124,7 @@ struct Job {
 };
 
 Job read_job(const Value& value, const Path& jobs_file, std::size_t first_task) {
-  value.expect_keys(job_keys());
+  value.expect_keys(names_of(job_keys()));
   Job job{.axes = read_axes(value), .end_task = first_task};
   job.shared = read_shared(value);
   job.scenes = read_scenes(value, jobs_file);
@@ -183,74 +159,89 @@ std::pair<Task, Placeholders> make_task(const Job& job, std::size_t index) {
   const std::size_t offset = index - job.runs[scene].first_task;
   Task task = job.shared;
   task.scene = job.scenes[scene].file;
-  task.frame = job.runs[scene].first_frame + static_cast<int>(offset / job.combinations);
+  const int frame = job.runs[scene].first_frame + static_cast<int>(offset / job.combinations);
+  if (frame != 0) task.scene_options.frame = frame;
   const std::string extension = task.scene.extension();
   Placeholders placeholders{{"scene", scene_stem(task.scene)},
                             {"path", job.scenes[scene].path},
                             {"ext", extension.substr(extension.empty() ? 0 : 1)},
-                            {"frame", std::to_string(task.frame)}};
+                            {"frame", std::to_string(frame)}};
   std::size_t stride = job.combinations;
   for (const std::vector<Variation>& axis : job.axes) {
     stride /= axis.size();
     const Variation& variation = axis[offset / stride % axis.size()];
-    task.sets.insert(task.sets.end(), variation.sets.begin(), variation.sets.end());
+    std::ranges::copy(variation.sets, std::back_inserter(task.scene_options.sets));
     for (const auto& [name, text] : variation.placeholders) placeholders[name] = text;
   }
   task.output = job.folder / fill_placeholders(job.output, placeholders);
   return {std::move(task), std::move(placeholders)};
 }
 
-/// Refuses a second task for a file. It keeps only a hash of each file's name.
-class OutputClaims {
- public:
-  explicit OutputClaims(const Tasks& tasks) : tasks_{tasks} {}
+/// Finds a second task for a file. It keeps only a hash of each file's name.
+struct OutputClaims {
+  std::unordered_map<std::size_t, std::size_t> tasks;  ///< by that hash
+  std::optional<Path> folder;                          ///< of the last file
+  Path real_folder;
 
-  void add(std::size_t index, const Task& task, const Placeholders& placeholders) {
+  std::string real_name(const Path& file) {
+    if (std::exchange(folder, file.parent_path()) != file.parent_path())
+      real_folder = Path{file_key(file)}.parent_path();
+    return real_folder / file.filename();
+  }
+
+  void add(const Tasks& all, std::size_t index, const Task& task, const Placeholders& placeholders) {
     for (const Path& file : files_of(task)) {
       const std::string name = real_name(file);
-      const std::size_t hash = std::hash<std::string>{}(name);
-      for (auto [claim, end] = claims_.equal_range(hash); claim != end; ++claim) {
-        const Task other = tasks_[claim->second];
-        for (const Path& theirs : files_of(other)) {
-          if (claim->second != index && real_name(theirs) == name) refuse_twins(file, other, task, placeholders);
-        }
-      }
-      claims_.emplace(hash, index);
+      const std::size_t first = tasks.try_emplace(std::hash<std::string>{}(name), index).first->second;
+      const auto is_same = [&](const Path& theirs) { return real_name(theirs) == name; };
+      if (first == index || std::ranges::none_of(files_of(all[first]), is_same)) continue;
+      Strings names;
+      for (const auto& entry : placeholders) names.push_back('{' + entry.first + '}');
+      throw InputError{fmt::format("two tasks would write {}: one of {} and one of {}", file.string(),
+                                   all[first].scene.string(), task.scene.string()),
+                       fmt::format("tell them apart in the name, with {}", fmt::join(names, ", "))};
     }
   }
-
- private:
-  std::string real_name(const Path& file) {
-    if (folder_ != file.parent_path()) {
-      folder_ = file.parent_path();
-      real_folder_ = Path{file_key(file)}.parent_path();
-    }
-    return real_folder_ / file.filename();
-  }
-
-  [[noreturn]] static void refuse_twins(const Path& file, const Task& first, const Task& second,
-                                        const Placeholders& placeholders) {
-    std::vector<std::string> names;
-    for (const auto& entry : placeholders) names.push_back('{' + entry.first + '}');
-    throw InputError{fmt::format("two tasks would write {}: one of {} and one of {}", file.string(),
-                                 first.scene.string(), second.scene.string()),
-                     fmt::format("tell them apart in the name, with {}", fmt::join(names, ", "))};
-  }
-
-  const Tasks& tasks_;
-  std::optional<Path> folder_;  ///< of the last file
-  Path real_folder_;
-  std::unordered_multimap<std::size_t, std::size_t> claims_;
 };
+
+Keys jobs_file_keys() {
+  return {other_key("version", "version", "The format's version."),
+          required(other_key("jobs", "jobs", "Each has a task for each scene, frame and variation."))};
+}
 
 }  // namespace
 
-const Words& job_keys() {
-  static const Words keys{"scene",        "scene_list",   "output",     "set",        "vary",
-                          "variants",     "frames",       "frame",      "time",       "size",
-                          "samples",      "aov",          "region",     "bit_depth",  "allow_missing",
-                          "model_camera", "model_lights", "aov_format", "depth_scale"};
+Keys job_keys() {
+  Keys keys{
+      required(other_key("output", "text", "Fills {scene}, {path}, {ext}, {frame}, {variant} and each path of vary.")),
+      other_key("scene", "text|text[]", "Files or patterns with *, ? and **."),
+      other_key("scene_list", "text", "A text file with one path a line."),
+      other_key("set", "set", "Values by their paths."),
+      other_key("vary", "values{}", "For each path, a list of values or FROM:TO:COUNT."),
+      other_key("variants", "set{}", "Named sets."),
+      other_key("frames", "text", "FIRST:LAST, or all.")};
+  Task task;
+  std::ranges::transform(options_of(task), std::back_inserter(keys), key_of);
   return keys;
+}
+
+Json jobs_schema() {
+  Json job = object_schema(job_keys());
+  job["anyOf"] = Json::parse(R"([{"required": ["scene"]}, {"required": ["scene_list"]}])");
+  job["properties"]["variants"]["minProperties"] = 1;
+  job["properties"]["bit_depth"]["enum"] = {8, 16, 32};
+  Json definitions = Json::parse(R"({
+    "version": {"const": 1},
+    "jobs": {"type": "array", "minItems": 1},
+    "set": {"type": "object"},
+    "values": {"type": ["string", "array"], "minItems": 1},
+    "whole": {"type": ["string", "array"], "items": {"type": "integer", "minimum": 0}},
+    "WxH": {"allOf": [{"$ref": "#/definitions/whole"}], "pattern": "^[0-9]+[xX][0-9]+$", "minItems": 2, "maxItems": 2},
+    "X,Y,W,H": {"allOf": [{"$ref": "#/definitions/whole"}], "minItems": 4, "maxItems": 4},
+    "expression": false,
+    "keyed": false})");
+  definitions["jobs"]["items"] = job;
+  return schema_file("Lambent jobs", object_schema(jobs_file_keys()), definitions);
 }
 
 Tasks read_jobs(const Path& file) {
@@ -258,7 +249,7 @@ Tasks read_jobs(const Path& file) {
   const Value value{root};
   check_version(value["version"]);
   if (value["camera"] || value["objects"]) value.fail("this is a scene, not a jobs file", "lambent render takes it");
-  value.expect_keys({"version", "jobs"});
+  value.expect_keys(names_of(jobs_file_keys()));
   if (value["jobs"].get<List>("a list of jobs").empty()) value["jobs"].fail("there is no job");
   const std::vector<Value> values = value["jobs"].elements();
   const auto jobs = std::make_shared<std::vector<Job>>();
@@ -270,13 +261,13 @@ Tasks read_jobs(const Path& file) {
   };
   Tasks tasks{jobs->back().end_task, [jobs](std::size_t i) { return make_task(job_at(*jobs, i), i).first; },
               scene_hash};
-  OutputClaims claims{tasks};
+  OutputClaims claims;
   for (std::size_t k = 0, i = 0; k < jobs->size(); ++k) {
     values[k]["output"].blame([&] {
       for (; i < (*jobs)[k].end_task; ++i) {
         const auto [task, placeholders] = make_task((*jobs)[k], i);
         format_for(task.output, task.options.bit_depth, false);
-        claims.add(i, task, placeholders);
+        claims.add(tasks, i, task, placeholders);
       }
     });
   }

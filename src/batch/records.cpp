@@ -11,6 +11,16 @@ namespace {
 
 constexpr int record_version = 1;
 
+/// With their digests. They lie beside the image as they did then, even if the folder has been moved or copied.
+std::map<Path, std::string> recorded_files(const Record& record, const Path& image) {
+  std::map<Path, std::string> files;
+  for (const auto& [file, state] : record.outputs) {
+    const Path beside = file.lexically_relative(record.outputs[0].first.parent_path());
+    files[(image.parent_path() / beside).lexically_normal()] = state.digest;
+  }
+  return files;
+}
+
 }  // namespace
 
 Records records_for(const Path& home, const std::optional<Path>& folder, const Path& program) {
@@ -58,15 +68,6 @@ void write_record(const Records& records, const Path& image, const Record& recor
                       {"outputs", json_list(record.outputs, output_json)},
                       {"warnings", record.warnings},
                       {"camera", record.camera ? camera_json(*record.camera) : Json{}}}));
-}
-
-std::map<Path, std::string> recorded_files(const Record& record, const Path& image) {
-  std::map<Path, std::string> files;
-  for (const auto& [file, state] : record.outputs) {
-    const Path beside = file.lexically_relative(record.outputs[0].first.parent_path());
-    files[(image.parent_path() / beside).lexically_normal()] = state.digest;
-  }
-  return files;
 }
 
 void vouch_for_recorded(Guard& guard, const std::optional<Record>& record, const Path& image) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "batch/content.h"
+#include <map>
+
+#include "batch/task.h"
 
 namespace lambent {
 
@@ -15,6 +17,15 @@ struct Records {
 
 /// Without a `folder`, they lie in `home`, the folder of the jobs file. `program` is the lambent that renders.
 Records records_for(const Path& home, const std::optional<Path>& folder, const Path& program);
+
+/// A digest for each part of what an image is made from, by a name that fits "... changed". No path of a folder is in
+/// it, and nothing that a picture cannot show: comments, layout, and materials that are not in use.
+using Content = std::map<std::string, std::string>;
+
+struct FileState {
+  Stamp stamp;
+  std::string digest;
+};
 
 struct Record {
   std::string task;              ///< as `task_digest` gives it
@@ -35,11 +46,7 @@ std::optional<Record> read_record(const Records& records, const Path& image);
 
 void write_record(const Records& records, const Path& image, const Record& record);
 
-/// The files that the record of an image lists, with their digests. They lie beside the image as they did then, even if
-/// the folder has been moved or copied.
-std::map<Path, std::string> recorded_files(const Record& record, const Path& image);
-
-/// Has the guard vouch for those.
+/// Has the guard vouch for the files that the record of an image lists.
 void vouch_for_recorded(Guard& guard, const std::optional<Record>& record, const Path& image);
 
 /// Removes those that are still as they were written, but for the ones to `keep`.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <deque>
-#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -27,45 +26,24 @@ TaskResult check_stamps(const Task& task, const RunSettings& settings) {
   return {.status = Status::skipped, .warnings = record->warnings, .camera = record->camera};
 }
 
-/// Calls the hooks of groups as their tasks begin and end.
-class GroupTracker {
- public:
-  GroupTracker(const Tasks& tasks, const RunSettings& settings) : tasks_{tasks}, settings_{settings} {
-    for (std::size_t i = 0; i < tasks.size() && is_on(); ++i) ++remaining_[tasks.group_of(i)];
-  }
-
-  void begin(std::size_t task) {
-    if (is_on() && opened_.insert(tasks_.group_of(task)).second)
-      settings_.groups.opened(tasks_.group_of(task), settings_.worker.records);
-  }
-
-  void end(std::size_t task, Status status) {
-    if (!is_on() || (status != Status::rendered && status != Status::skipped)) return;
-    const std::size_t group = tasks_.group_of(task);
-    if (--remaining_[group] == 0) settings_.groups.completed(group, settings_.worker.records);
-  }
-
- private:
-  [[nodiscard]] bool is_on() const { return settings_.groups.completed && settings_.worker.errand == Errand::render; }
-
-  const Tasks& tasks_;
-  const RunSettings& settings_;
-  std::unordered_map<std::size_t, std::size_t> remaining_;
-  std::unordered_set<std::size_t> opened_;
-};
-
 /// Keeps a worker busy. When one is lost with several tasks under way, any may be at fault, so each is tried again
 /// alone.
 class WorkerSupervisor {
  public:
-  WorkerSupervisor(const Tasks& tasks, const RunSettings& settings, BatchResult& result, GroupTracker& groups,
-                   std::deque<std::size_t> queue)
-      : tasks_{tasks},
-        settings_{settings},
-        result_{result},
-        groups_{groups},
-        queue_{std::move(queue)},
-        total_{queue_.size()} {}
+  /// It takes on those tasks of the `result` that are pending and need a worker, and calls the hooks of groups.
+  WorkerSupervisor(const Tasks& tasks, const RunSettings& settings, BatchResult& result)
+      : tasks_{tasks}, settings_{settings}, result_{result} {
+    const bool writes = settings.worker.errand == Errand::render;
+    for (std::size_t i = 0; i < tasks.size() && writes && settings.groups.completed; ++i)
+      ++left_in_group_[tasks.group_of(i)];
+    for (std::size_t i = 0; i < tasks.size() && !settings.stop.stop_requested(); ++i) {
+      const TaskResult& glance = result.tasks[i];
+      if (glance.status == Status::pending && (writes || glance.reason.empty())) queue_.push_back(i);
+      count_in_group(i);
+    }
+    total_ = queue_.size();
+    if (writes && total_ > 0) Guard{}.given(record_file(settings.worker.records, tasks[0].output), "the record");
+  }
 
   /// Returns whether a worker was ended in the middle of a task.
   bool run() {
@@ -85,13 +63,19 @@ class WorkerSupervisor {
   }
 
  private:
+  void count_in_group(std::size_t task) {
+    if (!left_in_group_.empty() && left_an_image(result_.tasks[task]) && --left_in_group_[tasks_.group_of(task)] == 0)
+      settings_.groups.completed(tasks_.group_of(task), settings_.worker.records);
+  }
+
   void hand_out() {
     if (!worker_) worker_.emplace(settings_.worker);
     while (!queue_.empty() && running_.size() < (suspects_ > 0 ? 1 : lane_count_for(settings_.worker.threads))) {
       const std::size_t task = queue_.front();
       queue_.pop_front();
       running_[task] = {};
-      groups_.begin(task);
+      if (!left_in_group_.empty() && opened_groups_.insert(tasks_.group_of(task)).second)
+        settings_.groups.opened(tasks_.group_of(task), settings_.worker.records);
       worker_->give(task, tasks_[task], result_.tasks[task].reason);
       since_news_.lap();
     }
@@ -133,16 +117,17 @@ class WorkerSupervisor {
     running_.erase(task);
     suspects_ -= suspects_ > 0 ? 1 : 0;
     result_.tasks[task] = result;
-    groups_.end(task, result.status);
+    count_in_group(task);
     settings_.finished(task, result, ++done_, total_);
   }
 
   const Tasks& tasks_;
   const RunSettings& settings_;
   BatchResult& result_;
-  GroupTracker& groups_;
+  std::unordered_map<std::size_t, std::size_t> left_in_group_;  ///< empty if no hooks are to be called
+  std::unordered_set<std::size_t> opened_groups_;
   std::deque<std::size_t> queue_;
-  std::size_t total_;
+  std::size_t total_ = 0;
   std::size_t done_ = 0;
   std::size_t suspects_ = 0;  ///< so many tasks, from the one under way, run alone
   std::map<std::size_t, Stopwatch> running_;
@@ -161,10 +146,7 @@ std::set<std::string> survey_inputs(const Tasks& tasks, RunSettings settings) {
     inputs.insert(one.inputs.begin(), one.inputs.end());
     result.tasks[task] = {};
   };
-  GroupTracker groups{tasks, settings};
-  std::deque<std::size_t> queue(tasks.size());
-  std::iota(queue.begin(), queue.end(), 0);
-  WorkerSupervisor{tasks, settings, result, groups, std::move(queue)}.run();
+  WorkerSupervisor{tasks, settings, result}.run();
   return inputs;
 }
 
@@ -206,16 +188,7 @@ BatchResult run_tasks(const Tasks& tasks, const Tasks& whole, const RunSettings&
     if (!settings.stop.stop_requested()) result.tasks[i] = check_stamps(tasks[i], settings);
   });
   if (!settings.stop.stop_requested()) fail_clashes(tasks, whole, settings, result);
-  GroupTracker groups{tasks, settings};
-  std::deque<std::size_t> queue;
-  for (std::size_t i = 0; i < tasks.size() && !settings.stop.stop_requested(); ++i) {
-    const TaskResult& glance = result.tasks[i];
-    if (glance.status == Status::pending && (writes || glance.reason.empty())) queue.push_back(i);
-    groups.end(i, glance.status);
-  }
-  if (writes && !queue.empty()) Guard{}.given(record_file(settings.worker.records, tasks[0].output), "the record");
-  if (WorkerSupervisor{tasks, settings, result, groups, std::move(queue)}.run() && writes)
-    remove_drafts_of(tasks, settings);
+  if (WorkerSupervisor{tasks, settings, result}.run() && writes) remove_drafts_of(tasks, settings);
   return result;
 }
 

@@ -14,6 +14,19 @@ struct GroupHooks {
   std::function<void(std::size_t group, const Records&)> completed;
 };
 
+/// What a batch is to do, from a jobs file or for a data set.
+struct BatchPlan {
+  Tasks tasks;
+  std::string title;
+  Path home;              ///< the folder that holds the records, unless the options name another
+  std::string command;    ///< the one that makes the same plan on a cluster,
+  Strings arguments;        ///< with these
+  std::set<Path> inputs;  ///< files besides the tasks' scenes that no report may replace
+  /// If set, it is called before this process renders, and returns warnings.
+  std::function<std::vector<Diagnostic>(const Records&)> prepare;
+  GroupHooks groups;
+};
+
 struct RunSettings {
   WorkerSettings worker;
   bool force = false;

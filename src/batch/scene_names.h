@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "io/files.h"
@@ -20,5 +21,9 @@ std::vector<SceneName> match_scenes(const Path& jobs_file, std::string_view patt
 
 /// The lines of a text file, but for blank ones and those that start with #. Throws InputError if there is none.
 std::vector<SceneName> read_scene_list(const Path& jobs_file, const Path& list);
+
+/// The models that the patterns, files and folders stand for, and those listed in a .txt file. Each has a `path` of its
+/// own to name its folder: with its extension, if two differ only in that. Throws InputError.
+std::vector<SceneName> find_models(std::span<const std::string> patterns);
 
 }  // namespace lambent

@@ -10,14 +10,13 @@
 namespace lambent {
 namespace {
 
-template <typename Content>
-Json json_or_null(const std::optional<Content>& content) {
-  return content ? Json(*content) : Json{};
-}
-
-template <typename Content>
-std::optional<Content> unless_null(const Json& json) {
-  return json.is_null() ? std::nullopt : std::optional{json.get<Content>()};
+/// With what no user sets.
+Options all_members_of(Task& task) {
+  return options_of(task) + Options{{"scene", task.scene},
+                                    {"output", task.output},
+                                    {"aov_files", task.options.aov_files},
+                                    {"usual_depth_scale", task.options.usual_depth_scale},
+                                    {"is_name_given", task.options.is_name_given}};
 }
 
 /// As `shell_quoted`, but a line break is written as an escape, since programs such as parallel run each line.
@@ -45,35 +44,18 @@ std::vector<Path> files_of(const Task& task) {
   return files;
 }
 
-Json task_json(const Task& task) {
+Json task_json(Task task) {
   const auto set_json = [](const Override& set) {
-    return Json::array({set.assignment, set.origin, set.folder.string()});
+    return Strings{set.assignment, set.source().name, set.source().folder};
   };
-  return Json::array({task.scene.string(), task.output.string(), json_list(task.sets, set_json), task.frame,
-                      json_or_null(task.time), task.allow_missing, json_or_null(task.options.bit_depth),
-                      task.options.aovs, json_or_null(task.options.region), task.options.aovs_as_png,
-                      json_or_null(task.options.depth_scale),
-                      json_list(task.options.aov_files, [](const Path& file) { return file.string(); }),
-                      task.options.usual_depth_scale, task.options.is_name_given});
+  return {{"sets", json_list(task.scene_options.sets, set_json)}, {"options", options_json(all_members_of(task))}};
 }
 
 Task task_from(const Json& json) {
-  Task task{json[0].get<std::string>(),
-            json[1].get<std::string>(),
-            {},
-            json[3],
-            unless_null<double>(json[4]),
-            json[5],
-            {unless_null<int>(json[6]),
-             json[7],
-             unless_null<std::string>(json[8]),
-             json[9],
-             unless_null<double>(json[10]),
-             {},
-             json[12],
-             json[13]}};
-  for (const Json& file : json[11]) task.options.aov_files.emplace_back(file.get<std::string>());
-  for (const Json& set : json[2]) task.sets.push_back({set[0], set[1], set[2].get<std::string>()});
+  Task task;
+  take_json(json["options"], all_members_of(task));
+  for (const auto& [text, origin, folder] : json["sets"].get<std::vector<std::array<std::string, 3>>>())
+    task.scene_options.sets.emplace_back(text, origin, folder);
   return task;
 }
 
@@ -89,25 +71,17 @@ TaskResult result_from(const Json& json) {
   return result;
 }
 
-std::string render_command(const Path& program, const Task& task) {
+std::string render_command(const Path& program, Task task) {
   const auto whole = [](const Path& file) { return std::filesystem::absolute(file).string(); };
-  std::vector<std::string> words{program.string(), "render",
-                                 is_library_name(task.scene.string()) ? task.scene.string() : whole(task.scene)};
-  const auto add = [&](const char* option, const std::string& value) { words.insert(words.end(), {option, value}); };
-  add("-o", pattern_for(whole(task.output)));
-  if (task.time) add("--time", fmt::format("{}", *task.time));
-  if (task.frame != 0 && !task.time) add("--frame", std::to_string(task.frame));
-  for (const Override& set : task.sets) add("--set", set.assignment);
-  const auto with_text = std::ranges::find_if(task.sets, [](const Override& set) {
-    return !set.folder.empty() && set.assignment.find('"') != std::string::npos;
-  });
-  if (with_text != task.sets.end()) add("--set-folder", whole(with_text->folder));
-  if (task.options.bit_depth) add("--bit-depth", std::to_string(*task.options.bit_depth));
-  for (const std::string& aov : task.options.aovs) add("--aov", aov);
-  if (task.options.aovs_as_png) add("--aov-format", "png");
-  if (task.options.depth_scale) add("--depth-scale", fmt::format("{}", *task.options.depth_scale));
-  if (task.options.region) add("--region", *task.options.region);
-  if (task.allow_missing) words.emplace_back("--allow-missing");
+  std::optional<std::string> set_folder;
+  for (const Override& set : task.scene_options.sets) {
+    if (!set.source().folder.empty() && set.assignment.find('"') != std::string::npos)
+      set_folder = whole(set.source().folder);
+  }
+  Strings words =
+      arguments_for(options_of(task.scene_options) + Options{{"set_folder", set_folder}} + options_of(task.options));
+  const std::string scene = is_library_name(task.scene.string()) ? task.scene.string() : whole(task.scene);
+  words.insert(words.begin(), {program.string(), "render", scene, "-o", pattern_for(whole(task.output))});
   std::ranges::transform(words, words.begin(), quoted_on_one_line);
   return fmt::format("{}", fmt::join(words, " "));
 }

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "io/document/json_out.h"
 #include "io/image/frame_files.h"
-#include "io/scene/document.h"
-#include "scene/calibration.h"
+#include "io/scene/scene_options.h"
 
 namespace lambent {
 
@@ -11,12 +9,14 @@ namespace lambent {
 struct Task {
   Path scene;
   Path output;
-  std::vector<Override> sets;
-  int frame = 0;
-  std::optional<double> time;  ///< in place of the frame
-  bool allow_missing = false;
+  SceneOptions scene_options;  ///< as `as_sets` gives them
   OutputOptions options;
 };
+
+/// Those that a job and `lambent render` both have, but for "set".
+inline Options options_of(Task& task) {
+  return without(options_of(task.scene_options), {"set"}) + options_of(task.options);
+}
 
 /// A list whose tasks are made when they are asked for, since millions of them would fill the memory. Any thread may
 /// ask.
@@ -51,17 +51,21 @@ struct TaskResult {
   std::vector<std::string> inputs;    ///< of a survey
 };
 
+inline bool left_an_image(const TaskResult& result) {
+  return result.status == Status::rendered || result.status == Status::skipped;
+}
+
 inline TaskResult failure(std::string message, std::string fix = {}) {
   return {.status = Status::failed, .error = describe({.message = std::move(message), .fix = std::move(fix)}, "error")};
 }
 
 // All of a task or a result, and back.
-Json task_json(const Task& task);
+Json task_json(Task task);
 Task task_from(const Json& json);
 Json result_json(const TaskResult& result);
 TaskResult result_from(const Json& json);
 
 /// One line for a POSIX shell that renders a task of a jobs file from any folder.
-std::string render_command(const Path& program, const Task& task);
+std::string render_command(const Path& program, Task task);
 
 }  // namespace lambent

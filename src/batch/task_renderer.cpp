@@ -1,6 +1,8 @@
 #include "batch/task_renderer.h"
 
 #include "io/bytes.h"
+#include "io/document/json.h"
+#include "io/scene/write_material.h"
 
 namespace lambent {
 namespace {
@@ -9,8 +11,35 @@ bool is_large(const Scene& scene) {
   return 1.0 * scene.image.width * scene.image.height * scene.image.samples > 1 << 21;
 }
 
-Moment moment_of(const Task& task, const Animation& animation) {
-  return task.time ? moment_at(animation, *task.time) : moment_of_frame(animation, task.frame);
+/// A map inside a model has no digest of its own, since the model's covers it.
+std::string material_content(const Material& material, const std::map<Path, FileState>& files) {
+  const auto digest = [&](const Texture& map) -> std::string {
+    if (!map.from_pixels) return map.file.empty() ? "embedded" : "file " + files.at(map.file).digest;
+    return fmt::format("{} {} {}", map.image->width, map.image->height, digest_of(pixel_data(*map.image)));
+  };
+  return material.path + material_json(material, digest).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+/// `files` holds all that the scene names.
+Content content_of(Task task, const SceneDocument& document, const LoadedScene& loaded,
+                   const std::map<Path, FileState>& files, const std::string& renderer) {
+  std::string scene;
+  for (const Member& member : std::get<Members>(document.root.value)) {
+    if (member.key != "materials") scene += member.key + plain_text(member.node);
+  }
+  std::string materials;
+  for (const Material& material : loaded.scene.materials) materials += material_content(material, files);
+  std::string models;
+  for (const auto& [file, model] : loaded.findings.models) {
+    models += files.at(file).digest;
+    for (const Path& companion : model->files)
+      models += extension_of(companion) == ".mtl" ? "" : files.at(companion).digest;
+  }
+  return {{"Lambent", renderer},
+          {"the options", digest_of(to_text(options_json(options_of(task))))},
+          {"the scene", digest_of(scene)},
+          {"a material", digest_of(materials)},
+          {"a model", digest_of(models)}};
 }
 
 void add_warnings(std::span<const Diagnostic> warnings, Record& record) {
@@ -38,7 +67,7 @@ SceneDocument TaskRenderer::open(const Task& task) {
     document_ = open_scene(task.scene);
     document_stamp_ = stamp;
   }
-  return with_overrides(*document_, task.sets);
+  return with_overrides(*document_, task.scene_options.sets);
 }
 
 std::set<Path> TaskRenderer::survey(const Task& task) {
@@ -46,7 +75,7 @@ std::set<Path> TaskRenderer::survey(const Task& task) {
   Findings findings;
   try {
     const SceneDocument document = open(task);
-    read_scene(document, moment_of(task, document.animation), assets_, true, findings);
+    read_scene(document, moment_of(task.scene_options, document.animation), assets_, true, findings);
   } catch (const InputError&) {
     findings.files.insert(task.scene);  // the task itself will tell what is wrong
   }
@@ -61,7 +90,8 @@ LoadedScene TaskRenderer::load(const Task& task, Record& record) {
   // A file may be saved at any moment, so a load counts only if the stamps were the same before it and after.
   for (int attempt = 0; attempt < 10; ++attempt) {
     const SceneDocument document = open(task);
-    LoadedScene loaded = read_scene(document, moment_of(task, document.animation), assets_, task.allow_missing);
+    LoadedScene loaded = read_scene(document, moment_of(task.scene_options, document.animation), assets_,
+                                    task.scene_options.allow_missing);
     assets_.trim(cache_bytes_);
     const Findings& findings = loaded.findings;
     most_files_known_ = std::max(most_files_known_, 4 * findings.files.size());
@@ -79,11 +109,6 @@ LoadedScene TaskRenderer::load(const Task& task, Record& record) {
   throw InputError{"the scene's files keep changing"};
 }
 
-Stage TaskRenderer::build(const Scene& scene) {
-  const std::scoped_lock lock{loading_};
-  return build_stage(scene, bvhs_);
-}
-
 TaskResult TaskRenderer::carry_out(const Task& task, const std::string& reason, bool dry_run) {
   Record record{.task = task_digest(records_, task)};
   const LoadedScene loaded = load(task, record);
@@ -91,11 +116,10 @@ TaskResult TaskRenderer::carry_out(const Task& task, const std::string& reason, 
   Guard guard;
   protect_scene(guard, loaded.findings);
   vouch_for_recorded(guard, old, task.output);
-  OutputOptions options = task.options;
-  options.aovs = resolve_aovs(loaded.scene, options.aovs);
-  const Output output = plan_output(loaded.scene.image, task.output, options, guard);
-  const std::vector<Path> files = files_of(output);
-  record.camera = calibration_of(loaded.scene.camera, loaded.scene.image, output.region);
+  Output output = plan_output(loaded.scene, task.options);
+  name_files(output, task.output, guard);
+  const std::vector<Path> files = files_of(Task{.output = task.output, .options = output.options});
+  record.camera = output.camera;
 
   TaskResult result{.reason = reason};
   if (old && reason.empty()) {
@@ -109,11 +133,14 @@ TaskResult TaskRenderer::carry_out(const Task& task, const std::string& reason, 
 
   if (result.status == Status::pending) {
     std::unique_lock alone = is_large(loaded.scene) ? std::unique_lock{large_} : std::unique_lock<std::mutex>{};
-    RenderedFrame rendered = render_output(build(loaded.scene), output);
+    std::unique_lock building{loading_};
+    const Stage stage = build_stage(loaded.scene, bvhs_);
+    building.unlock();
+    RenderedFrame rendered = render_output(stage, output);
     alone = {};
     add_warnings(loaded.findings.warnings, record);
     add_warnings(rendered.warnings, record);
-    add_warnings(write_frame(output, rendered.frame.image, std::move(rendered.aovs)), record);
+    add_warnings(write_frame(output, rendered.frames.images[0], std::move(rendered.aovs)), record);
     result = {
         .status = Status::rendered, .reason = result.reason, .warnings = record.warnings, .camera = record.camera};
   }

@@ -26,7 +26,6 @@ class TaskRenderer {
   LoadedScene load(const Task& task, Record& record);
   /// Reads those of the files that are new or have changed. Returns whether there was one.
   bool take_note_of(const std::set<Path>& files);
-  Stage build(const Scene& scene);
 
   Records records_;
   std::size_t cache_bytes_;
@@ -34,7 +33,7 @@ class TaskRenderer {
   std::mutex loading_;  ///< guards the rest
   AssetCache assets_;
   BvhCache bvhs_;
-  FileStates files_;
+  std::map<Path, FileState> files_;
   std::size_t most_files_known_ = 4000;    ///< grows, so that the files of a few scenes always fit
   std::optional<SceneDocument> document_;  ///< the last one, without overrides
   Stamp document_stamp_;

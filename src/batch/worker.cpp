@@ -17,6 +17,14 @@
 namespace lambent {
 namespace {
 
+/// What a worker is told first.
+Options members_of(WorkerSettings& settings) {
+  auto& [folder, jobs_folder, current_folder, renderer] = settings.records;
+  return {{"folder", folder},         {"jobs_folder", jobs_folder},  {"current_folder", current_folder},
+          {"renderer", renderer},     {"threads", settings.threads}, {"cache_bytes", settings.cache_bytes},
+          {"errand", settings.errand}};
+}
+
 Json answer_to(const Json& request, TaskRenderer& renderer, Errand errand) {
   const Stopwatch watch;
   TaskResult result;
@@ -60,11 +68,8 @@ Json answer_to(const Json& request, TaskRenderer& renderer, Errand errand) {
 
 }  // namespace
 
-Worker::Worker(const WorkerSettings& settings) : process_{{settings.program.string(), std::string{worker_argument}}} {
-  const Records& records = settings.records;
-  send_message(process_.socket(),
-               {records.folder.string(), records.jobs_folder.string(), records.current_folder.string(),
-                records.renderer, settings.threads, settings.cache_bytes, settings.errand});
+Worker::Worker(WorkerSettings settings) : process_{{settings.program.string(), std::string{worker_argument}}} {
+  send_message(process_.socket(), options_json(members_of(settings)));
 }
 
 void Worker::give(std::size_t number, const Task& task, const std::string& reason) const {
@@ -93,8 +98,8 @@ void work_for_batch() {
   dup2(STDERR_FILENO, STDOUT_FILENO);                 // what a library prints must not get into an answer
   const std::optional<Json> first = receive_message(STDIN_FILENO);
   if (!first) throw InputError{"only lambent batch starts a worker"};
-  const auto path = [&](std::size_t i) { return Path{first->at(i).get<std::string>()}; };
-  const WorkerSettings settings{{path(0), path(1), path(2), first->at(3)}, first->at(4), first->at(5), first->at(6)};
+  WorkerSettings settings{};
+  take_json(*first, members_of(settings));
 
   with_process_threads(static_cast<int>(settings.threads), [&] {
     TaskRenderer renderer{settings.records, settings.cache_bytes};

@@ -37,7 +37,7 @@ struct Answer {
 /// A worker process, as the batch sees it. It ends with this object.
 class Worker {
  public:
-  explicit Worker(const WorkerSettings& settings);
+  explicit Worker(WorkerSettings settings);
 
   /// `reason` is as for `TaskRenderer::carry_out`.
   void give(std::size_t number, const Task& task, const std::string& reason) const;

@@ -2,11 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
-#include "core/text.h"
-#include "io/document/numbers.h"
-
 namespace lambent {
 namespace {
 
@@ -137,71 +132,11 @@ std::vector<Override> overrides_of(py::handle sets) {
   std::vector<Override> overrides;
   for (const py::handle entry :
        is_text(sets) ? py::object{py::make_tuple(sets)} : py::reinterpret_borrow<py::object>(sets)) {
-    Override& change = overrides.emplace_back(Override{bytes_of(entry, "set"), "--set", spot.source->folder});
-    if (!py::hasattr(sets, "keys")) continue;
-    change.origin = spot.source->name;
-    split_path(change.assignment);  // which refuses an empty one
-    change.value = node_of(sets[entry], change.assignment, spot);
+    const std::string text = bytes_of(entry, "set");
+    overrides.push_back(py::hasattr(sets, "keys") ? Override{text, node_of(sets[entry], text, spot)}
+                                                  : Override{text, "--set", spot.source->folder});
   }
   return overrides;
-}
-
-Keywords::Keywords(const py::dict& arguments, Words others) : arguments_{arguments} {
-  others.insert(others.end(), {"set", "size", "samples", "time", "frame", "up", "animation", "allow_missing",
-                               "model_camera", "model_lights", "threads", "progress"});
-  py::dict plain;
-  for (const auto& [name, value] : arguments) {
-    const auto key = name.cast<std::string>();
-    if (std::ranges::count(others, key) == 0)
-      throw py::type_error{fmt::format("unexpected keyword argument '{}'; {}", key, suggest(key, others))};
-    if (key == "set" && !value.is_none()) scene_options_.sets = overrides_of(value);
-    if (key != "set" && key != "mask" && key != "progress" && !value.is_none()) plain[name] = value;
-  }
-  values_ = node_of(plain, "", program_spot("argument"));
-  const Value options{values_};
-  if (options["time"] && options["frame"]) options["time"].fail("give time or frame, not both");
-  if (options["time"]) scene_options_.time = read_number(options["time"]);
-  scene_options_.frame = integer("frame", 0, limits::frames);
-  scene_options_.size = joined("size", "x");
-  scene_options_.samples = integer("samples", 1, limits::samples);
-  scene_options_.up = text("up");
-  scene_options_.animation = text("animation");
-  scene_options_.allow_missing = read_flag(options["allow_missing"], false);
-  scene_options_.model_camera = read_flag(options["model_camera"], false);
-  scene_options_.model_lights = read_flag(options["model_lights"], false);
-}
-
-std::optional<std::string> Keywords::text(std::string_view key) const {
-  const Value value = (*this)[key];
-  if (const auto* number = value.get_if<double>()) return fmt::format("{}", *number);
-  return value ? std::optional{read_text(value)} : std::nullopt;
-}
-
-std::optional<int> Keywords::integer(std::string_view key, int low, int high) const {
-  return (*this)[key] ? std::optional{read_integer((*this)[key], low, high)} : std::nullopt;
-}
-
-std::optional<ImageInput> Keywords::image(const char* key) const {
-  const py::object value = object(key);
-  return value.is_none() ? std::nullopt : std::optional{image_input_of(value, key)};
-}
-
-std::vector<std::string> Keywords::words(std::string_view key) const {
-  std::vector<std::string> words;
-  if (const auto* text = (*this)[key].get_if<std::string>()) {
-    std::istringstream stream{*text};
-    for (std::string word; std::getline(stream, word, ',');) words.push_back(word);
-  } else {
-    for (const Value& word : (*this)[key].elements()) words.push_back(read_text(word));
-  }
-  return words;
-}
-
-std::optional<std::string> Keywords::joined(std::string_view key, std::string_view separator) const {
-  if ((*this)[key].get_if<List>() == nullptr) return text(key);
-  std::vector<int> numbers;
-  for (const Value& number : (*this)[key].elements()) numbers.push_back(read_integer(number, 0, limits::image_side));
-  return fmt::format("{}", fmt::join(numbers, separator));
 }
 
 py::str python_text(std::string_view text) {

@@ -2,7 +2,6 @@
 
 #include <pybind11/pybind11.h>
 
-#include "io/document/json_out.h"
 #include "library/live_scene.h"
 
 // Python's values to the library's, and back. Arrays pass through the buffer protocol, so that the module works with
@@ -16,33 +15,6 @@ Node node_of(py::handle value, const std::string& path, const Spot& spot);
 
 /// A path, or an array of pixels.
 ImageInput image_input_of(py::handle image, const std::string& name);
-
-/// The options of SceneOptions and those named in `others`, from keyword arguments. None stands for one left out.
-class Keywords {
- public:
-  Keywords(const py::dict& arguments, Words others);
-
-  Value operator[](std::string_view key) const { return Value{values_}[key]; }
-
-  /// As Python passed it.
-  [[nodiscard]] py::object object(const char* key) const { return arguments_.attr("get")(key); }
-
-  [[nodiscard]] const SceneOptions& scene_options() const { return scene_options_; }
-  [[nodiscard]] std::optional<std::string> text(std::string_view key) const;
-  [[nodiscard]] std::optional<int> integer(std::string_view key, int low, int high) const;
-  [[nodiscard]] std::optional<ImageInput> image(const char* key) const;
-
-  /// A list of words, or one text in which commas part them.
-  [[nodiscard]] std::vector<std::string> words(std::string_view key) const;
-
-  /// The text that the command line takes, or else a list of whole numbers joined by `separator`.
-  [[nodiscard]] std::optional<std::string> joined(std::string_view key, std::string_view separator) const;
-
- private:
-  py::dict arguments_;
-  Node values_;
-  SceneOptions scene_options_;
-};
 
 /// From a dict of values by their paths, or from one or several PATH=VALUE.
 std::vector<Override> overrides_of(py::handle sets);

@@ -21,9 +21,29 @@ bool wait_without_gil(const std::future<void>& job) {
 
 }  // namespace
 
+Keywords read_keywords(const py::dict& arguments, const Options& own) {
+  Keywords keywords{.progress = arguments.attr("get")("progress")};
+  const Options options = own + options_of(keywords.scene) + Options{threads_option(keywords.threads)};
+  Strings names{"progress"};
+  for (const Option& option : options) names.push_back(lower_case(option.name));
+  py::dict plain;
+  for (const auto& [name, value] : arguments) {
+    const auto key = name.cast<std::string>();
+    if (std::ranges::count(names, key) == 0)
+      throw py::type_error{
+          fmt::format("unexpected keyword argument '{}'; {}", key, suggest(key, Words{names.begin(), names.end()}))};
+    if (value.is_none()) continue;
+    if (key == "set") keywords.scene.sets = overrides_of(value);
+    if (key != "set" && key != "mask" && key != "views" && key != "progress") plain[name] = value;
+  }
+  const Node values = node_of(plain, "", program_spot("argument"));
+  read_options(Value{values}, options);
+  return keywords;
+}
+
 void run_job(const Keywords& keywords, const std::function<void(const Monitor&)>& job) {
-  const int threads = keywords.integer("threads", 0, limits::threads).value_or(0);
-  const py::object progress = keywords.object("progress");
+  const int threads = keywords.threads.value_or(0);
+  const py::object& progress = keywords.progress;
   std::stop_source stop;
   std::atomic<double> share{0};
   std::vector<std::string> warnings;
@@ -49,18 +69,12 @@ void run_job(const Keywords& keywords, const std::function<void(const Monitor&)>
         .attr("warn")(python_text(trimmed(warning)), py::handle{PyExc_UserWarning}, callers_frame);
 }
 
-Keywords with_defaults(const Keywords& keywords, LiveScene& scene, std::initializer_list<const char*> keys) {
-  const py::object defaults = py::cast(&scene).attr("defaults");
-  const py::dict given;
-  for (const char* key : keys)
-    given[key] = keywords.object(key).is_none() ? defaults.attr("get")(key) : keywords.object(key);
-  return {given, {}};
-}
-
-void run_job(LiveScene& scene, const Keywords& keywords,
-             const std::function<void(const OpenScene&, const Monitor&)>& job) {
-  run_job(with_defaults(keywords, scene, {"threads", "progress"}), [&](const Monitor& monitor) {
-    scene.use(keywords.scene_options(), [&](const OpenScene& open) { job(open, monitor); });
+void run_job(OpenScene& scene, Keywords keywords, const std::function<void(const OpenScene&, const Monitor&)>& job) {
+  const Keywords defaults = defaults_of(scene);
+  if (!keywords.threads) keywords.threads = defaults.threads;
+  if (keywords.progress.is_none()) keywords.progress = defaults.progress;
+  run_job(keywords, [&](const Monitor& monitor) {
+    use_live(scene, keywords.scene, [&](const OpenScene& open) { job(open, monitor); });
   });
 }
 

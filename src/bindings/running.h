@@ -4,23 +4,25 @@
 
 namespace lambent {
 
+/// The keyword arguments that every call takes.
+struct Keywords {
+  SceneOptions scene;
+  std::optional<int> threads;
+  py::object progress = py::none{};
+};
+
+/// Also fills in the call's `own` options, but for "mask" and "views", which may hold arrays. None stands for one left
+/// out.
+Keywords read_keywords(const py::dict& arguments, const Options& own = {});
+
 /// Runs a job on a thread of its own, without the GIL, so it must touch no Python object. Meanwhile this thread calls
 /// the `progress` argument and looks for Ctrl-C; if either raises, the job is stopped. Its warnings become Python's.
 void run_job(const Keywords& keywords, const std::function<void(const Monitor&)>& job);
 
-/// Of the keywords `threads` and `progress`, those in `keys`: each as it is given, or else as the scene was given it.
-Keywords with_defaults(const Keywords& keywords, LiveScene& scene, std::initializer_list<const char*> keys);
+/// The keywords `threads` and `progress` that the scene was given.
+inline Keywords defaults_of(OpenScene& scene) { return read_keywords(py::cast(&scene).attr("defaults")); }
 
-/// As `run_job`, for a job on a scene under the keywords' options.
-void run_job(LiveScene& scene, const Keywords& keywords,
-             const std::function<void(const OpenScene&, const Monitor&)>& job);
-
-/// The dict of what --json prints.
-inline py::object as_printed(const Json& json) { return py::module_::import("json").attr("loads")(to_text(json)); }
-
-// Each adds the functions of its file to the module.
-void bind_scene(py::module_& module);
-void bind_matching(py::module_& module);
-void bind_fit(py::module_& module);
+/// As `run_job`, for a job on a scene under the keywords' options and the scene's defaults.
+void run_job(OpenScene& scene, Keywords keywords, const std::function<void(const OpenScene&, const Monitor&)>& job);
 
 }  // namespace lambent

@@ -46,30 +46,35 @@ void print_diagnostic(const Diagnostic& diagnostic, Severity severity) {
 
 void print_status(const std::string& line) { print_error_text(line + '\n'); }
 
-Console::Console(bool quiet) : meter_{quiet} {
-  monitor_.progress = [this](double share, std::string_view label) { meter_.show(share, label); };
+Console::Console(bool quiet, bool json) : quiet_{quiet}, json_{json} {
+  monitor_.progress = [this](double share, std::string_view label) { show_progress(share, label); };
   monitor_.warn = [this](const Diagnostic& warning) {
     // The part before a colon is the kind of warning; figures that change from frame to frame come after it.
     const std::string kind =
         warning.place.file.empty() ? warning.message.substr(0, warning.message.find(':')) : describe(warning, "");
     if (!warned_.insert(warning.key + kind).second) return;
-    meter_.clear();
+    clear_bar();
     print_diagnostic(warning, Severity::warning);
   };
 }
 
 void Console::print(std::string_view text) {
-  meter_.clear();
+  clear_bar();
   fmt::print("{}", text);
   static_cast<void>(std::fflush(stdout));
 }
 
+void Console::print_result(const Json& json, std::string_view text, bool is_product) {
+  if (json_) return print(to_text(json));
+  if (!quiet_ || is_product) print(text);
+}
+
 void Console::status(const std::string& line) {
-  meter_.clear();
+  clear_bar();
   print_status(line);
 }
 
-void ProgressMeter::show(double share, std::string_view label) {
+void Console::show_progress(double share, std::string_view label) {
   static const bool terminal = is_terminal();
   const double now = running_.seconds();
   const double pause = terminal ? 0.1 : std::clamp(now / 10, 1.0, 60.0);
@@ -84,7 +89,7 @@ void ProgressMeter::show(double share, std::string_view label) {
   bar_is_up_ = true;
 }
 
-void ProgressMeter::clear() {
+void Console::clear_bar() {
   if (std::exchange(bar_is_up_, false)) print_error_text(fmt::format("\r{:78}\r", ""));
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/stopwatch.h"
+#include "io/document/json_out.h"
 #include "library/monitor.h"
 
 namespace lambent {
@@ -18,41 +19,36 @@ void print_diagnostic(const Diagnostic& diagnostic, Severity severity);
 /// Prints a line to standard error.
 void print_status(const std::string& line);
 
-/// Shows on standard error how far a long job is: a bar on a terminal, and a plain line now and then elsewhere.
-class ProgressMeter {
- public:
-  explicit ProgressMeter(bool quiet) : quiet_{quiet} {}
-  ~ProgressMeter() { clear(); }
-  ProgressMeter(const ProgressMeter&) = delete;
-  ProgressMeter& operator=(const ProgressMeter&) = delete;
-
-  void show(double share, std::string_view label);
-
-  /// Takes the bar off the screen, to make way for other text.
-  void clear();
-
- private:
-  bool quiet_;
-  bool bar_is_up_ = false;
-  double last_shown_ = 0;
-  Stopwatch running_;
-};
-
 /// The terminal while one job runs. Its monitor shows the progress, and each distinct warning once.
 class Console {
  public:
-  explicit Console(bool quiet);
+  Console(bool quiet, bool json);
+  ~Console() { clear_bar(); }
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
 
   [[nodiscard]] const Monitor& monitor() const { return monitor_; }
 
   /// Prints to standard output, at once.
   void print(std::string_view text);
 
+  /// Prints the JSON if that is asked for, and else the text, unless all is to be quiet and it only reports on the
+  /// work.
+  void print_result(const Json& json, std::string_view text, bool is_product = false);
+
   /// Prints a line to standard error.
   void status(const std::string& line);
 
  private:
-  ProgressMeter meter_;
+  /// On standard error: a bar on a terminal, and a plain line now and then elsewhere.
+  void show_progress(double share, std::string_view label);
+  void clear_bar();
+
+  bool quiet_;
+  bool json_;
+  bool bar_is_up_ = false;
+  double last_shown_ = 0;
+  Stopwatch running_;
   std::set<std::string> warned_;
   Monitor monitor_;
 };

@@ -25,12 +25,6 @@ bool is_changed_since(const Path& file, const timespec& time) {
          std::pair{status.st_ctim.tv_sec, status.st_ctim.tv_nsec} >= std::pair{time.tv_sec, time.tv_nsec};
 }
 
-/// Asking for stamps, unlike being notified, also works on a network disk and for a file that does not exist yet.
-void wait_while(const std::function<bool()>& condition) {
-  do std::this_thread::sleep_for(std::chrono::milliseconds{50});
-  while (condition());
-}
-
 }  // namespace
 
 void watch(const std::function<void(std::set<Path>& files)>& work, bool quiet) {
@@ -53,9 +47,8 @@ void watch(const std::function<void(std::set<Path>& files)>& work, bool quiet) {
       before.emplace(file, is_changed_since(file, start) ? "unknown" : stamp);
     if (!quiet) print_status("watching for changes; Ctrl-C ends it");
     static_cast<void>(std::fflush(stdout));
-    wait_while([&] { return !any_changed(before); });
-    before = stamps_of(files);
-    wait_while([&] { return any_changed(std::exchange(before, stamps_of(files))); });  // an editor may still be writing
+    while (!any_changed(before)) std::this_thread::sleep_for(between_looks_at_files);
+    settled_stamps(files);
   }
 }
 

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "batch/scene_names.h"
 #include "core/text.h"
-#include "dataset/model_names.h"
+#include "dataset/ledger.h"
+#include "dataset/viewpoints.h"
 #include "io/bytes.h"
 #include "io/document/json.h"
+#include "io/outputs.h"
 #include "io/scene/read_settings.h"
 #include "io/scene/starters.h"
 
@@ -55,20 +58,14 @@ std::vector<Override> default_overrides(const SceneDocument& scene, bool is_temp
   return sets;
 }
 
-std::vector<Override> option_overrides(const DatasetOptions& options) {
-  std::vector<Override> sets;
+void check_scene_options(const SceneOptions& options) {
   if (options.up && lower_case(*options.up) != "y" && lower_case(*options.up) != "z")
     throw InputError{fmt::format("--up {}: expected y or z", *options.up)};
-  if (options.up) sets.push_back({"objects.model.up=" + quote_json(*options.up), "--up"});
-  for (const std::string& assignment : options.sets) {
-    if (assignment.substr(0, assignment.find_first_of(".[=")) == "camera")
-      throw InputError{fmt::format("--set {}: a data set places its own cameras", assignment),
+  for (const Override& set : options.sets) {
+    if (set.path[0].key == "camera")
+      throw InputError{fmt::format("--set {}: a data set places its own cameras", set.assignment),
                        "use --fov and --distance"};
-    sets.push_back({assignment});
   }
-  if (options.size) std::ranges::copy(size_overrides(*options.size), std::back_inserter(sets));
-  if (options.samples) sets.push_back({fmt::format("image.samples={}", *options.samples), "--samples"});
-  return sets;
 }
 
 /// How far from the origin the template's own objects reach. A template that cannot be read without its model counts
@@ -77,7 +74,7 @@ double reach_of(const SceneDocument& scene) {
   Bounds bounds;
   try {
     AssetCache assets;
-    std::vector sets{dataset_override("camera={\"position\": [0, 0, 1]}")};
+    std::vector<Override> sets{dataset_override("camera={\"position\": [0, 0, 1]}")};
     if (node_at(scene, "objects.model") != nullptr) sets.push_back(dataset_override("objects.model=null"));
     for (const Object& object : read_scene(with_overrides(scene, sets), {}, assets, true).scene.objects)
       extend(bounds, world_bounds(object));
@@ -101,172 +98,245 @@ int model_seed(int seed, const std::string& name) {
   return std::stoi(digest_of(fmt::format("{} {}", seed, name)).substr(0, 7), nullptr, 16);
 }
 
-}  // namespace
+/// Views of many models, as the tasks of a batch and the files that describe them. It never changes.
+class Dataset {
+ public:
+  explicit Dataset(DatasetOptions options) : options_{std::move(options)}, models_{find_models(options_.models)} {
+    SceneDocument scene = options_.scene ? open_scene(*options_.scene) : parse_scene("", model_scene("model.obj", {}));
+    if (options_.scene && is_built_in(scene))
+      throw InputError{fmt::format("--scene {}: this is a model or a material, not a scene", *options_.scene)};
+    const double reach = options_.scene && !options_.image.depth_scale ? reach_of(scene) : 0;
+    check_scene_options(options_.scene_options);
+    shared_ = {.scene_options = as_sets(options_.scene_options), .options = options_.image};
+    std::vector<Override>& sets = shared_.scene_options.sets;
+    for (const auto& earlier : {default_overrides(scene, options_.scene.has_value()), model_overrides(scene)})
+      sets.insert(sets.begin(), earlier.begin(), earlier.end());
+    takes_view_ = node_at(scene, "variables.view") != nullptr;
 
-Dataset::Dataset(DatasetOptions options)
-    : options_{std::move(options)}, models_{find_models(options_.models)}, aovs_{"depth", std::string{model_mask}} {
-  SceneDocument scene = options_.scene ? open_scene(*options_.scene) : parse_scene("", model_scene("model.obj", {}));
-  if (options_.scene && is_built_in(scene))
-    throw InputError{fmt::format("--scene {}: this is a model or a material, not a scene", *options_.scene)};
-  const double reach = options_.scene && !options_.depth_scale ? reach_of(scene) : 0;
-  for (const auto& sets :
-       {model_overrides(scene), default_overrides(scene, options_.scene.has_value()), option_overrides(options_)})
-    sets_.insert(sets_.end(), sets.begin(), sets.end());
-  takes_view_ = node_at(scene, "variables.view") != nullptr;
-
-  scene = with_overrides(std::move(scene), sets_);
-  Scope scope{scene.root, {}};
-  const Value value{scene.root, &scope};
-  image_ = read_image_settings(value["image"], read_convention(value["convention"]).image);
-  viewpoints_ = {options_.views, options_.upper_half,
-                 options_.distance.value_or(distance_for_unit_cube(options_.fov, aspect_of(image_))), options_.fov};
-  depth_scale_ = options_.depth_scale.value_or(depth_scale_for(viewpoints_.distance, reach));
-  for (const std::string& given : options_.aovs) {
-    const std::string name = given.find('.') == std::string::npos ? lower_case(given) : given;
-    if (name == "lights") throw InputError{"--aov lights: a data set needs each by its name", "write light.NAME"};
-    if (name.find('.') == std::string::npos) resolve_aovs({}, std::array{name});  // the others depend on the scene
-    if (name != "mask" && std::ranges::count(aovs_, name) == 0) aovs_.push_back(name);
-  }
-}
-
-Path Dataset::folder_of(std::size_t model) const {
-  return model_folder(options_.layout, models_[model].path, model + 1);
-}
-
-std::optional<int> Dataset::seed_of(std::size_t model) const {
-  return options_.seed ? std::optional{model_seed(*options_.seed, models_[model].path)} : std::nullopt;
-}
-
-Calibration Dataset::planned_camera(int view, std::optional<int> seed) const {
-  return calibration_of(viewpoint(viewpoints_, view, seed), image_, whole_image(image_));
-}
-
-Task Dataset::task(std::size_t model, int view) const {
-  const std::string& file = models_[model].file;
-  const Path folder = options_.output / folder_of(model);
-  Task task{.scene = options_.scene.value_or(file),
-            .output = folder / view_image(options_.layout, view),
-            .sets = sets_,
-            .allow_missing = options_.allow_missing,
-            .options = {.aovs = aovs_,
-                        .depth_scale = options_.depth_scale,
-                        .usual_depth_scale = depth_scale_,
-                        .is_name_given = false}};
-  for (const std::string& aov : aovs_) task.options.aov_files.push_back(folder / view_aov(options_.layout, view, aov));
-
-  const auto set = [&](std::string assignment) { task.sets.push_back(dataset_override(std::move(assignment))); };
-  // As a bare word, since a file's name may hold bytes that JSON cannot.
-  if (options_.scene) set("objects.model.file=" + ("." / Path{file}).string());
-  const std::optional<int> seed = seed_of(model);
-  if (seed) set(fmt::format("seed={}", *seed));
-  if (takes_view_) set(fmt::format("variables.view={}", view));
-  const Vec3 eye = viewpoint(viewpoints_, view, seed).position;
-  set(fmt::format(R"(camera={{"position": [{}, {}, {}], "fov_y": {}, "handedness": "right"}})", eye.x, eye.y, eye.z,
-                  viewpoints_.fov));
-  return task;
-}
-
-std::vector<TextFile> Dataset::summary_files() const {
-  std::vector<TextFile> files;
-  Json json{{"layout", layout_words.at(static_cast<std::size_t>(options_.layout))},
-            {"views", viewpoints_.count},
-            {"distance", viewpoints_.distance},
-            {"depth_scale", depth_scale_}};
-  if (options_.layout == Layout::bop) {
-    json["models"] = json_list(models_, [](const SceneName& model) { return model.file; });
-    files.push_back({"camera.json", to_text(bop_sensor_json(planned_camera(0, {}), depth_scale_))});
-  }
-  files.push_back({"dataset_info.json", to_text(json)});
-  return files;
-}
-
-std::string Dataset::source_of(std::size_t model) const {
-  return file_key(Path{options_.models[models_[model].source]} / "");
-}
-
-std::vector<TextFile> Dataset::planned_poses(std::size_t model) const {
-  const std::optional<int> seed = seed_of(model);
-  std::vector<Calibration> cameras;
-  for (int view = 0; view < viewpoints_.count; ++view) cameras.push_back(planned_camera(view, seed));
-  return pose_files(options_.layout, model + 1, cameras, depth_scale_);
-}
-
-Ledger Dataset::ledger_of(std::size_t model, const Records& records) const {
-  return {folder_of(model), models_[model].file, source_of(model),
-          options_.layout,  viewpoints_.count,   read_ledger(records, folder_of(model)).value_or(Ledger{}).digests};
-}
-
-void Dataset::require_free_folder(std::size_t model, const Records& records) const {
-  if (stamp_of(options_.output / folder_of(model)).empty()) return;
-  const Ledger ledger = ledger_of(model, records);
-  require_free(options_.output, ledger, planned_poses(model));
-  if (!ledger.digests.empty()) return;  // the folder is the data set's, and each task guards its own files
-  for (int view = 0; view < viewpoints_.count; ++view) {
-    const Task wanted = task(model, view);
-    Guard guard;
-    vouch_for_recorded(guard, read_record(records, wanted.output), wanted.output);
-    for (const Path& file : files_of(wanted)) guard.chosen(file, "the data set's");
-  }
-}
-
-std::vector<Diagnostic> Dataset::prepare(const Records& records) const {
-  const Path root = options_.output;
-  const Ledger whole = read_ledger(records, {}).value_or(Ledger{});
-  require_free(root, whole, summary_files());
-  std::map<Path, std::size_t> models;
-  std::set<std::string> sources;
-  for (std::size_t model = 0; model < models_.size(); ++model) {
-    require_free_folder(model, records);
-    models[folder_of(model)] = model;
-    sources.insert(source_of(model));
-  }
-
-  // Where folders are named after their models, each stands alone, and calls for other models may add theirs.
-  std::size_t removed = 0;
-  std::size_t kept = 0;
-  for (const Ledger& old : read_ledgers(records)) {
-    if (old.folder.empty()) continue;
-    if (const auto model = models.find(old.folder); model != models.end()) {
-      if (old.views > viewpoints_.count || old.model != models_[model->second].file)
-        clear_folder(records, root, old, std::min(old.views, viewpoints_.count));
-    } else if (sources.contains(old.source) || (old.layout == Layout::bop && options_.layout == Layout::bop)) {
-      clear_folder(records, root, old, 0);
-      ++removed;
-    } else {
-      kept += exists(root / old.folder) ? 1 : 0;
+    scene = with_overrides(std::move(scene), sets);
+    Scope scope{scene.root, {}};
+    const Value value{scene.root, &scope};
+    image_ = read_image_settings(value["image"], read_convention(value["convention"]).image);
+    region_ = options_.image.region ? parse_region(*options_.image.region, image_) : whole_image(image_);
+    viewpoints_ = {options_.views, options_.upper_half,
+                   options_.distance.value_or(distance_for_unit_cube(options_.fov, aspect_of(image_))), options_.fov};
+    depth_scale_ = options_.image.depth_scale.value_or(depth_scale_for(viewpoints_.distance, reach));
+    shared_.options.usual_depth_scale = depth_scale_;
+    shared_.options.is_name_given = false;
+    Strings& aovs = shared_.options.aovs = {"depth", std::string{model_mask}};
+    for (const std::string& given : options_.image.aovs) {
+      const std::string name = given.find('.') == std::string::npos ? lower_case(given) : given;
+      if (name == "lights") throw InputError{"--aov lights: a data set needs each by its name", "write light.NAME"};
+      if (name.find('.') == std::string::npos) resolve_aovs({}, std::array{name});  // the others depend on the scene
+      if (name != "mask" && std::ranges::count(aovs, name) == 0) aovs.push_back(name);
     }
   }
-  write_texts(records, root, whole, summary_files());
 
-  std::vector<Diagnostic> warnings;
-  if (removed > 0)
-    warnings.push_back(
-        {.message = fmt::format("removed {} that this data set no longer has", counted(removed, "model folder"))});
-  if (kept > 0) {
-    warnings.push_back({.message = fmt::format("{} also holds {} from calls for other models", root.string(),
-                                               counted(kept, "model folder")),
-                        .fix = "dataset_info.json describes only this call"});
+  [[nodiscard]] std::size_t model_count() const { return models_.size(); }
+
+  [[nodiscard]] Task task(std::size_t model, int view) const {
+    const std::string& file = models_[model].file;
+    const Path folder = options_.output / folder_of(model);
+    Task task = shared_;
+    task.scene = options_.scene.value_or(file);
+    task.output = folder / view_image(options_.layout, view);
+    for (const std::string& aov : task.options.aovs)
+      task.options.aov_files.push_back(folder / view_aov(options_.layout, view, aov));
+
+    const auto set = [&](std::string assignment) {
+      task.scene_options.sets.emplace_back(std::move(assignment), "dataset");
+    };
+    // As a bare word, since a file's name may hold bytes that JSON cannot.
+    if (options_.scene) set("objects.model.file=" + ("." / Path{file}).string());
+    const std::optional<int> seed = seed_of(model);
+    if (seed) set(fmt::format("seed={}", *seed));
+    if (takes_view_) set(fmt::format("variables.view={}", view));
+    const Vec3 eye = viewpoint(viewpoints_, view, seed).position;
+    set(fmt::format(R"(camera={{"position": [{}, {}, {}], "fov_y": {}, "handedness": "right"}})", eye.x, eye.y, eye.z,
+                    viewpoints_.fov));
+    return task;
   }
-  return warnings;
+
+  /// Removes what earlier runs wrote for models and views that are no more, writes the files that describe the whole,
+  /// and returns warnings. First it throws InputError if a file is in the way that it did not write.
+  [[nodiscard]] std::vector<Diagnostic> prepare(const Records& records) const {
+    const Path root = options_.output;
+    const Ledger whole = read_ledger(records, {});
+    require_free(root, whole, summary_files());
+    std::map<Path, std::size_t> models;
+    std::set<std::string> sources;
+    for (std::size_t model = 0; model < models_.size(); ++model) {
+      require_free_folder(model, records);
+      models[folder_of(model)] = model;
+      sources.insert(source_of(model));
+    }
+
+    // Where folders are named after their models, each stands alone, and calls for other models may add theirs.
+    std::size_t removed = 0;
+    std::size_t kept = 0;
+    for (const Ledger& old : read_ledgers(records)) {
+      if (old.folder.empty()) continue;
+      if (const auto model = models.find(old.folder); model != models.end()) {
+        if (old.views > viewpoints_.count || old.model != models_[model->second].file)
+          clear_folder(records, root, old, std::min(old.views, viewpoints_.count));
+      } else if (sources.contains(old.source) || (old.layout == Layout::bop && options_.layout == Layout::bop)) {
+        clear_folder(records, root, old, 0);
+        ++removed;
+      } else {
+        kept += exists(root / old.folder) ? 1 : 0;
+      }
+    }
+    write_texts(records, root, whole, summary_files());
+
+    std::vector<Diagnostic> warnings;
+    if (removed > 0)
+      warnings.push_back(
+          {.message = fmt::format("removed {} that this data set no longer has", counted(removed, "model folder"))});
+    if (kept > 0) {
+      warnings.push_back({.message = fmt::format("{} also holds {} from calls for other models", root.string(),
+                                                 counted(kept, "model folder")),
+                          .fix = "dataset_info.json describes only this call"});
+    }
+    return warnings;
+  }
+
+  /// For a model whose views are about to change: removes its poses.
+  void open_model(std::size_t model, const Records& records) const {
+    Ledger ledger = ledger_of(model, records);
+    enter_texts(ledger, planned_poses(model));
+    write_ledger(records, ledger);
+    clear_folder(records, options_.output, ledger, ledger.views);
+  }
+
+  /// Writes a model's poses if the records show all its views to be up to date, whichever process rendered them.
+  void write_poses(std::size_t model, const Records& records) const {
+    std::vector<Calibration> cameras;
+    for (int view = 0; view < viewpoints_.count; ++view) {
+      const Task wanted = task(model, view);
+      const std::optional<Record> record = read_record(records, wanted.output);
+      if (!record || !record->camera || !is_untouched(records, wanted, *record)) return;
+      cameras.push_back(*record->camera);
+    }
+    write_texts(records, options_.output, ledger_of(model, records),
+                pose_files(options_.layout, model + 1, cameras, depth_scale_));
+  }
+
+ private:
+  /// Within the data set.
+  [[nodiscard]] Path folder_of(std::size_t model) const {
+    return model_folder(options_.layout, models_[model].path, model + 1);
+  }
+
+  [[nodiscard]] std::optional<int> seed_of(std::size_t model) const {
+    return options_.seed ? std::optional{model_seed(*options_.seed, models_[model].path)} : std::nullopt;
+  }
+
+  [[nodiscard]] Calibration planned_camera(int view, std::optional<int> seed) const {
+    return calibration_of(viewpoint(viewpoints_, view, seed), image_, region_);
+  }
+
+  [[nodiscard]] std::vector<TextFile> summary_files() const {
+    std::vector<TextFile> files;
+    Json json{{"layout", layout_words.at(static_cast<std::size_t>(options_.layout))},
+              {"views", viewpoints_.count},
+              {"distance", viewpoints_.distance},
+              {"depth_scale", depth_scale_}};
+    if (options_.layout == Layout::bop) {
+      json["models"] = json_list(models_, [](const SceneName& model) { return model.file; });
+      files.push_back({"camera.json", to_text(bop_sensor_json(planned_camera(0, {}), depth_scale_))});
+    }
+    files.push_back({"dataset_info.json", to_text(json)});
+    return files;
+  }
+
+  [[nodiscard]] std::string source_of(std::size_t model) const {
+    return file_key(Path{options_.models[models_[model].source]} / "");
+  }
+
+  /// As they will be, unless the template changes the image from view to view.
+  [[nodiscard]] std::vector<TextFile> planned_poses(std::size_t model) const {
+    const std::optional<int> seed = seed_of(model);
+    std::vector<Calibration> cameras;
+    for (int view = 0; view < viewpoints_.count; ++view) cameras.push_back(planned_camera(view, seed));
+    return pose_files(options_.layout, model + 1, cameras, depth_scale_);
+  }
+
+  /// For this run, with the digests of the earlier ones.
+  [[nodiscard]] Ledger ledger_of(std::size_t model, const Records& records) const {
+    return {folder_of(model), models_[model].file, source_of(model),
+            options_.layout,  viewpoints_.count,   read_ledger(records, folder_of(model)).digests};
+  }
+
+  void require_free_folder(std::size_t model, const Records& records) const {
+    if (stamp_of(options_.output / folder_of(model)).empty()) return;
+    const Ledger ledger = ledger_of(model, records);
+    require_free(options_.output, ledger, planned_poses(model));
+    if (!ledger.digests.empty()) return;  // the folder is the data set's, and each task guards its own files
+    for (int view = 0; view < viewpoints_.count; ++view) {
+      const Task wanted = task(model, view);
+      Guard guard;
+      vouch_for_recorded(guard, read_record(records, wanted.output), wanted.output);
+      for (const Path& file : files_of(wanted)) guard.chosen(file, "the data set's");
+    }
+  }
+
+  DatasetOptions options_;
+  std::vector<SceneName> models_;
+  Task shared_;              ///< what all tasks have in common
+  bool takes_view_ = false;  ///< the template has the variable `view`
+  ImageSettings image_;
+  Region region_{};
+  Viewpoints viewpoints_{};
+  double depth_scale_ = 0;
+};
+
+}  // namespace
+
+Options options_of(DatasetOptions& options) {
+  // Its layout decides the AOVs' formats, and the batch has "allow_missing".
+  Options of_render = without(options_of(options.scene_options) + options_of(options.image),
+                              {"model_camera", "aov_format", "allow_missing"});
+  const auto reworded = [&](std::string_view name, std::string_view help) {
+    Option option = *std::ranges::find(of_render, name, &Option::name);
+    of_render = without(std::move(of_render), {name});
+    option.help = help;
+    return option;
+  };
+  const Options own{
+      required(
+          {"MODELS", options.models, "", "Models, folders of them, patterns in quotes, or a .txt with one a line"}),
+      required({"output", options.output, "DIR", "The data set's folder"}),
+      {"layout",
+       options.layout,
+       "NAME",
+       "nerf, bop or colmap; nerf",
+       {},
+       Words{layout_words.begin(), layout_words.end()}},
+      {"views", options.views, "N", "Views of each model; 24", {1, 100'000}},
+      {"upper_half", options.upper_half, "", "Look from above the horizon only"},
+      {"seed", options.seed, "N", "Give each model its own views and random numbers", {0, INT_MAX}},
+      reworded("size", "Image size in pixels; 512x512"),
+      reworded("samples", "Samples a pixel; 8"),
+      {"fov", options.fov, "DEGREES", "The full vertical angle of view; 40", {0.01, 179}},
+      {"distance", options.distance, "LENGTH", "From the model's middle; by default any model fits", {0.001, 1e6}},
+      reworded("depth_scale", "The length of one step in a depth image; by default the finest that reaches"),
+      {"scene", options.scene, "FILE", "A scene as the template for lights, floor and materials"},
+      reworded("aov", "Pictures besides depth and mask, such as camera_normal or albedo")};
+  return own + of_render;
 }
 
-void Dataset::open_model(std::size_t model, const Records& records) const {
-  Ledger ledger = ledger_of(model, records);
-  enter_texts(ledger, planned_poses(model));
-  write_ledger(records, ledger);
-  clear_folder(records, options_.output, ledger, ledger.views);
-}
-
-void Dataset::write_poses(std::size_t model, const Records& records) const {
-  std::vector<Calibration> cameras;
-  for (int view = 0; view < viewpoints_.count; ++view) {
-    const Task wanted = task(model, view);
-    const std::optional<Record> record = read_record(records, wanted.output);
-    if (!record || !record->camera || !is_untouched(records, wanted, *record)) return;
-    cameras.push_back(*record->camera);
-  }
-  write_texts(records, options_.output, ledger_of(model, records),
-              pose_files(options_.layout, model + 1, cameras, depth_scale_));
+BatchPlan plan_dataset(DatasetOptions options) {
+  const auto dataset = std::make_shared<const Dataset>(options);
+  const auto views = static_cast<std::size_t>(options.views);
+  const auto make = [dataset, views](std::size_t i) { return dataset->task(i / views, static_cast<int>(i % views)); };
+  return {.tasks = {dataset->model_count() * views, make, [views](std::size_t i) { return i / views; }},
+          .title = options.output,
+          .home = options.output,
+          .command = "dataset",
+          .arguments = arguments_for(options_of(options)),
+          .inputs = {options.scene.value_or("")},
+          .prepare = std::bind_front(&Dataset::prepare, dataset),
+          .groups = {std::bind_front(&Dataset::open_model, dataset), std::bind_front(&Dataset::write_poses, dataset)}};
 }
 
 }  // namespace lambent

@@ -13,17 +13,17 @@ Path ledger_file(const Records& records, const Path& folder) {
   return records.folder / "folders" / (digest_of(folder.string()).substr(0, 32) + ".cbor");
 }
 
-std::optional<Ledger> read_ledger_file(const Path& file) {
+Ledger read_ledger_file(const Path& file) {
   try {
     const Json json = Json::from_cbor(std::ifstream{file, std::ios::binary});
-    return Ledger{json.at("folder").get<std::string>(),
-                  json.at("model"),
-                  json.at("source"),
-                  json.at("layout"),
-                  json.at("views"),
-                  json.at("digests")};
+    return {json.at("folder").get<std::string>(),
+            json.at("model"),
+            json.at("source"),
+            json.at("layout"),
+            json.at("views"),
+            json.at("digests")};
   } catch (const Json::exception&) {
-    return std::nullopt;
+    return {};
   }
 }
 
@@ -44,7 +44,7 @@ void remove_texts(const Path& root, const Ledger& ledger, std::span<const TextFi
 
 }  // namespace
 
-std::optional<Ledger> read_ledger(const Records& records, const Path& folder) {
+Ledger read_ledger(const Records& records, const Path& folder) {
   return read_ledger_file(ledger_file(records, folder));
 }
 
@@ -52,8 +52,7 @@ std::vector<Ledger> read_ledgers(const Records& records) {
   std::vector<Ledger> ledgers;
   std::error_code ignored;
   for (const Path& file : std::filesystem::directory_iterator{ledger_file(records, {}).parent_path(), ignored}) {
-    if (std::optional<Ledger> ledger = file.extension() == ".cbor" ? read_ledger_file(file) : std::nullopt)
-      ledgers.push_back(std::move(*ledger));
+    if (file.extension() == ".cbor") ledgers.push_back(read_ledger_file(file));
   }
   return ledgers;
 }

@@ -16,8 +16,8 @@ struct Ledger {
   std::set<std::pair<std::string, std::string>> digests;  ///< the name and a digest of each text file
 };
 
-/// Empty if there is none, or it is damaged.
-std::optional<Ledger> read_ledger(const Records& records, const Path& folder);
+/// A blank one if there is none, or it is damaged.
+Ledger read_ledger(const Records& records, const Path& folder);
 
 std::vector<Ledger> read_ledgers(const Records& records);
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <thread>
 #include <utility>
+
 #include "io/document/json.h"
 #include "io/image/image_file.h"
 #include "io/material_library.h"
@@ -187,6 +189,14 @@ std::map<Path, Stamp> stamps_of(const std::set<Path>& files) {
 
 bool any_changed(const std::map<Path, Stamp>& files) {
   return std::ranges::any_of(files, [](const auto& file) { return has_changed(file.first, file.second); });
+}
+
+std::map<Path, Stamp> settled_stamps(const std::set<Path>& files, int most_looks) {
+  for (int look = 1;; ++look) {
+    std::map<Path, Stamp> stamps = stamps_of(files);
+    std::this_thread::sleep_for(between_looks_at_files);
+    if (look == most_looks || !any_changed(stamps)) return stamps;
+  }
 }
 
 }  // namespace lambent

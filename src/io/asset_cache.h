@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <climits>
 #include <functional>
 #include <map>
 #include <memory>
@@ -88,5 +90,11 @@ std::map<Path, Stamp> stamps_of(const std::set<Path>& files);
 
 /// Whether any of the files has another stamp by now, or one has turned up where a search missed it.
 bool any_changed(const std::map<Path, Stamp>& files);
+
+/// Asking for stamps, unlike being notified, also works on a network disk and for a file that does not exist yet.
+inline constexpr std::chrono::milliseconds between_looks_at_files{50};
+
+/// The stamps once no editor seems to be writing any of the files, or after so many looks.
+std::map<Path, Stamp> settled_stamps(const std::set<Path>& files, int most_looks = INT_MAX);
 
 }  // namespace lambent

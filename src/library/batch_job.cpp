@@ -1,6 +1,6 @@
 #include "library/batch_job.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "batch/jobs.h"
 #include "batch/shards.h"
@@ -40,7 +40,7 @@ Tasks own_tasks(Tasks tasks, const BatchOptions& options, const Shard& shard) {
   if (options.allow_missing) {
     tasks.make = [make = tasks.make](std::size_t i) {
       Task task = make(i);
-      task.allow_missing = true;
+      task.scene_options.allow_missing = true;
       return task;
     };
   }
@@ -74,22 +74,13 @@ void check_reports(const BatchPlan& plan, const BatchOptions& options, const Sha
 }
 
 /// What each shard of an array runs, but for its --shard.
-std::vector<std::string> shard_command(const BatchPlan& plan, const BatchOptions& options) {
-  std::vector<std::string> words = plan.command;
-  words.insert(words.begin(), canonical(options.program).string());
-  const auto add = [&](const char* option, const std::string& value) {
-    words.insert(words.end(), {option, file_argument(value)});
-  };
-  if (options.force) words.emplace_back("--force");
-  if (options.allow_missing) words.emplace_back("--allow-missing");
-  if (options.records) add("--records", *options.records);
-  if (options.task_timeout) add("--task-timeout", fmt::format("{}", *options.task_timeout));
-  if (options.threads != 0) add("--threads", std::to_string(options.threads));
-  if (options.cache_megabytes != BatchOptions{}.cache_megabytes)
-    add("--cache", std::to_string(options.cache_megabytes));
-  for (const std::string& report : options.reports) {
-    if (is_for_each_shard(report)) add("--report", report);
-  }
+Strings shard_command(const BatchPlan& plan, BatchOptions options) {
+  std::erase_if(options.reports, std::not_fn(is_for_each_shard));
+  const Words of_the_array{"dry_run", "slurm", "shards", "wait", "print_script", "SBATCH_OPTION"};
+  Strings words = arguments_for(without(options_of(options), of_the_array));
+  words.insert(words.begin(), plan.arguments.begin(), plan.arguments.end());
+  words.insert(words.begin(), {canonical(options.program).string(), plan.command});
+  if (options.threads != 0) words.insert(words.end(), {"--threads", std::to_string(options.threads)});
   return words;
 }
 
@@ -102,9 +93,10 @@ BatchOutcome run_on_slurm(const BatchPlan& plan, const Records& records, const B
   std::vector<std::string> command = shard_command(plan, options);
   if (options.wait && !only_print) command.insert(command.end(), {"--report", reports});
   const std::string script = slurm_script(command, options.shards, options.threads == 0);
-  if (only_print) return SlurmScript{script};
+  if (only_print) return BatchNotice{{{"script", script}}, script};
   const std::string id = submit_to_slurm(script, options.sbatch_options, options.wait);
-  if (!options.wait) return SlurmJob{id};
+  if (!options.wait)
+    return BatchNotice{{{"job_id", id}, {"shards", options.shards}}, "submitted job " + printable(id) + '\n'};
   BatchResult result = gather_shard_reports(plan.tasks, options.shards, reports);
   for (int shard = 0; shard < options.shards; ++shard)
     remove_file(Guard{}.given(fill_shard(reports, shard), "--report"));
@@ -113,8 +105,26 @@ BatchOutcome run_on_slurm(const BatchPlan& plan, const Records& records, const B
 
 }  // namespace
 
-BatchPlan plan_jobs(const Path& jobs_file) {
-  return {read_jobs(jobs_file), jobs_file, jobs_file.parent_path(), {"batch", file_argument(jobs_file)}, {jobs_file}};
+Options options_of(BatchOptions& options) {
+  const Option slurm = excluding({"shard"}, {"slurm", options.slurm, "", "Submit the shards as a Slurm job array"});
+  return {{"force", options.force, "", "Also render what is up to date"},
+          {"allow_missing", options.allow_missing, "", "Only warn of a missing texture or MTL file"},
+          {"dry_run", options.dry_run, "", "List what would be rendered, and why"},
+          {"task_timeout", options.task_timeout, "SECONDS", "Give up on a task after so long", {0.001, 1e6}},
+          {"report", options.reports, "FILE", "Write the result as .json or .html; may be repeated; fills {shard}"},
+          {"records", options.records, "DIR", "Where to note what was rendered"},
+          {"cache", options.cache_megabytes, "MB", "Memory for assets that later tasks may use; 256", {0, 1 << 30}},
+          {"shard", options.shard, "I/N", "Run only part I of N, from 0"},
+          needing("shards", slurm),
+          needing("slurm", {"shards", options.shards, "N", "How many", {1, limits::shards}}),
+          needing("slurm", {"wait", options.wait, "", "Wait for the array, and sum up its reports"}),
+          needing("slurm", {"print_script", options.print_script, "", "Print the array's script instead"}),
+          needing("slurm", {"SBATCH_OPTION", options.sbatch_options, "", "After --, options for sbatch"})};
+}
+
+BatchPlan plan_jobs(Path jobs_file) {
+  const Strings arguments = arguments_for({{"JOBS", jobs_file}});
+  return {read_jobs(jobs_file), jobs_file, jobs_file.parent_path(), "batch", arguments, {jobs_file}};
 }
 
 BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const Monitor& monitor,
@@ -124,20 +134,21 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
   const Tasks tasks = own_tasks(plan.tasks, options, shard);
   check_reports(plan, options, shard);
   if (options.print_commands) {
-    BatchCommands commands;
+    Strings lines;
     const Path program = canonical(options.program);
-    for (std::size_t i = 0; i < tasks.size(); ++i) commands.lines.push_back(render_command(program, tasks[i]));
-    return commands;
+    for (std::size_t i = 0; i < tasks.size(); ++i) lines.push_back(render_command(program, tasks[i]));
+    return BatchNotice{{{"commands", lines}}, fmt::format("{}{}", fmt::join(lines, "\n"), lines.empty() ? "" : "\n")};
   }
   const Records records = records_for(plan.home, options.records, options.program);
   if (options.slurm) return run_on_slurm(plan, records, options, watch);
-  if (plan.prepare && !options.dry_run) plan.prepare(records, monitor);
+  if (plan.prepare && !options.dry_run) warn_of(plan.prepare(records), monitor);
 
   const auto report = [&](std::size_t task, const TaskResult& result, std::size_t done, std::size_t total) {
     finished(tasks[task], result);
     monitor.progress(static_cast<double>(done) / static_cast<double>(total), fmt::format("task {} of {}", done, total));
   };
-  const WorkerSettings worker{records, thread_count(), static_cast<std::size_t>(options.cache_megabytes) << 20U,
+  const WorkerSettings worker{records, thread_count(),
+                              static_cast<std::size_t>(options.cache_megabytes.value_or(256)) << 20U,
                               options.dry_run ? Errand::dry_run : Errand::render, options.program};
   BatchResult result =
       run_tasks(tasks, plan.tasks, {worker, options.force, options.task_timeout, report, monitor.stop, plan.groups});

@@ -5,7 +5,6 @@
 
 namespace lambent {
 
-/// docs/batches.md describes them.
 struct BatchOptions {
   Path program;     ///< the lambent that renders, here or on a cluster
   int threads = 0;  ///< of each shard on a cluster; 0 for as many as it is allotted
@@ -13,7 +12,7 @@ struct BatchOptions {
   std::optional<std::string> records;
   std::vector<std::string> reports;
   std::optional<double> task_timeout;
-  int cache_megabytes = 256;
+  std::optional<int> cache_megabytes;
   bool force = false;
   bool allow_missing = false;
   bool dry_run = false;
@@ -25,22 +24,10 @@ struct BatchOptions {
   std::vector<std::string> sbatch_options;
 };
 
-/// What a batch is to do, from a jobs file or for a data set.
-struct BatchPlan {
-  Tasks tasks;
-  std::string title;
-  Path home;                         ///< the folder that holds the records, unless the options name another
-  std::vector<std::string> command;  ///< the arguments with which lambent makes the same plan on a cluster
-  std::set<Path> inputs;             ///< files besides the tasks' scenes that no report may replace
-  std::function<void(const Records&, const Monitor&)> prepare;  ///< if set, it is called before this process renders
-  GroupHooks groups;
-};
+Options options_of(BatchOptions& options);
 
 /// Throws InputError.
-BatchPlan plan_jobs(const Path& jobs_file);
-
-/// A file's name that a command line cannot take for an option.
-inline std::string file_argument(const std::string& file) { return file.starts_with('-') ? "./" + file : file; }
+BatchPlan plan_jobs(Path jobs_file);
 
 struct FinishedBatch {
   std::string title;
@@ -49,20 +36,13 @@ struct FinishedBatch {
   double seconds;
 };
 
-/// A line for a POSIX shell for each task.
-struct BatchCommands {
-  std::vector<std::string> lines;
-};
-
-struct SlurmScript {
+/// In place of results: the tasks' commands, the script for Slurm, or the id of the job that was submitted.
+struct BatchNotice {
+  Json json;
   std::string text;
 };
 
-struct SlurmJob {
-  std::string id;
-};
-
-using BatchOutcome = std::variant<FinishedBatch, BatchCommands, SlurmScript, SlurmJob>;
+using BatchOutcome = std::variant<FinishedBatch, BatchNotice>;
 
 /// Runs the batch, or submits or spells it out if the options say so. `finished` is told of each task that runs here.
 /// If the monitor stops it, it returns with the remaining tasks pending.

@@ -9,29 +9,6 @@
 namespace lambent {
 namespace {
 
-/// What `check` tells of a scene.
-struct Summary {
-  std::size_t copies = 0;
-  std::size_t triangles = 0;  ///< counting each copy's
-  Bounds bounds;
-  std::vector<std::string> model_cameras;
-  std::vector<std::string> model_lights;
-};
-
-Summary summarize(const LoadedScene& loaded) {
-  Summary summary;
-  for (const Object& object : loaded.scene.objects) {
-    summary.copies += object.placements.size();
-    if (object.mesh) summary.triangles += object.placements.size() * object.mesh->triangles.size();
-    extend(summary.bounds, world_bounds(object));
-  }
-  for (const auto& [file, model] : loaded.findings.models) {
-    for (const ModelCamera& camera : model->cameras) summary.model_cameras.push_back(camera.name);
-    for (const Light& light : model->lights) summary.model_lights.push_back(light.name);
-  }
-  return summary;
-}
-
 /// The causes of a black picture that show without a ray.
 void warn_of_darkness(LoadedScene& loaded) {
   const Scene& scene = loaded.scene;
@@ -43,9 +20,9 @@ void warn_of_darkness(LoadedScene& loaded) {
   }
 }
 
-std::string_view type_name(const Light& light) { return light_type_words.at(static_cast<std::size_t>(light.type)); }
-
-Json light_json(const Light& light) { return {{"name", light.name}, {"type", type_name(light)}}; }
+Json light_json(const Light& light) {
+  return {{"name", light.name}, {"type", light_type_words.at(static_cast<std::size_t>(light.type))}};
+}
 
 Json material_report(Material material) {
   Json json{{"name", material.name}, {"path", material.path}};
@@ -64,24 +41,36 @@ Json diagnostics_json(std::span<const Diagnostic> diagnostics) {
 
 Json summary_json(const SceneDocument& document, const LoadedScene& loaded) {
   const Scene& scene = loaded.scene;
-  const Summary summary = summarize(loaded);
-  return {
-      {"scene", document.file.string()},
-      {"ok", true},
-      {"image", {{"width", scene.image.width}, {"height", scene.image.height}, {"samples", scene.image.samples}}},
-      {"animation", {{"fps", document.animation.fps}, {"frames", document.animation.frames}}},
-      {"objects", scene.objects.size()},
-      {"copies", summary.copies},
-      {"triangles", summary.triangles},
-      {"bounds", is_empty(summary.bounds) ? Json{} : Json{json_of(summary.bounds.low), json_of(summary.bounds.high)}},
-      {"object_names", json_list(scene.objects, std::mem_fn(&Object::name))},
-      {"lights", json_list(scene.lights, light_json)},
-      {"materials", json_list(scene.materials, material_report)},
-      {"model_cameras", summary.model_cameras},
-      {"model_lights", summary.model_lights},
-      {"files", std::vector<std::string>{loaded.findings.files.begin(), loaded.findings.files.end()}},
-      {"warnings", diagnostics_json(loaded.findings.warnings)},
-      {"notes", diagnostics_json(loaded.findings.notes)}};
+  std::size_t copies = 0;
+  std::size_t triangles = 0;  // counting each copy's
+  Bounds bounds;
+  for (const Object& object : scene.objects) {
+    copies += object.placements.size();
+    if (object.mesh) triangles += object.placements.size() * object.mesh->triangles.size();
+    extend(bounds, world_bounds(object));
+  }
+  Strings model_cameras;
+  Strings model_lights;
+  for (const auto& [file, model] : loaded.findings.models) {
+    for (const ModelCamera& camera : model->cameras) model_cameras.push_back(camera.name);
+    for (const Light& light : model->lights) model_lights.push_back(light.name);
+  }
+  return {{"scene", document.file.string()},
+          {"ok", true},
+          {"image", {{"width", scene.image.width}, {"height", scene.image.height}, {"samples", scene.image.samples}}},
+          {"animation", {{"fps", document.animation.fps}, {"frames", document.animation.frames}}},
+          {"objects", scene.objects.size()},
+          {"copies", copies},
+          {"triangles", triangles},
+          {"bounds", is_empty(bounds) ? Json{} : Json{json_of(bounds.low), json_of(bounds.high)}},
+          {"object_names", json_list(scene.objects, std::mem_fn(&Object::name))},
+          {"lights", json_list(scene.lights, light_json)},
+          {"materials", json_list(scene.materials, material_report)},
+          {"model_cameras", model_cameras},
+          {"model_lights", model_lights},
+          {"files", std::vector<std::string>{loaded.findings.files.begin(), loaded.findings.files.end()}},
+          {"warnings", diagnostics_json(loaded.findings.warnings)},
+          {"notes", diagnostics_json(loaded.findings.notes)}};
 }
 
 std::string material_line(const Material& material) {
@@ -103,27 +92,30 @@ std::string material_line(const Material& material) {
   return text;
 }
 
-std::string summary_text(const SceneDocument& document, const LoadedScene& loaded) {
-  const Scene& scene = loaded.scene;
-  const Summary summary = summarize(loaded);
-  std::string lines = fmt::format("{}: ok\n", printable(document.file.string()));
+std::string summary_text(const Json& summary, const LoadedScene& loaded) {
+  const ImageSettings& image = loaded.scene.image;
+  std::string lines = fmt::format("{}: ok\n", printable(summary["scene"].get<std::string>()));
   const auto row = [&](std::string_view heading, std::string_view text) {
     lines += fmt::format("  {:<13}{}\n", heading, printable(text));
   };
-  row("image", fmt::format("{} x {}, samples {}, frames {} at {} a second", scene.image.width, scene.image.height,
-                           scene.image.samples, document.animation.frames, document.animation.fps));
-  row("objects", fmt::format("{}; copies {}, triangles {}", scene.objects.size(), summary.copies, summary.triangles));
-  if (!is_empty(summary.bounds))
-    row("bounds", vector_text(summary.bounds.low) + " to " + vector_text(summary.bounds.high));
-  for (const Light& light : scene.lights)
-    row("light", fmt::format("{}: {}", light.name.empty() ? "(no name)" : light.name, type_name(light)));
-  for (const Material& material : scene.materials) row("material", material_line(material));
-  for (const std::string& name : summary.model_cameras) row("model camera", name + " (see --model-camera)");
-  for (const std::string& name : summary.model_lights) row("model light", name + " (see --model-lights)");
-  for (const Path& file : loaded.findings.files) row("file", file.string());
-  for (const Diagnostic& note : loaded.findings.notes) {
-    row("note", fmt::format("{}: {}{}{}", note.place.file, note.key, note.key.empty() ? "" : ": ", note.message));
+  row("image", fmt::format("{} x {}, samples {}, frames {} at {} a second", image.width, image.height, image.samples,
+                           summary["animation"]["frames"].dump(), summary["animation"]["fps"].get<double>()));
+  row("objects", fmt::format("{}; copies {}, triangles {}", summary["objects"].dump(), summary["copies"].dump(),
+                             summary["triangles"].dump()));
+  if (const Json& bounds = summary["bounds"]; !bounds.is_null())
+    row("bounds", vector_text(numbers_of(bounds[0])) + " to " + vector_text(numbers_of(bounds[1])));
+  for (const Json& light : summary["lights"]) {
+    const std::string name = light["name"];
+    row("light", fmt::format("{}: {}", name.empty() ? "(no name)" : name, light["type"].get<std::string>()));
   }
+  for (const Material& material : loaded.scene.materials) row("material", material_line(material));
+  for (const std::string& name : summary["model_cameras"].get<Strings>())
+    row("model camera", name + " (see --model-camera)");
+  for (const std::string& name : summary["model_lights"].get<Strings>())
+    row("model light", name + " (see --model-lights)");
+  for (const Path& file : loaded.findings.files) row("file", file.string());
+  for (const Diagnostic& note : loaded.findings.notes)
+    row("note", fmt::format("{}: {}{}{}", note.place.file, note.key, note.key.empty() ? "" : ": ", note.message));
   return lines;
 }
 
@@ -132,7 +124,8 @@ std::string summary_text(const SceneDocument& document, const LoadedScene& loade
 CheckResult check_scene(const OpenScene& scene) {
   LoadedScene loaded = load_scene(scene);
   warn_of_darkness(loaded);
-  return {summary_json(scene.document, loaded), summary_text(scene.document, loaded), loaded.findings.warnings};
+  const Json summary = summary_json(scene.document, loaded);
+  return {summary, summary_text(summary, loaded), loaded.findings.warnings};
 }
 
 }  // namespace lambent

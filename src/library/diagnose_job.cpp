@@ -87,21 +87,12 @@ std::string message_for(const Diagnosis& diagnosis, const ImageInput& image) {
 
 /// With the options that make it look at the same scene.
 std::string probe_command(const OpenScene& scene, const Clues& clues) {
-  const SceneOptions& options = scene.options;
-  std::string text = fmt::format("lambent probe {} {} {} --size {}x{}", shell_quoted(scene.document.file.string()),
-                                 clues.probe.x, clues.probe.y, clues.size.x, clues.size.y);
-  const auto add = [&](std::string_view flag, const auto& value) {
-    if (value) text += fmt::format(" {} {}", flag, shell_quoted(fmt::to_string(*value)));
-  };
-  add("--samples", options.samples);
-  add("--time", options.time);
-  add("--frame", options.frame);
-  add("--up", options.up);
-  add("--animation", options.animation);
-  for (const Override& set : options.sets) add("--set", set.value ? nullptr : &set.assignment);
-  if (options.allow_missing) text += " --allow-missing";
-  if (options.model_camera) text += " --model-camera";
-  if (options.model_lights) text += " --model-lights";
+  SceneOptions options = scene.options;
+  options.size = fmt::format("{}x{}", clues.size.x, clues.size.y);
+  std::erase_if(options.sets, std::mem_fn(&Override::is_handed_over));
+  std::string text =
+      fmt::format("lambent probe {} {} {}", shell_quoted(scene.document.file.string()), clues.probe.x, clues.probe.y);
+  for (const std::string& word : arguments_for(options_of(options))) text += ' ' + shell_quoted(word);
   return text;
 }
 

@@ -5,7 +5,6 @@
 
 namespace lambent {
 
-/// docs/tuning.md describes them.
 struct FitOptions {
   std::vector<std::string> materials;
   std::vector<std::string> free;
@@ -16,6 +15,19 @@ struct FitOptions {
   bool save = false;
   bool force = false;
 };
+
+inline Options options_of(FitOptions& options) {
+  return {{"views", options.views, "FILE", "Several images with their cameras: a NeRF transforms.json"},
+          {"free", options.free, "PATH,...",
+           "Paths such as camera or lights.key.position, or keys of a material; by default ambient, diffuse, specular "
+           "and shininess"},
+          {"material", options.materials, "NAME", "The materials whose keys are free; by default all"},
+          mask_option(options.mask),
+          {"save", options.save, "", "Write the values into the files that they came from"},
+          {"output", options.output, "FILE", "A .json material file, with {material} for several, or an .mtl"},
+          {"force", options.force, "", "Overwrite the scene's files even if the fit is poor"},
+          {"report", options.report, "FILE", "An .html page with the pictures, or a .json file"}};
+}
 
 struct FitResult {
   Json json;

@@ -12,7 +12,12 @@ OpenScene checked(OpenScene scene, const Monitor& monitor) {
   return scene;
 }
 
-OpenScene open_for_good(const Path& file, const SceneOptions& options, const Monitor& monitor) {
+}  // namespace
+
+OpenScene open_live(Node source, const SceneOptions& options, const Monitor& monitor) {
+  const auto* name = std::get_if<std::string>(&source.value);
+  if (name == nullptr) return checked(with_options({{.root = std::move(source)}}, options), monitor);
+  const Path file = *name;
   if (file.is_absolute() || file.empty() || is_library_name(file.string()))
     return checked(open_with(file, options), monitor);
   try {
@@ -22,23 +27,15 @@ OpenScene open_for_good(const Path& file, const SceneOptions& options, const Mon
   }
 }
 
-}  // namespace
-
-LiveScene::LiveScene(const Path& file, const SceneOptions& options, const Monitor& monitor)
-    : scene_{open_for_good(file, options, monitor)} {}
-
-LiveScene::LiveScene(Node root, const SceneOptions& options, const Monitor& monitor)
-    : scene_{checked(with_options({{.root = std::move(root)}}, options), monitor)} {}
-
-void LiveScene::set(std::vector<Override> sets, const Monitor& monitor) {
-  const std::scoped_lock lock{turn_};
-  scene_ = checked(with_options(scene_, {.sets = std::move(sets)}), monitor);
+void change_live(OpenScene& scene, std::vector<Override> sets, const Monitor& monitor) {
+  const std::scoped_lock lock{scene.caches->turn};
+  scene.document = checked(with_options(scene, {.sets = std::move(sets)}), monitor).document;
 }
 
-void LiveScene::use(const SceneOptions& options, const std::function<void(const OpenScene&)>& job) {
-  const std::scoped_lock lock{turn_};
-  job(with_options(scene_, options));
-  if (changes_scene(options)) checked(scene_, {});  // lets go of what only earlier options brought in
+void use_live(const OpenScene& scene, const SceneOptions& options, const std::function<void(const OpenScene&)>& job) {
+  const std::scoped_lock lock{scene.caches->turn};
+  job(with_options(scene, options));
+  if (changes_scene(options)) checked(scene, {});  // lets go of what only earlier options brought in
 }
 
 Spot program_spot(std::string name) {

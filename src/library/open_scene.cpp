@@ -3,42 +3,25 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
-#include "io/document/json.h"
 #include "io/image/image_file.h"
 
 namespace lambent {
-namespace {
-
-std::vector<Override> scene_overrides(const SceneOptions& options) {
-  std::vector<Override> overrides;
-  if (options.model_camera) overrides.push_back(model_camera_override());
-  if (options.model_lights) overrides.push_back(model_lights_override());
-  if (options.up) overrides.push_back({"objects.model.up=" + quote_json(*options.up), "--up"});
-  if (options.animation)
-    overrides.push_back({"objects.model.animation=" + quote_json(*options.animation), "--animation"});
-  overrides.insert(overrides.end(), options.sets.begin(), options.sets.end());
-  if (options.size) std::ranges::copy(size_overrides(*options.size), std::back_inserter(overrides));
-  if (options.samples) overrides.push_back({fmt::format("image.samples={}", *options.samples), "--samples"});
-  return overrides;
-}
-
-}  // namespace
 
 bool changes_scene(const SceneOptions& options) {
-  return options.time || options.frame || !scene_overrides(options).empty();
+  return options.time || options.frame || !as_sets(options).sets.empty();
 }
 
 OpenScene open_with(const Path& file, const SceneOptions& options) {
-  return {open_scene(file, scene_overrides(options)), options};
+  return {open_scene(file, as_sets(options).sets), options};
 }
 
 OpenScene reopened(const OpenScene& scene) {
   scene.caches->assets.refresh();
-  return {open_scene(scene.document.file, scene_overrides(scene.options)), scene.options, scene.caches};
+  return {open_scene(scene.document.file, as_sets(scene.options).sets), scene.options, scene.caches};
 }
 
 OpenScene with_options(OpenScene scene, const SceneOptions& options) {
-  scene.document = with_overrides(std::move(scene.document), scene_overrides(options));
+  scene.document = with_overrides(std::move(scene.document), as_sets(options).sets);
   if (options.size) scene.options.size = options.size;
   if (options.time || options.frame)
     std::tie(scene.options.time, scene.options.frame) = std::tie(options.time, options.frame);
@@ -53,12 +36,6 @@ OpenScene at_size_of(const Image& image, const OpenScene& scene) {
                      "leave --size out: the scene is rendered at the image's size"};
   }
   return with_options(scene, {.size = size});
-}
-
-Moment moment_of(const OpenScene& scene) {
-  const Animation& animation = scene.document.animation;
-  return scene.options.time ? moment_at(animation, *scene.options.time)
-                            : moment_of_frame(animation, scene.options.frame.value_or(0));
 }
 
 LoadedScene load_scene(const OpenScene& scene, const Monitor& monitor) {

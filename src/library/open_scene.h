@@ -1,24 +1,14 @@
 #pragma once
 
-#include "io/scene/read_scene.h"
+#include "io/scene/scene_options.h"
 #include "library/monitor.h"
 #include "render/stage.h"
 
 namespace lambent {
 
-/// The options of every job that takes a scene. docs/command-line.md describes them.
-struct SceneOptions {
-  std::vector<Override> sets;
-  std::optional<std::string> size;  ///< WxH
-  std::optional<int> samples;
-  std::optional<double> time;
-  std::optional<int> frame;
-  std::optional<std::string> up;
-  std::optional<std::string> animation;
-  bool allow_missing = false;
-  bool model_camera = false;
-  bool model_lights = false;
-};
+inline Option threads_option(Setting threads) {
+  return {"threads", std::move(threads), "N", "Threads to use; by default one a core", {0, limits::threads}};
+}
 
 /// Whether any option is given that only a scene can heed.
 bool changes_scene(const SceneOptions& options);
@@ -27,6 +17,7 @@ bool changes_scene(const SceneOptions& options);
 struct SceneCaches {
   AssetCache assets;
   BvhCache bvhs;
+  std::mutex turn;  ///< held by the calls of library/live_scene.h
 };
 
 /// What every job starts from: a scene's document with the options applied. Copies share the caches.
@@ -48,8 +39,7 @@ OpenScene with_options(OpenScene scene, const SceneOptions& options);
 /// The scene at the size of an image that it is to be held against, unless its options ask for another.
 OpenScene at_size_of(const Image& image, const OpenScene& scene);
 
-/// The moment that the options name, or else frame 0.
-Moment moment_of(const OpenScene& scene);
+inline Moment moment_of(const OpenScene& scene) { return moment_of(scene.options, scene.document.animation); }
 
 /// The scene's values at its moment. Its warnings go to the monitor.
 LoadedScene load_scene(const OpenScene& scene, const Monitor& monitor = {});
@@ -60,6 +50,10 @@ inline Stage build_stage(const Scene& scene, const OpenScene& open, const Monito
 
 /// An image in a file, or one that a program holds.
 using ImageInput = std::variant<Path, std::shared_ptr<const Image>>;
+
+inline Option mask_option(std::optional<ImageInput>& mask) {
+  return {"mask", mask, "IMAGE", "Only the pixels that are white in this image count"};
+}
 
 /// The guard protects its file, if it has one.
 std::shared_ptr<const Image> load_image(const ImageInput& input, Guard& guard);

@@ -8,7 +8,6 @@
 
 #include "core/parallel.h"
 #include "core/stopwatch.h"
-#include "io/image/aov_png.h"
 #include "io/image/image_file.h"
 #include "io/material_library.h"
 #include "io/outputs.h"
@@ -24,7 +23,7 @@ struct Stats {
   double write = 0;
   std::uint64_t camera_rays = 0;
   std::uint64_t shadow_rays = 0;
-  std::vector<Path> files;
+  Strings files;
   std::vector<Calibration> cameras;   ///< one for each file
   std::optional<double> depth_scale;  ///< if lengths were written to a PNG
 };
@@ -40,7 +39,7 @@ Json stats_json(const Stats& stats, double total, std::size_t trees_built, bool 
             {"frames", stats.files.size()},
             {"threads", thread_count()},
             {"bvh_builds", trees_built},
-            {"files", json_list(stats.files, [](const Path& file) { return file.string(); })},
+            {"files", stats.files},
             {"camera", camera_json(stats.cameras.front())}};
   if (is_sequence) json["cameras"] = json_list(stats.cameras, camera_json);
   if (stats.depth_scale) json["depth_scale"] = *stats.depth_scale;
@@ -54,14 +53,6 @@ Path default_name(const std::string& stem, const OutputOptions& options, const G
            std::ranges::all_of(aov_files_for(name, options), [&](const Path& aov) { return guard.is_free(aov); });
   };
   return is_free(stem + ".png") ? Path{stem + ".png"} : first_free_name(stem + "-render", ".png", is_free);
-}
-
-Output plan_frame(const OpenScene& scene, const Scene& values, const RenderOptions& options, int frame, Guard& guard) {
-  OutputOptions image = options.image;
-  image.aovs = resolve_aovs(values, image.aovs);
-  const std::string stem = scene_stem(scene.document.file) + (options.frames ? fmt::format("-{:04}", frame) : "");
-  const Path file = options.output ? Path{fill_frame(*options.output, frame)} : default_name(stem, image, guard);
-  return plan_output(values.image, file, image, guard);
 }
 
 /// Refuses what is wrong with the output's name before anything is loaded.
@@ -88,7 +79,8 @@ struct WrittenFrame {
 WrittenFrame write_after(std::shared_future<WrittenFrame>&& earlier, const Output& output, RenderedFrame rendered) {
   if (earlier.valid()) std::exchange(earlier, {}).wait();
   const Stopwatch watch;
-  return {output.file.path(), write_frame(output, rendered.frame.image, std::move(rendered.aovs)), watch.seconds()};
+  return {output.files[0].path(), write_frame(output, rendered.frames.images[0], std::move(rendered.aovs)),
+          watch.seconds()};
 }
 
 /// How many frames may wait to be written. A simple one renders faster than one thread compresses it.
@@ -110,6 +102,21 @@ LoadedScene load_noting_inputs(const OpenScene& scene, const Moment& moment, std
   inputs = input_paths(loaded.findings);
   scene.caches->assets.trim(0);
   return loaded;
+}
+
+/// For a file format without alpha.
+Image over_background(const Image& image, const ImageSettings& settings, const PixelFormat& format) {
+  Image opaque = make_image(image.width, image.height, format);
+  for (int i = 0; i < image.width * image.height; ++i) {
+    const Pixel pixel{i % image.width, i / image.width};
+    Vec4 value = stored_values(image, pixel);
+    for (int c = 0; c < 3; ++c) {
+      const double behind = std::min(settings.background[c], 1.0);
+      value[c] = encode(std::lerp(behind, decode(value[c], settings.encoding), value.w), settings.encoding);
+    }
+    store_values(opaque, pixel, value);
+  }
+  return opaque;
 }
 
 }  // namespace
@@ -144,7 +151,11 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     const LoadedScene loaded =
         load_noting_inputs(scene, options.frames ? moment_of_frame(animation, number) : moment_of(scene), inputs);
     if (done == 0) protect_scene(guard, loaded.findings);  // no file's name depends on the moment
-    const Output output = plan_frame(scene, loaded.scene, options, number, guard);
+    Output output = plan_output(loaded.scene, options.image);
+    const std::string stem = scene_stem(scene.document.file) + (options.frames ? fmt::format("-{:04}", number) : "");
+    name_files(output,
+               options.output ? Path{fill_frame(*options.output, number)} : default_name(stem, output.options, guard),
+               guard);
     if (done == 0 && options.stats) stats_file = guard.given(*options.stats, "--stats");
     warn_of(loaded.findings.warnings, monitor);
     stats.load += phase.lap();
@@ -156,15 +167,15 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     RenderedFrame rendered =
         render_output(stage, output, [&](double share) { monitor.progress((done + share) / count, label); });
     stats.render += phase.lap();
-    stats.camera_rays += rendered.frame.tally.camera_rays;
-    stats.shadow_rays += shadow_ray_count(rendered.frame.tally);
+    stats.camera_rays += rendered.frames.tally.camera_rays;
+    stats.shadow_rays += shadow_ray_count(rendered.frames.tally);
     warn_of(rendered.warnings, monitor);
 
     finish_writing(backlog_for(output.region) - 1);
-    stats.files.push_back(output.file.path());
-    stats.cameras.push_back(calibration_of(loaded.scene.camera, loaded.scene.image, output.region));
-    if (options.image.aovs_as_png && std::ranges::any_of(output.aovs, is_length))
-      stats.depth_scale = output.depth_scale.step;
+    stats.files.push_back(output.files[0].path());
+    stats.cameras.push_back(output.camera);
+    if (options.image.aovs_as_png && std::ranges::any_of(output.options.aovs, is_length))
+      stats.depth_scale = options.image.depth_scale.value_or(default_depth_scale);
     // No more frames are written at a time than there are threads.
     std::shared_future<WrittenFrame> earlier;
     if (writing.size() >= thread_count()) earlier = writing[writing.size() - thread_count()];
@@ -175,6 +186,30 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
   Json json = stats_json(stats, total.seconds(), scene.caches->bvhs.trees_built(), options.frames.has_value());
   if (stats_file) write_file(*stats_file, to_text(json));
   return json;
+}
+
+MemoryFrame render_to_memory(const OpenScene& scene, const OutputOptions& options, const Monitor& monitor) {
+  const LoadedScene loaded = load_scene(scene, monitor);
+  const Output output = plan_output(loaded.scene, options);
+  auto [frames, aovs, warnings] =
+      render_output(build_stage(loaded.scene, scene, monitor), output, labelled(monitor, "rendered"));
+  warn_of(warnings, monitor);
+  MemoryFrame frame{output, std::move(frames.images[0]), std::move(frames.images[1]), std::move(aovs)};
+  protect_scene(frame.guard, loaded.findings);
+  return frame;
+}
+
+void save_frame(const MemoryFrame& frame, const Path& file, const OutputOptions& options, const Monitor& monitor) {
+  Output output = frame.output;
+  output.options = options;
+  output.options.bit_depth.reset();  // it is that of the pixels, not of an EXR or a JPEG
+  Guard guard = frame.guard;
+  name_files(output, file, guard);
+  const FileType type = output.format.type;
+  const Image& image = type == FileType::exr ? frame.linear : frame.pixels;
+  if (type == FileType::png || type == FileType::tiff) output.format.pixels = image.format;
+  if (output.format.pixels == image.format) return warn_of(write_frame(output, image, frame.aovs), monitor);
+  warn_of(write_frame(output, over_background(image, output.image, output.format.pixels), frame.aovs), monitor);
 }
 
 }  // namespace lambent

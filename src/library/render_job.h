@@ -1,6 +1,5 @@
 #pragma once
 
-#include "io/document/json_out.h"
 #include "io/image/frame_files.h"
 #include "library/open_scene.h"
 
@@ -17,5 +16,21 @@ struct RenderOptions {
 /// Each file that it reads, or tries to, is added to `inputs`, even if it throws.
 Json render_files(const OpenScene& scene, const RenderOptions& options, const Monitor& monitor,
                   const std::function<void(const Path&)>& written, std::set<Path>& inputs);
+
+/// A frame for a program. It needs nothing of its scene any more.
+struct MemoryFrame {
+  Output output;
+  Image pixels;  ///< what a PNG holds, in the options' `bit_depth`
+  Image linear;  ///< what an EXR holds
+  std::vector<Aov> aovs;
+  Guard guard;  ///< of its scene's files
+};
+
+/// It reads and writes no image file of its own.
+MemoryFrame render_to_memory(const OpenScene& scene, const OutputOptions& options, const Monitor& monitor);
+
+/// Writes the files that rendering to that name would, AOVs included. Of the options, those on the AOVs' format may
+/// differ from the frame's own.
+void save_frame(const MemoryFrame& frame, const Path& file, const OutputOptions& options, const Monitor& monitor);
 
 }  // namespace lambent

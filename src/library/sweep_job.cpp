@@ -43,7 +43,7 @@ std::vector<Cell> plan_cells(std::span<const Axis> axes) {
         {"index", std::to_string(i)}, {"column", std::to_string(i % across)}, {"row", std::to_string(i / across)}};
     for (std::size_t k = 0; k < axes.size(); ++k) {
       const std::string& value = axes[k].values[k == 0 ? i % across : i / across];
-      cells[i].sets.push_back({axes[k].path + '=' + value, "--vary"});
+      cells[i].sets.emplace_back(axes[k].path + '=' + value, "--vary");
       cells[i].caption.push_back(is_library_name(value) ? value : split_path(axes[k].path).back() + " = " + value);
       cells[i].placeholders[axes[k].path] = for_file_name(value);
     }
@@ -86,26 +86,10 @@ void name_cell_files(std::span<Cell> cells, const std::string& pattern, std::opt
   }
 }
 
-/// `images` are the cells in the pixel format of the sheet, and serve if the files have the same.
-void write_cell_files(std::span<const Cell> cells, std::span<const Scene* const> scenes, std::span<const Image> images,
-                      std::optional<int> bits, const Monitor& monitor) {
-  const FileFormat format = format_for(cells[0].file->path(), bits, scenes[0]->image.transparent);
-  const std::vector<Image> others =
-      format.pixels == images[0].format ? std::vector<Image>{} : render_cells(scenes, format.pixels, {}, monitor.stop);
+/// Gives each cell its error, also in its caption, and returns the index of the best.
+std::size_t measure_cells(std::span<Cell> cells, std::span<const Image> images, const Image& target) {
   parallel_for(cells.size(), [&](std::size_t i) {
-    write_image(*cells[i].file, others.empty() ? images[i] : others[i], format, scenes[i]->image.encoding);
-  });
-}
-
-/// Gives each cell its error, also in its caption, and returns the index of the best. `images` serve if they have the
-/// target's kind of pixels.
-std::size_t measure_cells(std::span<Cell> cells, std::span<const Scene* const> scenes, std::span<const Image> images,
-                          const Image& target, const Monitor& monitor) {
-  const PixelFormat format{target.format.type, scenes[0]->image.transparent ? Alpha::straight : Alpha::none};
-  const std::vector<Image> others =
-      format == images[0].format ? std::vector<Image>{} : render_cells(scenes, format, {}, monitor.stop);
-  parallel_for(cells.size(), [&](std::size_t i) {
-    const Pairing pictures = pair_up(others.empty() ? images[i] : others[i], target);
+    const Pairing pictures = pair_up(images[i], target);
     const double rmse = compare(pictures.reference, pictures.test, {}).rmse;
     cells[i].rmse = rmse;
     cells[i].caption.push_back(fmt::format("RMSE {:.3g}", 255 * rmse));
@@ -151,8 +135,14 @@ Json sweep_sheet(const OpenScene& scene, const SweepOptions& options, const Moni
   const SheetLayout layout = lay_out_sheet(largest, cells.size(), column_count(axes, options.columns),
                                            static_cast<int>(axes.size()) + (target ? 1 : 0));
   const std::vector<Image> images = render_cells(scenes, format.pixels, labelled(monitor, "rendered"), monitor.stop);
-
-  const std::size_t best = target ? measure_cells(cells, scenes, images, *target, monitor) : 0;
+  std::vector<Image> others;
+  const auto images_in = [&](const PixelFormat& pixels) -> const std::vector<Image>& {
+    if (pixels == format.pixels) return images;
+    return others = render_cells(scenes, pixels, {}, monitor.stop);
+  };
+  const bool is_transparent = scenes[0]->image.transparent;
+  const Alpha alpha = is_transparent ? Alpha::straight : Alpha::none;
+  const std::size_t best = target ? measure_cells(cells, images_in({target->format.type, alpha}), *target) : 0;
 
   module.get();
   std::vector<SheetCell> captioned;
@@ -160,7 +150,12 @@ Json sweep_sheet(const OpenScene& scene, const SweepOptions& options, const Moni
   const std::string title =
       axes.size() == 1 ? axes[0].path : fmt::format("across: {}    down: {}", axes[0].path, axes[1].path);
   write_image(sheet, make_sheet(layout, title, captioned), format, scenes[0]->image.encoding);
-  if (options.cells) write_cell_files(cells, scenes, images, options.bit_depth, monitor);
+  if (options.cells) {
+    const FileFormat of_cells = format_for(cells[0].file->path(), options.bit_depth, is_transparent);
+    const std::vector<Image>& drawn = images_in(of_cells.pixels);
+    parallel_for(cells.size(),
+                 [&](std::size_t i) { write_image(*cells[i].file, drawn[i], of_cells, scenes[i]->image.encoding); });
+  }
   Json json = sheet_json(file, layout, cells);
   if (target) json["best"] = best;
   return json;

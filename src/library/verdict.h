@@ -12,10 +12,26 @@ struct MatchOptions {
   std::optional<double> tolerance;
   std::optional<std::size_t> max_pixels;
   std::optional<ImageInput> mask;
-  std::optional<std::string> report;   ///< a .json or .html file to write
-  std::optional<double> shift;         ///< in pixels; by default 1/16
-  std::optional<double> shadow_slack;  ///< in pixels
+  std::optional<std::string> report;
+  std::optional<double> shift;
+  std::optional<double> shadow_slack;
 };
+
+inline Options options_of(MatchOptions& options) {
+  return {{"tolerance", options.tolerance, "E",
+           "The most that a channel may differ, where white is 1; by default 1/255", not_negative},
+          {"max_pixels", options.max_pixels, "N",
+           "How many pixels may be wrong, in any shape; by default a few stray ones", not_negative},
+          {"shift", options.shift, "PIXELS", "Excuse a pixel whose value the scene takes this near; by default 1/16",
+           zero_to_one},
+          {"shadow_slack",
+           options.shadow_slack,
+           "PIXELS",
+           "Excuse a band this wide on each side of shadows' edges",
+           {0, 100}},
+          mask_option(options.mask),
+          {"report", options.report, "FILE", "Write the result as .json, or as an .html page with both images"}};
+}
 
 struct Verdict {
   Json json;  ///< docs/rasterizers.md lists the fields

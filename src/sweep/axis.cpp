@@ -5,30 +5,10 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/text.h"
+#include "io/options.h"
 
 namespace lambent {
 namespace {
-
-/// Splits at each `separator` outside brackets and quotes.
-std::vector<std::string> split_outside_brackets(std::string_view text, char separator) {
-  std::vector<std::string> parts(1);
-  int depth = 0;
-  bool quoted = false;
-  bool escaped = false;
-  for (const char c : text) {
-    if (c == '"' && !escaped) quoted = !quoted;
-    escaped = quoted && c == '\\' && !escaped;
-    if (!quoted && (c == '[' || c == '{' || c == '(')) ++depth;
-    if (!quoted && (c == ']' || c == '}' || c == ')')) --depth;
-    if (c == separator && depth == 0 && !quoted) {
-      parts.emplace_back();
-    } else {
-      parts.back() += c;
-    }
-  }
-  for (std::string& part : parts) part = std::string{trimmed(part)};
-  return parts;
-}
 
 /// Empty if the text does not start like a range. The values have six digits, so that a label gives one exactly.
 std::vector<std::string> range_values(const std::string& text) {

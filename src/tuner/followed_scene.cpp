@@ -1,22 +1,6 @@
 #include "tuner/followed_scene.h"
 
-#include <thread>
-
 namespace lambent {
-namespace {
-
-/// Waits until no editor seems to be writing any of the files.
-std::map<Path, Stamp> settled_stamps(const std::set<Path>& files) {
-  constexpr int most_waits = 20;
-  std::map<Path, Stamp> stamps;
-  for (int wait = 0; wait < most_waits && (wait == 0 || any_changed(stamps)); ++wait) {
-    stamps = stamps_of(files);
-    std::this_thread::sleep_for(std::chrono::milliseconds{50});
-  }
-  return stamps;
-}
-
-}  // namespace
 
 FollowedScene::FollowedScene(const OpenScene& scene)
     : files_{read_scene_files(scene)}, stamps_{stamps_of(files_.loaded.findings.files)} {}
@@ -32,8 +16,9 @@ bool FollowedScene::is_outdated() const {
 }
 
 void FollowedScene::read(Path file) {
+  constexpr int most_looks = 20;  // the page is waiting
   // These stamps are taken first, so that a change during the reading is not missed.
-  std::map<Path, Stamp> stamps = settled_stamps(files_.loaded.findings.files);
+  std::map<Path, Stamp> stamps = settled_stamps(files_.loaded.findings.files, most_looks);
   Status next{status().revision};
   Findings found;
   try {

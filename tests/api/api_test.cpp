@@ -28,6 +28,24 @@ TEST(Api, TakesPaddedAndBottomUpRows) {
   EXPECT_TRUE(compare(scene, {std::vector{0.6F, 0.6F, 0.6F, 0.6F, 0.0F, 0.0F, 0.0F, 0.0F}, 4, 2, 1}).match);
 }
 
+TEST(Api, TakesTheOptionsOfCompare) {
+  const lambent::Scene scene = half_wall();
+  const std::vector<std::uint8_t> rows{153, 153, 153, 153, 99, 99, 99, 99};
+  const std::vector<std::uint8_t> upper_row{255, 255, 255, 255, 0, 0, 0, 0};
+  const lambent::ImageView image{rows, 4, 2, 1};
+  const lambent::ImageView mask{upper_row, 4, 2, 1};
+  EXPECT_FALSE(compare(scene, image, {.max_pixels = 0}).match);
+  EXPECT_TRUE(compare(scene, image, {.max_pixels = SIZE_MAX}).match);
+  EXPECT_TRUE(diagnose(scene, image, {.max_pixels = 0, .mask = mask}).match);
+  EXPECT_TRUE(compare(scene, {std::vector<std::uint16_t>(8, 500), 4, 2, 1},
+                      {.max_pixels = 0, .mask = mask, .aov = "depth", .depth_scale = 0.01})
+                  .match);
+  EXPECT_THROW(compare(scene, image, {.shift = std::nan("")}), lambent::InputError);
+  EXPECT_THROW(compare(scene, image, {.shadow_slack = -1}), lambent::InputError);
+  EXPECT_THROW(diagnose(scene, image, {.aov = "depth"}), lambent::InputError);
+  EXPECT_THROW(lambent::Scene::parse(R"("library:gold")"), lambent::InputError);
+}
+
 TEST(Api, RefusesAViewThatIsLargerThanItsData) {
   const std::vector<std::uint8_t> rows(23);
   EXPECT_THROW(compare(half_wall(), {rows, 4, 2, 3}), lambent::InputError);

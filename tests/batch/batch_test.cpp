@@ -160,6 +160,25 @@ TEST(Drafts, AFileIsWrittenThoughItsDraftIsRemoved) {
   EXPECT_EQ(folder.list(), Strings{"a.depth.exr"});
 }
 
+TEST_F(Batch, TakesEveryOptionOfRender) {
+  folder.write("a.obj", one_triangle);
+  write_jobs(R"("scene": "a.obj", "size": [16, 12], "samples": 2, "up": "z", "time": -1, "region": [1, 2, 9, 8],
+                "bit_depth": 16, "aov": ["depth, uv"], "aov_format": "png", "depth_scale": 0.01, "output": "out/a.png")");
+  EXPECT_EQ(run({"render",        "a.obj",   "--size",      "16x12",    "--samples", "2",        "--up",         "z",
+                 "--region",      "1,2,9,8", "--bit-depth", "16",       "--aov",     "depth,uv", "--aov-format", "png",
+                 "--depth-scale", "1/100",   "-o",          "out/a.png"})
+                .code,
+            0);
+  const auto expected = files_in(folder / "out");
+  EXPECT_EQ(expected.size(), 3);
+  for (const std::string& command :
+       {run({"batch", "jobs.json", "--print-commands"}).out, std::string{R"("$0" batch jobs.json)"}}) {
+    remove_all(folder / "out");
+    EXPECT_EQ((Process{folder, {"sh", "-c", command, LAMBENT_PROGRAM}}.wait().code), 0);
+    EXPECT_TRUE(files_in(folder / "out") == expected) << command;
+  }
+}
+
 TEST_F(Batch, PrintsOneLineForEachTaskWhateverTheNames) {
   folder.write("odd/a\ntouch hit\n\\n {frame} %s.obj", one_triangle);
   write_jobs(R"("scene": "odd/*.obj", "size": "8x8", "aov": "depth", "aov_format": "png", "depth_scale": 0.01,

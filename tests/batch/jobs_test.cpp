@@ -57,7 +57,7 @@ TEST_F(Jobs, MultiplyFramesValuesAndVariants) {
       R"("scene": "box.json", "frames": "1:", "set": {"ambient": 1}, "vary": {"a.b": "0:1:2", "c": [[1, 2]]},
     "variants": {"x": {"d": "word"}}, "output": "{frame:03}-{a.b}-{c}-{variant}.png")";
   EXPECT_EQ(outputs(job), (Strings{"001-0-1_2-x.png", "001-1-1_2-x.png", "002-0-1_2-x.png", "002-1-1_2-x.png"}));
-  EXPECT_EQ(json_list(tasks(job)[3].sets, [](const Override& set) { return set.assignment; }),
+  EXPECT_EQ(json_list(tasks(job)[3].scene_options.sets, [](const Override& set) { return set.assignment; }),
             (Json{"ambient=1", "a.b=1", "c=[1,2]", "d=\"word\""}));
 }
 

@@ -206,6 +206,14 @@ TEST_F(Datasets, PosesAppearOnlyWithAllViews) {
   EXPECT_TRUE(files_in(poses.parent_path()) == whole);
 }
 
+TEST_F(Datasets, TakeTheOptionsOfRender) {
+  make({"--layout", "bop", "--region", "4,2,20,10", "--bit-depth", "16"});
+  const Image image = read_image(folder / "out/train/000001/rgb/000000.png");
+  EXPECT_EQ(image.width, 20);
+  EXPECT_EQ(image.format.type, ChannelType::uint16);
+  EXPECT_EQ(Json::parse(folder.read("out/camera.json"))["cx"], 15.5);  // the middle of 40 pixels, less 4
+}
+
 TEST_F(Datasets, TheScriptForSlurmMakesTheSameFiles) {
   folder.write("a b.json", R"j({"ambient": "= random(1)", "objects": []})j");
   Strings words =

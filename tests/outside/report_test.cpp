@@ -162,12 +162,13 @@ TEST(Report, OfABatchListsADryRunAndLinksToTheImages) {
 
 TEST(Report, OfALargeBatchSamplesEveryVariant) {
   const Tasks tasks{6001, [](std::size_t i) -> Task {
-                      if (i == 6000) return {.scene = "0", .sets = {{"side=rare"}}};
-                      return {.scene = std::to_string(i / 2), .sets = {{i % 2 == 0 ? "side=front" : "side=back"}}};
+                      if (i == 6000) return {.scene = "0", .scene_options = {.sets = {{"side=rare"}}}};
+                      return {.scene = std::to_string(i / 2),
+                              .scene_options = {.sets = {{i % 2 == 0 ? "side=front" : "side=back"}}}};
                     }};
   const BatchResult result{std::vector(tasks.size(), TaskResult{.status = Status::rendered})};
   std::map<std::string, int> counts;
-  for (const std::size_t i : sample_of_tasks(tasks, result, 2000)) ++counts[tasks[i].sets[0].assignment];
+  for (const std::size_t i : sample_of_tasks(tasks, result, 2000)) ++counts[tasks[i].scene_options.sets[0].assignment];
   EXPECT_NEAR(counts["side=front"], 1000, 100);
   EXPECT_NEAR(counts["side=back"], 1000, 100);
   EXPECT_EQ(counts["side=rare"], 1);

@@ -5,12 +5,13 @@
 namespace lambent {
 namespace {
 
-/// Stands in for the program, to cut short what would not end or needs a cluster. A difference is an answer too.
+/// Stands in for the program, to cut short what would not end or needs a cluster. The reader's picture,
+/// mine.png, must be found to differ, and every other command must succeed.
 const std::string stand_in = R"(lambent() {
   case " $* " in
-    *' tune '* | *' --watch '*) timeout 3 "$program" "$@" || [ $? = 124 ] ;;
+    *' tune '* | *' --watch '*) timeout 3 "$program" "$@" && return 9; [ $? = 124 ] ;;
     *' --slurm '*) "$program" "$1" --print-script "${@:2}" ;;
-    ' compare '* | ' diagnose '*) "$program" "$@" || [ $? = 1 ] ;;
+    ' compare '*' mine.png '* | ' diagnose '*' mine.png '*) "$program" "$@" && return 9; [ $? = 1 ] ;;
     *) "$program" "$@" ;;
   esac
 }

@@ -49,7 +49,7 @@ TEST(Layers, NoTwoSourcesShareAName) {
 }
 
 TEST(Layers, EachLibraryIsSeenInOnePlace) {
-  const std::map<std::string, std::string> homes{{"<CLI/", "cli/options."},
+  const std::map<std::string, std::string> homes{{"<CLI/", "cli/main."},
                                                  {"<Eigen/", "fit/least_squares."},
                                                  {"<OpenImageIO/", "io/image/oiio_codec."},
                                                  {"<assimp/", "io/mesh/assimp_"},

@@ -11,10 +11,8 @@ namespace lambent {
 namespace {
 
 Path schema_path(const std::string& kind) {
-  return (kind == "jobs" ? source_dir : Path{LAMBENT_PROGRAM}.parent_path()) / "schemas" / (kind + ".schema.json");
+  return Path{LAMBENT_PROGRAM}.parent_path() / "schemas" / (kind + ".schema.json");
 }
-
-Json schema_of(const std::string& kind) { return Json::parse(read_file(schema_path(kind), 1U << 22U)); }
 
 class Schemas : public ProgramTest {
  protected:
@@ -242,9 +240,43 @@ TEST_F(Schemas, AgreeWithTheLoaderOnJobs) {
                     {"\"aov\"", "\"aovs\""},
                     {R"("scene": ["wall.json"], )", ""}},
                    [](const Path& file) { read_jobs(file); });
-  const Json keys = schema_of("jobs")["properties"]["jobs"]["items"]["properties"];
-  EXPECT_EQ(keys.size(), job_keys().size() + 2);
-  for (const std::string_view key : job_keys()) EXPECT_TRUE(keys.contains(key)) << key;
+}
+
+TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfAJob) {
+  const Json right{{"output", "a.png"},
+                   {"scene", "wall.json"},
+                   {"scene_list", "list.txt"},
+                   {"set", {{"ambient", 1}}},
+                   {"vary", {{"ambient", "1"}}},
+                   {"variants", {{"a", Json::object()}}},
+                   {"frames", "0:0"},
+                   {"size", {8, 8}},
+                   {"region", "0,0,1,1"},
+                   {"aov", {"depth", "uv"}},
+                   {"up", "z"},
+                   {"animation", "walk"}};
+  folder.write("list.txt", "library:gold");
+  std::vector<Path> files;
+  std::vector<bool> expected;
+  for (const Key& key : job_keys()) {
+    std::vector<std::pair<Json, bool>> samples = samples_of(key);
+    if (key.kind == ParameterKind::other) samples.emplace_back(right.at(std::string{key.name}), true);
+    for (const auto& [value, is_allowed] : samples) {
+      Json job{
+          {key.name == "scene_list" ? "scene_list" : "scene", "wall.json"}, {"output", "a.png"}, {"aov_format", "png"}};
+      job[std::string{key.name}] = value;
+      files.push_back(
+          folder.write(fmt::format("{}-{}.json", key.name, files.size()), Json{{"jobs", Json::array({job})}}.dump()));
+      expected.push_back(is_allowed);
+    }
+  }
+  EXPECT_GT(files.size(), 50);
+  const std::vector<bool> valid = verdicts("jobs", files);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    EXPECT_EQ(valid[i], expected[i]) << folder.read(files[i].filename());
+    EXPECT_EQ(run({"batch", files[i], "--print-commands"}).code, expected[i] ? 0 : 2)
+        << folder.read(files[i].filename());
+  }
 }
 
 }  // namespace

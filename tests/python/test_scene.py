@@ -143,3 +143,10 @@ scene = lambent.Scene("library:gold", set={"materials.gold.diffuse_map.pixels": 
 pixels = scene.render(aov=["depth"]).pixels
 assert lambent.compare(scene, pixels)["match"] and lambent.fit(scene, pixels, material="gold")
 assert "OpenImageIO" not in open("/proc/self/maps").read()"""], check=True)
+
+
+def test_render_takes_the_options_that_save_does(wall, tmp_path):
+    scene = lambent.Scene(wall)
+    scene.render(aov="depth", aov_format="png", depth_scale=0.01).save(tmp_path / "a.png")
+    scene.render(aov="depth").save(tmp_path / "b.png", aov_format="png", depth_scale=0.01)
+    assert (tmp_path / "a.depth.png").read_bytes() == (tmp_path / "b.depth.png").read_bytes()

@@ -13,17 +13,6 @@
 namespace lambent {
 namespace {
 
-struct Step {
-  std::string key;
-  Spot spot;
-  std::optional<std::size_t> index;  ///< if the key is digits, not in quotes
-};
-
-struct Assignment {
-  std::vector<Step> steps;
-  Node value;
-};
-
 [[noreturn]] void fail(const Spot& spot, std::string message, std::string fix) {
   throw InputError{Diagnostic{place_of(spot), "", std::move(message), std::move(fix)}};
 }
@@ -72,20 +61,12 @@ std::vector<Step> parse_steps(const std::shared_ptr<const Source>& source, std::
   return steps;
 }
 
-std::vector<Step> parse_path(const std::shared_ptr<const Source>& source) {
+std::vector<Step> parse_path(const std::string& text, const std::string& origin) {
+  const auto source = std::make_shared<const Source>(Source{origin, "", text, true});
   std::size_t at = 0;
   std::vector<Step> steps = parse_steps(source, at);
   if (steps.empty() || at < source->text.size()) fail({source, at}, "expected a path", "write it as in camera.fov_y");
   return steps;
-}
-
-Assignment parse_assignment(const Override& change) {
-  const auto source = std::make_shared<const Source>(Source{change.origin, change.folder, change.assignment, true});
-  if (change.value) return {parse_path(source), *change.value};
-  std::size_t at = 0;
-  std::vector<Step> steps = parse_steps(source, at);
-  if (steps.empty() || source->text[at] != '=') fail({source, at}, "expected a path, = and a value", assignment_form);
-  return {std::move(steps), parse_value(source, at + 1)};
 }
 
 bool is_null(const Node& node) { return std::holds_alternative<std::nullptr_t>(node.value); }
@@ -221,9 +202,20 @@ std::vector<std::vector<Step>> written_materials(const Node& owner, const Spot& 
 
 }  // namespace
 
-std::vector<std::string> split_path(const std::string& path) {
-  return keys_of(parse_path(std::make_shared<const Source>(Source{"a path", "", path, true})));
+Override::Override(std::string text, std::string origin, Path folder) : assignment{std::move(text)} {
+  const auto written = std::make_shared<const Source>(Source{std::move(origin), std::move(folder), assignment, true});
+  std::size_t at = 0;
+  path = parse_steps(written, at);
+  if (path.empty() || assignment[at] != '=') fail({written, at}, "expected a path, = and a value", assignment_form);
+  value = parse_value(written, at + 1);
 }
+
+Override::Override(std::string path_text, Node new_value)
+    : assignment{std::move(path_text)},
+      path{parse_path(assignment, new_value.spot.source->name)},
+      value{std::move(new_value)} {}
+
+std::vector<std::string> split_path(const std::string& path) { return keys_of(parse_path(path, "a path")); }
 
 const Node* find_node(const Node& root, std::span<const std::string> steps) {
   if (steps.empty()) return &root;
@@ -238,7 +230,7 @@ const Node* find_node(const Node& root, std::span<const std::string> steps) {
 }
 
 void apply_override(Node& root, const Override& change, const Shorthand& shorthand) {
-  const auto [steps, value] = parse_assignment(change);
+  const auto& [text, steps, value] = change;
   if (steps.size() < 3 || steps[0].key != "materials") return assign_at(root, steps, value, shorthand);
   if (steps[1].key != "*") {
     assign_at(root, steps, value, shorthand);

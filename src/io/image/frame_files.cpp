@@ -18,10 +18,17 @@ std::string channel_name(const Aov& aov, const Plane& plane) {
 
 }  // namespace
 
-bool is_png_format(std::string_view word) {
-  if (!equal_ignoring_case(word, "png") && !equal_ignoring_case(word, "exr"))
-    throw InputError{fmt::format("--aov-format {}: expected png or exr", word)};
-  return equal_ignoring_case(word, "png");
+Options options_of(OutputOptions& options) {
+  return {{"aov", options.aovs, "NAME,...", "Further channels, such as depth, normal, object_id, specular or lights"},
+          {"aov_format",
+           options.aovs_as_png,
+           "FORMAT",
+           "exr, or png for a file of whole numbers for each AOV",
+           {},
+           {"exr", "png"}},
+          {"depth_scale", options.depth_scale, "LENGTH", "The length of one step in a PNG of depths; 0.001", {1e-30}},
+          {"region", options.region, "X,Y,W,H", "Render only this part of the image"},
+          bit_depth_option(options.bit_depth)};
 }
 
 std::vector<Path> aov_files_for(const Path& image, const OutputOptions& options) {
@@ -39,35 +46,35 @@ void check_aov_options(const OutputOptions& options) {
     throw InputError{"--depth-scale is for depths in a PNG", "add --aov-format png"};
 }
 
-Output plan_output(const ImageSettings& image, const Path& file, const OutputOptions& options, Guard& guard) {
+Output plan_output(const Scene& scene, OutputOptions options) {
+  options.aovs = resolve_aovs(scene, options.aovs);
+  const Region region = options.region ? parse_region(*options.region, scene.image) : whole_image(scene.image);
+  return {std::move(options), scene.image, region, calibration_of(scene.camera, scene.image, region)};
+}
+
+void name_files(Output& output, const Path& image, Guard& guard) {
+  const OutputOptions& options = output.options;
   check_aov_options(options);
   if (!options.aov_files.empty() && options.aov_files.size() != options.aovs.size())
     throw InputError{"each AOV needs a name of its own here", "name each once, and each light as light.NAME"};
-  const FileFormat format = format_for(file, options.bit_depth, image.transparent);
-  Output output{options.is_name_given ? guard.given(file, "the output") : guard.chosen(file, "the output"),
-                format,
-                image.encoding,
-                options.region ? parse_region(*options.region, image) : whole_image(image),
-                options.aovs,
-                {},
-                {options.depth_scale.value_or(options.usual_depth_scale), options.depth_scale.has_value()}};
-  for (const Path& one : aov_files_for(file, options)) output.aov_files.push_back(guard.chosen(one, "the AOV"));
-  return output;
-}
-
-std::vector<Path> files_of(const Output& output) {
-  std::vector files{output.file.path()};
-  for (const Destination& file : output.aov_files) files.push_back(file.path());
-  return files;
+  output.format = format_for(image, options.bit_depth, output.image.transparent);
+  output.files = {options.is_name_given ? guard.given(image, "the output") : guard.chosen(image, "the output")};
+  for (const Path& file : aov_files_for(image, options)) output.files.push_back(guard.chosen(file, "the AOV"));
 }
 
 RenderedFrame render_output(const Stage& stage, const Output& output, const Progress& progress) {
-  auto [frames, aovs] = render_with_aovs(stage, std::array{Variant{stage.scene, output.format.pixels}}, output.aovs,
-                                         {.region = output.region, .progress = progress});
-  RenderedFrame rendered{{std::move(frames.images[0]), frames.tally}, std::move(aovs)};
-  if (output.region.size == whole_image(stage.scene->image).size)
-    rendered.warnings = explain_darkness(stage, rendered.frame.tally);
-  if (stage.scene->image.transparent && output.format.pixels.alpha == Alpha::none) {
+  const bool is_transparent = output.image.transparent;
+  std::vector variants{Variant{stage.scene, output.format.pixels}};
+  if (output.files.empty()) {
+    variants = {{stage.scene, format_for("frame.png", output.options.bit_depth, is_transparent).pixels},
+                {stage.scene, format_for("frame.exr", {}, is_transparent).pixels}};
+  }
+  auto [frames, aovs] =
+      render_with_aovs(stage, variants, output.options.aovs, {.region = output.region, .progress = progress});
+  RenderedFrame rendered{std::move(frames), std::move(aovs)};
+  if (output.region.size == whole_image(output.image).size)
+    rendered.warnings = explain_darkness(stage, rendered.frames.tally);
+  if (is_transparent && !output.files.empty() && output.format.pixels.alpha == Alpha::none) {
     rendered.warnings.push_back({.key = "image.transparent",
                                  .message = "this file format has no alpha, so the background is drawn",
                                  .fix = "write PNG, TIFF or EXR"});
@@ -78,24 +85,28 @@ RenderedFrame render_output(const Stage& stage, const Output& output, const Prog
 std::vector<Diagnostic> write_frame(const Output& output, const Image& image, std::vector<Aov> aovs) {
   std::vector<Diagnostic> warnings;
   const Pixel size{image.width, image.height};
+  const OutputOptions& options = output.options;
+  const DepthScale depth_scale{options.depth_scale.value_or(options.usual_depth_scale),
+                               options.depth_scale.has_value()};
+  const std::span aov_files = std::span{output.files}.subspan(1);
   std::vector<std::string> pngs(aovs.size());
-  for (std::size_t k = 0; k < output.aov_files.size(); ++k) {
-    if (extension_of(output.aov_files[k].path()) == ".png")
-      pngs[k] = encode_aov_png(aovs[k], size, output.depth_scale, output.encoding, warnings);
+  for (std::size_t k = 0; k < aov_files.size(); ++k) {
+    if (extension_of(aov_files[k].path()) == ".png")
+      pngs[k] = encode_aov_png(aovs[k], size, depth_scale, output.image.encoding, warnings);
   }
   std::vector<Plane> planes;
   for (std::size_t k = 0; k < aovs.size(); ++k) {
     Aov& aov = aovs[k];
-    if (output.aov_files.empty()) {
+    if (aov_files.empty()) {
       for (Plane& plane : aov.planes)
         planes.push_back({channel_name(aov, plane), plane.exact, std::move(plane.values)});
     } else if (pngs[k].empty()) {
-      write_image(output.aov_files[k], {size.x, size.y}, {FileType::exr}, Encoding::linear, aov.planes);
+      write_image(aov_files[k], {size.x, size.y}, {FileType::exr}, Encoding::linear, aov.planes);
     } else {
-      write_file(output.aov_files[k], pngs[k]);
+      write_file(aov_files[k], pngs[k]);
     }
   }
-  write_image(output.file, image, output.format, output.encoding, planes);
+  write_image(output.files[0], image, output.format, output.image.encoding, planes);
   return warnings;
 }
 

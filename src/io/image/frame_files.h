@@ -1,13 +1,12 @@
 #pragma once
 
-#include <span>
-
 #include "io/guard.h"
 #include "io/image/aov_png.h"
 #include "io/image/format.h"
+#include "io/options.h"
 #include "io/scene/read_scene.h"
 #include "render/aovs.h"
-#include "render/render.h"
+#include "scene/calibration.h"
 
 namespace lambent {
 
@@ -19,25 +18,17 @@ struct OutputOptions {
   std::vector<std::string> aovs;
   std::optional<std::string> region;
   bool aovs_as_png = false;
-  std::optional<double> depth_scale;  ///< the length of one step in a PNG of depths
-  std::vector<Path> aov_files;        ///< if not empty, a PNG's or an EXR's name for each of `aovs`
+  std::optional<double> depth_scale;
+  std::vector<Path> aov_files;  ///< if not empty, a PNG's or an EXR's name for each of `aovs`
   double usual_depth_scale = default_depth_scale;
   bool is_name_given = true;  ///< the user chose the image's name, not Lambent
 };
 
-/// For "png" or "exr" in any letter case, whether it is the first. Throws InputError for another word.
-bool is_png_format(std::string_view word);
+inline Option bit_depth_option(std::optional<int>& bits) {
+  return {"bit_depth", bits, "N", "Bits a channel: 8, 16 (half floats in an EXR) or 32", {8, 32}};
+}
 
-/// The options, held against a scene.
-struct Output {
-  Destination file;
-  FileFormat format;
-  Encoding encoding;
-  Region region;
-  std::vector<std::string> aovs;
-  std::vector<Destination> aov_files;  ///< one for each AOV, or none if they go into the image
-  DepthScale depth_scale;
-};
+Options options_of(OutputOptions& options);
 
 /// The options' own names, or STEM.NAME.exr or .png beside the image for each AOV. None if the AOVs go into the image.
 std::vector<Path> aov_files_for(const Path& image, const OutputOptions& options);
@@ -45,15 +36,26 @@ std::vector<Path> aov_files_for(const Path& image, const OutputOptions& options)
 /// Throws InputError if the options ask for AOVs in a form that cannot hold them, or give a scale that nothing uses.
 void check_aov_options(const OutputOptions& options);
 
-/// Throws InputError if the options do not suit the image, and what the guard throws. `options.aovs` are as
-/// `resolve_aovs` gives them.
-Output plan_output(const ImageSettings& image, const Path& file, const OutputOptions& options, Guard& guard);
+// Commands, batches and programs all make a frame by the four steps below. A program's frame gets its files last.
 
-/// The image, and then the files of its AOVs.
-std::vector<Path> files_of(const Output& output);
+/// The options, held against a scene.
+struct Output {
+  OutputOptions options;  ///< its `aovs` are as `resolve_aovs` gives them
+  ImageSettings image;
+  Region region;
+  Calibration camera;
+  FileFormat format{};
+  std::vector<Destination> files;  ///< the image, then one for each AOV unless those go into the image
+};
+
+/// Throws InputError if the options do not suit the scene.
+Output plan_output(const Scene& scene, OutputOptions options);
+
+/// Gives the output its format and its files. Throws InputError if they cannot hold it, and what the guard throws.
+void name_files(Output& output, const Path& image, Guard& guard);
 
 struct RenderedFrame {
-  Frame frame;
+  Frames frames;  ///< the image of the file; if there is none yet, that of a PNG and that of an EXR
   std::vector<Aov> aovs;
   std::vector<Diagnostic> warnings;
 };

@@ -87,16 +87,6 @@ Keys keys_of(Animation& animation) {
           {"frames", ParameterKind::integer, animation.frames, "How many --frames all renders.", {1, limits::frames}}};
 }
 
-std::vector<Override> size_overrides(std::string_view size) {
-  const std::size_t cross = size.find_first_of("xX");
-  const auto width = parse_number<long>(size.substr(0, cross));
-  const auto height = parse_number<long>(size.substr(cross + 1));
-  if (cross == std::string_view::npos || !width || !height) {
-    throw InputError{fmt::format("--size {}: expected WIDTHxHEIGHT", size), "for example --size 1920x1080"};
-  }
-  return {{fmt::format("image.width={}", *width), "--size"}, {fmt::format("image.height={}", *height), "--size"}};
-}
-
 SceneDocument with_overrides(SceneDocument document, std::span<const Override> overrides) {
   return finish(document.file, std::move(document.root), overrides, std::move(document.model_animations));
 }

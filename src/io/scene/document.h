@@ -8,12 +8,6 @@
 
 namespace lambent {
 
-inline Override model_camera_override() { return {R"(camera={"type": "model"})", "--model-camera"}; }
-inline Override model_lights_override() { return {R"(lights=[{"type": "model"}])", "--model-lights"}; }
-
-/// The overrides that WxH stands for. Throws InputError.
-std::vector<Override> size_overrides(std::string_view size);
-
 struct Animation {
   double fps = 30;
   int frames = 1;
