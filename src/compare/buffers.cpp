@@ -114,8 +114,8 @@ struct BufferRenderer {
   std::optional<Vec4f> clear_value;
   bool wraps = false;  ///< a value that is more than rounding outside [0, 1] leaves its fractional part
 
-  [[nodiscard]] std::vector<Aov> render(const Stage& stage) const {
-    return render_aovs(stage, std::array<std::string, 2>{aov, "object_id"}, whole_image(stage.scene->image));
+  [[nodiscard]] std::vector<Aov> render(const Stage& stage, const Region& region) const {
+    return render_aovs(stage, std::array<std::string, 2>{aov, "object_id"}, region);
   }
 
   [[nodiscard]] Vec4f value_at(const Scene& scene, std::span<const Aov> aovs, std::size_t pixel) const {
@@ -146,7 +146,7 @@ BufferPairing pair_with_aov(const Stage& stage, const std::string& aov, const Im
   if (is_integer && kind.packing == Packing::none)
     throw InputError{fmt::format("an image of integers cannot hold the AOV {}", aov), "save the buffer as floats"};
   BufferRenderer renderer{aov, kind.packing, is_integer};
-  const std::vector<Aov> aovs = renderer.render(stage);
+  const std::vector<Aov> aovs = renderer.render(stage, whole_image(scene.image));
   const std::size_t planes = aovs[0].planes.size();
   const Unpacking unpacking = is_integer ? integer_unpacking(kind.packing, type, depth_scale) : Unpacking{};
   Pairing pictures{renderer.picture(scene, aovs), unpacked(buffer, planes, unpacking)};
@@ -183,17 +183,16 @@ BufferPairing pair_with_aov(const Stage& stage, const std::string& aov, const Im
                              vector_text(Vec3{*renderer.clear_value}));
   }
 
-  const auto shifted = [&stage, renderer](const Vec2& shift, std::span<const Pixel> pixels) {
+  const auto render_some = [renderer](const Stage& moved, std::span<const Pixel> pixels) {
+    const Region region = region_around(pixels);
+    const std::vector<Aov> rendered = renderer.render(moved, region);
     std::vector<Vec4f> values;
-    with_shifted_stage(stage, shift, [&](const Stage& moved) {
-      const std::vector<Aov> rendered = renderer.render(moved);
-      for (const Pixel& pixel : pixels)
-        values.push_back(renderer.value_at(*moved.scene, rendered, pixel_index(moved.scene->image.width, pixel)));
-    });
+    for (const Pixel& pixel : pixels)
+      values.push_back(renderer.value_at(*moved.scene, rendered, pixel_index(region.size.x, pixel - region.corner)));
     return values;
   };
   const double level = !is_integer ? 0 : kind.packing == Packing::level ? 0.5 : unpacking.scale / top_level(type);
-  return {std::move(pictures), shifted, kind.tolerance + level, kind.relative_tolerance};
+  return {std::move(pictures), shifting(stage, render_some), kind.tolerance + level, kind.relative_tolerance};
 }
 
 }  // namespace lambent

@@ -35,30 +35,12 @@ bool is_past_rounding(const Criteria& criteria, Vec4f reference, Vec4f test) {
   return is_over(error_between(left, Vec4f{0}), tolerance_at(criteria, reference));
 }
 
-/// The pixels within `radius` of one of `marked`.
-PixelMask widened(const PixelMask& marked, const Pixel& size, double radius) {
-  PixelMask band(marked.size());
-  const int reach = static_cast<int>(radius);
-  for (std::size_t i = 0; i < marked.size(); ++i) {
-    const Pixel center = pixel_number(size.x, i);
-    for (int y = std::max(center.y - reach, 0); marked[i] && y <= std::min(center.y + reach, size.y - 1); ++y) {
-      const int half = static_cast<int>(std::sqrt(radius * radius - (y - center.y) * (y - center.y)));
-      const auto at = [&](int x) { return band.begin() + static_cast<std::ptrdiff_t>(pixel_index(size.x, {x, y})); };
-      std::fill(at(std::max(center.x - half, 0)), at(std::min(center.x + half + 1, size.x)), true);
-    }
-  }
-  return band;
-}
-
 /// For each of `over`, whether the test's value lies in the range that the reference takes under the nine shifts.
 std::vector<bool> within_shift(const Picture& reference, const Picture& test, const Criteria& criteria,
                                const ShiftedPixels& shifted, std::span<const std::size_t> over) {
-  std::vector<Pixel> pixels;
+  const std::vector<Pixel> pixels = pixel_numbers(test.width, over);
   std::vector<Vec4f> low;
-  for (const std::size_t i : over) {
-    pixels.push_back(pixel_number(test.width, i));
-    low.push_back(reference.pixels[i]);
-  }
+  for (const std::size_t i : over) low.push_back(reference.pixels[i]);
   std::vector<Vec4f> high = low;
   for (const Vec2 step : {Vec2{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}) {
     const std::vector<Vec4f> values = shifted(step * criteria.shift, pixels);
@@ -83,9 +65,9 @@ void excuse(const Picture& reference, const Picture& test, const Criteria& crite
   const bool shifts = criteria.shift > 0 && leeway.shifted && !over.empty();
   const std::vector<bool> within =
       shifts ? within_shift(reference, test, criteria, leeway.shifted, over) : std::vector<bool>(over.size());
-  const PixelMask band = criteria.shadow_slack > 0 ? widened(leeway.shadow_edges, {test.width, test.height},
-                                                             std::max(criteria.shadow_slack - 1, 0.0))
-                                                   : PixelMask{};
+  PixelMask band;
+  if (const double slack = criteria.shadow_slack; slack > 0)
+    band = dilated(leeway.shadow_edges, {test.width, test.height}, std::max(slack - 1, 0.0), Brush::disc);
   for (std::size_t k = 0; k < over.size(); ++k) {
     const bool in_band = !band.empty() && band[over[k]] && !std::ranges::binary_search(result.nans, over[k]);
     (within[k] ? result.excused_by_shift : in_band ? result.excused_by_shadow_slack : result.over).push_back(over[k]);
@@ -201,15 +183,15 @@ std::vector<std::size_t> all_over(const Comparison& comparison) {
   return pixels;
 }
 
+Region region_around(std::span<const Pixel> pixels) {
+  if (pixels.empty()) return {};
+  const auto [left, right] = std::ranges::minmax(pixels, {}, [](const Pixel& pixel) { return pixel.x; });
+  const auto [top, bottom] = std::ranges::minmax(pixels, {}, [](const Pixel& pixel) { return pixel.y; });
+  return {{left.x, top.y}, {right.x - left.x + 1, bottom.y - top.y + 1}};
+}
+
 Region region_over(const Comparison& comparison, int width) {
-  if (comparison.over.empty()) return {};
-  Pixel low = pixel_number(width, comparison.over.front());
-  Pixel high = low;
-  for (const std::size_t index : comparison.over) {
-    low = glm::min(low, pixel_number(width, index));
-    high = glm::max(high, pixel_number(width, index));
-  }
-  return {low, high - low + 1};
+  return region_around(pixel_numbers(width, comparison.over));
 }
 
 Image heat_map(const Picture& reference, const Comparison& comparison) {

@@ -79,7 +79,8 @@ Comparison compare(const Picture& reference, const Picture& test, const Criteria
 /// The pixels over the tolerance, excused or not.
 std::vector<std::size_t> all_over(const Comparison& comparison);
 
-/// The smallest rectangle around the wrong pixels.
+/// The smallest rectangle around some pixels, or around the wrong ones.
+Region region_around(std::span<const Pixel> pixels);
 Region region_over(const Comparison& comparison, int width);
 
 /// The errors in colour, from purple through red to pale yellow on a logarithmic scale, over a dim grey reference.

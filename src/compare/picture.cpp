@@ -98,4 +98,20 @@ PixelMask mask_of(const Image& mask, const Image& masked) {
   return white;
 }
 
+PixelMask dilated(const PixelMask& marked, const Pixel& size, double radius, Brush brush) {
+  PixelMask band(marked.size());
+  const int reach = static_cast<int>(radius);
+  for (std::size_t i = 0; i < marked.size(); ++i) {
+    const Pixel center = pixel_number(size.x, i);
+    for (int y = std::max(center.y - reach, 0); marked[i] && y <= std::min(center.y + reach, size.y - 1); ++y) {
+      const int half = brush == Brush::square
+                           ? reach
+                           : static_cast<int>(std::sqrt(radius * radius - (y - center.y) * (y - center.y)));
+      const auto at = [&](int x) { return band.begin() + static_cast<std::ptrdiff_t>(pixel_index(size.x, {x, y})); };
+      std::fill(at(std::max(center.x - half, 0)), at(std::min(center.x + half + 1, size.x)), true);
+    }
+  }
+  return band;
+}
+
 }  // namespace lambent

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "image/image.h"
 
@@ -53,8 +54,19 @@ inline bool counts(const PixelMask& mask, std::size_t pixel) { return mask.empty
 /// the size of `masked`.
 PixelMask mask_of(const Image& mask, const Image& masked);
 
+enum class Brush : std::uint8_t { disc, square };
+
+/// The pixels within `radius` of one of `marked`.
+PixelMask dilated(const PixelMask& marked, const Pixel& size, double radius, Brush brush);
+
 inline Pixel pixel_number(int width, std::size_t index) {
   return {index % static_cast<std::size_t>(width), index / static_cast<std::size_t>(width)};
+}
+
+inline std::vector<Pixel> pixel_numbers(int width, std::span<const std::size_t> indices) {
+  std::vector<Pixel> pixels;
+  for (const std::size_t index : indices) pixels.push_back(pixel_number(width, index));
+  return pixels;
 }
 
 /// Calls `visit` with the index of each of the 3 x 3 pixels around one; at the border, some twice.

@@ -1,5 +1,4 @@
-#include "compare/report_page.h"
-
+#include "compare/report.h"
 #include "core/text.h"
 #include "io/bytes.h"
 #include "io/document/json_out.h"

@@ -8,7 +8,7 @@ namespace lambent {
 struct Choice {
   const Mistake* mistake;
   std::size_t number;  ///< among the forms of all mistakes, in the order in which they are applied
-  std::shared_ptr<const Form> form;
+  const Form* form;
   FormValues value;
 };
 
@@ -18,6 +18,18 @@ using Choices = std::vector<Choice>;
 inline Guess guess_of(Guess faithful, const Choices& choices) {
   for (const Choice& choice : choices) choice.form->make(faithful, choice.value);
   return faithful;
+}
+
+/// What the choices say as they are made in turn.
+inline Causes causes_of(Guess faithful, const Choices& choices) {
+  Causes causes;
+  for (const Choice& choice : choices) {
+    Cause& cause = causes.emplace_back(choice.form->make(faithful, choice.value));
+    cause.id = choice.mistake->id;
+    cause.stage = choice.form->stage.value_or(choice.mistake->stage);
+    if (cause.fix.empty()) cause.fix = choice.mistake->fix;
+  }
+  return causes;
 }
 
 /// Puts a choice in its place among the others, and returns that place.

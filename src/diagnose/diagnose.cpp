@@ -5,7 +5,6 @@
 #include "compare/leeway.h"
 #include "core/error.h"
 #include "diagnose/framing.h"
-#include "diagnose/jpeg.h"
 #include "diagnose/search.h"
 
 namespace lambent {
@@ -44,89 +43,53 @@ bool sets_draw_guess(const Evidence& evidence, const Reload& reload, std::vector
   return wrong <= 3;
 }
 
-Causes causes_of(const Evidence& evidence, const Reload& reload, const Choices& choices) {
-  Causes causes;
-  Guess so_far = evidence.faithful;
-  for (const Choice& choice : choices) {
-    Finding finding = choice.form->make(so_far, choice.value);
+/// Each cause has the sets that draw it alone, if they are seen to.
+Causes checked_causes(const Evidence& evidence, const Reload& reload, const Choices& choices) {
+  Causes causes = causes_of(evidence.faithful, choices);
+  for (std::size_t i = 0; i < choices.size(); ++i) {
     Guess alone = evidence.faithful;
-    finding.sets = choice.form->make(alone, choice.value).sets;
-    if (!finding.sets.empty() && !sets_draw_guess(evidence, reload, finding.sets, alone)) finding.sets.clear();
-    if (finding.fix.empty()) finding.fix = choice.mistake->fix;
-    causes.push_back({choice.mistake->id, finding.stage.value_or(choice.mistake->stage), std::move(finding)});
+    std::vector<std::string>& sets = causes[i].sets = choices[i].form->make(alone, choices[i].value).sets;
+    if (!sets.empty() && !sets_draw_guess(evidence, reload, sets, alone)) sets.clear();
   }
   return causes;
-}
-
-PipelineStage first_stage_of(const Causes& causes) { return std::ranges::min(causes, {}, &Cause::stage).stage; }
-
-/// The worst wrong pixel inside a surface, where a shader's values are easiest to hold against the probe's.
-Pixel pixel_to_probe(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  if (comparison.over.empty()) return comparison.worst;
-  return pixel_number(evidence.image.width, std::ranges::max(comparison.over, {}, [&](std::size_t i) {
-                        return std::pair{evidence.map.zones[i] == Zone::interior, comparison.errors[i]};
-                      }));
-}
-
-void add_clues(const Evidence& evidence, const ErrorPatterns& patterns, Diagnosis& diagnosis) {
-  Clues& clues = diagnosis.clues;
-  if (clues.closest.empty()) {
-    const StageVerdict verdict = first_wrong_stage(evidence, patterns);
-    std::tie(diagnosis.stage, clues.reason) = std::tie(verdict.stage, verdict.reason);
-  } else {
-    diagnosis.stage = first_stage_of(clues.closest);
-  }
-  clues.wrong_pixels = evidence.comparison.over.size();
-  clues.coverage = count_coverage_errors(evidence);
-  clues.breakdown = break_down(evidence.faithful.scene, evidence.map, evidence.comparison);
-  if (diagnosis.stage == PipelineStage::lighting) clues.lighting = find_lighting_clues(evidence);
-  clues.probe = pixel_to_probe(evidence);
-  clues.size = {evidence.image.width, evidence.image.height};
 }
 
 /// The mistakes that the image has besides being a JPEG, if the search's best guess shows that it is one.
-std::optional<Causes> under_jpeg(const Evidence& evidence, const Reload& reload, const Choices& best) {
-  if (best.empty()) return std::nullopt;
+Causes under_jpeg(const Evidence& evidence, const Reload& reload, const Choices& best) {
+  if (best.empty()) return {};
   const Picture guessed = predict_picture(evidence.predictor, guess_of(evidence.faithful, best));
-  if (!is_jpeg_of(guessed, evidence.image, compare(guessed, evidence.image, evidence.criteria))) return std::nullopt;
-  Causes causes = causes_of(evidence, reload, best);
-  causes.push_back(jpeg_cause());
+  const auto jpeg = jpeg_pattern(guessed, evidence.image, compare(guessed, evidence.image, evidence.criteria));
+  if (!jpeg) return {};
+  Causes causes = checked_causes(evidence, reload, best);
+  causes.push_back(*jpeg);
   return causes;
 }
 
-/// The cheap and the certain come first: one mistake, a pattern, wrong values, and then mixtures.
+/// Finds the causes, or else the clues. The cheap and the certain come first: one mistake, a pattern, wrong values, and
+/// then mixtures.
 void explain(const Evidence& evidence, const DiagnosisSettings& settings, Diagnosis& diagnosis) {
-  if (is_blank(evidence) || evidence.comparison.over.empty()) return add_clues(evidence, {}, diagnosis);
-  const auto done = [&](double share) {
-    if (settings.progress) settings.progress(share);
-    return false;
-  };
-  const auto settle = [&](Causes causes) {
-    diagnosis.explained = true;
-    diagnosis.stage = first_stage_of(causes);
-    diagnosis.causes = std::move(causes);
-  };
-  done(0.05);
-  MistakeSearch search{evidence};
-  const SearchResult& found = search.result();
-  if (!search.try_singles()) {
-    const ErrorPatterns patterns = measure_patterns(evidence);
-    if (const std::optional<Cause> cause = fine_pattern(evidence, patterns)) return settle({*cause});
-    if (const auto causes = under_jpeg(evidence, settings.reload, found.best_single)) return settle(*causes);
-    if (!(done(0.15) || search.try_values() || done(0.35) || search.try_pairs() || done(0.65) ||
-          search.try_values_with_best_single() || done(0.8) || search.try_triples())) {
-      if (const std::optional<Cause> cause = broad_pattern(patterns)) return settle({*cause});
-      if (4 * found.closest_over < evidence.comparison.over.size()) {
-        diagnosis.clues.closest = causes_of(evidence, settings.reload, found.closest);
-        diagnosis.clues.closest_over = found.closest_over;
-      }
-      return add_clues(evidence, patterns, diagnosis);
-    }
+  if (is_blank(evidence) || evidence.comparison.over.empty()) {
+    diagnosis.clues = find_clues(evidence, {}, {});
+    return;
   }
-  settle(causes_of(evidence, settings.reload, found.matching[0]));
-  for (const Choices& choices : std::span{found.matching}.subspan(1))
-    diagnosis.alternatives.push_back(causes_of(evidence, settings.reload, choices));
+  const std::vector<Mistake> mistakes = mistakes_for(evidence);
+  ErrorPatterns patterns;
+  Causes& causes = diagnosis.causes;
+  const SearchResult found = search_mistakes(evidence, mistakes, settings.progress, [&](const Choices& nearest) {
+    patterns = measure_patterns(evidence);
+    const std::optional<Cause> fine = fine_pattern(evidence, patterns);
+    causes = fine ? Causes{*fine} : under_jpeg(evidence, settings.reload, nearest);
+    return causes.empty();
+  });
+  for (const Choices& choices : found.matching)
+    (causes.empty() ? causes : diagnosis.alternatives.emplace_back()) =
+        checked_causes(evidence, settings.reload, choices);
+  if (const std::optional<Cause> broad = broad_pattern(patterns); broad && causes.empty()) causes = {*broad};
+  if (!causes.empty()) return;
+  const bool is_close = 4 * found.closest_over < evidence.comparison.over.size();
+  diagnosis.clues =
+      find_clues(evidence, patterns, checked_causes(evidence, settings.reload, is_close ? found.closest : Choices{}));
+  diagnosis.clues.closest_over = found.closest_over;
 }
 
 /// The same scene at another size.
@@ -160,22 +123,6 @@ std::optional<Reframing> search_screenshot(const Image& image, const Pairing& pi
 }
 
 Diagnosis diagnose_picture(const Scene& scene, const Image& image, const DiagnosisSettings& settings, BvhCache& bvhs,
-                           bool is_reframed);
-
-/// The figures stay those of the image as it was given.
-void explain_reframed(Reframing reframing, DiagnosisSettings settings, BvhCache& bvhs, Diagnosis& diagnosis) {
-  settings.criteria.mask = std::move(reframing.mask);
-  settings.reload = resized(settings.reload, {reframing.picture.width, reframing.picture.height});
-  Diagnosis inner = diagnose_picture(settings.reload({}), reframing.picture, settings, bvhs, true);
-  inner.causes.insert(inner.causes.begin(), reframing.cause);
-  for (Causes& causes : inner.alternatives) causes.insert(causes.begin(), reframing.cause);
-  inner.stage = PipelineStage::image;
-  inner.pictures = std::move(diagnosis.pictures);
-  inner.comparison = std::move(diagnosis.comparison);
-  diagnosis = std::move(inner);
-}
-
-Diagnosis diagnose_picture(const Scene& scene, const Image& image, const DiagnosisSettings& settings, BvhCache& bvhs,
                            bool is_reframed) {
   const Predictor predictor{build_stage(scene, bvhs, settings.stop), bvhs, image.format.type};
   const Guess faithful = faithful_guess(scene, image.format);
@@ -186,23 +133,32 @@ Diagnosis diagnose_picture(const Scene& scene, const Image& image, const Diagnos
   if (!alpha && image.format.alpha != Alpha::none && picture_of(image, true).pixels != pictures.test.pixels)
     diagnosis.pictures.notes.emplace_back("the scene is not transparent, so the image's alpha is ignored");
   ZoneMap map = map_zones(predictor.stage);
-  Leeway leeway = leeway_of(map);
-  leeway.shifted = shifted_renders(predictor.stage, rendering, {});
+  const Leeway leeway = leeway_of(map, shifted_renders(predictor.stage, rendering, {}));
   diagnosis.comparison = compare(pictures.reference, pictures.test, settings.criteria, leeway);
   diagnosis.explained = diagnosis.comparison.match;
   if (diagnosis.explained) return diagnosis;
 
-  if (!is_reframed) {
-    std::optional<Reframing> reframing = search_screenshot(image, pictures, settings, bvhs);
-    if (!reframing) reframing = undo_row_padding(image, pictures, settings.criteria.mask);
-    if (reframing) {
-      explain_reframed(std::move(*reframing), settings, bvhs, diagnosis);
-      return diagnosis;
-    }
+  std::optional<Reframing> reframing = is_reframed ? std::nullopt : search_screenshot(image, pictures, settings, bvhs);
+  if (!is_reframed && !reframing) reframing = undo_row_padding(image, pictures, settings.criteria.mask);
+  if (!reframing) {
+    explain(gather_evidence(predictor, faithful, pictures, settings.criteria, diagnosis.comparison, std::move(map)),
+            settings, diagnosis);
+    diagnosis.explained = !diagnosis.causes.empty();
+    diagnosis.stage = diagnosis.explained ? first_stage_of(diagnosis.causes) : diagnosis.clues.stage;
+    return diagnosis;
   }
-  explain(gather_evidence(predictor, faithful, pictures, settings.criteria, diagnosis.comparison, std::move(map)),
-          settings, diagnosis);
-  return diagnosis;
+
+  // The picture that was taken out is diagnosed in its turn. The figures stay those of the image as it was given.
+  DiagnosisSettings within = settings;
+  within.criteria.mask = std::move(reframing->mask);
+  within.reload = resized(settings.reload, {reframing->picture.width, reframing->picture.height});
+  Diagnosis inner = diagnose_picture(within.reload({}), reframing->picture, within, bvhs, true);
+  inner.causes.insert(inner.causes.begin(), reframing->cause);
+  for (Causes& causes : inner.alternatives) causes.insert(causes.begin(), reframing->cause);
+  inner.stage = PipelineStage::image;
+  inner.pictures = std::move(diagnosis.pictures);
+  inner.comparison = std::move(diagnosis.comparison);
+  return inner;
 }
 
 }  // namespace

@@ -1,22 +1,9 @@
 #pragma once
 
-#include "diagnose/residual.h"
-#include "diagnose/stages.h"
+#include "compare/report.h"
+#include "diagnose/clues.h"
 
 namespace lambent {
-
-/// What is known of an image that is not explained.
-struct Clues {
-  Causes closest;  ///< empty unless they put right most of the pixels
-  std::size_t closest_over = 0;
-  std::size_t wrong_pixels = 0;
-  std::string reason;  ///< for the stage, if `closest` is not
-  CoverageErrors coverage;
-  Breakdown breakdown;
-  LightingClues lighting;  ///< only for that stage
-  Pixel probe{0};          ///< a wrong pixel that is worth a look, in a picture of `size`
-  Pixel size{0};
-};
 
 struct Diagnosis {
   Pairing pictures;
@@ -25,7 +12,7 @@ struct Diagnosis {
   std::optional<PipelineStage> stage;  ///< the first that goes wrong; empty if it matches
   Causes causes;                       ///< if it is not explained, at most how the picture got into its file
   std::vector<Causes> alternatives;    ///< as few other mistakes that reproduce it as well
-  Clues clues;
+  Clues clues;                         ///< if it is not explained
 };
 
 /// The scene with further --set assignments. It throws InputError for bad ones.
@@ -42,5 +29,9 @@ struct DiagnosisSettings {
 
 /// Finds the first stage that goes wrong in `image`, which has the scene's size, and the fewest mistakes that draw it.
 Diagnosis diagnose(const Scene& scene, const Image& image, const DiagnosisSettings& settings);
+
+/// The diagnosis in words and as JSON, on top of the names in `report`. `probe` is the command that looks at the clues'
+/// pixel.
+Verdict verdict_of(const Diagnosis& diagnosis, const Criteria& criteria, Report report, const std::string& probe);
 
 }  // namespace lambent

@@ -68,19 +68,6 @@ std::vector<std::size_t> worst_ids(const Evidence& evidence, std::int32_t PixelF
   return ids;
 }
 
-/// The marked pixels, and all within `radius` of one along both axes.
-PixelMask dilated(PixelMask marks, int width, int radius) {
-  const Pixel size{width, marks.size() / static_cast<std::size_t>(width)};
-  for (const Pixel& step : {Pixel{1, 0}, Pixel{0, 1}}) {
-    const PixelMask before = marks;
-    for (std::size_t i = 0; i < before.size(); ++i) {
-      for (int k = -radius; k <= radius && before[i]; ++k)
-        marks[pixel_index(width, glm::clamp(pixel_number(width, i) + step * k, Pixel{0}, size - 1))] = true;
-    }
-  }
-  return marks;
-}
-
 }  // namespace
 
 Evidence gather_evidence(const Predictor& predictor, const Guess& faithful, const Pairing& pictures,
@@ -90,6 +77,10 @@ Evidence gather_evidence(const Predictor& predictor, const Guess& faithful, cons
   const std::size_t stride = evidence.facts.size() / surveyed_pixels / 2 * 2 + 1;
   evidence.clear_color = commonest_background(evidence, stride);
   evidence.typical_depth = median_depth(evidence.facts, stride);
+  const View view = view_of(faithful.scene.camera, aspect_of(faithful.scene.image));
+  evidence.pixel_length =
+      2 * glm::length(view.origin.per_y + view.direction.per_y * evidence.typical_depth) / pictures.test.height;
+  evidence.fringes = shadow_fringes(predictor, faithful);
   evidence.suspect_objects = worst_ids(evidence, &PixelFacts::object, faithful.scene.objects.size());
   evidence.suspect_materials = worst_ids(evidence, &PixelFacts::material, faithful.scene.materials.size());
   return evidence;
@@ -102,8 +93,7 @@ PixelMask wrong_pixels_of(const Comparison& comparison) {
 }
 
 std::vector<Pixel> in_tile_order(std::span<const std::size_t> indices, int width) {
-  std::vector<Pixel> pixels;
-  for (const std::size_t index : indices) pixels.push_back(pixel_number(width, index));
+  std::vector<Pixel> pixels = pixel_numbers(width, indices);
   std::ranges::sort(pixels, {}, [](const Pixel& pixel) { return std::tuple{pixel.y / 32, pixel.x, pixel.y}; });
   return pixels;
 }
@@ -126,7 +116,8 @@ PixelMask shadow_fringes(const Predictor& predictor, const Guess& guess, int rea
     }
   }
   // A texel of a usual shadow map, its filter and its bias together move an edge by up to a hundredth of the picture.
-  PixelMask fringes = dilated(std::move(edges), marks.width, reach * std::max(2, marks.height / 100));
+  PixelMask fringes =
+      dilated(edges, {marks.width, marks.height}, reach * std::max(2, marks.height / 100), Brush::square);
   for (std::size_t i = 0; i < fringes.size(); ++i) fringes[i] = fringes[i] || marks.pixels[i].y > 0;
   return fringes;
 }

@@ -26,6 +26,8 @@ struct Evidence {
   std::vector<PixelFacts> facts;
   Vec4f clear_color;     ///< as stored: what the image shows most where the scene has its background
   double typical_depth;  ///< the median over all surfaces in view
+  double pixel_length;   ///< how far a surface at that depth moves to cross one pixel
+  PixelMask fringes;     ///< the `shadow_fringes` of the scene itself
 
   // Those with the most wrong pixels, at most a few, the worst first.
   std::vector<std::size_t> suspect_objects;
@@ -38,6 +40,13 @@ Evidence gather_evidence(const Predictor& predictor, const Guess& faithful, cons
 /// Whether two stored colours are the same within the tolerance.
 inline bool looks_alike(const Evidence& evidence, const Vec4f& a, const Vec4f& b) {
   return !is_over(error_between(a, b), evidence.criteria.tolerance);
+}
+
+/// The picture of the scene with one change.
+inline Picture picture_with(const Evidence& evidence, const std::function<void(Guess&)>& change) {
+  Guess guess = evidence.faithful;
+  change(guess);
+  return predict_picture(evidence.predictor, guess);
 }
 
 /// A flag for each pixel that is over the tolerance.

@@ -35,13 +35,10 @@ std::string layout_text(const RowLayout& layout) {
 }
 
 Reframing with_rows_restored(const Image& image, const RowLayout& layout) {
-  Reframing result{make_image(image.width, image.height, image.format),
-                   PixelMask(pixel_count(image), true),
-                   {"row-padding",
-                    PipelineStage::image,
-                    {.message = layout_text(layout),
-                     .fix = "Call glPixelStorei(GL_PACK_ALIGNMENT, 1) before glReadPixels, or give the row stride and "
-                            "the number of channels to what saves the image."}}};
+  Reframing result{make_image(image.width, image.height, image.format), PixelMask(pixel_count(image), true),
+                   cause_of("row-padding", PipelineStage::image, layout_text(layout),
+                            "Call glPixelStorei(GL_PACK_ALIGNMENT, 1) before glReadPixels, or give the row stride and "
+                            "the number of channels to what saves the image.")};
   const std::int64_t tight = std::int64_t{3} * image.width;
   const std::int64_t written = std::int64_t{layout.pixel_length} * image.width + layout.padding;
   const auto row_of = [&](std::int64_t y) { return static_cast<int>(layout.bottom_up ? image.height - 1 - y : y); };
@@ -181,13 +178,10 @@ std::optional<Reframing> find_in_screenshot(const Picture& wanted, const Image& 
                       wanted.width, wanted.height, offset.x, offset.y, image.width, image.height)
                 : fmt::format("The image is a crop, from ({}, {}), of the picture of {} x {}.", -offset.x, -offset.y,
                               wanted.width, wanted.height);
-  Reframing result{make_image(wanted.width, wanted.height, image.format),
-                   PixelMask(wanted.pixels.size()),
-                   {is_inside ? "border" : "cropped",
-                    PipelineStage::image,
-                    {.message = message,
-                     .value = {static_cast<double>(found.offset.x), static_cast<double>(found.offset.y)},
-                     .fix = "Save the framebuffer itself, with glReadPixels, in place of a screenshot."}}};
+  Reframing result{make_image(wanted.width, wanted.height, image.format), PixelMask(wanted.pixels.size()),
+                   cause_of(is_inside ? "border" : "cropped", PipelineStage::image, message,
+                            "Save the framebuffer itself, with glReadPixels, in place of a screenshot.")};
+  result.cause.value = {static_cast<double>(found.offset.x), static_cast<double>(found.offset.y)};
   for (std::size_t i = 0; i < wanted.pixels.size(); ++i) {
     const Pixel pixel = pixel_number(wanted.width, i);
     const Pixel source = glm::clamp(pixel + offset, Pixel{0}, Pixel{image.width, image.height} - 1);

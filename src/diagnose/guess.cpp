@@ -5,13 +5,6 @@
 namespace lambent {
 namespace {
 
-/// Shows the field's whole screen in a rectangle that has this centre, and `scale` times the screen's size.
-void fit_field_into(ScreenField& field, const Vec2& center, const Vec2& scale) {
-  field.per_x /= scale.x;
-  field.per_y /= scale.y;
-  field.middle -= field.per_x * center.x + field.per_y * center.y;
-}
-
 /// The stage as the guess's camera sees it. Render space stays where it is, so nothing is built.
 Stage seen_by_guess(const Stage& true_stage, const Scene& scene, const Guess& guess) {
   Stage stage = restage(true_stage, scene);
@@ -25,8 +18,11 @@ Stage seen_by_guess(const Stage& true_stage, const Scene& scene, const Guess& gu
   const Vec2 size{scene.image.width, scene.image.height};
   const Viewport viewport = guess.viewport.value_or(Viewport{Vec2{0}, size});
   const Vec2 center = ((viewport.corner * 2.0 + viewport.size) / size - 1.0) * Vec2{1, -1};
-  for (ScreenField* field : {&view.origin, &view.direction})
-    fit_field_into(*field, center, guess.lens.zoom * viewport.size / size);
+  for (ScreenField* field : {&view.origin, &view.direction}) {  // the whole screen goes into the viewport
+    field->per_x /= guess.lens.zoom.x * viewport.size.x / size.x;
+    field->per_y /= guess.lens.zoom.y * viewport.size.y / size.y;
+    field->middle -= field->per_x * center.x + field->per_y * center.y;
+  }
   return stage;
 }
 
@@ -69,9 +65,10 @@ class GuessRenderer {
   static std::optional<Scene> reshaped(const Scene& true_scene, const Guess& guess) {
     if (guess.shape_changes.empty()) return std::nullopt;
     Scene scene = guess.scene;
-    for (std::size_t i = 0; i < scene.objects.size(); ++i)
+    for (std::size_t i = 0; i < scene.objects.size(); ++i) {
       scene.objects[i].placements = true_scene.objects[i].placements;
-    for (const auto& change : guess.shape_changes) change(scene.objects);
+      for (const auto& change : guess.shape_changes) change(scene.objects[i], i);
+    }
     return scene;
   }
 
@@ -124,7 +121,7 @@ Guess faithful_guess(Scene scene, const PixelFormat& format) {
 }
 
 ShaderSteps& steps_of(Guess& guess) {
-  if (!guess.steps) guess.steps = ShaderSteps{std::vector<LightSteps>(guess.scene.lights.size())};
+  if (!guess.steps) guess.steps = ShaderSteps{std::vector(guess.scene.lights.size(), right_factor_uses())};
   return *guess.steps;
 }
 

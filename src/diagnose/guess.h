@@ -25,7 +25,7 @@ struct Viewport {
 /// What a rasterizer may have drawn. The members follow its pipeline, from the scene to the file.
 struct Guess {
   Scene scene;  ///< without placements, which stay the true scene's but for `shape_changes`
-  std::vector<std::function<void(std::vector<Object>&)>> shape_changes;
+  std::vector<std::function<void(Object&, std::size_t index)>> shape_changes;  ///< applied to each object
   LensChange lens;
   std::optional<Viewport> viewport;
   FragmentTests fragment_tests;

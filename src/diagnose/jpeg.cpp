@@ -1,8 +1,8 @@
-#include "diagnose/jpeg.h"
-
 #include <algorithm>
 #include <random>
 #include <set>
+
+#include "diagnose/patterns.h"
 
 // JPEG (ITU-T T.81) rounds the cosine transform of each 8 x 8 block of luma, with one step for each frequency. So a
 // picture is a JPEG of another if there are steps that turn the other's coefficients into its own.
@@ -62,7 +62,7 @@ double left_after_step(std::span<const BlockCoefficients> before, std::span<cons
 
 }  // namespace
 
-bool is_jpeg_of(const Picture& original, const Picture& image, const Comparison& comparison) {
+std::optional<Cause> jpeg_pattern(const Picture& original, const Picture& image, const Comparison& comparison) {
   constexpr std::ptrdiff_t most_blocks = 200;
   constexpr std::size_t fewest_blocks = 6;
   std::set<std::size_t> wrong_corners;
@@ -71,7 +71,7 @@ bool is_jpeg_of(const Picture& original, const Picture& image, const Comparison&
     if (corner.x + jpeg_side <= image.width && corner.y + jpeg_side <= image.height)
       wrong_corners.insert(pixel_index(image.width, corner));
   }
-  if (image.is_float || wrong_corners.size() < fewest_blocks) return false;
+  if (image.is_float || wrong_corners.size() < fewest_blocks) return std::nullopt;
   std::vector<std::size_t> corners;
   std::ranges::sample(wrong_corners, std::back_inserter(corners), most_blocks, std::mt19937{});
 
@@ -106,7 +106,9 @@ bool is_jpeg_of(const Picture& original, const Picture& image, const Comparison&
   // Decoding clamps and rounds the pixels, which leaves some error. At the highest qualities only chroma suffers.
   const bool luma_is_rounded = std::sqrt(left / count) < 0.55 * rms.x;
   const bool only_chroma_differs = rms.x < 1.2 && chroma_rms > 2.5 * rms.x;
-  return keeps_chroma && (luma_is_rounded || only_chroma_differs);
+  if (!keeps_chroma || !(luma_is_rounded || only_chroma_differs)) return std::nullopt;
+  return cause_of("jpeg", PipelineStage::image, "The image has been saved as a JPEG, which is lossy.",
+                  "Save it as a PNG.");
 }
 
 }  // namespace lambent

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "diagnose/evidence.h"
 
 namespace lambent {
@@ -7,32 +9,31 @@ namespace lambent {
 /// The stages of a rasterizer, in the order in which a person rules them out.
 enum class PipelineStage : std::uint8_t { image, camera, coverage, texture, shadows, lighting };
 
-inline constexpr std::array<std::string_view, 6> pipeline_stage_words{"image",   "camera",  "coverage",
-                                                                      "texture", "shadows", "lighting"};
-
 inline std::string_view word_for(PipelineStage stage) {
-  return pipeline_stage_words.at(static_cast<std::size_t>(stage));
+  constexpr std::array words{"image", "camera", "coverage", "texture", "shadows", "lighting"};
+  return words.at(static_cast<std::size_t>(stage));
 }
 
-/// What a form of a mistake does to a scene, for the user.
-struct Finding {
+/// What went wrong in an image, for the user. A form leaves the id, the stage and the usual fix to its mistake.
+struct Cause {
   std::string message;
-  std::vector<std::string> sets;       ///< assignments that should make Lambent draw it
-  std::string subject;                 ///< the term, light or setting concerned, if there is a choice
-  std::vector<double> value;           ///< what was fitted
-  std::string fix;                     ///< if empty, the mistake's
-  std::optional<PipelineStage> stage;  ///< if empty, the mistake's
-  bool is_slight = false;              ///< the fitted value is so near the right one that nobody would write it
+  std::vector<std::string> sets;  ///< assignments that draw it; a diagnosis keeps only those that were seen to
+  std::string subject;            ///< the term, light or setting concerned, if there is a choice
+  std::vector<double> value;      ///< what was fitted
+  bool is_slight = false;         ///< the fitted value is so near the right one that nobody would write it
+  std::string_view id;
+  PipelineStage stage{};
+  std::string_view fix;
 };
 
-/// A finding that has been checked against the image.
-struct Cause {
-  std::string_view id;
-  PipelineStage stage;
-  Finding finding;  ///< its `sets` are empty unless they were seen to draw this mistake
-};
+/// One that is known by how the image looks, and not by drawing it.
+inline Cause cause_of(std::string_view id, PipelineStage stage, std::string message, std::string_view fix) {
+  return {.message = std::move(message), .id = id, .stage = stage, .fix = fix};
+}
 
 using Causes = std::vector<Cause>;
+
+inline PipelineStage first_stage_of(const Causes& causes) { return std::ranges::min(causes, {}, &Cause::stage).stage; }
 
 /// The unknown numbers of a form.
 using FormValues = std::array<double, 8>;
@@ -46,8 +47,9 @@ struct Fitting {
 
 /// One way to make a mistake, such as leaving out one particular light.
 struct Form {
-  std::function<Finding(Guess&, const FormValues& value)> make;
+  std::function<Cause(Guess&, const FormValues& value)> make;
   Fitting fitting;
+  std::optional<PipelineStage> stage;  ///< if it is not the mistake's
 };
 
 /// How the search treats a mistake.
@@ -61,12 +63,12 @@ struct Mistake {
   std::string_view id;
   PipelineStage stage;
   MistakeKind kind;
-  std::vector<Form> (*forms)(const Evidence&);  ///< none if it cannot be made in this scene
   std::string_view fix;
-  bool repeats = false;  ///< several of its forms may be made at once
+  bool repeats = false;     ///< several of its forms may be made at once
+  std::vector<Form> forms;  ///< none if it cannot be made in this scene
 };
 
-/// In the order in which they are applied to a guess.
-std::span<const Mistake> mistakes();
+/// All that the files in mistakes/ know, in the order in which they are applied to a guess.
+std::vector<Mistake> mistakes_for(const Evidence& evidence);
 
 }  // namespace lambent

@@ -4,8 +4,6 @@
 
 #include <map>
 
-#include "diagnose/jpeg.h"
-
 namespace lambent {
 namespace {
 
@@ -14,12 +12,6 @@ constexpr double nearly_all = 0.95;
 
 /// Fewer wrong pixels than this make no pattern.
 constexpr std::size_t fewest_in_pattern = 12;
-
-Picture picture_with(const Evidence& evidence, const std::function<void(Guess&)>& change) {
-  Guess guess = evidence.faithful;
-  change(guess);
-  return predict_picture(evidence.predictor, guess);
-}
 
 LostFragments measure_lost_fragments(const Evidence& evidence) {
   const auto with_winner = [&](Winner winner) {
@@ -83,9 +75,8 @@ std::vector<Picture> fully_shadowed_pictures(const Evidence& evidence) {
 }
 
 ShadowErrors measure_shadow_errors(const Evidence& evidence) {
-  const PixelMask fringes = shadow_fringes(evidence.predictor, evidence.faithful, 2);
-  if (fringes.empty()) return {};
-  const PixelMask edges = shadow_fringes(evidence.predictor, evidence.faithful, 1);
+  if (evidence.fringes.empty()) return {};
+  const PixelMask wide_fringes = shadow_fringes(evidence.predictor, evidence.faithful, 2);
   const Picture& image = evidence.image;
   const Picture lit = picture_with(evidence, [](Guess& guess) { guess.scene.shading.shadows = false; });
   const std::vector<Picture> dark = fully_shadowed_pictures(evidence);
@@ -108,8 +99,8 @@ ShadowErrors measure_shadow_errors(const Evidence& evidence) {
     found.possible += share;
     found.reversed += shown_in(lit) || std::ranges::any_of(dark, shown_in) ? share : 0;
     found.darker += excess(i) < 0 ? share : 0;
-    found.speckled += unlike_neighbour && !edges[i] ? share : 0;
-    found.on_fringes += fringes[i] ? share : 0;
+    found.speckled += unlike_neighbour && !evidence.fringes[i] ? share : 0;
+    found.on_fringes += wide_fringes[i] ? share : 0;
   }
   return found;
 }
@@ -121,64 +112,48 @@ ErrorPatterns measure_patterns(const Evidence& evidence) {
   return {measure_lost_fragments(evidence), measure_shadow_errors(evidence)};
 }
 
-Cause jpeg_cause() {
-  return {"jpeg",
-          PipelineStage::image,
-          {.message = "The image has been saved as a JPEG, which is lossy.", .fix = "Save it as a PNG."}};
-}
-
 std::optional<Cause> fine_pattern(const Evidence& evidence, const ErrorPatterns& patterns) {
-  if (is_jpeg_of(evidence.reference, evidence.image, evidence.comparison)) return jpeg_cause();
-  const LostFragments& fragments = patterns.fragments;
+  if (auto jpeg = jpeg_pattern(evidence.reference, evidence.image, evidence.comparison)) return jpeg;
+  const auto& [fragments, shadows] = patterns;
   if (fragments.lost > nearly_all && fragments.in_cracks > 0.8 && fragments.inside > 0.25) {
-    return Cause{"cracks",
-                 PipelineStage::coverage,
-                 {.message = "There are cracks between triangles: pixels along their edges show what lies behind.",
-                  .fix = "Loop over the bounding box up to and including its last pixel, and give a pixel that lies on "
-                         "an edge to one of its triangles by the top-left rule."}};
+    return cause_of("cracks", PipelineStage::coverage,
+                    "There are cracks between triangles: pixels along their edges show what lies behind.",
+                    "Loop over the bounding box up to and including its last pixel, and give a pixel that lies on "
+                    "an edge to one of its triangles by the top-left rule.");
   }
-  const ShadowErrors& shadows = patterns.shadows;
   if (shadows.possible < nearly_all) return std::nullopt;
   if (shadows.speckled > 0.4 && shadows.darker > 0.8) {
-    return Cause{"shadow-acne",
-                 PipelineStage::shadows,
-                 {.message = "Lit surfaces shadow themselves in specks or stripes: shadow acne.",
-                  .fix = "Add a bias that grows with the slope: lit = depth - bias <= texture(shadow_map, uv).r."}};
+    return cause_of("shadow-acne", PipelineStage::shadows,
+                    "Lit surfaces shadow themselves in specks or stripes: shadow acne.",
+                    "Add a bias that grows with the slope: lit = depth - bias <= texture(shadow_map, uv).r.");
   }
   if (shadows.on_fringes < nearly_all) return std::nullopt;
-  return Cause{"shadow-edges",
-               PipelineStage::shadows,
-               {.message = "Only the edges of shadows differ, and places where the light grazes a surface.",
-                .fix = "A shadow map's resolution, filter and bias do that. If it is close enough for you, excuse the "
-                       "edges with --shadow-slack."}};
+  return cause_of("shadow-edges", PipelineStage::shadows,
+                  "Only the edges of shadows differ, and places where the light grazes a surface.",
+                  "A shadow map's resolution, filter and bias do that. If it is close enough for you, excuse the "
+                  "edges with --shadow-slack.");
 }
 
 std::optional<Cause> broad_pattern(const ErrorPatterns& patterns) {
-  if (patterns.fragments.lost > nearly_all && patterns.fragments.in_whole_triangles > 0.9) {
-    return Cause{
-        "missing-triangles",
-        PipelineStage::coverage,
-        {.message = "Some triangles are not drawn, and what lies behind them shows.",
-         .fix = "Check the draw call's count, the triangles' winding, and what becomes of those that cross the "
-                "edge of the view."}};
+  const auto& [fragments, shadows] = patterns;
+  if (fragments.lost > nearly_all && fragments.in_whole_triangles > 0.9) {
+    return cause_of("missing-triangles", PipelineStage::coverage,
+                    "Some triangles are not drawn, and what lies behind them shows.",
+                    "Check the draw call's count, the triangles' winding, and what becomes of those that cross the "
+                    "edge of the view.");
   }
-  if (patterns.fragments.behind_is_surface > nearly_all) {
-    return Cause{
-        "depth-test",
-        PipelineStage::coverage,
-        {.message = "Surfaces that should be hidden show through those in front.",
-         .fix = "Move the near plane out, use a depth buffer of 24 bits, and interpolate z / w on the screen."}};
+  if (fragments.behind_is_surface > nearly_all) {
+    return cause_of("depth-test", PipelineStage::coverage,
+                    "Surfaces that should be hidden show through those in front.",
+                    "Move the near plane out, use a depth buffer of 24 bits, and interpolate z / w on the screen.");
   }
-  const ShadowErrors& shadows = patterns.shadows;
   if (shadows.possible < nearly_all || shadows.reversed < 0.7) return std::nullopt;
-  return Cause{
-      "shadow-test",
-      PipelineStage::shadows,
-      {.message = fmt::format("Shadows lie in the wrong places: {:.0f}% of the wrong pixels are shadowed and "
+  return cause_of("shadow-test", PipelineStage::shadows,
+                  fmt::format("Shadows lie in the wrong places: {:.0f}% of the wrong pixels are shadowed and "
                               "should be lit, and the rest the other way round.",
                               100 * shadows.darker / shadows.possible),
-       .fix = "Check the light's matrix and that its frustum holds the scene, the step from -1..1 to 0..1, the "
-              "bias, and what is read outside the shadow map."}};
+                  "Check the light's matrix and that its frustum holds the scene, the step from -1..1 to 0..1, the "
+                  "bias, and what is read outside the shadow map.");
 }
 
 }  // namespace lambent

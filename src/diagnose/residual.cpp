@@ -1,7 +1,6 @@
-#include "diagnose/residual.h"
-
 #include <map>
 
+#include "diagnose/clues.h"
 #include "render/aovs.h"
 
 namespace lambent {

@@ -74,24 +74,37 @@ Candidates only_common(Candidates candidates) {
   return candidates;
 }
 
-}  // namespace
-
-class MistakeSearch::State {
+class MistakeSearch {
  public:
-  explicit State(const Evidence& evidence)
-      : evidence_{evidence},
-        scorer_{evidence},
-        fringes_{shadow_fringes(evidence.predictor, evidence.faithful)},
-        result_{.closest_over = evidence.comparison.over.size()} {
-    for (const Mistake& mistake : mistakes()) {
-      for (Form& form : mistake.forms(evidence)) {
-        const Choice choice{&mistake, moves_shapes_.size(), std::make_shared<const Form>(std::move(form)), {}};
+  MistakeSearch(const Evidence& evidence, std::span<const Mistake> mistakes)
+      : evidence_{evidence}, scorer_{evidence}, result_{.closest_over = evidence.comparison.over.size()} {
+    for (const Mistake& mistake : mistakes) {
+      for (const Form& form : mistake.forms) {
+        const Choice choice{&mistake, moves_shapes_.size(), &form, {}};
         moves_shapes_.push_back(!guess_of(evidence.faithful, {choice}).shape_changes.empty());
         (is_common(choice) ? common_ : mistake.kind == MistakeKind::rare ? rare_ : values_).push_back(choice);
       }
     }
   }
 
+  SearchResult run(const Progress& progress, const std::function<bool(const Choices&)>& goes_on) {
+    progress(0.05);
+    if (try_singles()) return result_;
+    const Candidates best = best_singles();
+    if (!goes_on(best.empty() || is_slight(best[0]) ? Choices{} : best[0].choices)) return result_;
+    progress(0.15);
+    if (try_values({})) return result_;
+    progress(0.35);
+    if (try_pairs()) return result_;
+    progress(0.65);
+    if (try_values_with_best_single()) return result_;
+    progress(0.8);
+    conclude(extended({{promising_pairs(), common_}}));
+    return result_;
+  }
+
+ private:
+  // Each try tells whether the image is now reproduced.
   bool try_singles() {
     const double faithful_cost = scorer_.score({}).cost;
     singles_ = extended({{{Candidate{}}, common_}, {{Candidate{}}, rare_}});
@@ -102,15 +115,12 @@ class MistakeSearch::State {
         std::erase_if(rare_, [&](const Choice& other) { return other.number == choice.number; });
       return !is_common(choice) && one.cost > faithful_cost - least_gain;
     });
-    if (conclude(singles_)) return true;
-    if (const Candidates best = best_singles(); !best.empty() && !has_slight_finding(best[0].choices))
-      result_.best_single = best[0].choices;
-    return false;
+    return conclude(singles_);
   }
 
   /// Each group of values on top of `base`.
   bool try_values(const Choices& base) {
-    if (!solver_) solver_.emplace(evidence_, fringes_);
+    if (!solver_) solver_.emplace(evidence_, evidence_.fringes);
     std::vector<Choices> sets;
     std::vector<std::size_t> places;
     for (const Choice& choice : values_) {
@@ -137,11 +147,6 @@ class MistakeSearch::State {
     return conclude(pairs_);
   }
 
-  bool try_triples() { return conclude(extended({{promising_pairs(), common_}})); }
-
-  [[nodiscard]] const SearchResult& result() const { return result_; }
-
- private:
   /// Each of some candidates is to be tried with each of some further choices.
   struct Extension {
     Candidates bases;
@@ -222,26 +227,17 @@ class MistakeSearch::State {
     return kept;
   }
 
-  [[nodiscard]] std::vector<Finding> findings_of(const Choices& choices) const {
-    Guess guess = evidence_.faithful;
-    std::vector<Finding> findings;
-    for (const Choice& choice : choices) findings.push_back(choice.form->make(guess, choice.value));
-    return findings;
-  }
-
-  [[nodiscard]] bool has_slight_finding(const Choices& choices) const {
-    return std::ranges::any_of(findings_of(choices), &Finding::is_slight);
+  [[nodiscard]] bool is_slight(const Candidate& candidate) const {
+    return std::ranges::any_of(causes_of(evidence_.faithful, candidate.choices), &Cause::is_slight);
   }
 
   /// Tells sets apart as a user would. The forms of a rare mistake are different bugs; those of the others are one bug
   /// with different details.
   [[nodiscard]] std::string story_of(const Choices& choices) const {
     std::string story;
-    const std::vector<Finding> findings = findings_of(choices);
-    for (std::size_t i = 0; i < choices.size(); ++i) {
-      const Mistake& mistake = *choices[i].mistake;
-      story += mistake.kind == MistakeKind::rare ? findings[i].message : std::string{mistake.id};
-    }
+    const Causes causes = causes_of(evidence_.faithful, choices);
+    for (std::size_t i = 0; i < choices.size(); ++i)
+      story += choices[i].mistake->kind == MistakeKind::rare ? causes[i].message : causes[i].id;
     return story;
   }
 
@@ -269,7 +265,7 @@ class MistakeSearch::State {
     constexpr std::ptrdiff_t strays = 10;
     if (!guess.scene.shading.shadows || comparison.over.size() >= evidence_.comparison.over.size()) return false;
     const PixelMask fringes = shadow_fringes(evidence_.predictor, guess);
-    const std::ptrdiff_t before = count_outside(fringes_, evidence_.comparison);
+    const std::ptrdiff_t before = count_outside(evidence_.fringes, evidence_.comparison);
     const std::ptrdiff_t after = count_outside(fringes, comparison);
     if (fringes.empty() || before < 2 * strays || 10 * after > before) return false;
     Criteria criteria = evidence_.criteria;
@@ -307,7 +303,7 @@ class MistakeSearch::State {
   bool conclude(const Candidates& candidates) {
     for (int attempt = 0; attempt < 3; ++attempt) {
       Candidates finalists = rescored(varied(candidates, candidates_polished, 3), true);
-      std::erase_if(finalists, [&](const Candidate& one) { return has_slight_finding(one.choices); });
+      std::erase_if(finalists, [&](const Candidate& one) { return is_slight(one); });
       if (finalists.empty()) return false;
       const Comparison comparison = verify(finalists[0]);
       if (comparison.match) {
@@ -322,7 +318,6 @@ class MistakeSearch::State {
 
   const Evidence& evidence_;
   CandidateScorer scorer_;
-  PixelMask fringes_;  ///< of the scene's own shadows
   std::optional<ValueSolver> solver_;
   Choices common_, rare_, values_;
   std::vector<bool> moves_shapes_;  ///< by a choice's number
@@ -330,14 +325,11 @@ class MistakeSearch::State {
   SearchResult result_;
 };
 
-MistakeSearch::MistakeSearch(const Evidence& evidence) : state_{std::make_unique<State>(evidence)} {}
-MistakeSearch::~MistakeSearch() = default;
+}  // namespace
 
-bool MistakeSearch::try_singles() { return state_->try_singles(); }
-bool MistakeSearch::try_values() { return state_->try_values({}); }
-bool MistakeSearch::try_pairs() { return state_->try_pairs(); }
-bool MistakeSearch::try_values_with_best_single() { return state_->try_values_with_best_single(); }
-bool MistakeSearch::try_triples() { return state_->try_triples(); }
-const SearchResult& MistakeSearch::result() const { return state_->result(); }
+SearchResult search_mistakes(const Evidence& evidence, std::span<const Mistake> mistakes, const Progress& progress,
+                             const std::function<bool(const Choices& nearest)>& goes_on) {
+  return MistakeSearch{evidence, mistakes}.run(progress ? progress : Progress{[](double) {}}, goes_on);
+}
 
 }  // namespace lambent

@@ -8,9 +8,9 @@ namespace {
 /// A shadow map cannot tell lit from shadowed where N.L is nearer to 0 than this.
 constexpr float grazing_cosine = 0.2F;
 
-/// What the steps need of one light, for a block of points.
-struct LightColumns {
-  LightFactors factors;
+/// What one light gives a block of points, once the steps have been at it.
+struct LightColumns : LightFactors {
+  Floats cosine;  ///< N.L as the diffuse term has it
   Floats shadow;
 };
 
@@ -42,166 +42,128 @@ float clamped_by(Clamping clamping, float cosine) {
   return clamping == Clamping::absolute ? std::abs(cosine) : std::max(cosine, 0.0F);
 }
 
-/// The product of the factors from `first` to `last` as a term uses them.
-template <typename ValueOf>
-Vec3f product_of(const FactorUses& uses, Coefficient term, Factor first, Factor last, const ValueOf& value_of_factor) {
+/// In scene units, from point `i` to a place in render space.
+float distance_to(const Stage& stage, const ShadingPoints& points, std::size_t i, const Vec3& place) {
+  return static_cast<float>(glm::distance(place, Vec3{get(points.position, i)}) / stage.space.scale);
+}
+
+/// The cosine of the angle to the highlight's peak.
+float peak_cosine(const ShaderSteps& steps, SpecularModel model, const Vec3f& n, const Vec3f& l, const Vec3f& v) {
+  if (!uses_halfway(model))
+    return glm::dot(n * (glm::dot(n, l) * steps.reflection_factor) - l, steps.peak == PeakAxis::normal ? n : v);
+  const Vec3f h = steps.h_factor ? (l + v) * *steps.h_factor : Vec3f{unit_or_zero(l + v)};
+  return glm::dot(h, steps.peak == PeakAxis::to_eye ? v : n);
+}
+
+/// Replaces those of the equation's factors that the steps find in another way. `points` have the steps' V.
+void redo_factors(const ShaderSteps& steps, const Plan& plan, const LightConstants& light, const ShadingPoints& points,
+                  LightColumns& factors) {
+  const Stage& stage = plan.stage;
+  const Vec3 place{light.position / light.w};
+  Floats gaps{};
+  Floats gains{};  // on what the BRDF gives
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (points.material[i] == no_material) continue;
+    const float distance = light.w == 0 ? 1 : distance_to(stage, points, i, place);
+    factors.cosine[i] =
+        clamped_by(steps.diffuse_clamping, factors.n_dot_l[i] * (steps.unit_l_in_diffuse ? 1 : distance));
+    if (steps.distance != LightDistance::right && light.fades) {
+      const std::array lengths{distance * distance, distance_to(stage, points, i, stage.eye),
+                               static_cast<float>(glm::length(to_world(stage, place))), 1.0F};
+      const float d = lengths.at(static_cast<std::size_t>(steps.distance));
+      factors.attenuation[i] = 1 / (glm::dot(light.attenuation, Vec3f{1, d, d * d}) * std::pow(d, light.decay));
+    }
+    const Vec3f l = get(factors.to_light, i) * (steps.unit_l_in_specular ? 1 : distance);
+    put(factors.to_light, i, steps.negated_l_in_specular ? -l : l);
+    const MaterialConstants& material = plan.lighting.materials[static_cast<std::size_t>(points.material[i])];
+    const float cosine =
+        clamped_by(steps.specular_clamping, peak_cosine(steps, material.specular_model, get(points.normal, i),
+                                                        get(factors.to_light, i), get(points.to_eye, i)));
+    // No BRDF knows a cosine above 1, or an exponent that multiplies, so those scale its peak.
+    const float shininess = material.shininess * (points.tinted ? points.shininess_tint[i] : 1);
+    gaps[i] = steps.exponent_multiplies ? 0 : std::clamp(1 - cosine, 0.0F, 1.0F);
+    gains[i] = steps.exponent_multiplies ? cosine * shininess : cosine > 1 ? std::pow(cosine, shininess) : 1;
+    if (cosine < 0) gains[i] = std::numeric_limits<float>::quiet_NaN();
+  }
+  eval_brdfs(plan.lighting, points, gaps, factors);
+  for (std::size_t i = 0; i < block_size; ++i) factors.highlight[i] *= std::min(gains[i], 1e20F);
+}
+
+/// The product of a term's factors from `first` on, as it uses them.
+Vec3f product_of(const FactorUses& uses, Coefficient term, Factor first, std::initializer_list<Vec3f> values) {
   Vec3f product{1};
-  for (auto k = static_cast<std::size_t>(first); k <= static_cast<std::size_t>(last); ++k) {
-    const FactorUse use = uses[term][k];
-    if (use == FactorUse::left_out) continue;
-    const auto factor = static_cast<Factor>(k);
-    const Vec3f value = value_of_factor(factor);
-    if (use == FactorUse::inverted) {
-      product *= factor == Factor::attenuation ? 1.0F / glm::max(value, 1e-6F) : 1.0F - value;
-    } else {
-      product *= use == FactorUse::twice ? value * value : value;
+  auto k = static_cast<std::size_t>(first);
+  for (const Vec3f& value : values) {
+    const bool is_attenuation = static_cast<Factor>(k) == Factor::attenuation;
+    switch (uses[term][k++]) {
+      case FactorUse::left_out: break;
+      case FactorUse::once: product *= value; break;
+      case FactorUse::twice: product *= value * value; break;
+      case FactorUse::inverted: product *= is_attenuation ? 1.0F / glm::max(value, 1e-6F) : 1.0F - value; break;
     }
   }
   return product;
 }
 
-/// Runs the steps at point `i` of a block.
-class PointShader {
- public:
-  PointShader(const ShaderSteps& steps, const Plan& plan, const ShadingPoints& points,
-              std::span<const LightColumns> columns, std::size_t i)
-      : steps_{steps},
-        plan_{plan},
-        points_{points},
-        columns_{columns},
-        i_{i},
-        material_{plan.lighting.materials[static_cast<std::size_t>(points.material[i])]},
-        normal_{get(points.normal, i)} {}
+Vec3f texel_for(const ShaderSteps& steps, const ShadingPoints& points, std::size_t i, Coefficient term) {
+  if (!points.tinted) return Vec3f{1};
+  const std::array tints{&points.diffuse_tint, &points.ambient_tint, &points.specular_tint, &points.emissive_tint};
+  Vec3f texel = get(*tints.at(term), i);
+  for (int c = 0; c < 3 && steps.texel_decoding && term <= ka; ++c)
+    texel[c] = static_cast<float>(decode(texel[c], *steps.texel_decoding));
+  return texel;
+}
 
-  [[nodiscard]] Vec3f color() const {
-    const Lighting& lighting = plan_.lighting;
-    Vec3f ambient_share{steps_.ambient_per_light ? 0.0F : 1.0F};
-    Vec3f own_ambient{0};
-    Vec3f diffuse{0};
-    Vec3f specular{0};
-    for (std::size_t k = 0; k < lighting.lights.size(); ++k) {
-      const LightConstants& light = lighting.lights[k];
-      const LightFactors& factors = columns_[k].factors;
-      own_ambient += light.ambient * (factors.attenuation[i_] * factors.spot[i_]);
-      if (light.hemisphere) {
-        own_ambient += light.ambient_slope * factors.n_dot_l[i_];
-        continue;
-      }
-      ambient_share = steps_.ambient_per_light ? ambient_share + of_light(k, ka) : ambient_share * of_light(k, ka);
-      diffuse += of_light(k, kd);
-      if (!lighting.facing || factors.n_dot_l[i_] > 0) specular += of_light(k, ks) * highlight(k);
-    }
-    const Vec3f sum = of_material(ke) + of_material(ka) * (lighting.ambient * ambient_share + own_ambient) +
-                      of_material(kd) * diffuse + specular;
-    return std::isnan(sum.x + sum.y + sum.z) ? Vec3f{0} : glm::clamp(sum, 0.0F, 1e9F);
+/// Multiplies the factors at point `i` into terms, and adds those up.
+Vec3f color_at(const ShaderSteps& steps, const Lighting& lighting, const ShadingPoints& points,
+               std::span<const LightColumns> columns, std::size_t i) {
+  const auto& colors = lighting.materials[static_cast<std::size_t>(points.material[i])].colors;
+  const Vec3f diffuse_texel = texel_for(steps, points, i, kd);
+  const auto of_material = [&](Coefficient term) {
+    return product_of(steps.material_uses, term, Factor::own_color,
+                      {colors[term], texel_for(steps, points, i, term), colors[kd], diffuse_texel});
+  };
+  const auto of_light = [&](std::size_t k, Coefficient term) {
+    const auto whose = [&](Factor factor) { return steps.taken_from[static_cast<std::size_t>(factor)].value_or(k); };
+    const LightConstants& light = lighting.lights[whose(Factor::light_color)];
+    return product_of(
+        steps.light_uses[k], term, Factor::cosine,
+        {Vec3f{columns[whose(Factor::cosine)].cosine[i]}, Vec3f{columns[whose(Factor::attenuation)].attenuation[i]},
+         Vec3f{columns[whose(Factor::spot)].spot[i]}, Vec3f{columns[whose(Factor::shadow)].shadow[i]},
+         term == ks ? light.specular : light.diffuse});
+  };
+  const Vec3f specular_color = of_material(ks);
+  const Vec3f white = colors[ks] == Vec3f{0} ? specular_color : texel_for(steps, points, i, ks);
+  Vec3f ambient_share{steps.ambient_per_light ? 0.0F : 1.0F};
+  Vec3f own_ambient{0};
+  Vec3f diffuse{0};
+  Vec3f specular{0};
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    const LightConstants& light = lighting.lights[k];
+    const LightColumns& factors = columns[k];
+    own_ambient +=
+        light.ambient * (factors.attenuation[i] * factors.spot[i]) + light.ambient_slope * factors.n_dot_l[i];
+    if (light.hemisphere) continue;
+    ambient_share = steps.ambient_per_light ? ambient_share + of_light(k, ka) : ambient_share * of_light(k, ka);
+    diffuse += of_light(k, kd);
+    if (!lighting.facing || factors.n_dot_l[i] > 0)
+      specular += of_light(k, ks) * glm::mix(specular_color, white, factors.fresnel[i]) * factors.highlight[i];
   }
+  const Vec3f sum = of_material(ke) + of_material(ka) * (lighting.ambient * ambient_share + own_ambient) +
+                    of_material(kd) * diffuse + specular;
+  return std::isnan(sum.x + sum.y + sum.z) ? Vec3f{0} : glm::clamp(sum, 0.0F, 1e9F);
+}
 
-  [[nodiscard]] Vec3f shadow_marks() const {
-    Vec3f marks{0, 0, 1};
-    float weight = 1;
-    for (std::size_t k = 0; k < columns_.size(); ++k) {
-      if (!casts_shadows_in(*plan_.stage.scene, k)) continue;
-      weight *= 0.6F;
-      marks.x += weight * columns_[k].shadow[i_] / 2;
-      if (std::abs(columns_[k].factors.n_dot_l[i_]) < grazing_cosine) marks.y = 1;
-    }
-    return marks;
+Vec3f shadow_marks(const Scene& scene, std::span<const LightColumns> columns, std::size_t i) {
+  Vec3f marks{0, 0, 1};
+  float weight = 1;
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    if (!casts_shadows_in(scene, k)) continue;
+    weight *= 0.6F;
+    marks.x += weight * columns[k].shadow[i] / 2;
+    if (std::abs(columns[k].n_dot_l[i]) < grazing_cosine) marks.y = 1;
   }
-
- private:
-  [[nodiscard]] float distance_to(const Vec3& place) const {
-    return static_cast<float>(glm::distance(place, Vec3{get(points_.position, i_)}) / plan_.stage.space.scale);
-  }
-
-  /// 1 for a directional light.
-  [[nodiscard]] float light_distance(std::size_t k) const {
-    const LightConstants& light = plan_.lighting.lights[k];
-    return light.w == 0 ? 1 : distance_to(Vec3{light.position / light.w});
-  }
-
-  [[nodiscard]] float attenuation_of(std::size_t k) const {
-    const LightConstants& light = plan_.lighting.lights[k];
-    if (steps_.distance == LightDistance::right || !light.fades) return columns_[k].factors.attenuation[i_];
-    float distance = 1;
-    if (steps_.distance == LightDistance::squared) distance = light_distance(k) * light_distance(k);
-    if (steps_.distance == LightDistance::from_eye) distance = distance_to(plan_.stage.eye);
-    if (steps_.distance == LightDistance::from_origin)
-      distance = static_cast<float>(glm::length(to_world(plan_.stage, Vec3{light.position / light.w})));
-    return 1 / (glm::dot(light.attenuation, Vec3f{1, distance, distance * distance}) * std::pow(distance, light.decay));
-  }
-
-  [[nodiscard]] Vec3f of_light(std::size_t own, Coefficient term) const {
-    const LightSteps& steps = steps_.lights[own];
-    return product_of(steps.uses, term, Factor::cosine, Factor::light_color, [&](Factor factor) {
-      const std::size_t k = steps.taken_from[static_cast<std::size_t>(factor)].value_or(own);
-      const LightFactors& factors = columns_[k].factors;
-      switch (factor) {
-        case Factor::cosine:
-          return Vec3f{clamped_by(steps_.diffuse_clamping,
-                                  factors.n_dot_l[i_] * (steps_.unit_l_in_diffuse ? 1 : light_distance(k)))};
-        case Factor::attenuation: return Vec3f{attenuation_of(k)};
-        case Factor::spot: return Vec3f{factors.spot[i_]};
-        case Factor::shadow: return Vec3f{columns_[k].shadow[i_]};
-        default: return term == ks ? plan_.lighting.lights[k].specular : plan_.lighting.lights[k].diffuse;
-      }
-    });
-  }
-
-  [[nodiscard]] Vec3f texel_for(Coefficient term) const {
-    if (!points_.tinted) return Vec3f{1};
-    const std::array tints{&points_.diffuse_tint, &points_.ambient_tint, &points_.specular_tint,
-                           &points_.emissive_tint};
-    Vec3f texel = get(*tints.at(term), i_);
-    for (int c = 0; c < 3 && steps_.texel_decoding && term <= ka; ++c)
-      texel[c] = static_cast<float>(decode(texel[c], *steps_.texel_decoding));
-    return texel;
-  }
-
-  [[nodiscard]] Vec3f of_material(Coefficient term) const {
-    return product_of(steps_.material_uses, term, Factor::own_color, Factor::diffuse_map, [&](Factor factor) {
-      const Coefficient whose = factor == Factor::own_color || factor == Factor::own_map ? term : kd;
-      return factor == Factor::own_color || factor == Factor::diffuse_color ? material_.colors[whose]
-                                                                            : texel_for(whose);
-    });
-  }
-
-  /// With the material's specular colour, since Fresnel's factor changes that for each light.
-  [[nodiscard]] Vec3f highlight(std::size_t k) const {
-    const Vec3f l = get(columns_[k].factors.to_light, i_) * (steps_.unit_l_in_specular ? 1 : light_distance(k)) *
-                    (steps_.negated_l_in_specular ? -1.0F : 1.0F);
-    const Vec3f v = get(points_.to_eye, i_) * (steps_.unit_v ? 1 : distance_to(plan_.stage.eye));
-    const Vec3f h = steps_.h_factor ? (l + v) * static_cast<float>(*steps_.h_factor) : Vec3f{unit_or_zero(l + v)};
-    const Vec3f r = normal_ * (glm::dot(normal_, l) * static_cast<float>(steps_.reflection_factor)) - l;
-    const bool is_phong = material_.specular_model == SpecularModel::phong;
-    const std::array axes{is_phong ? v : normal_, normal_, v};
-    const float cosine = clamped_by(
-        steps_.specular_clamping, glm::dot(is_phong ? r : h, axes.at(static_cast<std::size_t>(steps_.highlight_axis))));
-    if (cosine < 0) return Vec3f{std::numeric_limits<float>::quiet_NaN()};
-    const float shininess = material_.shininess * (points_.tinted ? points_.shininess_tint[i_] : 1);
-    const float strength =
-        std::min(steps_.exponent_multiplies ? cosine * shininess : std::pow(cosine, shininess), 1e20F);
-    if (material_.specular_model != SpecularModel::blinn_schlick || material_.colors[ks] == Vec3f{0})
-      return of_material(ks) * strength;
-    const float v_dot_h = glm::clamp(glm::dot(v, h), 0.0F, 1.0F);
-    const float whitening = std::exp2((-5.55473F * v_dot_h - 6.98316F) * v_dot_h);
-    return glm::mix(of_material(ks), texel_for(ks), whitening) *
-           (strength * std::max(glm::dot(normal_, l), 0.0F) * (shininess + 2) / 8);
-  }
-
-  const ShaderSteps& steps_;
-  const Plan& plan_;
-  const ShadingPoints& points_;
-  std::span<const LightColumns> columns_;
-  std::size_t i_;
-  const MaterialConstants& material_;
-  Vec3f normal_;
-};
-
-/// The lighting under which `shade` only clamps and finishes each point's emissive tint.
-Lighting glow_only(Lighting lighting) {
-  lighting.lights.clear();
-  for (MaterialConstants& material : lighting.materials) material.colors = {Vec3f{0}, Vec3f{0}, Vec3f{0}, Vec3f{1}};
-  return lighting;
+  return marks;
 }
 
 }  // namespace
@@ -219,22 +181,29 @@ FactorUses right_factor_uses() {
 
 void shade_by_steps(const ShaderSteps& steps, const Plan& plan, const SurfacePoints& points, Floats3& colors) {
   if (points.shading.is_background) return shade(plan.lighting, points.shading, colors);
+  ShadingPoints own = points.shading;
+  for (std::size_t i = 0; i < block_size && !steps.unit_v; ++i)
+    put(own.to_eye, i, get(own.to_eye, i) * distance_to(plan.stage, own, i, plan.stage.eye));
   std::vector<LightColumns> columns(plan.lighting.lights.size());
   for (std::size_t k = 0; k < columns.size(); ++k) {
-    find_factors(plan.lighting, k, points.shading, columns[k].factors);
+    find_factors(plan.lighting, k, points.shading, columns[k]);
+    if (!steps.draws_shadows) redo_factors(steps, plan, plan.lighting.lights[k], own, columns[k]);
     columns[k].shadow = shadow_factors(steps, plan, k, points);
   }
-  ShadingPoints glowing = points.shading;
-  glowing.tinted = true;
+  // `shade` clamps and finishes each colour, as the emissive tint of a point that has nothing else.
+  own.tinted = true;
   for (std::size_t i = 0; i < block_size; ++i) {
-    if (glowing.material[i] == no_material) continue;
-    const PointShader shader{steps, plan, points.shading, columns, i};
-    put(glowing.emissive_tint, i, steps.draws_shadows ? shader.shadow_marks() : shader.color());
-    if (!points.shading.tinted || steps.draws_shadows) put(glowing.ceiling, i, Vec3f{1});
+    if (own.material[i] == no_material) continue;
+    put(own.emissive_tint, i,
+        steps.draws_shadows ? shadow_marks(*plan.stage.scene, columns, i)
+                            : color_at(steps, plan.lighting, points.shading, columns, i));
+    if (!points.shading.tinted || steps.draws_shadows) put(own.ceiling, i, Vec3f{1});
   }
-  Lighting finishing = glow_only(plan.lighting);
-  if (steps.draws_shadows) finishing.finish = {};
-  shade(finishing, glowing, colors);
+  Lighting glow = plan.lighting;
+  glow.lights.clear();
+  for (MaterialConstants& material : glow.materials) material.colors = {Vec3f{0}, Vec3f{0}, Vec3f{0}, Vec3f{1}};
+  if (steps.draws_shadows) glow.finish = {};
+  shade(glow, own, colors);
 }
 
 }  // namespace lambent

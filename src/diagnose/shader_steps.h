@@ -2,8 +2,8 @@
 
 #include "render/trace_loop.h"
 
-// A fragment shader as a few steps, each of which can be done wrongly. The defaults are the right way, and then it
-// gives what the lighting equation gives.
+// A fragment shader as the steps of the lighting equation, each of which can be done wrongly. The defaults are the
+// right way. The factors and the BRDFs are those of shading/.
 namespace lambent {
 
 /// What may multiply a term. The first five belong to a light and the rest to the material.
@@ -39,18 +39,14 @@ inline FactorUse& use_of(FactorUses& uses, Coefficient term, Factor factor) {
 enum class Clamping : std::uint8_t { at_zero, none, absolute };
 
 /// The distance that goes into a light's attenuation.
-enum class LightDistance : std::uint8_t { right, squared, from_eye, from_origin, of_unit_vector };
+enum class LightDistance : std::uint8_t { squared, from_eye, from_origin, of_unit_vector, right };
 
 /// The vector that a highlight's H or R is held against.
-enum class HighlightAxis : std::uint8_t { right, normal, to_eye };
-
-struct LightSteps {
-  FactorUses uses = right_factor_uses();  ///< those on the ambient term apply to the scene's ambient light
-  std::array<std::optional<std::size_t>, factor_count> taken_from;  ///< another light, whose factor this one uses
-};
+enum class PeakAxis : std::uint8_t { right, normal, to_eye };
 
 struct ShaderSteps {
-  std::vector<LightSteps> lights;
+  std::vector<FactorUses> light_uses;  ///< those on the ambient term apply to the scene's ambient light
+  std::array<std::optional<std::size_t>, factor_count> taken_from;  ///< a light whose factor all lights use
   FactorUses material_uses = right_factor_uses();
   bool ambient_per_light = false;
   std::optional<Encoding> texel_decoding;  ///< of the diffuse map, after filtering
@@ -59,9 +55,9 @@ struct ShaderSteps {
   bool unit_l_in_specular = true;
   bool negated_l_in_specular = false;
   bool unit_v = true;
-  std::optional<double> h_factor;  ///< H is L + V times this, in place of its unit vector
-  double reflection_factor = 2;    ///< R is this times N.L N, less L
-  HighlightAxis highlight_axis = HighlightAxis::right;
+  std::optional<float> h_factor;  ///< H is L + V times this, in place of its unit vector
+  float reflection_factor = 2;    ///< R is this times N.L N, less L
+  PeakAxis peak = PeakAxis::right;
   Clamping diffuse_clamping = Clamping::at_zero;
   Clamping specular_clamping = Clamping::at_zero;  ///< with none, pow() gives NaN, which is stored as black
   bool exponent_multiplies = false;

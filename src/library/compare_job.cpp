@@ -18,24 +18,25 @@ std::optional<Encoding> encoding_option(const std::optional<std::string>& text) 
   return read_encoding(Value{root}["encoding"]);
 }
 
-/// A comparison whose reference is yet to be made.
+/// A comparison on its way from the inputs to the verdict.
 struct PendingComparison {
-  std::string test_name;
-  std::shared_ptr<const Image> test;
-  std::optional<Encoding> encoding;
-  Criteria criteria;
+  const CompareOptions& options;
   Guard guard;
+  JudgedImage reference;  ///< as it was read or rendered; without pixels for an AOV
+  JudgedImage test;
+  Criteria criteria;
+  std::optional<Encoding> encoding;
   std::optional<Destination> report;
   std::optional<Destination> diff;
 };
 
 /// `aov` is the one that the test image holds, if any.
-PendingComparison prepare(const ImageInput& test, const CompareOptions& options, std::string_view aov, Guard guard = {},
-                          double reference_rounding = 0) {
+void load_test(const ImageInput& test, std::string_view aov, PendingComparison& pending) {
+  const CompareOptions& options = pending.options;
   if (options.depth_scale && !options.aov) throw InputError{"--depth-scale needs --aov depth or --aov distance"};
-  const JudgedImage image = load_judged(test, guard, aov);
-  Criteria criteria = criteria_for(options.match, image, guard, reference_rounding);
-  return {name_of(test), image.pixels, encoding_option(options.encoding), std::move(criteria), std::move(guard)};
+  pending.test = load_judged(test, pending.guard, aov);
+  pending.criteria = criteria_for(options.match, pending.test, pending.guard, pending.reference.rounding);
+  pending.encoding = encoding_option(options.encoding);
 }
 
 /// The name by which files know the AOV.
@@ -45,70 +46,34 @@ std::string one_aov(const OpenScene& scene, const std::string& aov) {
   return names[0];
 }
 
-void plan_outputs(const CompareOptions& options, PendingComparison& pending) {
-  pending.report = plan_report(options.match.report, pending.guard);
-  if (!options.diff) return;
-  format_for(*options.diff, {}, false);
-  pending.diff = pending.guard.given(*options.diff, "--diff");
+void plan_outputs(PendingComparison& pending) {
+  pending.report = plan_report(pending.options.match.report, pending.guard);
+  if (!pending.options.diff) return;
+  format_for(*pending.options.diff, {}, false);
+  pending.diff = pending.guard.given(*pending.options.diff, "--diff");
 }
 
-/// What the image is held against.
-struct PairedReference {
-  std::string name;
-  Pairing pictures;
-  ShiftedPixels shifted;
-  const Stage* stage = nullptr;        ///< what it was rendered from, if anything
-  std::shared_ptr<const Image> image;  ///< as it was read or rendered; null for an AOV
-  SceneOptions scene_options;
-};
-
-PairedReference pair_colors(const Stage& stage, const PendingComparison& pending, const Monitor& monitor) {
-  const PixelFormat& format = pending.test->format;
-  const bool alpha = stage.scene->image.transparent && format.alpha != Alpha::none;
-  const PixelFormat rendered{format.type, alpha ? Alpha::straight : Alpha::none};
-  Frame reference = render(stage, {.format = rendered, .progress = labelled(monitor, "rendered")});
-  warn_of(explain_darkness(stage, reference.tally), monitor);
-  Pairing pictures = pair_up(reference.image, *pending.test, pending.encoding);
-  ShiftedPixels shifted = shifted_renders(stage, {.format = rendered}, pictures.reading);
-  return {.pictures = std::move(pictures),
-          .shifted = std::move(shifted),
-          .stage = &stage,
-          .image = std::make_shared<const Image>(std::move(reference.image))};
-}
-
-/// Also gives `pending` the tolerance that suits the AOV, unless the options have one.
-PairedReference pair_buffers(const Stage& stage, const std::string& aov, const CompareOptions& options,
-                             PendingComparison& pending) {
-  BufferPairing buffers = pair_with_aov(stage, aov, *pending.test, options.depth_scale.value_or(default_depth_scale));
-  if (!options.match.tolerance) {
-    pending.criteria.tolerance = buffers.tolerance;
-    pending.criteria.relative_tolerance = buffers.relative_tolerance;
-  }
-  return {.pictures = std::move(buffers.pictures), .shifted = std::move(buffers.shifted), .stage = &stage};
-}
-
-Verdict conclude(const PendingComparison& pending, PairedReference reference, const CompareOptions& options) {
-  check_tolerance(options.match, reference.pictures);
-  const ZoneMap zones = reference.stage != nullptr ? map_zones(*reference.stage) : ZoneMap{};
-  Leeway leeway = leeway_of(zones);
-  leeway.shifted = reference.shifted;
-  Pairing& pictures = reference.pictures;
-  const Comparison comparison = compare(pictures.reference, pictures.test, pending.criteria, leeway);
+/// `stage` is what the reference was rendered from, if anything.
+Verdict conclude(const PendingComparison& pending, Report report, Pairing pictures, const Stage* stage = nullptr,
+                 const ShiftedPixels& shifted = {}) {
+  const CompareOptions& options = pending.options;
+  check_tolerance(options.match, pictures);
+  const ZoneMap zones = stage != nullptr ? map_zones(*stage) : ZoneMap{};
+  const Comparison comparison = compare(pictures.reference, pictures.test, pending.criteria, leeway_of(zones, shifted));
   if (!comparison.match && options.aov == "depth")
     pictures.notes.emplace_back(
         "depth is in scene units; for what a depth buffer holds, from 0 to 1, use --aov window_depth");
   if (pending.criteria.shadow_slack > 0 && std::ranges::count(zones.shadow_edges, true) == 0)
     pictures.notes.emplace_back(
         "--shadow-slack excuses nothing, since no shadow is in view; a convention turns shading.shadows off");
-  Verdict verdict{Json::object(),
-                  {reference.name, pending.test_name, comparison.match,
-                   comparison.match ? "The images match." : "The images differ.", pending.criteria.tolerance}};
-  verdict.report.conditions = conditions_of(options.match, reference.scene_options);
-  if (options.aov) verdict.report.conditions.push_back("--aov " + *options.aov);
+  report.verdict = comparison.match ? "The images match." : "The images differ.";
+  if (options.aov) report.conditions.push_back("--aov " + *options.aov);
+  Verdict verdict{Json::object(), std::move(report)};
   add_comparison(pictures, comparison, pending.criteria, verdict);
-  if (reference.stage != nullptr) add_breakdown(break_down(*reference.stage->scene, zones, comparison), verdict);
+  if (stage != nullptr) add_breakdown(break_down(*stage->scene, zones, comparison), verdict);
   if (pending.diff) write_picture(*pending.diff, heat_map(pictures.reference, comparison), Encoding::srgb);
-  write_report(pending.report, verdict, pictures, comparison, {reference.image.get(), pending.test.get()});
+  write_report(pending.report, verdict, pictures, comparison,
+               {pending.reference.pixels.get(), pending.test.pixels.get()});
   return verdict;
 }
 
@@ -117,16 +82,28 @@ Verdict conclude(const PendingComparison& pending, PairedReference reference, co
 Verdict compare_with_scene(const OpenScene& scene, const ImageInput& test, const CompareOptions& options,
                            const Monitor& monitor) {
   const std::string aov = options.aov ? one_aov(scene, *options.aov) : "";
-  PendingComparison pending = prepare(test, options, aov);
-  const LoadedScene loaded = load_scene(at_size_of(*pending.test, scene), monitor);
+  PendingComparison pending{options};
+  load_test(test, aov, pending);
+  const Image& image = *pending.test.pixels;
+  const LoadedScene loaded = load_scene(at_size_of(image, scene), monitor);
   protect_scene(pending.guard, loaded.findings);
-  plan_outputs(options, pending);
+  plan_outputs(pending);
   const Stage stage = build_stage(loaded.scene, scene, monitor);
-  PairedReference reference =
-      options.aov ? pair_buffers(stage, aov, options, pending) : pair_colors(stage, pending, monitor);
-  reference.name = scene.document.file.string();
-  reference.scene_options = scene.options;
-  return conclude(pending, std::move(reference), options);
+  const Report inputs{scene.document.file.string(), name_of(test), conditions_of(options.match, scene.options)};
+  if (options.aov) {
+    BufferPairing buffers = pair_with_aov(stage, aov, image, options.depth_scale.value_or(default_depth_scale));
+    pending.criteria.tolerance = options.match.tolerance.value_or(buffers.tolerance);
+    if (!options.match.tolerance) pending.criteria.relative_tolerance = buffers.relative_tolerance;
+    return conclude(pending, inputs, std::move(buffers.pictures), &stage, buffers.shifted);
+  }
+  const bool alpha = loaded.scene.image.transparent && image.format.alpha != Alpha::none;
+  const PixelFormat format{image.format.type, alpha ? Alpha::straight : Alpha::none};
+  Frame frame = render(stage, {.format = format, .progress = labelled(monitor, "rendered")});
+  warn_of(explain_darkness(stage, frame.tally), monitor);
+  Pairing pictures = pair_up(frame.image, image, pending.encoding);
+  const ShiftedPixels shifted = shifted_renders(stage, {.format = format}, pictures.reading);
+  pending.reference.pixels = std::make_shared<const Image>(std::move(frame.image));
+  return conclude(pending, inputs, std::move(pictures), &stage, shifted);
 }
 
 Verdict compare_with_reference(const ImageInput& reference, const SceneOptions& scene_options, const ImageInput& test,
@@ -139,15 +116,13 @@ Verdict compare_with_reference(const ImageInput& reference, const SceneOptions& 
   if (options.aov || options.match.shift || options.match.shadow_slack)
     throw InputError{name_of(reference) +
                      " is an image, and --aov, --shift and --shadow-slack need a scene for the reference"};
-  Guard guard;
-  const auto [image, rounding] = load_judged(reference, guard);
-  PendingComparison pending = prepare(test, options, {}, std::move(guard), rounding);
+  PendingComparison pending{options};
+  pending.reference = load_judged(reference, pending.guard);
+  load_test(test, {}, pending);
   pending.criteria.shift = 0;
-  plan_outputs(options, pending);
-  return conclude(
-      pending,
-      {.name = name_of(reference), .pictures = pair_up(*image, *pending.test, pending.encoding), .image = image},
-      options);
+  plan_outputs(pending);
+  return conclude(pending, {name_of(reference), name_of(test), conditions_of(options.match, {})},
+                  pair_up(*pending.reference.pixels, *pending.test.pixels, pending.encoding));
 }
 
 }  // namespace lambent

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "compare/report_page.h"
-#include "compare/zones.h"
-#include "io/document/json_out.h"
+#include "compare/report.h"
 #include "library/open_scene.h"
 
 // What the jobs share that hold an image against a reference.
@@ -33,11 +31,6 @@ inline Options options_of(MatchOptions& options) {
           {"report", options.report, "FILE", "Write the result as .json, or as an .html page with both images"}};
 }
 
-struct Verdict {
-  Json json;  ///< docs/rasterizers.md lists the fields
-  Report report;
-};
-
 /// Reads the mask, if there is one, which the guard then protects.
 PixelMask load_mask(const std::optional<ImageInput>& mask, const Image& masked, Guard& guard);
 
@@ -61,12 +54,6 @@ std::optional<Destination> plan_report(const std::optional<std::string>& report,
 
 /// The mask and the changes to the scene, as a report states them beside its verdict.
 std::vector<std::string> conditions_of(const MatchOptions& options, const SceneOptions& scene);
-
-/// Adds the comparison's figures, as fields and as a table, and states each allowance that it used.
-void add_comparison(const Pairing& pictures, const Comparison& comparison, const Criteria& criteria, Verdict& verdict);
-
-/// Adds the fields "zones" and "objects", and their table.
-void add_breakdown(const Breakdown& breakdown, Verdict& verdict);
 
 void write_report(const std::optional<Destination>& file, const Verdict& verdict, const Pairing& pictures,
                   const Comparison& comparison, const StoredImages& stored = {});

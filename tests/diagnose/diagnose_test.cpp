@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "diagnose/choices.h"
 #include "io/document/json.h"
 #include "io/image/image_file.h"
 #include "support/support.h"
@@ -37,8 +38,8 @@ TEST(Diagnose, NamesExactlyTheCausesOfEachFault) {
     const Diagnosis diagnosis = diagnosis_of(scene, image);
     EXPECT_TRUE(diagnosis.explained) << entry.name;
     EXPECT_EQ(ids_of(diagnosis.causes), expected) << entry.name;
-    if (expected.size() != 1 || diagnosis.causes.at(0).finding.sets.empty()) continue;
-    EXPECT_TRUE(diagnosis_of(scene, image, diagnosis.causes[0].finding.sets).comparison.match) << entry.name;
+    if (expected.size() != 1 || diagnosis.causes.at(0).sets.empty()) continue;
+    EXPECT_TRUE(diagnosis_of(scene, image, diagnosis.causes[0].sets).comparison.match) << entry.name;
   }
 }
 
@@ -48,9 +49,9 @@ TEST(Diagnose, FitsValues) {
                      "image.encoding=1.8"};
   const Causes causes = diagnosis_of(scene, draw(load_file(scene, sets).scene, bytes_format).image).causes;
   ASSERT_EQ(ids_of(causes), (std::multiset<std::string>{"gamma", "pixel-offset", "shininess"}));
-  EXPECT_NEAR(causes[0].finding.value.at(0), 1.8, 0.011);
-  EXPECT_EQ(causes[1].finding.value, (std::vector{0.25, -0.25}));
-  EXPECT_NEAR(causes[2].finding.value.at(0), 0.375, 0.005);
+  EXPECT_NEAR(causes[0].value.at(0), 1.8, 0.011);
+  EXPECT_EQ(causes[1].value, (std::vector{0.25, -0.25}));
+  EXPECT_NEAR(causes[2].value.at(0), 0.375, 0.005);
 }
 
 TEST(Diagnose, FindsAWrongValueAndTheSetThatDrawsIt) {
@@ -62,8 +63,8 @@ TEST(Diagnose, FindsAWrongValueAndTheSetThatDrawsIt) {
     const Image image = draw(load_file(scene, {set}).scene, bytes_format).image;
     const Causes causes = diagnosis_of(scene, image).causes;
     ASSERT_EQ(ids_of(causes), std::multiset<std::string>{id}) << set;
-    EXPECT_NEAR(causes[0].finding.value.at(0), value, value / 50) << set;
-    EXPECT_TRUE(diagnosis_of(scene, image, causes[0].finding.sets).comparison.match) << set;
+    EXPECT_NEAR(causes[0].value.at(0), value, value / 50) << set;
+    EXPECT_TRUE(diagnosis_of(scene, image, causes[0].sets).comparison.match) << set;
   }
 }
 
@@ -114,36 +115,48 @@ Image to_bytes(const Picture& picture) {
   return image;
 }
 
-// This tries the search: the faults above show that each guess draws its mistake rightly. LAMBENT_MIXTURES sets the
-// count.
+std::size_t pixels_apart(const Picture& a, const Picture& b) {
+  return compare(a, b, {.tolerance = 4 * one_level}).over.size();
+}
+
+// This tries the search: the faults above show that each guess draws its mistake rightly. Only mixtures count in which
+// each of the three shows.
 TEST(Diagnose, FindsRandomMixturesOfThree) {
-  const std::array names{"pixel-blinn",  "texture-bilinear", "shadows-blinn", "pixel-stretched-mirrored",
-                         "texture-srgb", "vertex-blinn"};
-  const char* count = std::getenv("LAMBENT_MIXTURES");
-  for (std::size_t seed = 0; seed < (count != nullptr ? std::stoul(count) : names.size()); ++seed) {
-    const Path file = fault_folder / "../cases" / (std::string{names.at(seed % names.size())} + ".json");
+  std::mt19937 random;
+  for (const std::string name : {"pixel-blinn", "texture-bilinear", "shadows-blinn", "pixel-stretched-mirrored",
+                                 "texture-srgb", "vertex-blinn"}) {
+    const Path file = fault_folder / "../cases" / (name + ".json");
     const Scene scene = load_file(file).scene;
     BvhCache bvhs;
     const Predictor predictor{build_stage(scene, bvhs), bvhs, ChannelType::uint8};
     const Guess faithful = faithful_guess(scene, bytes_format);
-    const Picture right = predict_picture(predictor, faithful);
-    const Criteria criteria;
-    const Comparison comparison;
-    const Evidence evidence{predictor, faithful, right, right, criteria, comparison};
-    std::mt19937 random{seed};
-    std::map<std::size_t, Form> forms;
-    while (forms.size() < 3) {
-      const std::size_t mistake = random() % mistakes().size();
-      if (mistakes()[mistake].kind != MistakeKind::common) continue;
-      const std::vector<Form> all = mistakes()[mistake].forms(evidence);
-      if (!all.empty()) forms.emplace(mistake, all[random() % all.size()]);
+    const auto drawn = [&](const Choices& choices) { return predict_picture(predictor, guess_of(faithful, choices)); };
+    const Picture right = drawn({});
+    std::vector<Mistake> mistakes = mistakes_for({predictor, faithful, right, right, {}, {}});
+    std::erase_if(mistakes, [](const Mistake& one) { return one.kind != MistakeKind::common || one.forms.empty(); });
+    const auto each_shows = [&](const Choices& three) {
+      const Picture all = drawn(three);
+      return std::ranges::all_of(
+          std::array{drawn({three[0], three[1]}), drawn({three[0], three[2]}), drawn({three[1], three[2]})},
+          [&](const Picture& two) { return pixels_apart(two, all) > 50; });
+    };
+    for (int found = 0; found < 3;) {
+      std::set<std::size_t> picked;
+      while (picked.size() < 3) picked.insert(random() % mistakes.size());
+      Choices choices;
+      for (const std::size_t i : picked) {
+        const Form& form = mistakes[i].forms[random() % mistakes[i].forms.size()];
+        choices.push_back({&mistakes[i], i, &form, form.fitting.starts[random() % form.fitting.starts.size()]});
+      }
+      if (!each_shows(choices)) continue;
+      ++found;
+      const Diagnosis diagnosis = diagnosis_of(file, to_bytes(drawn(choices)));
+      std::vector named{ids_of(diagnosis.causes)};
+      for (const Causes& other : diagnosis.alternatives) named.push_back(ids_of(other));
+      const std::multiset<std::string> made = ids_of(causes_of(faithful, choices));
+      EXPECT_TRUE(std::ranges::count(named, made) > 0)
+          << name << testing::PrintToString(made) << testing::PrintToString(named);
     }
-    Guess guess = faithful;
-    std::string made;
-    for (const auto& [mistake, form] : forms)
-      made += form.make(guess, form.fitting.starts[random() % form.fitting.starts.size()]).message;
-    const Image image = to_bytes(predict_picture(predictor, guess));
-    EXPECT_TRUE(diagnosis_of(file, image).explained) << seed << file.stem() << made;
   }
 }
 

@@ -83,18 +83,12 @@ class GlslBugs : public testing::Test {
     return diagnose(reload({}), image, {{.shift = default_shift}, reload, Pixel{202, 150}});
   }
 
-  /// LAMBENT_BUGS picks those whose name has that text. Those with no id take longest, so without it only the first
-  /// runs.
   void expect_stage(PipelineStage stage, const std::vector<GlslBug>& bugs) const {
-    const char* wanted = std::getenv("LAMBENT_BUGS");
-    bool has_run_unknown = false;
     for (const GlslBug& bug : bugs) {
-      if (wanted != nullptr ? !contains(bug.name, wanted) : bug.id.empty() && std::exchange(has_run_unknown, true))
-        continue;
       const Diagnosis diagnosis = diagnosis_of(draw_with_glsl(scene_with(bug.sets), bug.changes), bug.sets);
       std::string said = diagnosis.clues.reason;
       for (const Cause& cause : diagnosis.explained ? diagnosis.causes : diagnosis.clues.closest)
-        said += cause.finding.message + ' ';
+        said += cause.message + ' ';
       std::cout << (diagnosis.explained ? "explained  " : "stage only ") << bug.name << ": " << said << std::endl;
       EXPECT_EQ(diagnosis.stage ? word_for(*diagnosis.stage) : "none", word_for(stage)) << bug.name;
       if (bug.id.empty()) continue;
@@ -324,7 +318,7 @@ TEST_F(GlslBugs, AScreenshotIsSearchedAndThenDiagnosed) {
   }
   const Diagnosis diagnosis = diagnosis_of(screenshot, {});
   ASSERT_EQ(diagnosis.causes.size(), 2U);
-  EXPECT_EQ(diagnosis.causes[0].finding.value, (std::vector{31.0, 40.0}));
+  EXPECT_EQ(diagnosis.causes[0].value, (std::vector{31.0, 40.0}));
   EXPECT_EQ(diagnosis.causes[1].id, "view-vector");
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "compare/metrics.h"
+#include "compare/zones.h"
+#include "io/document/json_out.h"
 
 namespace lambent {
 
@@ -13,12 +14,23 @@ struct ReportTable {
 struct Report {
   std::string reference_name;
   std::string test_name;
-  bool match;
-  std::string verdict;
-  double tolerance;
-  std::vector<ReportTable> tables;
   std::vector<std::string> conditions;  ///< what the verdict rests on, such as a mask; the page shows them beside it
+  std::string verdict;
+  bool match = false;
+  double tolerance = 0;
+  std::vector<ReportTable> tables;
 };
+
+struct Verdict {
+  Json json;  ///< docs/rasterizers.md lists the fields
+  Report report;
+};
+
+/// Adds the comparison's figures, as fields and as a table, and states each allowance that it used.
+void add_comparison(const Pairing& pictures, const Comparison& comparison, const Criteria& criteria, Verdict& verdict);
+
+/// Adds the fields "zones" and "objects", and their table.
+void add_breakdown(const Breakdown& breakdown, Verdict& verdict);
 
 /// The images as they were read, before `pair_up` brought them to one scale. Either may be null.
 struct StoredImages {

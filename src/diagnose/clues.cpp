@@ -1,4 +1,4 @@
-#include "diagnose/stages.h"
+#include "diagnose/clues.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,8 @@
 namespace lambent {
 namespace {
 
-using StageClue = std::optional<StageVerdict>;
+/// A stage that goes wrong, and what shows it.
+using StageClue = std::optional<std::pair<PipelineStage, std::string>>;
 
 /// Some pixels, and how many of them are wrong.
 struct WrongTally {
@@ -93,7 +94,12 @@ StageClue image_clue(const Evidence& evidence) {
     return {{PipelineStage::image, "The image has no colour."}};
   if (wrong_share(background) > 0.9)
     return {{PipelineStage::image, "The background differs too, and no lighting reaches that."}};
-  if (is_blank(evidence)) return std::nullopt;
+  if (is_blank(evidence)) {
+    return {
+        {PipelineStage::camera,
+         "Nothing is drawn. Check that no matrix is transposed or out of order; then turn off culling and the depth "
+         "test."}};
+  }
   if (has_noisy_background(evidence))
     return {{PipelineStage::image, "The background has faint noise, as compression or dithering leaves."}};
   if (is_doubled(evidence.image) && !is_doubled(evidence.reference))
@@ -154,8 +160,8 @@ bool have_all_outlines_moved(const Evidence& evidence) {
       outlines, [](const auto& entry) { return entry.second.all < 20 || wrong_share(entry.second) > 0.5; });
 }
 
-StageClue geometry_clue(const Evidence& evidence, const ErrorPatterns& patterns) {
-  const auto [missing, extra] = count_coverage_errors(evidence);
+StageClue geometry_clue(const Evidence& evidence, const ErrorPatterns& patterns, std::size_t missing,
+                        std::size_t extra) {
   const auto silhouettes = static_cast<double>(std::ranges::count(evidence.map.zones, Zone::silhouette));
   const Displacement displacement = measure_displacement(evidence);
   const bool outlines_differ = displacement.on_outlines > 5 + silhouettes / 100;
@@ -210,11 +216,9 @@ StageClue texture_clue(const Evidence& evidence) {
 StageClue shadow_clue(const Evidence& evidence, const ShadowErrors& shadows) {
   if (shadows.possible > 0.9 && (shadows.reversed > 0.4 || shadows.speckled > 0.3 || shadows.on_fringes > 0.8))
     return {{PipelineStage::shadows, "The wrong pixels look as another outcome of the shadow test would."}};
-  const PixelMask fringes = shadow_fringes(evidence.predictor, evidence.faithful);
+  const PixelMask& fringes = evidence.fringes;
   if (fringes.empty()) return std::nullopt;
-  Guess unshadowed = evidence.faithful;
-  unshadowed.scene.shading.shadows = false;
-  const Picture lit = predict_picture(evidence.predictor, unshadowed);
+  const Picture lit = picture_with(evidence, [](Guess& guess) { guess.scene.shading.shadows = false; });
   const WrongTally in_light = tally_where(evidence, [&](std::size_t i) {
     return evidence.facts[i].object >= 0 && !fringes[i] && lit.pixels[i] == evidence.reference.pixels[i];
   });
@@ -226,21 +230,17 @@ StageClue shadow_clue(const Evidence& evidence, const ShadowErrors& shadows) {
   return std::nullopt;
 }
 
-}  // namespace
-
-CoverageErrors count_coverage_errors(const Evidence& evidence) {
-  const bool one_sample = evidence.faithful.scene.image.samples == 1;
-  CoverageErrors errors;
-  for (const std::size_t i : evidence.comparison.over) {
-    const bool shows_clear_color = looks_alike(evidence, evidence.image.pixels[i], evidence.clear_color);
-    if (evidence.facts[i].object >= 0) {
-      errors.missing += shows_clear_color ? 1 : 0;
-    } else if (one_sample || evidence.map.zones[i] == Zone::background) {
-      errors.extra += shows_clear_color ? 0 : 1;
-    }
-  }
-  return errors;
+/// Rules the stages out in their order.
+StageClue first_wrong_stage(const Evidence& evidence, const ErrorPatterns& patterns, const Clues& clues) {
+  if (StageClue clue = image_clue(evidence)) return clue;
+  if (StageClue clue = geometry_clue(evidence, patterns, clues.missing, clues.extra)) return clue;
+  // Shadows fall on floors, which are often all that has a texture, so they are told apart first.
+  if (StageClue clue = shadow_clue(evidence, patterns.shadows)) return clue;
+  if (StageClue clue = texture_clue(evidence)) return clue;
+  return {{PipelineStage::lighting, "Every surface is in its place, and has the wrong colour."}};
 }
+
+}  // namespace
 
 bool is_blank(const Evidence& evidence) {
   const auto is_uniform = [](const Picture& picture) {
@@ -249,18 +249,32 @@ bool is_blank(const Evidence& evidence) {
   return is_uniform(evidence.image) && !is_uniform(evidence.reference);
 }
 
-StageVerdict first_wrong_stage(const Evidence& evidence, const ErrorPatterns& patterns) {
-  if (const StageClue clue = image_clue(evidence)) return *clue;
-  if (is_blank(evidence)) {
-    return {PipelineStage::camera,
-            "Nothing is drawn. Check that no matrix is transposed or out of order; then turn off culling and the depth "
-            "test."};
+Clues find_clues(const Evidence& evidence, const ErrorPatterns& patterns, Causes closest) {
+  const Comparison& comparison = evidence.comparison;
+  Clues clues{.closest = std::move(closest), .wrong_pixels = comparison.over.size()};
+  for (const std::size_t i : comparison.over) {
+    const bool shows_clear_color = looks_alike(evidence, evidence.image.pixels[i], evidence.clear_color);
+    if (evidence.facts[i].object >= 0) {
+      clues.missing += shows_clear_color ? 1 : 0;
+    } else if (evidence.faithful.scene.image.samples == 1 || evidence.map.zones[i] == Zone::background) {
+      clues.extra += shows_clear_color ? 0 : 1;
+    }
   }
-  if (const StageClue clue = geometry_clue(evidence, patterns)) return *clue;
-  // Shadows fall on floors, which are often all that has a texture, so they are told apart first.
-  if (const StageClue clue = shadow_clue(evidence, patterns.shadows)) return *clue;
-  if (const StageClue clue = texture_clue(evidence)) return *clue;
-  return {PipelineStage::lighting, "Every surface is in its place, and has the wrong colour."};
+  if (clues.closest.empty()) {
+    std::tie(clues.stage, clues.reason) = *first_wrong_stage(evidence, patterns, clues);
+  } else {
+    clues.stage = first_stage_of(clues.closest);
+  }
+  clues.breakdown = break_down(evidence.faithful.scene, evidence.map, comparison);
+  if (clues.stage == PipelineStage::lighting) clues.lighting = find_lighting_clues(evidence);
+  clues.size = {evidence.image.width, evidence.image.height};
+  // Inside a surface, a shader's values are easiest to hold against the probe's.
+  const auto worth = [&](std::size_t i) {
+    return std::pair{evidence.map.zones[i] == Zone::interior, comparison.errors[i]};
+  };
+  clues.probe = comparison.over.empty() ? comparison.worst
+                                        : pixel_number(clues.size.x, std::ranges::max(comparison.over, {}, worth));
+  return clues;
 }
 
 }  // namespace lambent

@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include "core/text.h"
+#include "diagnose/diagnose.h"
+#include "io/files.h"
+
+namespace lambent {
+namespace {
+
+Json causes_json(const Causes& causes) {
+  return json_list(causes, [](const Cause& cause) {
+    Json json{{"id", cause.id},
+              {"stage", word_for(cause.stage)},
+              {"message", cause.message},
+              {"fix", cause.fix},
+              {"set", cause.sets}};
+    if (!cause.subject.empty()) json["subject"] = cause.subject;
+    if (!cause.value.empty()) json["value"] = cause.value.size() == 1 ? Json(cause.value[0]) : Json(cause.value);
+    return json;
+  });
+}
+
+ReportTable cause_table(const Cause& cause, std::string_view prefix) {
+  ReportTable table{fmt::format("{}{}", prefix, cause.id),
+                    {{"", ""}, {"what", cause.message}, {"fix", std::string{cause.fix}}}};
+  std::vector<std::string> words;
+  for (const std::string& set : cause.sets) words.push_back("--set " + shell_quoted(set));
+  if (!words.empty()) table.rows.push_back({"reproduce", fmt::format("{}", fmt::join(words, " "))});
+  return table;
+}
+
+std::string ids_text(const Causes& causes) {
+  std::vector<std::string_view> ids;
+  for (const Cause& cause : causes) ids.push_back(cause.id);
+  return list_words(ids, "and");
+}
+
+std::string messages_of(const Causes& causes) {
+  std::string text;
+  for (const Cause& cause : causes) text += cause.message + ' ';
+  return text;
+}
+
+std::string lighting_text(const LightingClues& clues) {
+  std::string text;
+  if (const std::optional<TermBlame>& blame = clues.term) {
+    const std::string_view word = coefficient_keys[blame->term].value;
+    text = blame->factor ? fmt::format(" The {} term looks multiplied by {}.", word, vector_text(*blame->factor, 3))
+                         : fmt::format(" {:.0f}% of the difference follows the {} term.", 100 * blame->share, word);
+  }
+  if (clues.light) text += fmt::format(" It goes with light {}.", *clues.light);
+  if (clues.varies_with) text += fmt::format(" It varies with {}.", *clues.varies_with);
+  return text;
+}
+
+/// The best finding comes first.
+std::string summary_of(const Diagnosis& diagnosis) {
+  if (!diagnosis.stage) return "The image matches the scene.";
+  const std::string_view stage = word_for(*diagnosis.stage);
+  const std::string known = messages_of(diagnosis.causes);
+  if (diagnosis.explained) {
+    return fmt::format("{}That accounts for the difference (stage {}: {}).{}", known, stage, ids_text(diagnosis.causes),
+                       diagnosis.alternatives.empty() ? "" : " In this scene another mistake looks the same.");
+  }
+  const Clues& clues = diagnosis.clues;
+  if (!clues.closest.empty()) {
+    return fmt::format("{}A likely cause, which puts {}% of the wrong pixels right but not all (stage {}): {}", known,
+                       100 * (clues.wrong_pixels - clues.closest_over) / clues.wrong_pixels, stage,
+                       trimmed(messages_of(clues.closest)));
+  }
+  const std::string opening = known.empty()
+                                  ? fmt::format("The first stage that goes wrong is {}, for no known cause.", stage)
+                                  : known + "The picture itself differs too, for no known cause.";
+  return fmt::format("{} {}{}", opening, clues.reason, lighting_text(clues.lighting));
+}
+
+void add_clues_to(Verdict& verdict, const Clues& clues, const std::string& probe) {
+  Json& json = verdict.json;
+  const auto& [blame, light, varies_with] = clues.lighting;
+  json["term"] = blame ? Json{{"name", coefficient_keys[blame->term].value},
+                              {"share", blame->share},
+                              {"factor", blame->factor ? json_of(*blame->factor) : Json{}}}
+                       : Json{};
+  json["light"] = light ? Json(*light) : Json{};
+  json["varies_with"] = varies_with ? Json(*varies_with) : Json{};
+  json["coverage"] = {{"missing", clues.missing}, {"extra", clues.extra}};
+  json["next"] = probe;
+  std::vector<ReportTable>& tables = verdict.report.tables;
+  if (!clues.closest.empty())
+    json["closest"] = {{"guesses", causes_json(clues.closest)}, {"pixels_over", clues.closest_over}};
+  const std::string prefix = fmt::format("Only a guess, which leaves {} pixels wrong: ", clues.closest_over);
+  for (const Cause& cause : clues.closest) tables.push_back(cause_table(cause, prefix));
+  tables.push_back(
+      {"Next, hold your shader's values at a wrong pixel against the right ones", {{"", ""}, {"run", probe}}});
+}
+
+}  // namespace
+
+Verdict verdict_of(const Diagnosis& diagnosis, const Criteria& criteria, Report report, const std::string& probe) {
+  report.verdict = summary_of(diagnosis);
+  if (const std::string type = extension_of(report.test_name);
+      (type == ".jpg" || type == ".jpeg") && !diagnosis.explained)
+    report.verdict += " A JPEG is lossy, which hides causes: save a PNG.";
+  for (const Cause& cause : diagnosis.causes) report.tables.push_back(cause_table(cause, ""));
+  for (const Causes& other : diagnosis.alternatives) {
+    report.tables.push_back({"It is reproduced as well by " + ids_text(other), {{"", ""}}});
+    for (const Cause& cause : other) report.tables.back().rows.push_back({std::string{cause.id}, cause.message});
+  }
+  Verdict verdict{{{"match", diagnosis.comparison.match},
+                   {"explained", diagnosis.explained},
+                   {"stage", diagnosis.stage ? Json(word_for(*diagnosis.stage)) : Json{}},
+                   {"causes", causes_json(diagnosis.causes)},
+                   {"alternatives", json_list(diagnosis.alternatives, causes_json)},
+                   {"message", report.verdict}},
+                  report};
+  if (!diagnosis.explained) add_clues_to(verdict, diagnosis.clues, probe);
+  add_comparison(diagnosis.pictures, diagnosis.comparison, criteria, verdict);
+  if (!diagnosis.explained) add_breakdown(diagnosis.clues.breakdown, verdict);
+  return verdict;
+}
+
+}  // namespace lambent
