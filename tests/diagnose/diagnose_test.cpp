@@ -1,6 +1,7 @@
 #include "diagnose/diagnose.h"
 
 #include <random>
+#include <set>
 
 #include "diagnose/choices.h"
 #include "io/document/json.h"
@@ -92,17 +93,19 @@ TEST(Diagnose, WorksUnderTheThreeJsConvention) {
 
 // The steps stand in for the equation in many guesses, so without a slip they must give what it gives.
 TEST(Diagnose, TheRightShaderStepsAreTheEquation) {
-  for (const auto& [name, set] : {std::pair{"pixel-phong", "version=1"},
-                                  {"shadows-blinn", "version=1"},
-                                  {"texture-srgb", "image.tone_map=aces"},
-                                  {"vertex-blinn", "version=1"},
-                                  {"pixel-blinn", "shading.specular_model=blinn_schlick"}}) {
-    const Scene scene = load_file(fault_folder / "../cases" / (std::string{name} + ".json"), {set}).scene;
+  std::vector<std::pair<std::string, std::string>> cases{
+      {"shadows-blinn", "version=1"}, {"texture-srgb", "image.tone_map=aces"}, {"vertex-blinn", "version=1"}};
+  for (const std::string_view model : specular_model_words)
+    cases.emplace_back("pixel-blinn", "shading.specular_model=" + std::string{model});
+  cases.emplace_back("pixel-phong", "version=1");
+  for (const auto& [name, set] : cases) {
+    const Scene scene = load_file(fault_folder / "../cases" / (name + ".json"), {set}).scene;
     BvhCache bvhs;
     Guess guess = faithful_guess(scene, bytes_format);
     steps_of(guess);
     const Picture drawn = predict_picture({build_stage(scene, bvhs), bvhs, ChannelType::uint8}, guess);
-    EXPECT_TRUE(compare(picture_of(draw(scene, bytes_format).image, false), drawn, {.max_pixels = 0}).match) << name;
+    EXPECT_TRUE(compare(picture_of(draw(scene, bytes_format).image, false), drawn, {.max_pixels = 0}).match)
+        << name << set;
   }
 }
 
