@@ -17,6 +17,12 @@ bool has_steep_colors(const Picture& picture, const Pixel& pixel) {
   return is_over(error_between(low, high), 6 * one_level);
 }
 
+/// Either of two images may be the flawed one, and a flaw must not count as its own edge.
+bool is_on_edge(const Picture& reference, const Picture& test, const Leeway& leeway, const Pixel& pixel) {
+  if (!leeway.edges.empty()) return leeway.edges[pixel_index(test.width, pixel)];
+  return has_steep_colors(reference, pixel) && (leeway.shifted || has_steep_colors(test, pixel));
+}
+
 double tolerance_at(const Criteria& criteria, const Vec4f& reference) {
   const double size = max_component(glm::abs(Vec3{reference}));
   return criteria.tolerance + (std::isfinite(size) ? criteria.relative_tolerance * size : 0);
@@ -150,10 +156,7 @@ Comparison compare(const Picture& reference, const Picture& test, const Criteria
       result.nans.push_back(i);
     }
     if (error > result.max_error) std::tie(result.max_error, result.worst) = std::pair{error, pixel};
-    // Either of two images may be the flawed one, and a flaw must not count as its own edge.
-    edges[i] = leeway.edges.empty()
-                   ? has_steep_colors(reference, pixel) && (leeway.shifted || has_steep_colors(test, pixel))
-                   : leeway.edges[i];
+    edges[i] = is_on_edge(reference, test, leeway, pixel);
     result.edge_pixels += edges[i] ? 1U : 0U;
     if (!is_over(error, tolerance_at(criteria, reference.pixels[i]))) continue;
     const bool is_rounded = criteria.rounding > 0 && !is_past_rounding(criteria, reference.pixels[i], test.pixels[i]);

@@ -55,24 +55,28 @@ float peak_cosine(const ShaderSteps& steps, SpecularModel model, const Vec3f& n,
   return glm::dot(h, steps.peak == PeakAxis::to_eye ? v : n);
 }
 
+float wrong_attenuation(LightDistance wrong, const Stage& stage, const LightConstants& light,
+                        const ShadingPoints& points, std::size_t i) {
+  const Vec3 place{light.position / light.w};
+  float d = 1;
+  if (wrong == LightDistance::squared) d = std::pow(distance_to(stage, points, i, place), 2.0F);
+  if (wrong == LightDistance::from_eye) d = distance_to(stage, points, i, stage.eye);
+  if (wrong == LightDistance::from_origin) d = static_cast<float>(glm::length(to_world(stage, place)));
+  return 1 / (glm::dot(light.attenuation, Vec3f{1, d, d * d}) * std::pow(d, light.decay));
+}
+
 /// Replaces those of the equation's factors that the steps find in another way. `points` have the steps' V.
 void redo_factors(const ShaderSteps& steps, const Plan& plan, const LightConstants& light, const ShadingPoints& points,
                   LightColumns& factors) {
-  const Stage& stage = plan.stage;
-  const Vec3 place{light.position / light.w};
   Floats gaps{};
   Floats gains{};  // on what the BRDF gives
   for (std::size_t i = 0; i < block_size; ++i) {
     if (points.material[i] == no_material) continue;
-    const float distance = light.w == 0 ? 1 : distance_to(stage, points, i, place);
+    const float distance = light.w == 0 ? 1 : distance_to(plan.stage, points, i, Vec3{light.position / light.w});
+    if (steps.distance != LightDistance::right && light.fades)
+      factors.attenuation[i] = wrong_attenuation(steps.distance, plan.stage, light, points, i);
     factors.cosine[i] =
         clamped_by(steps.diffuse_clamping, factors.n_dot_l[i] * (steps.unit_l_in_diffuse ? 1 : distance));
-    if (steps.distance != LightDistance::right && light.fades) {
-      const std::array lengths{distance * distance, distance_to(stage, points, i, stage.eye),
-                               static_cast<float>(glm::length(to_world(stage, place))), 1.0F};
-      const float d = lengths.at(static_cast<std::size_t>(steps.distance));
-      factors.attenuation[i] = 1 / (glm::dot(light.attenuation, Vec3f{1, d, d * d}) * std::pow(d, light.decay));
-    }
     const Vec3f l = get(factors.to_light, i) * (steps.unit_l_in_specular ? 1 : distance);
     put(factors.to_light, i, steps.negated_l_in_specular ? -l : l);
     const MaterialConstants& material = plan.lighting.materials[static_cast<std::size_t>(points.material[i])];
@@ -82,7 +86,7 @@ void redo_factors(const ShaderSteps& steps, const Plan& plan, const LightConstan
     // No BRDF knows a cosine above 1, or an exponent that multiplies, so those scale its peak.
     const float shininess = material.shininess * (points.tinted ? points.shininess_tint[i] : 1);
     gaps[i] = steps.exponent_multiplies ? 0 : std::clamp(1 - cosine, 0.0F, 1.0F);
-    gains[i] = steps.exponent_multiplies ? cosine * shininess : cosine > 1 ? std::pow(cosine, shininess) : 1;
+    gains[i] = steps.exponent_multiplies ? cosine * shininess : std::pow(std::max(cosine, 1.0F), shininess);
     if (cosine < 0) gains[i] = std::numeric_limits<float>::quiet_NaN();
   }
   eval_brdfs(plan.lighting, points, gaps, factors);
