@@ -37,115 +37,81 @@ void blur_grid(PixelErrors& values, int columns, int radius) {
   }
 }
 
-/// Cauchy's loss, which is the sum of squares for errors well below `scale`.
-double cauchy_cost(const PixelErrors& errors, double scale) {
-  double cost = 0;
-  for (const Vec3& error : errors) cost += std::log1p(glm::dot(error, error) / (scale * scale));
-  return cost * scale * scale;
-}
-
-/// The size of the errors that make up most of their sum of squares.
-double dominant_size(const PixelErrors& errors) {
+/// The size of the residuals that make up most of their sum of squares.
+double dominant_size(const Residuals& residuals) {
   double squares = 1e-30;
   double fourth_powers = 0;
-  for (const Vec3& error : errors) {
-    squares += glm::dot(error, error);
-    fourth_powers += glm::dot(error, error) * glm::dot(error, error);
+  for (const double residual : residuals) {
+    squares += residual * residual;
+    fourth_powers += residual * residual * residual * residual;
   }
   return std::sqrt(fourth_powers / squares);
 }
 
-/// The search for one choice's value.
-class ValueFit {
- public:
-  ValueFit(const Evidence& evidence, const Choices& choices, std::size_t which)
-      : evidence_{evidence}, choices_{choices}, which_{which}, fitting_{choices[which].form->fitting} {
-    for (std::size_t k = 0; k < fitting_.step.size(); ++k) {
-      if (fitting_.step[k] != 0) free_.push_back(k);
+/// The search for one choice's value. Its unknowns are all the numbers of the form.
+struct ValueFit {
+  const Evidence& evidence;
+  const Choices& choices;
+  std::size_t which;
+  const Fitting& fitting = choices[which].form->fitting;
+
+  /// The image less the guess, in levels.
+  [[nodiscard]] Residuals residuals_at(std::span<const double> value, const SolverRound& round) const {
+    Choices changed = choices;
+    std::ranges::copy(value, changed[which].value.begin());
+    const std::vector<Vec4f> predicted =
+        predict_pixels(evidence.predictor, guess_of(evidence.faithful, changed), round.pixels);
+    PixelErrors errors(predicted.size(), Vec3{0});
+    for (std::size_t i = 0; i < errors.size(); ++i) {
+      const std::size_t pixel = pixel_index(evidence.image.width, round.pixels[i]);
+      const Vec3 error = Vec3{evidence.image.pixels[pixel] - predicted[i]} / one_level;
+      if (counts(evidence.criteria.mask, pixel) && std::isfinite(glm::dot(error, error))) errors[i] = error;
     }
+    if (round.blur > 0) blur_grid(errors, round.columns, round.blur);
+    Residuals residuals;
+    for (const Vec3f error : errors) residuals.insert(residuals.end(), {error.x, error.y, error.z});
+    return residuals;
   }
 
   [[nodiscard]] double cost_at(const FormValues& value, const SolverRound& round) const {
-    return cauchy_cost(errors_at(value, round), 16);
+    const Residuals residuals = residuals_at(value, round);
+    return robust_cost({.tolerances = Residuals(residuals.size(), 16 / cauchy_scale), .loss = Loss::cauchy}, residuals);
   }
 
   [[nodiscard]] FormValues best_start(const SolverRound& round) const {
     std::vector<double> costs;
-    for (const FormValues& start : fitting_.starts) costs.push_back(cost_at(start, round));
-    return fitting_.starts[static_cast<std::size_t>(std::ranges::min_element(costs) - costs.begin())];
+    for (const FormValues& start : fitting.starts) costs.push_back(cost_at(start, round));
+    return fitting.starts[static_cast<std::size_t>(std::ranges::min_element(costs) - costs.begin())];
   }
 
   [[nodiscard]] FormValues improved(FormValues value, const SolverRound& round) const {
     constexpr int most_steps = 12;
-    constexpr double least_scale = 3;               // in levels, well above rounding
-    constexpr double settled = 0.98;                // a step that leaves more of the cost than this is the last
-    double radius = fitting_.moves_edges ? 4 : 30;  // in steps; colours are nearly linear in their values
-    std::vector<double> reaches;
-    for (const std::size_t k : free_) reaches.push_back(fitting_.step[k] * round.step_factor);
+    constexpr double least_scale = 3;  // in levels, well above rounding
+    constexpr double settled = 0.98;   // a step that leaves more of the cost than this is the last
+    Estimate estimate{{value.begin(), value.end()}, std::vector<Range>(value.size())};
+    TrustRegion region{.radius = fitting.moves_edges ? 4.0 : 30.0};  // in steps; colours are nearly linear
+    std::vector<CentralDifference> differences;
+    for (const double step : fitting.step) {
+      differences.push_back({step * round.step_factor});
+      region.scales.push_back(step == 0 ? 1 : step * round.step_factor);
+    }
+    const auto residuals_of = [&](std::span<const Unknowns> points) {
+      std::vector<Residuals> all;
+      for (const Unknowns& point : points) all.push_back(residuals_at(point, round));
+      return all;
+    };
     for (int count = 0; count < most_steps; ++count) {
-      const PixelErrors errors = errors_at(value, round);
-      const double scale = std::max(least_scale, round.is_strict ? 0 : dominant_size(errors));
-      const double cost = cauchy_cost(errors, scale);
-      const DampedStep found = damped_step(
-          model_at(value, errors, scale, reaches, round), cost, reaches, radius,
-          [&](const std::vector<double>& step) { return cauchy_cost(errors_at(moved(value, step), round), scale); });
-      value = moved(value, found.step);
-      if (!(found.cost < settled * cost)) break;
-      radius = std::max(radius, 2 * found.length);
+      Linearization linear = linearize(residuals_of, estimate, differences);
+      const double scale = std::max(least_scale, round.is_strict ? 0 : dominant_size(linear.residuals));
+      linear.tolerances.assign(linear.residuals.size(), static_cast<float>(scale) / cauchy_scale);
+      linear.loss = Loss::cauchy;
+      const DampedStep step = take_damped_step(residuals_of, linear, estimate, region);
+      if (!(step.cost_after < settled * step.cost_before)) break;
+      region.radius = std::max(region.radius, 2 * step.length);
     }
+    std::ranges::copy(estimate.at, value.begin());
     return value;
   }
-
- private:
-  [[nodiscard]] FormValues moved(FormValues value, const std::vector<double>& step) const {
-    for (std::size_t k = 0; k < free_.size(); ++k) value[free_[k]] += std::isfinite(step[k]) ? step[k] : 0;
-    return value;
-  }
-
-  /// The image less the guess, in levels.
-  [[nodiscard]] PixelErrors errors_at(const FormValues& value, const SolverRound& round) const {
-    Choices choices = choices_;
-    choices[which_].value = value;
-    const std::vector<Vec4f> predicted =
-        predict_pixels(evidence_.predictor, guess_of(evidence_.faithful, choices), round.pixels);
-    PixelErrors errors(predicted.size(), Vec3{0});
-    for (std::size_t i = 0; i < errors.size(); ++i) {
-      const std::size_t pixel = pixel_index(evidence_.image.width, round.pixels[i]);
-      const Vec3 error = Vec3{evidence_.image.pixels[pixel] - predicted[i]} / one_level;
-      if (counts(evidence_.criteria.mask, pixel) && std::isfinite(glm::dot(error, error))) errors[i] = error;
-    }
-    if (round.blur > 0) blur_grid(errors, round.columns, round.blur);
-    return errors;
-  }
-
-  [[nodiscard]] Quadratic model_at(const FormValues& value, const PixelErrors& errors, double scale,
-                                   const std::vector<double>& reaches, const SolverRound& round) const {
-    const std::size_t count = free_.size();
-    std::vector<PixelErrors> slopes;
-    for (std::size_t k = 0; k < count; ++k) {
-      std::vector<double> step(count);
-      step[k] = reaches[k];
-      const PixelErrors ahead = errors_at(moved(value, step), round);
-      step[k] = -reaches[k];
-      PixelErrors& slope = slopes.emplace_back(errors_at(moved(value, step), round));
-      for (std::size_t i = 0; i < slope.size(); ++i) slope[i] = (slope[i] - ahead[i]) / (2 * reaches[k]);
-    }
-    Quadratic model{SquareMatrix(count, std::vector<double>(count)), std::vector<double>(count)};
-    for (std::size_t i = 0; i < errors.size(); ++i) {
-      const double weight = 1 / (1 + glm::dot(errors[i], errors[i]) / (scale * scale));
-      for (std::size_t a = 0; a < count; ++a) {
-        model.pull[a] += weight * glm::dot(slopes[a][i], errors[i]);
-        for (std::size_t b = 0; b < count; ++b) model.curvature[a][b] += weight * glm::dot(slopes[a][i], slopes[b][i]);
-      }
-    }
-    return model;
-  }
-
-  const Evidence& evidence_;
-  const Choices& choices_;
-  std::size_t which_;
-  const Fitting& fitting_;
-  std::vector<std::size_t> free_;
 };
 
 /// Up to `count` from each list, in an order in which their rays are traced well.

@@ -25,19 +25,14 @@ double scale_of_value(const FreeValue& value, const Bounds& bounds, const Vec3& 
   return size > 0 ? size : 1;
 }
 
-/// Keeps the coordinate where its value is within its range.
-void set_limits(const FreeValue& value, Coordinate& coordinate) {
+Range bounds_of_coordinate(const FreeValue& value, const Coordinate& coordinate) {
+  constexpr double most_factors_of_e = 12;
   const Range& range = value.parameter.range;
-  if (coordinate.is_logarithmic) {
-    constexpr double most_factors_of_e = 12;
-    coordinate.low = -most_factors_of_e;
-    coordinate.high = std::min(most_factors_of_e, std::log(range.high / value.start.x));
-  } else if (value.parameter.kind != ParameterKind::direction) {
-    const double start = value.start[largest_axis(coordinate.axis)];
-    const double share = range.open ? 0.99 : 1;
-    coordinate.low = share * (range.low - start) / coordinate.scale;
-    coordinate.high = share * (range.high - start) / coordinate.scale;
-  }
+  if (value.parameter.kind == ParameterKind::direction) return any_number;
+  const double low = coordinate_at(value, coordinate, range.low);
+  const double high = coordinate_at(value, coordinate, range.high);
+  if (coordinate.is_logarithmic) return {std::max(low, -most_factors_of_e), std::min(high, most_factors_of_e)};
+  return range.open ? Range{0.99 * low, 0.99 * high} : Range{low, high};
 }
 
 /// `direction`, turned towards `turn` by as many radians as that is long.
@@ -48,42 +43,45 @@ Vec3 turned_towards(const Vec3& direction, const Vec3& turn) {
 
 }  // namespace
 
-std::vector<Coordinate> coordinates_of(const FreeScene& free, const Scene& start) {
+std::vector<Coordinate> coordinates_of(std::span<const FreeValue> free, const Scene& start) {
   Bounds bounds;
   for (const Object& object : start.objects) extend(bounds, loose_bounds(object));
   const Vec3 eye{camera_to_world(start.camera)[3]};
   std::vector<Coordinate> coordinates;
-  for (std::size_t i = 0; i < free.values.size(); ++i) {
-    const FreeValue& value = free.values[i];
-    const Parameter& row = value.parameter;
-    const bool is_amount = row.kind == ParameterKind::number && row.range.low == 0 &&
-                           row.range.high == limits::magnitude && value.start.x > 0;
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    const Parameter& row = free[i].parameter;
+    const bool is_amount =
+        row.kind == ParameterKind::number && row.range.low == 0 && row.range.high == limits::magnitude;
     const bool is_shading = row.stale == Stale::shading || row.kind == ParameterKind::color;
-    for (const Vec3& axis : value.axes) {
-      coordinates.push_back({i, axis, is_amount ? 1 : scale_of_value(value, bounds, eye), is_amount, is_shading});
-      set_limits(value, coordinates.back());
+    for (const Vec3& axis : free[i].axes) {
+      coordinates.push_back({i, axis, scale_of_value(free[i], bounds, eye), is_amount, is_shading});
+      coordinates.back().bounds = bounds_of_coordinate(free[i], coordinates.back());
     }
   }
   return coordinates;
 }
 
-std::vector<Vec3> values_at(const FreeScene& free, std::span<const Coordinate> coordinates, const Offsets& offsets) {
-  std::vector moves(free.values.size(), Vec3{0});
-  std::vector<Vec3> values = starting_values(free);
-  for (std::size_t k = 0; k < coordinates.size(); ++k) {
+std::vector<Vec3> values_at(std::span<const FreeValue> free, std::span<const Coordinate> coordinates,
+                            const Unknowns& at) {
+  std::vector moves(free.size(), Vec3{0});
+  for (std::size_t k = 0; k < at.size(); ++k) {
     const Coordinate& coordinate = coordinates[k];
-    if (coordinate.is_logarithmic) {
-      values[coordinate.value] *= std::exp(offsets[k]);
-    } else {
-      moves[coordinate.value] += coordinate.axis * (offsets[k] * coordinate.scale);
-    }
+    moves[coordinate.value] +=
+        coordinate.axis * coordinate.scale * (coordinate.is_logarithmic ? std::expm1(at[k]) : at[k]);
   }
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const Parameter& row = free.values[i].parameter;
-    values[i] = row.kind == ParameterKind::direction ? turned_towards(values[i], moves[i])
-                                                     : glm::clamp(values[i] + moves[i], row.range.low, row.range.high);
+  std::vector<Vec3> values;
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    const Parameter& row = free[i].parameter;
+    values.push_back(row.kind == ParameterKind::direction
+                         ? turned_towards(free[i].start, moves[i])
+                         : glm::clamp(free[i].start + moves[i], row.range.low, row.range.high));
   }
   return values;
+}
+
+double coordinate_at(const FreeValue& value, const Coordinate& coordinate, double number) {
+  const double move = (number - value.start[largest_axis(coordinate.axis)]) / coordinate.scale;
+  return coordinate.is_logarithmic ? std::log1p(move) : move;
 }
 
 }  // namespace lambent

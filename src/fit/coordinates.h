@@ -1,27 +1,42 @@
 #pragma once
 
-#include "fit/free_scene.h"
+#include "fit/least_squares.h"
+#include "scene/parameters.h"
 
 namespace lambent {
 
-/// One number that the solver moves: how far a free value is from its start along one of its axes. It has no unit, and
+/// A value that a fit may change. A single number fills all three components, as in the table of parameters.
+struct FreeValue {
+  Parameter parameter;  ///< its row of the table, bound to no field
+  Vec3 start;
+  std::vector<Vec3> axes;  ///< the directions in which it may move; (1, 1, 1) for a single number
+};
+
+/// A scene as a function of some of its values.
+struct ParametricScene {
+  std::vector<FreeValue> values;
+  /// Takes one entry for each of `values`. It may throw InputError for values that make no scene.
+  std::function<Scene(std::span<const Vec3>)> scene_with;
+};
+
+/// One of the solver's unknowns: how far a free value is from its start along one of its axes. It has no unit, and
 /// 1 is a large change: a radian for a direction, a factor of e for an amount, and `scale` for anything else.
 struct Coordinate {
   std::size_t value;  ///< an index into the free values
   Vec3 axis;
-  double scale = 1;
+  double scale = 1;  ///< of an amount, its start, or 1 if that is 0
   bool is_logarithmic = false;
   bool is_shading = false;  ///< it moves no edge
-  double low = -infinity;
-  double high = infinity;
+  Range bounds;             ///< keep the value within its range
 };
 
-/// One number for each coordinate.
-using Offsets = std::vector<double>;
+std::vector<Coordinate> coordinates_of(std::span<const FreeValue> free, const Scene& start);
 
-std::vector<Coordinate> coordinates_of(const FreeScene& free, const Scene& start);
+/// The free values at these coordinates.
+std::vector<Vec3> values_at(std::span<const FreeValue> free, std::span<const Coordinate> coordinates,
+                            const Unknowns& at);
 
-/// The free values at these offsets.
-std::vector<Vec3> values_at(const FreeScene& free, std::span<const Coordinate> coordinates, const Offsets& offsets);
+/// Where a coordinate gives its component of a value this `number`. Not for a direction.
+double coordinate_at(const FreeValue& value, const Coordinate& coordinate, double number);
 
 }  // namespace lambent

@@ -1,109 +1,294 @@
 #include "fit/fit.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "compare/metrics.h"
 #include "core/text.h"
-#include "fit/undetermined.h"
 
 namespace lambent {
 namespace {
 
-UnknownSet unknowns_in(const Freedom& freedom) {
-  UnknownSet unknowns;
-  for (std::size_t i = 0; i < unknown_count; ++i) unknowns[i] = freedom.coefficients.at(i / 3);
-  return unknowns;
+constexpr std::size_t most_free_numbers = 256;
+
+/// Whether it is a value of a material that only the lighting equation reads.
+bool is_coefficient(const ChosenValue& one) {
+  const std::optional<Parameter>& row = one.value.parameter;
+  return one.value.owner == Owner::material && (!row || row->stale == Stale::shading);
 }
 
-/// Leaves the problem solved under whichever model is clearly better, or else under its own.
-void choose_specular_model(Problem& problem, FittedMaterial& fitted) {
-  Problem other = problem;
-  SpecularModel& model = values_of(other).specular_model;
-  model = model == SpecularModel::blinn ? SpecularModel::phong : SpecularModel::blinn;
-  const double own_cost = descend(problem);
-  const double other_cost = descend(other);
-  if (std::abs(own_cost - other_cost) < 0.02 * own_cost + 1e-6) {
-    fitted.notes.emplace_back("specular_model keeps its starting value: Blinn and Phong fit equally well");
-    return;
+/// Gives the default material its changes, which no document can hold.
+void change_default_material(const Changes& changes, Material& material) {
+  const bool ambient_follows = material.colors[ka] == material.colors[kd];
+  const auto change_of = [&](std::string_view key) {
+    return changes.find(fmt::format("{}.{}", default_material_path, key));
+  };
+  for (const Key& key : keys_of(material)) {
+    auto change = change_of(key.name);
+    if (change == changes.end() && key.name == "ambient" && ambient_follows) change = change_of("diffuse");
+    if (change == changes.end()) continue;
+    const Json& value = change->second;
+    key.field.set(value.is_string() ? Vec3(std::ranges::find(key.words, value.get<std::string>()) - key.words.begin())
+                                    : numbers_of(value));
   }
-  if (other_cost < own_cost) values_of(problem) = values_of(other);
-  fitted.material.specular_model = values_of(problem).specular_model;
 }
 
-/// Returns the lighting with the fitted values.
-Lighting fit_one(Problem problem, const Freedom& freedom, FittedMaterial& fitted) {
-  const MaterialConstants start = values_of(problem);
-  if (freedom.specular_model) {
-    choose_specular_model(problem, fitted);
-  } else {
-    descend(problem);
+Scene changed_scene(const FitProblem& problem, const Changes& changes) {
+  Changes written = changes;
+  std::erase_if(written, [](const auto& change) { return is_of_default_material(change.first); });
+  Scene scene = problem.read(written);
+  for (Material& material : scene.materials) {
+    if (material.path.empty()) change_default_material(changes, material);
   }
-  while (hold_undetermined(problem, start, fitted)) continue;
-  const MaterialConstants& found = values_of(problem);
-  for (std::size_t i = 0; i < 3 * color_count; ++i) {
-    const int c = static_cast<int>(i % 3);
-    const float value = found.colors[i / 3][c];
-    if (value != start.colors[i / 3][c]) fitted.material.colors[i / 3][c] = std::round(value * 1e4) / 1e4;
+  for (const std::size_t index : problem.for_mtl) {
+    const Material& start = problem.start.materials[index];
+    if (start.mirror != Color{0} && start.mirror == start.colors[ks] && !changes.contains(start.path + ".mirror"))
+      scene.materials[index].mirror = scene.materials[index].colors[ks];
   }
-  if (found.shininess != start.shininess) fitted.material.shininess = to_digits(found.shininess, 5);
-  return problem.lighting;
+  return scene;
 }
 
-void mark_out_of_sight(const Freedom& freedom, FittedMaterial& fitted) {
-  for (std::size_t i = 0; i < fitted.uncertainty.size(); ++i)
-    fitted.uncertainty[i] = Vec3{freedom.coefficients[i] ? infinity : 0};
-  fitted.notes = {"it is out of sight or masked, so all its values stay"};
+/// `changes`, with the fit's values laid over them.
+Changes with_values(Changes changes, const Fit& fit) {
+  for (const FittedValue& value : fit.values) changes[value.start.path] = value.value;
+  return changes;
+}
+
+/// To three digits of its uncertainty, or to six digits if that is unknown, and to at most `decimals`. A component that
+/// has not moved stays as it was.
+Vec3 without_idle_digits(const SolvedValue& found, const FreeValue& free, double decimals) {
+  const double widest = max_component(found.uncertainty);
+  const double per_unit =
+      std::pow(10, widest < infinity ? std::clamp(2 - std::floor(std::log10(widest)), 0.0, decimals) : decimals);
+  Vec3 value = found.value;
+  for (int c = 0; c < 3; ++c) {
+    if (value[c] == free.start[c]) continue;
+    value[c] = std::round(value[c] * per_unit) / per_unit + 0.0;
+    if (widest == infinity) value[c] = to_digits(value[c], 6);
+  }
+  const Range& range = free.parameter.range;
+  const bool is_inside = -max_component(-value) > range.low && max_component(value) < range.high;
+  return is_inside || !range.open ? glm::clamp(value, range.low, range.high) : found.value;
+}
+
+/// A picture tells the direction of `look_at` alone, so it is put back to its starting distance from the eye.
+void keep_look_at_distance(const ParametricScene& free, const Scene& start, Solution& solution, Fit& fit) {
+  const auto look_at =
+      std::ranges::find(free.values, "look_at", [](const FreeValue& one) { return one.parameter.key; });
+  if (look_at == free.values.end() || look_at->axes.size() != 2) return;
+  std::vector<Vec3> values(solution.values.size());
+  std::ranges::transform(solution.values, values.begin(), &SolvedValue::value);
+  const auto& before = std::get<LookAtCamera>(start.camera);
+  const auto after = std::get<LookAtCamera>(free.scene_with(values).camera);
+  solution.values[static_cast<std::size_t>(look_at - free.values.begin())].value =
+      after.position + unit_or_zero(after.look_at - after.position) * glm::distance(before.position, before.look_at);
+  fit.notes.emplace_back("camera.look_at keeps its starting distance from the camera, which no picture can tell");
+}
+
+void note_doubts(const Solution& solution, Fit& fit) {
+  Words tied;
+  Words unseen;
+  for (std::size_t i = 0; i < fit.values.size(); ++i) {
+    if (solution.values[i].doubt != Doubt::none)
+      (solution.values[i].doubt == Doubt::tied ? tied : unseen).emplace_back(fit.values[i].start.path);
+  }
+  if (!tied.empty()) {
+    fit.notes.push_back(
+        fmt::format("the pictures cannot tell {} apart, so they keep their starting ratio",
+                    tied.size() > 1 ? list_words(tied, "and") : fmt::format("the parts of {}", tied[0])));
+  }
+  if (!unseen.empty()) {
+    fit.notes.push_back(
+        fmt::format("the pictures tell too little of {}; each part keeps its start unless that fits worse",
+                    list_words(unseen, "and")));
+  }
+}
+
+std::string_view why_held(const std::string& key, Doubt doubt) {
+  if (doubt == Doubt::tied) {
+    if (key == "shininess") return "the highlight is too faint, too wide or too clamped to tell it";
+    return key == "emissive" ? "the image cannot tell it from ambient or diffuse"
+                             : "the image cannot tell it from the other terms";
+  }
+  if (key == "ambient") return "there is too little ambient light, or all is clamped";
+  if (key == "specular") return "no highlight is in view, or all of it is clamped";
+  if (key == "emissive") return "all of it is clamped";
+  return key == "shininess" ? "no highlight shows" : "no light shows on it, or all is clamped";
+}
+
+/// Such as "the red of specular keeps its starting value: no highlight is in view".
+std::string note_on_held(const std::string& key, const SolvedValue& found) {
+  Words channels;
+  for (int c = 0; c < 3; ++c) {
+    if (found.uncertainty[c] == infinity)
+      channels.push_back(Words{"red", "green", "blue"}[static_cast<std::size_t>(c)]);
+  }
+  const Words places{"is only bounded, and its starting value does not fit", "keeps its starting value",
+                     "follows the other channels, to keep the starting hue"};
+  return fmt::format("{}{} {}: {}", channels.size() < 3 ? fmt::format("the {} of ", list_words(channels, "and")) : "",
+                     key, places[static_cast<std::size_t>(found.held)], why_held(key, found.doubt));
+}
+
+/// Dark colours, with which little is clamped, under a wide, a middling and a sharp highlight.
+std::vector<std::vector<double>> starts_for_coefficients(std::span<const FreeValue> free) {
+  std::vector<std::vector<double>> starts;
+  for (const double shininess : {6, 50, 400}) {
+    std::vector<double> start;
+    for (const FreeValue& value : free) start.push_back(value.parameter.key == "shininess" ? shininess : 0.1);
+    if (starts.empty() || start != starts.back()) starts.push_back(start);
+  }
+  return starts;
+}
+
+/// Fits the numbers, with other values as they are in `fixed`.
+Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, const Selection& numbers,
+                const Changes& fixed, SolverOptions options) {
+  const ParametricScene free = free_in_document(problem.root, numbers, [&](Changes changes) {
+    changes.insert(fixed.begin(), fixed.end());
+    return changed_scene(problem, changes);
+  });
+  std::size_t count = 0;
+  for (const FreeValue& value : free.values) count += value.axes.size();
+  if (count > most_free_numbers)
+    throw InputError{fmt::format("--free: {} numbers are past the limit of {}", count, most_free_numbers),
+                     "fit some of them at a time"};
+  if (options.holds_doubtful) options.starts = starts_for_coefficients(free.values);
+  Solution solution = solve_scene(free, targets, problem.rendering, options);
+  Fit fit{.misfit = solution.misfit};
+  keep_look_at_distance(free, problem.start, solution, fit);
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const SceneValue& start = numbers[i].value;
+    const SolvedValue& found = solution.values[i];
+    const Vec3 value = without_idle_digits(found, free.values[i], options.holds_doubtful ? 4 : 100);
+    fit.values.push_back({start, json_of(value, free.values[i].parameter.kind), found.uncertainty});
+    if (options.holds_doubtful && found.doubt != Doubt::none)
+      fit.materials[start.index].notes.push_back(note_on_held(start.key, found));
+  }
+  if (!options.holds_doubtful) note_doubts(solution, fit);
+  return fit;
+}
+
+/// Fits all the values at once. The only words are specular models. Each other one is tried, and taken if it is clearly
+/// better.
+Fit fit_together(const FitProblem& problem, std::span<const FitTarget> targets, const Selection& chosen, Changes fixed,
+                 const SolverOptions& options) {
+  Selection numbers;
+  Selection words;
+  for (const ChosenValue& one : chosen) (one.value.parameter ? numbers : words).push_back(one);
+  for (const ChosenValue& one : words) fixed[one.value.path] = one.value.value;
+  Fit best = fit_numbers(problem, targets, numbers, fixed, options);
+  std::vector<std::size_t> undecided;
+  for (const ChosenValue& one : words) {
+    bool is_decided = false;
+    for (const std::string_view word : specular_model_words) {
+      if (word == one.value.value.get<std::string>()) continue;
+      Changes other = fixed;
+      other[one.value.path] = word;
+      Fit trial = fit_numbers(problem, targets, numbers, other, options);
+      const double gain = best.misfit.fitted_rmse - trial.misfit.fitted_rmse;
+      if (std::abs(gain) <= 0.02 * best.misfit.fitted_rmse) continue;
+      is_decided = true;
+      if (gain > 0 && trial.misfit.rmse < best.misfit.rmse) std::tie(best, fixed) = std::tie(trial, other);
+    }
+    if (!is_decided) undecided.push_back(one.value.index);
+  }
+  for (const ChosenValue& one : words) best.values.push_back({one.value, fixed.at(one.value.path)});
+  for (const std::size_t index : materials_among(chosen)) best.materials[index].pixels = best.misfit.fitted_pixels;
+  for (const std::size_t index : undecided)
+    best.materials[index].notes.emplace_back("specular_model keeps its starting value: the models fit equally well");
+  return best;
+}
+
+Fit fit_out_of_sight(const Selection& chosen) {
+  Fit fit;
+  for (const auto& [value, components] : chosen) {
+    fit.values.push_back({value, value.value, Vec3{value.parameter ? infinity : 0}});
+    fit.materials[value.index].notes = {"it is out of sight or masked, so all its values stay"};
+  }
+  return fit;
+}
+
+/// For each material, the targets that show it, with those pixels alone.
+std::vector<std::vector<FitTarget>> targets_by_material(const FitProblem& problem,
+                                                        std::span<const std::size_t> materials) {
+  std::vector<std::vector<FitTarget>> targets(materials.size());
+  for (const FitTarget& target : problem.targets) {
+    const Scene seen = as_seen_in(problem.start, target);
+    const Stage stage = build_stage(seen, problem.rendering.bvhs, problem.rendering.stop);
+    const std::vector<std::vector<Pixel>> pixels = choose_material_pixels(stage, materials, target);
+    for (std::size_t k = 0; k < materials.size(); ++k) {
+      if (!pixels[k].empty()) targets[k].push_back({target.image, target.mask, target.camera, pixels[k]});
+    }
+  }
+  return targets;
+}
+
+/// Fits each material alone, on the pixels that show it, so that there may be any number of them. Further rounds serve
+/// those that share pixels, at edges or through mirrors and glass.
+Fit fit_each_material(const FitProblem& problem, const Selection& chosen, SolverOptions options) {
+  const std::vector<std::size_t> materials = materials_among(chosen);
+  const std::vector<std::vector<FitTarget>> targets = targets_by_material(problem, materials);
+  const bool is_entangled = materials.size() > 1 && has_bounces(problem.start);
+  const bool shares_edges = materials.size() > 1 && problem.start.image.samples > 1;
+  const std::size_t turns = materials.size() * (is_entangled ? 8 : 1 + (shares_edges ? 1 : 0));
+  const Progress progress = std::exchange(options.progress, {});
+  Fit all;
+  Changes changes;
+  for (std::size_t turn = 0; turn < turns; ++turn) {
+    if (progress) progress(static_cast<double>(turn) / static_cast<double>(turns));
+    const std::size_t k = turn % materials.size();
+    Selection own;
+    for (const SceneValue& value : problem.values) {  // in the order of the table, in which the lesser come last
+      if (value.owner != Owner::material || value.index != materials[k]) continue;
+      std::ranges::copy_if(chosen, std::back_inserter(own),
+                           [&](const ChosenValue& one) { return one.value.path == value.path; });
+    }
+    Fit fit = targets[k].empty() ? fit_out_of_sight(own) : fit_together(problem, targets[k], own, changes, options);
+    changes = with_values(std::move(changes), fit);
+    if (turn + materials.size() < turns) continue;
+    if (is_entangled && !targets[k].empty())
+      fit.materials[materials[k]].notes.emplace_back(
+          "where mirrors or glass mix it with another fitted material, one may stand in for the other, and the "
+          "uncertainty leaves that out");
+    all.values.insert(all.values.end(), fit.values.begin(), fit.values.end());
+    all.materials.merge(fit.materials);
+  }
+  const Scene scene = changed_scene(problem, changes);
+  Scene nudged = scene;
+  for (const std::size_t index : materials) {
+    for (Color& color : nudged.materials[index].colors) color += 0.01;
+  }
+  all.misfit = measure_misfit(scene, nudged, problem.targets, problem.rendering);
+  return all;
+}
+
+/// Takes a fit back, and widens its uncertainties to reach what it had found.
+void keep_start(const FitProblem& problem, Fit& fit) {
+  for (FittedValue& value : fit.values) {
+    if (value.start.parameter) value.uncertainty += glm::abs(numbers_of(value.value) - numbers_of(value.start.value));
+    value.value = value.start.value;
+  }
+  for (auto& [index, material] : fit.materials)
+    material.notes.emplace_back("all its values stay, since none that were found fit the whole image better");
+  fit.misfit =
+      measure_misfit(problem.start, std::exchange(fit.scene, problem.start), problem.targets, problem.rendering);
 }
 
 }  // namespace
 
-void keep_start(const Material& start, FittedMaterial& fitted) {
-  for (const Coefficient coefficient : all_coefficients) {
-    const Vec3 change = glm::abs(value_of(fitted.material, coefficient) - value_of(start, coefficient));
-    fitted.uncertainty[coefficient] += change / (coefficient == ns ? std::max(start.shininess, 1e-9) : 1);
+Fit fit_values(const FitProblem& problem, const Selection& chosen, SolverOptions options) {
+  options.holds_doubtful = std::ranges::all_of(chosen, is_coefficient);
+  Fit fit = options.holds_doubtful ? fit_each_material(problem, chosen, options)
+                                   : fit_together(problem, problem.targets, chosen, {}, options);
+  const Changes changes = with_values({}, fit);
+  fit.scene = changed_scene(problem, changes);
+  fit.rmse_before = measure_misfit(problem.start, problem.start, problem.targets, problem.rendering).rmse;
+  if (fit.misfit.rmse > fit.rmse_before) keep_start(problem, fit);
+  for (const SceneValue& value : problem.values) {
+    if (value.owner != Owner::material || value.key != "mirror" || changes.contains(value.path)) continue;
+    const Color& mirror = fit.scene.materials[value.index].mirror;
+    if (mirror == numbers_of(value.value) || !fit.materials.contains(value.index)) continue;
+    fit.values.push_back({value, json_of(mirror)});
+    fit.materials[value.index].notes.emplace_back("its mirror follows its specular, as in any MTL file");
   }
-  fitted.material = start;
-  fitted.notes.emplace_back("all its values stay, since none that were found fit the whole image better");
-}
-
-double rmse_of(const Stage& stage, const Image& target, const PixelMask& mask) {
-  const bool alpha = stage.scene->image.transparent && target.format.alpha != Alpha::none;
-  const Pairing pictures =
-      pair_up(render(stage, {{target.format.type, alpha ? Alpha::straight : Alpha::none}}).image, target);
-  return compare(pictures.reference, pictures.test, {.mask = mask}).rmse;
-}
-
-Fit fit_materials(const Stage& stage, const Image& target, const PixelMask& mask,
-                  std::span<const std::size_t> materials, const Freedom& freedom, const Progress& progress) {
-  const std::vector<std::vector<Pixel>> pixels = choose_fit_pixels(stage, materials, target, mask);
-  const Lighting start = plan_for(stage, {target.format}).lighting;
-  Lighting lighting = start;
-  Scene scene = *stage.scene;
-  Fit fit{std::vector<FittedMaterial>(materials.size()), rmse_of(stage, target, mask)};
-  // Each material is fitted alone. Further rounds serve those that share pixels, at edges or through mirrors and glass.
-  const bool entangled = stage.has_bounces && materials.size() > 1;
-  const int rounds = entangled ? 8 : std::min(static_cast<int>(materials.size()), 2);
-  for (int round = 0; round < rounds; ++round) {
-    for (std::size_t k = 0; k < materials.size(); ++k) {
-      const std::size_t index = materials[k];
-      if (progress) progress((round + static_cast<double>(k) / static_cast<double>(materials.size())) / rounds);
-      FittedMaterial& fitted = fit.materials[k];
-      fitted = {index, stage.scene->materials[index], pixels[k].size()};
-      if (pixels[k].empty()) {
-        mark_out_of_sight(freedom, fitted);
-        continue;
-      }
-      TargetPixels observed{stage, target, pixels[k]};
-      lighting.materials[index] = start.materials[index];
-      lighting = fit_one({observed, lighting, index, unknowns_in(freedom)}, freedom, fitted);
-      scene.materials[index] = fitted.material;
-      if (entangled)
-        fitted.notes.emplace_back(
-            "where mirrors or glass mix it with another fitted material, one may stand in for the other, and the "
-            "uncertainty leaves that out");
-    }
-  }
-  fit.rmse_after = rmse_of(restage(stage, scene), target, mask);
   return fit;
 }
 

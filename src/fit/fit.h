@@ -1,37 +1,60 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include "compare/picture.h"
 #include "fit/selection.h"
-#include "render/tiles.h"
+#include "fit/solver.h"
 
 namespace lambent {
 
+struct FitProblem {
+  const Node& root;  ///< of the scene's document
+  ReadScene read;
+  Scene start;
+  std::vector<SceneValue> values;  ///< all that the scene has
+  std::vector<FitTarget> targets;
+  FitRendering rendering;
+  std::vector<std::size_t> for_mtl;  ///< materials that go to an MTL file, whose Ks is both specular and mirror
+};
+
+struct FittedValue {
+  SceneValue start;
+  Json value;
+  Vec3 uncertainty{0};  ///< infinite for a component that the pictures cannot tell
+};
+
 struct FittedMaterial {
-  std::size_t index;
-  Material material;
   std::size_t pixels = 0;  ///< on which it rests
-  /// By `Coefficient`, how far the truth may be off. It is 0 for a value that was not free, and infinite for one that
-  /// the image cannot tell, of which a note tells.
-  std::array<Vec3, coefficient_count> uncertainty{};
   std::vector<std::string> notes;
 };
 
-struct Fit {
-  std::vector<FittedMaterial> materials;
-  double rmse_before = 0;
-  double rmse_after = 0;
+struct FitVerdict {
+  std::string sentence;                ///< whether the fit reproduces the targets; if not, why, and what to do
+  std::vector<std::string> suggested;  ///< paths to free as well
 };
 
-/// `target` has the size of the stage's image.
-Fit fit_materials(const Stage& stage, const Image& target, const PixelMask& mask,
-                  std::span<const std::size_t> materials, const Freedom& freedom, const Progress& progress = {});
+struct Fit {
+  std::vector<FittedValue> values;
+  std::map<std::size_t, FittedMaterial> materials;  ///< by index, those that have a free value
+  Scene scene;
+  double rmse_before = 0;
+  Misfit misfit;  ///< its `rmse` is never above `rmse_before`
+  std::vector<std::string> notes;
+  FitVerdict verdict;  ///< from `judge_fit`
+};
 
-/// Takes a fit back, and widens its uncertainties to reach what it had found.
-void keep_start(const Material& start, FittedMaterial& fitted);
+/// Finds the chosen values. Throws InputError if they are too many.
+Fit fit_values(const FitProblem& problem, const Selection& chosen, SolverOptions options);
 
-/// Of the whole image within the mask, from 0 to 1.
-double rmse_of(const Stage& stage, const Image& target, const PixelMask& mask);
+/// Gives the fit its verdict. If it does not reproduce the targets, this tries freeing more than `chosen` to find out
+/// why, and widens the fit's uncertainties.
+void judge_fit(const FitProblem& problem, const Selection& chosen, const Progress& progress, Fit& fit);
+
+/// docs/tuning.md lists the fields.
+Json fit_json(const Fit& fit);
+
+std::string fit_text(const Fit& fit);
+
+/// One HTML page that needs no other file. For each of the first few targets it shows the target, the start, the
+/// result and what is left.
+std::string fit_page(const FitProblem& problem, const Fit& fit);
 
 }  // namespace lambent

@@ -1,64 +1,100 @@
 #pragma once
 
-#include <array>
-#include <bitset>
 #include <functional>
-#include <vector>
+#include <span>
 
-#include "scene/material.h"
+#include "scene/table.h"
 
+// Robust non-linear least squares within bounds: the optimiser of `fit` and `diagnose`.
 namespace lambent {
 
-/// The unknowns of one material: the channels of each colour, and then a factor on its shininess.
-inline constexpr std::size_t unknown_count = 3 * color_count + 1;
+/// One number for each unknown.
+using Unknowns = std::vector<double>;
 
-using Unknowns = std::array<double, unknown_count>;
-using UnknownSet = std::bitset<unknown_count>;
+/// What is wanted less what is predicted.
+using Residuals = std::vector<float>;
 
-inline std::size_t unknown_of(std::size_t coefficient, int channel) {
-  return 3 * coefficient + (coefficient == ns ? 0 : static_cast<std::size_t>(channel));
-}
+/// Gives the residuals at several points, so that they can share work. A point that is impossible gets none.
+using ResidualFunction = std::function<std::vector<Residuals>(std::span<const Unknowns>)>;
 
-/// A sum of squares in a step s of the unknowns: s' curvature s - 2 pull' s, plus a constant.
-struct NormalEquations {
-  std::array<Unknowns, unknown_count> curvature{};
-  Unknowns pull{};
+/// Where a search stands, and where it may go. An unknown whose bounds are equal is held still.
+struct Estimate {
+  Unknowns at;
+  std::vector<Range> bounds;
 };
 
-/// The unknowns, none negative, at which the sum is least. Steps count from `start`, and only the `free` ones move.
-Unknowns solve_non_negative(const NormalEquations& equations, const Unknowns& start, const UnknownSet& free);
+/// A residual counts as its square up to a few tolerances, and then linearly (Huber's loss) or hardly (Cauchy's).
+enum class Loss : std::uint8_t { huber, cauchy };
 
-/// For each free unknown, the root of the sum of squares that a step of 1 adds when the others make up for it as well
-/// as they can. It is next to 0 for one that the others can stand in for.
-Unknowns independent_effects(const NormalEquations& equations, const UnknownSet& free);
+/// In tolerances: where Huber's loss turns linear, and where Cauchy's gives a residual half its weight.
+inline constexpr float huber_limit = 2;
+inline constexpr float cauchy_scale = 4;
+
+/// The residuals around a point to first order, and how they are weighed.
+struct Linearization {
+  Residuals residuals;
+  std::vector<Residuals> jacobian;  ///< by unknown
+  Residuals tolerances;             ///< for each residual, the size that is to be expected of it
+  Loss loss = Loss::huber;
+};
+
+/// Where the central difference for one unknown is taken.
+struct CentralDifference {
+  double step;
+  Unknowns along;  ///< how far each of the first few earlier unknowns moves with it
+};
+
+/// Is shown the residuals below, at and above the point for an unknown. A bound makes the two sides uneven.
+using DifferenceReader = std::function<void(std::size_t unknown, const Residuals& below, const Residuals& here,
+                                            const Residuals& above, bool is_even)>;
+
+/// It leaves the tolerances and the loss to the caller.
+Linearization linearize(const ResidualFunction& residuals_at, const Estimate& estimate,
+                        std::span<const CentralDifference> differences, const DifferenceReader& read = {});
+
+/// The sum of the loss, which for small residuals is that of their squares in units of their tolerances.
+double robust_cost(const Linearization& linear, const Residuals& residuals);
 
 /// Row by row.
-using SquareMatrix = std::vector<std::vector<double>>;
+using SquareMatrix = std::vector<Unknowns>;
 
-/// As `NormalEquations`, for any number of unknowns.
+/// Gauss-Newton's model of how the cost changes with a step s: s' hessian s + 2 gradient' s.
 struct Quadratic {
-  SquareMatrix curvature;
-  std::vector<double> pull;
+  SquareMatrix hessian;
+  Unknowns gradient;
 };
 
-/// Takes one unknown out of the sum, so that no step moves it.
+/// Of the residuals from `first` to `end`.
+Quadratic cost_model(const Linearization& linear, std::size_t first = 0, std::size_t end = SIZE_MAX);
+
+/// Takes one unknown out of the model, so that no step moves it.
 void hold_still(Quadratic& model, std::size_t unknown);
 
-/// With a slight ridge, so that it always exists.
-SquareMatrix inverse_curvature(const Quadratic& model);
+/// The inverse of the Hessian, with a slight ridge so that it always exists.
+SquareMatrix covariance_of(const Quadratic& model);
 
-/// The step at which the sum is least.
-std::vector<double> least_of(const Quadratic& model);
+/// The step to the model's minimum. Unknowns that are at a bound and would pass it are first taken out of the model.
+Unknowns newton_step(Quadratic& model, const Estimate& estimate);
 
-struct DampedStep {
-  std::vector<double> step;
-  double length;  ///< in reaches
-  double cost;
+/// The point that a step leads to, within the bounds.
+Unknowns moved_by(const Estimate& estimate, const Unknowns& step);
+
+/// A step is no longer than `radius` when each unknown is measured in its scale.
+struct TrustRegion {
+  Unknowns scales;
+  double radius;
 };
 
-/// One step of Levenberg-Marquardt from a point with this `cost`, no longer than `radius` when each unknown is measured
-/// in its reach. It tries shorter steps until `cost_after` confirms one, and returns a step of 0 if a few tries fail.
-DampedStep damped_step(const Quadratic& model, double cost, const std::vector<double>& reaches, double radius,
-                       const std::function<double(const std::vector<double>&)>& cost_after);
+struct DampedStep {
+  double length;  ///< in scales
+  double cost_before;
+  double cost_after;
+  SquareMatrix hessian;  ///< without the prior
+};
+
+/// Moves the estimate by one step of Levenberg-Marquardt. It tries shorter steps until one lowers the cost, and stays
+/// if a few tries fail. The cost includes `prior` times the sum of the unknowns' squares.
+DampedStep take_damped_step(const ResidualFunction& residuals_at, const Linearization& linear, Estimate& estimate,
+                            const TrustRegion& region, double prior = 0);
 
 }  // namespace lambent

@@ -1,7 +1,5 @@
 #include "fit/misfit.h"
 
-#include "fit/pixel_grid.h"
-
 namespace lambent {
 namespace {
 

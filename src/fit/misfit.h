@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fit/fit_target.h"
+#include "fit/pixel_grid.h"
 
 namespace lambent {
 
@@ -9,8 +9,8 @@ struct Misfit {
   double rmse = 0;         ///< over all pixels that count
   double fitted_rmse = 0;  ///< over the fitted pixels: those that the free values bear on
   std::size_t fitted_pixels = 0;
-  double structure =
-      0;  ///< the part of `fitted_rmse` that is neither noise, JPEG's losses nor another way to draw edges
+  /// The part of `fitted_rmse` that is neither noise, JPEG's losses nor another way to draw edges.
+  double structure = 0;
 };
 
 /// Whether what is left has no structure to speak of.

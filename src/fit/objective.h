@@ -1,36 +1,29 @@
 #pragma once
 
 #include "fit/coordinates.h"
-#include "fit/least_squares.h"
 #include "fit/pixel_grid.h"
 
 namespace lambent {
 
 /// What the solver is asked, and the work that it has done.
 struct SolverTask {
-  const FreeScene& free;
+  const ParametricScene& free;
   std::span<const FitTarget> targets;
   const FitRendering& rendering;
   Scene start;
-  std::vector<Coordinate> coordinates;
+  std::vector<Coordinate> coordinates = coordinates_of(free.values, start);
+  bool moves_edges = !std::ranges::all_of(coordinates, &Coordinate::is_shading);
   double renders = 0;
 };
 
-/// The errors of the targets at some offsets, to first order, and how they are weighed.
-struct Linearization {
-  Levels errors;               ///< the target less the prediction
-  std::vector<Levels> slopes;  ///< of the prediction, by coordinate
-  Levels tolerances;           ///< for each error, the size that is to be expected of it
-  double noise = 0;            ///< the deviation of the errors away from edges
-  double shared_error = 0;     ///< by which all pixels may be off alike
-  Levels fitted_errors;        ///< those of the pixels that have a slope
-  bool forgives = false;       ///< an error far beyond its tolerance hardly counts, instead of counting linearly
-};
+inline Scene scene_at(const SolverTask& task, const Unknowns& at) {
+  return task.free.scene_with(values_at(task.free.values, task.coordinates, at));
+}
 
-/// Where a central difference is taken for one coordinate.
-struct CentralDifference {
-  Offsets direction;  ///< 1 for that coordinate, and 0 for all later ones
-  double step;
+/// Its residuals are `Levels`.
+struct PixelLinearization : Linearization {
+  double fitted_count = 0;  ///< of the residuals, those in the pixels that some coordinate changes
+  double shared_error = 0;  ///< by which all pixels may be off alike
 };
 
 /// The targets at one level of detail.
@@ -40,14 +33,14 @@ class Objective {
   /// The task must outlive it.
   Objective(SolverTask& task, int stride, int side);
 
-  /// The errors at each of the points. One that makes no scene gets none.
-  std::vector<Levels> errors_at(std::span<const Offsets> points);
+  /// A `ResidualFunction`.
+  std::vector<Residuals> operator()(std::span<const Unknowns> points);
 
-  /// By central differences, one for each coordinate.
-  Linearization linearize(const Offsets& at, std::span<const CentralDifference> differences);
+  /// With tolerances that follow the noise, and are wide beside edges.
+  PixelLinearization linearize_at(const Estimate& estimate, std::span<const CentralDifference> differences);
 
  private:
-  void set_tolerances(const Levels& jumps, Linearization& linear) const;
+  void set_tolerances(const Levels& jumps, PixelLinearization& linear) const;
 
   SolverTask& task_;
   int stride_;
@@ -56,14 +49,21 @@ class Objective {
   Levels edge_heights_;  ///< empty if it blurs
 };
 
-/// The sum of the robust loss, which for small errors is that of their squares in units of their tolerances.
-double robust_cost(const Linearization& linear, const Levels& errors);
+/// Why the pictures do not tell a value, if they do not.
+enum class Doubt : std::uint8_t {
+  none,
+  unseen,  ///< it changes them too little
+  tied     ///< other free values can stand in for it
+};
 
-/// How that cost changes with a step, from the errors `first` to `end`.
-Quadratic cost_model(const Linearization& linear, std::size_t first = 0,
-                     std::size_t end = std::numeric_limits<std::size_t>::max());
+/// How well the pictures tell one coordinate.
+struct Confidence {
+  double uncertainty;
+  Doubt doubt;
+  double steepest;  ///< the most levels by which a change of 1 in it moves any pixel
+};
 
-/// The errors of one tile of a grid.
-inline constexpr std::size_t errors_in_tile = 3 * block_size;
+/// From the linearization of single pixels at the solution.
+std::vector<Confidence> find_confidences(const PixelLinearization& linear);
 
 }  // namespace lambent

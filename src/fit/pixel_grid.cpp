@@ -58,17 +58,16 @@ std::optional<Vec3f> wanted_at(const FitTarget& target, const ImageSettings& ima
 void predict_together(const PixelGrid& grid, const FitTarget& target, std::span<const Scene* const> scenes,
                       std::span<Prediction* const> predictions, const FitRendering& rendering) {
   const Stage stage = build_stage(*scenes[0], rendering.bvhs, rendering.stop);
-  const RenderSettings settings{.format = {ChannelType::float32}, .hooks = rendering.hooks};
-  const Plan plan = plan_for(stage, settings);
   std::vector<Lighting> lightings;
-  for (const Scene* scene : scenes) lightings.push_back(plan_for(restage(stage, *scene), settings).lighting);
+  for (const Scene* scene : scenes) lightings.push_back(lighting_of(*scene, stage.space, scene->shading.clamp == true));
+  const Plan plan{stage, lightings[0]};
   const Shader shader = shading_by(lightings);
   const LevelEncoder to_level{target, scenes[0]->image.encoding};
   std::atomic<std::size_t> next{0};
   parallel_for(std::min(thread_count(), grid.pixels.size() / block_size), [&](std::size_t) {
     const FlushDenormals flush;
     const auto renderer = std::make_unique<TileRenderer>(*stage.scene, scenes.size());
-    Image tile = make_image(tile_side, tile_side, settings.format);
+    Image tile = make_image(tile_side, tile_side, {ChannelType::float32});
     for (std::size_t first = next.fetch_add(block_size); first < grid.pixels.size();
          first = next.fetch_add(block_size)) {
       TilePixels pixels;
@@ -80,7 +79,7 @@ void predict_together(const PixelGrid& grid, const FitTarget& target, std::span<
         write_pixels(means, scenes[k]->image, lightings[k], Pixel{0}, tile);
         for (std::size_t i = 0; i < block_size; ++i) {
           if (grid.counts[first + i] == 0) continue;
-          const Pixel offset = grid.squares[i];  // the first tile's squares are the offsets in any tile
+          const Pixel offset = pixel_in_tile(i);
           std::transform(pixel_at<float>(tile, offset.x, offset.y), pixel_at<float>(tile, offset.x, offset.y) + 3,
                          &predictions[k]->levels[3 * (first + i)], std::cref(to_level));
         }
@@ -102,19 +101,26 @@ Scene as_seen_in(Scene scene, const FitTarget& target) {
 PixelGrid make_pixel_grid(const FitTarget& target, const ImageSettings& image, int stride) {
   const Pixel whole{target.image->width, target.image->height};
   PixelGrid grid{.size = (whole + (stride - 1)) / stride};
+  const auto add = [&](const Pixel& square, const Pixel& pixel) {
+    const std::optional<Vec3f> wanted =
+        contains(Region{.size = whole}, pixel) ? wanted_at(target, image, pixel) : std::nullopt;
+    grid.squares.push_back(square);
+    grid.pixels.push_back(pixel);
+    grid.counts.push_back(wanted ? 1 : 0);
+    for (int c = 0; c < 3; ++c) grid.wanted.push_back(wanted ? (*wanted)[c] : 0);
+  };
   const Pixel tiles = (grid.size + (tile_side - 1)) / tile_side;
   std::minstd_rand random;  // on a regular grid, a level edge could move far before it met a pixel
   const auto jitter = [&] { return static_cast<int>(random() / 16 % static_cast<unsigned>(stride)); };
-  for (int tile = 0; tile < tiles.x * tiles.y; ++tile) {
+  for (std::size_t i = 0; i < target.pixels.size(); i += static_cast<std::size_t>(stride * stride)) {
+    const std::size_t place = i + pixel_index(stride, {jitter(), jitter()});
+    add({}, target.pixels[std::min(place, target.pixels.size() - 1)]);
+  }
+  while (grid.pixels.size() % block_size != 0) add({}, whole);
+  for (int tile = 0; tile < tiles.x * tiles.y && target.pixels.empty(); ++tile) {
     for (std::size_t i = 0; i < block_size; ++i) {
       const Pixel square = Pixel{tile % tiles.x, tile / tiles.x} * tile_side + pixel_in_tile(i);
-      const Pixel pixel = square * stride + Pixel{jitter(), jitter()};
-      const std::optional<Vec3f> wanted =
-          contains(Region{.size = whole}, pixel) ? wanted_at(target, image, pixel) : std::nullopt;
-      grid.squares.push_back(square);
-      grid.pixels.push_back(pixel);
-      grid.counts.push_back(wanted ? 1 : 0);
-      for (int c = 0; c < 3; ++c) grid.wanted.push_back(wanted ? (*wanted)[c] : 0);
+      add(square, square * stride + Pixel{jitter(), jitter()});
     }
   }
   return grid;

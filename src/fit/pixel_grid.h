@@ -1,13 +1,37 @@
 #pragma once
 
-#include "fit/fit_target.h"
+#include "compare/picture.h"
+#include "render/render.h"
 
 namespace lambent {
+
+/// A picture that a scene should look like. The scene is rendered at its size.
+struct FitTarget {
+  /// Pixels that are not opaque do not count, unless the scene's background is transparent too.
+  std::shared_ptr<const Image> image;
+  PixelMask mask;
+  std::optional<Camera> camera;  ///< in place of the scene's
+  std::vector<Pixel> pixels;     ///< if there are any, no others are rendered, and it cannot be blurred
+};
+
+/// What a fit renders with.
+struct FitRendering {
+  BvhCache& bvhs;
+  std::stop_token stop;  ///< makes the fit throw Cancelled
+};
+
+/// The scene as the target shows it: with its size and camera, and clamped if it holds integers.
+Scene as_seen_in(Scene scene, const FitTarget& target);
+
+/// For each of the materials, the pixels that tell about it: those that show it, away from edges if enough are, and
+/// no more than a fit needs.
+std::vector<std::vector<Pixel>> choose_material_pixels(const Stage& stage, std::span<const std::size_t> materials,
+                                                       const FitTarget& target);
 
 /// The red, green and blue of one pixel after another, in levels of 255 of the target's stored values.
 using Levels = std::vector<float>;
 
-/// One pixel of a target from each square of `stride` pixels. They come tile by tile, `block_size` at a time.
+/// One pixel of a target from each `stride` x `stride` of them. They come tile by tile, `block_size` at a time.
 struct PixelGrid {
   Pixel size;  ///< in squares
   std::vector<Pixel> squares;

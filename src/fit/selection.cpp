@@ -2,26 +2,104 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
 #include <set>
 
 #include "core/text.h"
-#include "io/document/value.h"
 
 namespace lambent {
+namespace {
 
-std::optional<Freedom> freedom_of(std::span<const std::string> keys) {
-  Freedom freedom{{}};
-  for (const std::string& key : keys) {
-    const auto index = static_cast<std::size_t>(std::ranges::find(coefficient_keys, key, &CoefficientKeys::value) -
-                                                coefficient_keys.begin());
-    if (index >= coefficient_count && key != "specular_model") return std::nullopt;
-    (index < coefficient_count ? freedom.coefficients[index] : freedom.specular_model) = true;
+/// The keys of a material that are free unless others are named.
+const Words usual_keys{"ambient", "diffuse", "specular", "shininess"};
+
+using PathSteps = std::vector<std::string>;
+
+/// The steps of a path with each list's element by its index, so that two ways to write one path are equal.
+PathSteps indexed_steps(const Node& root, const std::string& path) {
+  PathSteps steps = split_path(path);
+  const Node* node = &root;
+  for (std::string& step : steps) {
+    const Node* child = find_node(*node, {&step, 1});
+    if (child == nullptr) break;
+    if (const auto* list = std::get_if<List>(&node->value)) step = std::to_string(child - list->data());
+    node = child;
   }
-  return freedom;
+  return steps;
 }
 
+bool is_finite(const SceneValue& value) { return max_component(glm::abs(numbers_of(value.value))) < infinity; }
+
+/// Whether a path to its owner frees it.
+bool is_in_use(const SceneValue& value, const Node& root) {
+  if (!value.parameter || !is_finite(value)) return false;
+  if (value.owner == Owner::material) {
+    Material plain;
+    const Parameters rows = parameters_of(plain);
+    return std::ranges::count(usual_keys, value.key) > 0 ||
+           value_of(*std::ranges::find(rows, value.key, &Parameter::key)) != numbers_of(value.value);
+  }
+  if (value.owner != Owner::camera) return value.is_written || value.key == "color";
+  const auto has = [&](const std::string& path) { return find_node(root, split_path(path)) != nullptr; };
+  if (value.key == "margin") return !has("camera.orbit.distance") && !has("camera.height");
+  if (value.key == "up") return !has("camera.orbit");
+  if (value.key == "distance" || value.key == "height") return value.is_written;
+  return value.key != "near" && value.key != "far";
+}
+
+[[noreturn]] void refuse_path(const std::string& path, const Node& root, std::span<const SceneValue> values) {
+  const std::string message = fmt::format("--free: {} has no value that can be fitted", path);
+  const PathSteps steps = split_path(path);
+  if (steps[0] == "camera" && std::ranges::count(values, Owner::camera, &SceneValue::owner) == 0)
+    throw InputError{message, "only a camera with a position or an orbit can be fitted"};
+  if (steps[0] == "objects" && steps.size() > 1 && find_node(root, std::span{steps}.first(2)) != nullptr &&
+      (steps.size() == 2 || steps.back() == "transform"))
+    throw InputError{message, R"(give the object a transform such as [{"rotate_y": 0}, {"translate": [0, 0, 0]}])"};
+  std::set<std::string> known;
+  for (const SceneValue& value : values) {
+    known.insert(value.path);
+    for (std::size_t dot = value.path.find('.'); dot != std::string::npos; dot = value.path.find('.', dot + 1))
+      known.insert(value.path.substr(0, dot));
+    if (value.owner == Owner::material) known.insert(value.key);
+  }
+  const auto meant = likely_meant(path, Words{known.begin(), known.end()});
+  throw InputError{message, meant ? fmt::format("did you mean {}?", *meant)
+                                  : "give a path such as camera, lights.0.position or materials.red.diffuse"};
+}
+
+/// What `wanted` makes of one value, if it reaches it.
+std::optional<ChosenValue> match_value(const PathSteps& wanted, const SceneValue& value, const Node& root) {
+  PathSteps steps = indexed_steps(root, value.path);
+  if (value.owner == Owner::material && wanted.size() + 1 >= steps.size()) {
+    // A name stands for all materials that have it.
+    std::string& entry = steps[steps.size() - 2];
+    const std::string& name = wanted[steps.size() - 2];
+    if (entry.starts_with(name + '@') || entry.starts_with(name + '#')) entry = name;
+  }
+  const auto [own, other] = std::ranges::mismatch(steps, wanted);
+  if (own != steps.end()) {
+    if (other == wanted.end() && is_in_use(value, root)) return ChosenValue{value};
+    return std::nullopt;
+  }
+  if (value.parameter && !is_finite(value))
+    throw InputError{fmt::format("--free: {} is infinite, which is no place to start", value.path), "give it a value"};
+  if (other == wanted.end()) return ChosenValue{value};
+  const int component = parse_number<int>(*other).value_or(-1);
+  const bool has_components = value.value.is_array() && value.parameter->kind != ParameterKind::direction;
+  if (other + 1 != wanted.end() || !has_components || component < 0 || component > 2) return std::nullopt;
+  return ChosenValue{value, {component == 0, component == 1, component == 2}};
+}
+
+void add_chosen(const ChosenValue& added, Selection& chosen) {
+  const auto same = std::ranges::find(chosen, added.value.path, [](const ChosenValue& one) { return one.value.path; });
+  if (same == chosen.end()) return chosen.push_back(added);
+  std::ranges::transform(same->components, added.components, same->components.begin(), std::logical_or{});
+}
+
+/// The materials that have one of these names or paths, or are all of an object with the name. No name stands for all.
 std::vector<std::size_t> find_materials(const Scene& scene, std::span<const std::string> names) {
-  std::vector<std::size_t> found;
+  std::vector<std::size_t> found(names.empty() ? scene.materials.size() : 0);
+  std::iota(found.begin(), found.end(), 0);
   for (const std::string& name : names) {
     std::set<std::size_t> named;
     Words known;
@@ -39,6 +117,70 @@ std::vector<std::size_t> find_materials(const Scene& scene, std::span<const std:
                          [&](std::size_t i) { return std::ranges::count(found, i) == 0; });
   }
   return found;
+}
+
+bool is_material_key(const std::string& word) {
+  Material material;
+  return word == "specular_model" || std::ranges::count(parameters_of(material), word, &Parameter::key) > 0;
+}
+
+}  // namespace
+
+std::vector<SceneValue> list_fittable_values(const SceneDocument& document, const Moment& moment, Scene scene) {
+  for (Material& material : scene.materials) {
+    if (material.path.empty()) material.path = default_material_path;
+  }
+  return list_values(document, moment, std::move(scene));
+}
+
+void select_path(const Node& root, std::span<const SceneValue> values, const std::string& path, Selection& chosen) {
+  const PathSteps wanted = indexed_steps(root, path == "scene.ambient" ? "ambient" : path);
+  bool is_found = false;
+  for (const SceneValue& value : values) {
+    const std::optional<ChosenValue> match = match_value(wanted, value, root);
+    if (match) add_chosen(*match, chosen);
+    is_found = is_found || match;
+  }
+  if (!is_found) refuse_path(path, root, values);
+}
+
+Selection select_values(const Node& root, const Scene& scene, std::span<const SceneValue> values,
+                        std::span<const std::string> materials, std::span<const std::string> free) {
+  const std::vector<std::size_t> named = find_materials(scene, materials);
+  // Alone, ambient is the path of the ambient light.
+  const bool has_keys = !materials.empty() || std::ranges::any_of(free, [](const std::string& entry) {
+    return entry != "ambient" && is_material_key(entry);
+  });
+  Selection chosen;
+  std::vector<std::string> keys;
+  for (const std::string& given : free) {
+    const std::string entry{trimmed(given)};
+    const std::string word = lower_case(entry);
+    if (entry.empty()) throw InputError{"--free has an empty entry"};
+    if (is_material_key(word) && (word != "ambient" || has_keys)) {
+      keys.push_back(word);
+    } else {
+      select_path(root, values, entry, chosen);
+    }
+  }
+  if (keys.empty() && (free.empty() || !materials.empty())) keys.assign(usual_keys.begin(), usual_keys.end());
+  for (const std::size_t index : named) {
+    for (const SceneValue& value : values) {
+      if (value.owner == Owner::material && value.index == index && std::ranges::count(keys, value.key) > 0)
+        add_chosen({value}, chosen);
+    }
+  }
+  if (chosen.empty()) throw InputError{"nothing is free to be fitted", "give the objects a material, or give --free"};
+  return chosen;
+}
+
+std::vector<std::size_t> materials_among(const Selection& chosen) {
+  std::vector<std::size_t> materials;
+  for (const ChosenValue& one : chosen) {
+    if (one.value.owner == Owner::material && std::ranges::count(materials, one.value.index) == 0)
+      materials.push_back(one.value.index);
+  }
+  return materials;
 }
 
 }  // namespace lambent

@@ -1,9 +1,6 @@
 #include "fit/solver.h"
 
 #include <numeric>
-#include <utility>
-
-#include "fit/confidence.h"
 
 namespace lambent {
 namespace {
@@ -20,51 +17,55 @@ constexpr std::array<SearchLevel, 4> blurred_levels{{{1.0 / 64, 1.0 / 12, 3, 15}
                                                      {1.0 / 64, 1.0 / 24, 1.5, 15},
                                                      {1.0 / 128, 1.0 / 48, 0.75, 10},
                                                      {1.0 / 128, 1.0 / 128, 0.4, 6}}};
+constexpr SearchLevel starting_level{1.0 / 64, 0, 0.25, 5};
 constexpr SearchLevel sparse_level{1.0 / 128, 0, 0.25, 30};
 constexpr SearchLevel finest_level{0, 0, 0.25, 10};
 
-double largest_magnitude(const Offsets& offsets) {
+double largest_magnitude(const Unknowns& numbers) {
   double largest = 0;
-  for (const double offset : offsets) largest = std::max(largest, std::abs(offset));
+  for (const double number : numbers) largest = std::max(largest, std::abs(number));
   return largest;
 }
 
-/// No step moves an edge's coordinate farther, lest it land on a look-alike, such as the next side of a box.
-constexpr double longest_move = 0.2;
-
+/// One search, from the start to the end.
 class SceneSearch {
  public:
   SceneSearch(SolverTask& task, const SolverOptions& options)
-      : task_{task}, options_{options}, at_(task.coordinates.size()) {
+      : task_{task}, options_{options}, estimate_{Unknowns(count_)}, held_(task.free.values.size()) {
+    for (const Coordinate& coordinate : coordinates_) estimate_.bounds.push_back(coordinate.bounds);
     double pixels = 0;
-    for (const FitTarget& target : task.targets) pixels += static_cast<double>(pixel_count(*target.image));
+    for (const FitTarget& target : task.targets)
+      pixels += static_cast<double>(target.pixels.empty() ? pixel_count(*target.image) : target.pixels.size());
     size_ = std::sqrt(pixels / static_cast<double>(task.targets.size()));
-    const std::size_t fitting_in_memory = (std::size_t{1} << 23U) / std::max<std::size_t>(at_.size(), 1);
+    const std::size_t fitting_in_memory = (std::size_t{1} << 23U) / std::max<std::size_t>(count_, 1);
     least_stride_ =
         std::ceil(std::sqrt(pixels / static_cast<double>(std::min(options.most_pixels, fitting_in_memory))));
   }
 
-  /// Begins at one of the `blurred_levels`. Returns how well the pictures tell each coordinate at the end.
-  std::vector<Confidence> run(std::size_t first_level) {
+  /// If edges move, it begins at one of the `blurred_levels`.
+  Solution run(std::size_t first_level) {
     calibrate_steps();
-    if (std::ranges::all_of(task_.coordinates, &Coordinate::is_shading)) {
-      Objective sparse = objective_for(sparse_level);
-      descend_on(sparse, sparse_level, 0, 0.5);
-    } else {
+    if (task_.moves_edges) {
       for (std::size_t i = first_level; i < blurred_levels.size(); ++i) {
         Objective blurred = objective_for(blurred_levels[i]);
         descend_on(blurred, blurred_levels[i], 0.125 * static_cast<double>(i), 0.125);
       }
+    } else {
+      if (!options_.starts.empty()) choose_start();
+      Objective sparse = objective_for(sparse_level);
+      descend_on(sparse, sparse_level, 0, 0.5);
     }
     Objective finest = objective_for(finest_level);
-    Linearization linear = descend_on(finest, finest_level, 0.5, 0.5);
-    std::vector<Confidence> confidences = find_confidences(linear);
-    restore_unseen(finest, linear, confidences);
-    restore_ratios(finest, confidences);
-    return confidences;
+    const PixelLinearization linear = descend_on(finest, finest_level, 0.5, 0.5);
+    confidences_ = find_confidences(linear);
+    if (options_.holds_doubtful) {
+      for (std::size_t value = held_.size(); value-- > 0;) hold_if_doubtful(finest, linear, value);
+    } else {
+      restore_unseen(finest, linear);
+      restore_ratios(finest);
+    }
+    return {solved_values(), misfit()};
   }
-
-  [[nodiscard]] const Offsets& offsets() const { return at_; }
 
  private:
   Objective objective_for(const SearchLevel& level) {
@@ -73,10 +74,13 @@ class SceneSearch {
     return {task_, static_cast<int>(stride), static_cast<int>(side)};
   }
 
-  [[nodiscard]] Offsets within_limits(Offsets offsets) const {
-    for (std::size_t k = 0; k < offsets.size(); ++k)
-      offsets[k] = std::clamp(offsets[k], task_.coordinates[k].low, task_.coordinates[k].high);
-    return offsets;
+  [[nodiscard]] std::vector<Vec3> values_of(const Unknowns& at) const {
+    return values_at(task_.free.values, coordinates_, at);
+  }
+
+  /// `length`, or its opposite if that would take the coordinate past its bound.
+  [[nodiscard]] double inward(std::size_t k, double length) const {
+    return at_[k] + length <= coordinates_[k].bounds.high ? length : -length;
   }
 
   /// Finds for each coordinate the step that changes a blurred picture by a few levels. If it moves an edge, that is
@@ -84,20 +88,19 @@ class SceneSearch {
   void calibrate_steps() {
     constexpr double wanted_levels = 10;
     constexpr double longest = 0.05;
-    Objective objective = objective_for(blurred_levels[1]);
-    steps_.assign(at_.size(), longest / 4);
-    std::vector<std::size_t> open(at_.size());
+    Objective objective = objective_for(task_.moves_edges ? blurred_levels[1] : starting_level);
+    steps_.assign(count_, longest / 4);
+    std::vector<std::size_t> open(count_);
     std::iota(open.begin(), open.end(), 0);
     for (int round = 0; round < 6 && !open.empty(); ++round) {
       std::vector points(1, at_);
-      for (const std::size_t k : open)
-        points.emplace_back(at_)[k] = steps_[k] <= task_.coordinates[k].high ? steps_[k] : -steps_[k];
-      const std::vector<Levels> errors = objective.errors_at(points);
+      for (const std::size_t k : open) points.emplace_back(at_)[k] = inward(k, steps_[k]);
+      const std::vector<Residuals> residuals = objective(points);
       std::vector<std::size_t> still_open;
       for (std::size_t i = 0; i < open.size(); ++i) {
         float effect = 1e-3F;
-        for (std::size_t e = 0; e < errors[i + 1].size(); ++e)
-          effect = std::max(effect, std::abs(errors[i + 1][e] - errors[0][e]));
+        for (std::size_t e = 0; e < residuals[i + 1].size(); ++e)
+          effect = std::max(effect, std::abs(residuals[i + 1][e] - residuals[0][e]));
         double& step = steps_[open[i]];
         const double before = step;
         step = std::min(step * wanted_levels / effect, longest);
@@ -107,249 +110,256 @@ class SceneSearch {
     }
   }
 
-  [[nodiscard]] Offsets steps_for(const SearchLevel& level) const {
+  /// Takes a few steps from each start, and stays with the one that leaves clearly the least error.
+  void choose_start() {
+    Objective objective = objective_for(starting_level);
+    Unknowns best;
+    double least = infinity;
+    for (std::size_t i = 0; i <= options_.starts.size(); ++i) {
+      for (std::size_t k = 0; k < count_ && i > 0; ++k) {
+        const std::size_t value = coordinates_[k].value;
+        at_[k] = coordinate_at(task_.free.values[value], coordinates_[k], options_.starts[i - 1][value]);
+      }
+      radius_ = 1;
+      descend_on(objective, starting_level, 0, 0);
+      const Residuals left = objective({&at_, 1})[0];
+      const double cost = robust_cost({.tolerances = Residuals(left.size(), 1)}, left);
+      if (cost < 0.98 * least) std::tie(best, least) = std::tie(at_, cost);
+      task_.renders = 0;  // the limit is for the search from the best
+    }
+    at_ = best;
+  }
+
+  [[nodiscard]] double step_for(const SearchLevel& level, std::size_t k) const {
     const double half_a_pixel = std::min(70 / size_, 1.5);
-    Offsets steps = steps_;
-    for (std::size_t k = 0; k < steps.size(); ++k)
-      steps[k] *= task_.coordinates[k].is_shading ? 0.125 : std::max(level.step, half_a_pixel);
-    return steps;
+    return steps_[k] * (coordinates_[k].is_shading ? 0.125 : std::max(level.step, half_a_pixel));
   }
 
   /// Differences of edges are noisy. Where one coordinate almost undoes others, as a wider lens undoes a step back, the
   /// noise would drown what is left. So each is taken along the valley in which the earlier coordinates make up for it,
-  /// by the last curvature, and over a step that is longer by as much as the pictures change less.
+  /// by the last Hessian, and over a step that is longer by as much as the pictures change less.
   [[nodiscard]] std::vector<CentralDifference> differences_for(const SearchLevel& level) const {
     const double longest = 0.1 * std::min(level.step, 1.0);
-    const Offsets steps = steps_for(level);
     std::vector<CentralDifference> differences;
-    std::vector<std::size_t> earlier;
-    for (std::size_t k = 0; k < at_.size(); ++k) {
-      CentralDifference& own = differences.emplace_back(CentralDifference{Offsets(at_.size()), steps[k]});
-      own.direction[k] = 1;
-      const Coordinate& coordinate = task_.coordinates[k];
-      const bool has_room = at_[k] - coordinate.low > longest && coordinate.high - at_[k] > longest;
-      if (coordinate.is_shading || !has_room || curvature_.empty() || curvature_[k][k] < 1) continue;
-      for (const std::size_t j : earlier) {
-        const Offsets& other = differences[j].direction;
-        const double share = curvature_along(own.direction, other) / curvature_along(other, other);
-        for (std::size_t i = 0; i <= j; ++i) own.direction[i] -= share * other[i];
+    std::vector<Unknowns> valleys;
+    for (std::size_t k = 0; k < count_; ++k) {
+      CentralDifference& own = differences.emplace_back(CentralDifference{step_for(level, k)});
+      const Range& bounds = coordinates_[k].bounds;
+      const bool has_room = at_[k] - bounds.low > longest && bounds.high - at_[k] > longest;
+      if (coordinates_[k].is_shading || !has_room || hessian_.empty() || hessian_[k][k] < 1) continue;
+      Unknowns valley(k + 1);
+      valley[k] = 1;
+      for (const Unknowns& earlier : valleys) {
+        const double share = hessian_product(valley, earlier) / hessian_product(earlier, earlier);
+        for (std::size_t i = 0; i < earlier.size(); ++i) valley[i] -= share * earlier[i];
       }
-      const double left = curvature_along(own.direction, own.direction) / curvature_[k][k];
-      own.step = std::min(steps[k] / std::sqrt(std::max(left, 1e-12)),
-                          std::max(longest, steps[k]) / largest_magnitude(own.direction));
-      if (left > 1e-6) earlier.push_back(k);
+      const double left = hessian_product(valley, valley) / hessian_[k][k];
+      own.step = std::min(own.step / std::sqrt(std::max(left, 1e-12)),
+                          std::max(longest, own.step) / largest_magnitude(valley));
+      own.along.assign(valley.begin(), valley.end() - 1);
+      if (left > 1e-6) valleys.push_back(valley);
     }
     return differences;
   }
 
-  [[nodiscard]] double curvature_along(const Offsets& a, const Offsets& b) const {
+  [[nodiscard]] double hessian_product(const Unknowns& a, const Unknowns& b) const {
     double sum = 0;
     for (std::size_t i = 0; i < a.size(); ++i) {
-      if (a[i] != 0) sum += a[i] * std::inner_product(b.begin(), b.end(), curvature_[i].begin(), 0.0);
+      if (a[i] != 0) sum += a[i] * std::inner_product(b.begin(), b.end(), hessian_[i].begin(), 0.0);
     }
     return sum;
   }
 
+  PixelLinearization linearize_on(Objective& objective, const SearchLevel& level) const {
+    PixelLinearization linear = objective.linearize_at(estimate_, differences_for(level));
+    linear.loss = level.spacing == 0 ? Loss::cauchy : Loss::huber;
+    return linear;
+  }
+
   /// Takes steps until they no longer matter, and returns the last linearization. It reports the progress from `done`
   /// to `done + share`.
-  Linearization descend_on(Objective& objective, const SearchLevel& level, double done, double share) {
-    const Offsets steps = steps_for(level);
+  PixelLinearization descend_on(Objective& objective, const SearchLevel& level, double done, double share) {
+    // No step moves an edge's coordinate farther, lest it land on a look-alike, such as the next side of a box.
+    constexpr double longest_move = 0.2;
     const bool is_finest = level.spacing == 0;
-    Linearization linear;
+    PixelLinearization linear;
     radius_ *= 2;
     for (int round = 0; round < level.most_rounds; ++round) {
       if (options_.progress) options_.progress(done + share * (1 - std::pow(0.7, round)));
       if (task_.renders >= options_.most_renders && !(is_finest && round == 0)) break;
-      linear = objective.linearize(at_, differences_for(level));
-      linear.forgives = is_finest;
-      const Offsets before = at_;
-      const double gain = take_step(objective, linear, steps, level.block > 0);
+      linear = linearize_on(objective, level);
+      Unknowns scales(count_);  // how far each coordinate can go before the model fails
+      for (std::size_t k = 0; k < count_; ++k)
+        scales[k] = coordinates_[k].is_shading ? 0.5 : std::min(4 * step_for(level, k), longest_move / radius_);
+      // Blurred pictures leave much open, so there a prior holds the coordinates near their start. It is as strong as
+      // if the pictures were a few hundred measurements, and so fades as they come to fit.
+      const double prior = level.block > 0 ? linear.fitted_count / 30 : 0;
+      const Unknowns before = at_;
+      const DampedStep step = take_damped_step(std::ref(objective), linear, estimate_, {scales, radius_}, prior);
+      hessian_ = step.hessian;
+      radius_ = std::clamp(2 * step.length, 2.0, 32.0);
       bool is_small = !is_finest;
-      for (std::size_t k = 0; k < at_.size(); ++k)
-        is_small = is_small && std::abs(at_[k] - before[k]) < steps[k] * (task_.coordinates[k].is_shading ? 4 : 0.3);
-      const double least_gain =
-          is_finest ? static_cast<double>(at_.size()) : 0.005 * static_cast<double>(linear.fitted_errors.size());
-      if (gain <= least_gain || is_small) break;
+      for (std::size_t k = 0; k < count_ && is_small; ++k)
+        is_small = std::abs(at_[k] - before[k]) < step_for(level, k) * (coordinates_[k].is_shading ? 4 : 0.3);
+      const double least_gain = is_finest ? static_cast<double>(count_) : 0.005 * linear.fitted_count;
+      if (step.cost_before - step.cost_after <= least_gain || is_small) break;
     }
     return linear;
   }
 
-  /// One step of Levenberg-Marquardt. Returns by how much the cost fell.
-  ///
-  /// Blurred pictures leave much open, so there a prior holds the coordinates near their start. It is as strong as if
-  /// the pictures were a few hundred measurements, and so fades as they come to fit.
-  double take_step(Objective& objective, const Linearization& linear, const Offsets& steps, bool has_prior) {
-    const double prior = has_prior ? static_cast<double>(linear.fitted_errors.size()) / 30 : 0;
-    const auto cost_at = [&](const Offsets& offsets, const Levels& errors) {
-      return robust_cost(linear, errors) +
-             prior * std::inner_product(offsets.begin(), offsets.end(), offsets.begin(), 0.0);
-    };
-    Quadratic model = cost_model(linear);
-    curvature_ = model.curvature;
-    Offsets reaches(at_.size());  // how far each coordinate can go before the model fails
-    for (std::size_t k = 0; k < at_.size(); ++k) {
-      model.curvature[k][k] += prior;
-      model.pull[k] -= prior * at_[k];
-      reaches[k] = task_.coordinates[k].is_shading ? 0.5 : std::min(4 * steps[k], longest_move / radius_);
-    }
-    hold_at_limits(model);
-    const auto moved_by = [&](Offsets step) {
-      std::ranges::transform(step, at_, step.begin(), std::plus{});
-      return within_limits(step);
-    };
-    const double cost = cost_at(at_, linear.errors);
-    const DampedStep step = damped_step(model, cost, reaches, radius_, [&](const Offsets& trial) {
-      const Offsets offsets = moved_by(trial);
-      return cost_at(offsets, objective.errors_at({&offsets, 1})[0]);
-    });
-    at_ = moved_by(step.step);
-    radius_ = std::clamp(2 * step.length, 2.0, 32.0);
-    return cost - step.cost;
-  }
-
-  /// Takes the coordinates out of the model that are at a limit and would step past it.
-  void hold_at_limits(Quadratic& model) const {
-    const auto hold_those_moving_out = [&](const Offsets& motion) {
-      bool held = false;
-      for (std::size_t k = 0; k < at_.size(); ++k) {
-        const Coordinate& coordinate = task_.coordinates[k];
-        if (!(at_[k] <= coordinate.low && motion[k] < 0) && !(at_[k] >= coordinate.high && motion[k] > 0)) continue;
-        hold_still(model, k);
-        held = true;
-      }
-      return held;
-    };
-    hold_those_moving_out(Offsets{model.pull});
-    while (hold_those_moving_out(least_of(model))) continue;
+  /// Whether the cost at `other` exceeds the present one by less than `slack` for each fitted residual.
+  bool fits_as_well(Objective& objective, const PixelLinearization& linear, const Unknowns& other,
+                    const Unknowns& present, double slack) const {
+    const std::vector<Residuals> residuals = objective(std::array{present, other});
+    return robust_cost(linear, residuals[1]) < robust_cost(linear, residuals[0]) + 9 + slack * linear.fitted_count;
   }
 
   /// Puts each coordinate that the pictures do not tell back to its start, unless that clearly fits worse.
-  void restore_unseen(Objective& objective, const Linearization& linear, std::span<const Confidence> confidences) {
-    for (std::size_t k = 0; k < at_.size(); ++k) {
-      if (confidences[k].doubt != Doubt::unseen || at_[k] == 0) continue;
-      std::vector points(2, at_);
-      points[1][k] = 0;
-      const std::vector<Levels> errors = objective.errors_at(points);
-      const double allowed = 9 + 0.002 * static_cast<double>(linear.fitted_errors.size());
-      if (robust_cost(linear, errors[1]) < robust_cost(linear, errors[0]) + allowed) at_ = points[1];
+  void restore_unseen(Objective& objective, const PixelLinearization& linear) {
+    for (std::size_t k = 0; k < count_; ++k) {
+      if (confidences_[k].doubt != Doubt::unseen || at_[k] == 0) continue;
+      Unknowns restored = at_;
+      restored[k] = 0;
+      if (fits_as_well(objective, linear, restored, at_, 0.002)) at_ = restored;
     }
   }
 
   /// Slides tied coordinates along the valley in which the pictures stay the same, to where their values have changed
   /// by factors that are as alike as can be.
-  void restore_ratios(Objective& objective, std::span<const Confidence> confidences) {
-    if (std::ranges::count(confidences, Doubt::tied, &Confidence::doubt) == 0) return;
+  void restore_ratios(Objective& objective) {
+    if (std::ranges::count(confidences_, Doubt::tied, &Confidence::doubt) == 0) return;
     for (int round = 0; round < 8; ++round) {
-      Linearization linear = objective.linearize(at_, differences_for(finest_level));
-      linear.forgives = true;
-      Quadratic model = cost_model(linear);
+      Quadratic model = cost_model(linearize_on(objective, finest_level));
       double weakest = infinity;
-      for (std::size_t k = 0; k < at_.size(); ++k) {
-        if (confidences[k].doubt != Doubt::tied) hold_still(model, k);
-        if (model.curvature[k][k] > 0) weakest = std::min(weakest, model.curvature[k][k]);
+      for (std::size_t k = 0; k < count_; ++k) {
+        if (confidences_[k].doubt != Doubt::tied) hold_still(model, k);
+        if (model.hessian[k][k] > 0) weakest = std::min(weakest, model.hessian[k][k]);
       }
-      for (std::size_t k = 0; k < at_.size(); ++k) {
-        if (model.curvature[k][k] > 0) pull_towards_start(model, k, 1e-4 * weakest);
+      for (std::size_t k = 0; k < count_; ++k) {
+        if (model.hessian[k][k] > 0) penalize_change(model, k, 1e-4 * weakest);
       }
-      hold_at_limits(model);
-      const Offsets step = least_of(model);
+      Unknowns step = newton_step(model, estimate_);
       const double longest = largest_magnitude(step);
-      Offsets moved = at_;
-      for (std::size_t k = 0; k < at_.size(); ++k) moved[k] += step[k] / std::max(1.0, 4 * longest);
-      moved = within_limits(moved);
-      if (objective.errors_at({&moved, 1})[0].empty()) return;
+      for (double& length : step) length /= std::max(1.0, 4 * longest);
+      const Unknowns moved = moved_by(estimate_, step);
+      if (objective({&moved, 1})[0].empty()) return;
       at_ = moved;
       if (longest < 1e-3) return;
     }
   }
 
   /// Adds `weight` times the squared logarithm of the factor by which a coordinate's value has changed, or the squared
-  /// offset if the value has no such factor. The channels of a colour share one weight.
-  void pull_towards_start(Quadratic& model, std::size_t k, double weight) const {
-    const Coordinate& coordinate = task_.coordinates[k];
+  /// coordinate if the value has no such factor. The channels of a colour share one weight.
+  void penalize_change(Quadratic& model, std::size_t k, double weight) const {
+    const Coordinate& coordinate = coordinates_[k];
     const FreeValue& value = task_.free.values[coordinate.value];
     const double start = value.start[largest_axis(coordinate.axis)];
     const double now = start + at_[k] * coordinate.scale;
     const bool has_factor = value.parameter.kind == ParameterKind::color && start > 0 && now > 0;
     const double change = has_factor ? std::log(now / start) : at_[k];
-    const double slope = has_factor ? coordinate.scale / now : 1;
+    const double derivative = has_factor ? coordinate.scale / now : 1;
     weight /= static_cast<double>(value.axes.size());
-    model.curvature[k][k] += weight * slope * slope;
-    model.pull[k] -= weight * slope * change;
+    model.hessian[k][k] += weight * derivative * derivative;
+    model.gradient[k] += weight * derivative * change;
+  }
+
+  /// Takes the coordinates of one value that are in doubt out of the search. They keep their start, unless the others
+  /// cannot make up for that. A channel that is lit but all but clamped, as the red of a highlight on red is, keeps its
+  /// colour's starting hue instead.
+  void hold_if_doubtful(Objective& objective, const PixelLinearization& linear, std::size_t value) {
+    const FreeValue& free = task_.free.values[value];
+    const Vec3 hue = free.start == Vec3{0} ? Vec3{1} : free.start;
+    std::vector<std::size_t> doubtful;
+    Vec3 told{0};
+    double steepest = 0;
+    for (std::size_t k = 0; k < count_; ++k) {
+      if (coordinates_[k].value != value) continue;
+      if (confidences_[k].doubt == Doubt::none) {
+        told += hue * coordinates_[k].axis;
+      } else {
+        doubtful.push_back(k);
+        steepest = std::max(steepest, confidences_[k].steepest);
+      }
+    }
+    if (doubtful.empty()) return;
+    const Unknowns found = at_;
+    const Vec3 with_hue = hue * glm::dot(told, values_of(found)[value]) / std::max(glm::dot(told, told), 1e-12);
+    for (const Held place : {Held::at_hue, Held::at_start, Held::as_found}) {
+      if (place == Held::at_hue && (told == Vec3{0} || steepest == 0)) continue;
+      at_ = found;
+      for (const std::size_t k : doubtful) {
+        const Vec3& wanted = place == Held::at_hue ? with_hue : free.start;
+        if (place != Held::as_found)
+          at_[k] = coordinate_at(free, coordinates_[k], wanted[largest_axis(coordinates_[k].axis)]);
+        estimate_.bounds[k] = {at_[k], at_[k]};
+      }
+      const PixelLinearization rest = descend_on(objective, finest_level, 1, 0);
+      if (place != Held::as_found && !fits_as_well(objective, linear, at_, found, 0.25)) continue;
+      confidences_ = find_confidences(rest);
+      // One that shows by more than a few levels is in doubt because the others can stand in for it.
+      const double faint = free.parameter.kind == ParameterKind::color ? 5 : 0.7;
+      held_[value] = {.doubt = steepest > faint ? Doubt::tied : Doubt::unseen, .held = place};
+      return;
+    }
+  }
+
+  [[nodiscard]] std::vector<SolvedValue> solved_values() const {
+    constexpr double nudge = 1e-6;
+    const std::vector<Vec3> values = values_of(at_);
+    std::vector<SolvedValue> solved = held_;
+    for (std::size_t k = 0; k < count_; ++k) {
+      const std::size_t index = coordinates_[k].value;
+      SolvedValue& own = solved[index];
+      Unknowns nudged = at_;
+      nudged[k] += inward(k, nudge);
+      const Vec3 derivative = (values_of(nudged)[index] - values[index]) / nudge;
+      for (int c = 0; c < 3; ++c) {
+        if (derivative[c] != 0)
+          own.uncertainty[c] = std::hypot(own.uncertainty[c], derivative[c] * confidences_[k].uncertainty);
+      }
+      own.value = values[index];
+      own.doubt = std::max(own.doubt, confidences_[k].doubt);
+    }
+    return solved;
+  }
+
+  [[nodiscard]] Misfit misfit() const {
+    Unknowns nudged = at_;
+    for (std::size_t k = 0; k < count_; ++k) nudged[k] += inward(k, 0.01);
+    Scene other;
+    try {
+      other = scene_at(task_, nudged);
+    } catch (const InputError&) {
+      other = task_.start;
+    }
+    return measure_misfit(scene_at(task_, at_), other, task_.targets, task_.rendering);
   }
 
   SolverTask& task_;
   const SolverOptions& options_;
-  Offsets at_;
-  Offsets steps_;
-  SquareMatrix curvature_;  ///< of the cost at the last step
+  std::span<const Coordinate> coordinates_ = task_.coordinates;
+  std::size_t count_ = coordinates_.size();
+  Estimate estimate_;
+  Unknowns& at_ = estimate_.at;
+  Unknowns steps_;
+  SquareMatrix hessian_;  ///< of the cost at the last step
+  std::vector<Confidence> confidences_;
+  std::vector<SolvedValue> held_;  ///< for each value, why and where it is held
   double size_;
   double least_stride_;
-  double radius_ = 1;  ///< of the trust region, in reaches
+  double radius_ = 1;  ///< of the trust region
 };
-
-std::vector<SolvedValue> solved_values(const SolverTask& task, const Offsets& at,
-                                       std::span<const Confidence> confidences) {
-  constexpr double nudge = 1e-6;
-  const std::vector<Vec3> values = values_at(task.free, task.coordinates, at);
-  std::vector<SolvedValue> solved;
-  solved.reserve(values.size());
-  for (const Vec3& value : values) solved.push_back({value, Vec3{0}});
-  for (std::size_t k = 0; k < at.size(); ++k) {
-    const std::size_t index = task.coordinates[k].value;
-    Offsets nudged = at;
-    nudged[k] += at[k] + nudge <= task.coordinates[k].high ? nudge : -nudge;
-    const Vec3 slope = (values_at(task.free, task.coordinates, nudged)[index] - values[index]) / nudge;
-    for (int c = 0; c < 3; ++c) {
-      if (slope[c] != 0)
-        solved[index].uncertainty[c] = std::hypot(solved[index].uncertainty[c], slope[c] * confidences[k].uncertainty);
-    }
-    solved[index].doubt = std::max(solved[index].doubt, confidences[k].doubt);
-  }
-  return solved;
-}
-
-Misfit misfit_at(const SolverTask& task, const Offsets& at) {
-  const auto scene_at = [&](const Offsets& offsets) {
-    return task.free.scene_with(values_at(task.free, task.coordinates, offsets));
-  };
-  Offsets nudged = at;
-  for (std::size_t k = 0; k < at.size(); ++k) nudged[k] += at[k] + 0.01 <= task.coordinates[k].high ? 0.01 : -0.01;
-  const Scene scene = scene_at(at);
-  Scene other = scene;
-  try {
-    other = scene_at(nudged);
-  } catch (const InputError&) {
-    other = task.start;
-  }
-  return measure_misfit(scene, other, task.targets, task.rendering);
-}
 
 }  // namespace
 
-SolvedScene solve_scene(const FreeScene& free, std::span<const FitTarget> targets, const FitRendering& rendering,
-                        const SolverOptions& options) {
-  SolverTask task{free, targets, rendering, free.scene_with(starting_values(free))};
-  task.coordinates = coordinates_of(free, task.start);
-  SceneSearch search{task, options};
-  std::vector<Confidence> confidences = search.run(0);
-  Offsets at = search.offsets();
-  const double rmse_before = measure_misfit(task.start, task.start, targets, rendering).rmse;
-  Misfit misfit = misfit_at(task, at);
+Solution solve_scene(const ParametricScene& free, std::span<const FitTarget> targets, const FitRendering& rendering,
+                     const SolverOptions& options) {
+  SolverTask task{free, targets, rendering, free.scene_with(values_at(free.values, {}, {}))};
+  Solution first = SceneSearch{task, options}.run(0);
+  if (reproduces(first.misfit) || !task.moves_edges || task.renders >= options.most_renders / 4) return first;
   // Much blur can mislead where a small thing is a little off, so a poor fit gets a second try with less.
-  if (!reproduces(misfit) && task.renders < options.most_renders / 4 &&
-      !std::ranges::all_of(task.coordinates, &Coordinate::is_shading)) {
-    SceneSearch second{task, options};
-    const std::vector<Confidence> others = second.run(2);
-    if (const Misfit other = misfit_at(task, second.offsets()); other.rmse < misfit.rmse)
-      std::tie(at, confidences, misfit) = std::tie(second.offsets(), others, other);
-  }
-  if (misfit.rmse > rmse_before) {
-    for (std::size_t k = 0; k < at.size(); ++k) confidences[k].uncertainty += std::abs(std::exchange(at[k], 0));
-    misfit = misfit_at(task, at);
-  }
-  return {solved_values(task, at, confidences), free.scene_with(values_at(free, task.coordinates, at)), rmse_before,
-          misfit, task.renders};
+  return std::ranges::min(first, SceneSearch{task, options}.run(2), {},
+                          [](const Solution& solution) { return solution.misfit.rmse; });
 }
 
 }  // namespace lambent

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fit/free_scene.h"
 #include "fit/misfit.h"
+#include "fit/objective.h"
 
 namespace lambent {
 
@@ -11,32 +11,31 @@ struct SolverOptions {
   double most_renders = 3000;
   std::size_t most_pixels = 1U << 17U;  ///< of all targets together, that the search looks at; fewer are quicker
   Progress progress;
+  /// Further places to start from, each with a number for every value. Only where no edge moves.
+  std::vector<std::vector<double>> starts;
+  /// If set, the values in doubt are held still one by one, the last first, and the others are found again. If not,
+  /// those that are unseen keep their start unless that fits worse, and those that are tied keep their ratio.
+  bool holds_doubtful = false;
 };
 
-/// Why the pictures do not tell a value, if they do not.
-enum class Doubt : std::uint8_t {
-  none,
-  unseen,  ///< it changes them too little, so it keeps its start unless that fits worse
-  tied     ///< other free values can stand in for it, so they keep their starting ratio
-};
+/// Where the components that are in doubt were held.
+enum class Held : std::uint8_t { as_found, at_start, at_hue };
 
 struct SolvedValue {
   Vec3 value;
-  Vec3 uncertainty;  ///< holds the truth 19 times in 20 if the fit `reproduces`; infinite for a component in doubt
+  Vec3 uncertainty{0};  ///< holds the truth 19 times in 20 if the fit `reproduces`; infinite for a component in doubt
   Doubt doubt = Doubt::none;
+  Held held = Held::as_found;
 };
 
-struct SolvedScene {
+struct Solution {
   std::vector<SolvedValue> values;  ///< one for each free value
-  Scene scene;
-  double rmse_before = 0;
-  Misfit misfit;       ///< its `rmse` is never above `rmse_before`
-  double renders = 0;  ///< the work done, as `most_renders` counts it
+  Misfit misfit;
 };
 
 /// Finds the values with which the scene looks most like the targets: Levenberg-Marquardt on central differences with
 /// a robust loss, from blurred pictures down to single pixels.
-SolvedScene solve_scene(const FreeScene& free, std::span<const FitTarget> targets, const FitRendering& rendering,
-                        const SolverOptions& options = {});
+Solution solve_scene(const ParametricScene& free, std::span<const FitTarget> targets, const FitRendering& rendering,
+                     const SolverOptions& options = {});
 
 }  // namespace lambent

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "fit/fit.h"
 #include "io/outputs.h"
 #include "io/writing.h"
-#include "library/fit_report.h"
 #include "library/saving.h"
 #include "library/verdict.h"
 
@@ -42,59 +42,6 @@ std::vector<FitTarget> load_fit_targets(const std::optional<ImageInput>& target,
   return targets;
 }
 
-/// What --material and --free ask for.
-struct FitSelection {
-  std::vector<std::size_t> materials;  ///< to which the keys apply
-  std::vector<std::string> keys;       ///< of a material
-  std::vector<std::string> paths;      ///< all that is free, the keys too
-  bool has_only_keys = true;
-};
-
-bool is_material_key(const std::string& word) {
-  Material material;
-  return word == "specular_model" || std::ranges::count(parameters_of(material), word, &Parameter::key) > 0;
-}
-
-FitSelection select_for_fit(const Scene& scene, const FitOptions& options) {
-  FitSelection selection{find_materials(scene, options.materials)};
-  for (const std::string& given : options.free) {
-    const std::string entry{trimmed(given)};
-    const std::string word = lower_case(entry);
-    if (entry.empty()) throw InputError{"--free has an empty entry"};
-    // Without --material, ambient is the path of the ambient light.
-    if (is_material_key(word) && (word != "ambient" || !options.materials.empty() ||
-                                  std::ranges::any_of(options.free, [&](const std::string& other) {
-                                    return other != given && is_material_key(other);
-                                  }))) {
-      selection.keys.push_back(word);
-    } else {
-      selection.paths.push_back(entry);
-    }
-  }
-  selection.has_only_keys = selection.paths.empty();
-  if (selection.keys.empty() && (selection.has_only_keys || !options.materials.empty()))
-    selection.keys = {"ambient", "diffuse", "specular", "shininess"};
-  for (std::size_t i = 0; i < scene.materials.size() && options.materials.empty() && !selection.keys.empty(); ++i)
-    selection.materials.push_back(i);
-  for (const std::size_t index : selection.materials) {
-    const std::string& path = scene.materials[index].path;
-    for (const std::string& key : selection.keys) {
-      if (!path.empty()) selection.paths.push_back(fmt::format("{}.{}", path, key));
-    }
-  }
-  return selection;
-}
-
-/// The free values, for the general solver. Throws InputError if it cannot fit them.
-std::vector<ChosenValue> check_paths(const FitProblem& problem, std::span<const std::string> paths) {
-  std::vector<ChosenValue> chosen = choose_values(problem.scene.document, problem.values, paths);
-  if (chosen.empty()) throw InputError{"nothing is free to be fitted", "give the objects a material, or give --free"};
-  const auto is_cameras = [](const ChosenValue& one) { return one.value.owner == Owner::camera; };
-  if (problem.targets[0].camera && std::ranges::any_of(chosen, is_cameras))
-    throw InputError{"--free: the camera cannot be fitted with --views, which give each picture its own"};
-  return chosen;
-}
-
 std::vector<MaterialFile> name_material_files(const std::string& pattern, const Scene& scene,
                                               std::span<const std::size_t> materials) {
   if (materials.empty()) throw InputError{"-o writes materials, and none is free", "--save writes any value"};
@@ -110,7 +57,7 @@ std::vector<MaterialFile> name_material_files(const std::string& pattern, const 
 
 /// A fit that does not reproduce its target goes into no file that the scene uses, unless it is forced to.
 /// Returns whether all was saved.
-bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files, const FittedScene& fitted,
+bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files, const Fit& fitted,
               const FitOptions& options, const Guard& guard, const Monitor& monitor) {
   bool is_whole = true;
   const bool may_overwrite = reproduces(fitted.misfit) || options.force;
@@ -129,7 +76,8 @@ bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
   }
   if (options.save && !may_overwrite) warn_of_keeping("--save has written nothing");
   for (const FittedValue& value : fitted.values) {
-    if (options.save && may_overwrite) request.changes[value.start.path] = value.value;
+    if (options.save && may_overwrite && !is_of_default_material(value.start.path))
+      request.changes[value.start.path] = value.value;
   }
   const SaveResult result = save_values(files, request, guard);
   warn_of_losses(result, monitor);
@@ -148,37 +96,35 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
   }
   const OpenScene sized = at_size_of(*targets[0].image, scene);
   const LoadedScene loaded = load_scene(sized, monitor);
-  const FitProblem problem{sized, loaded.scene, list_values(sized.document, moment_of(sized), loaded.scene),
-                           std::move(targets)};
-  const FitSelection selection = select_for_fit(problem.start, options);
-  const std::optional<Freedom> freedom =
-      selection.has_only_keys && is_linear_in_coefficients(problem) ? freedom_of(selection.keys) : std::nullopt;
-  const std::vector<std::size_t> materials =
-      freedom ? selection.materials : materials_among(check_paths(problem, selection.paths));
+  FitProblem problem{sized.document.root,
+                     [&](const Changes& changes) { return load_scene(with_changes(sized, changes, "--free")).scene; },
+                     loaded.scene,
+                     list_fittable_values(sized.document, moment_of(sized), loaded.scene),
+                     std::move(targets),
+                     {sized.caches->bvhs, monitor.stop}};
+  const Selection chosen = select_values(problem.root, problem.start, problem.values, options.materials, options.free);
+  const auto is_cameras = [](const ChosenValue& one) { return one.value.owner == Owner::camera; };
+  if (options.views && std::ranges::any_of(chosen, is_cameras))
+    throw InputError{"--free: the camera cannot be fitted with --views, which give each picture its own"};
 
   protect_scene(guard, loaded.findings);
   const std::optional<Destination> report = plan_report(options.report, guard);
   const auto files = options.output || options.save ? std::optional{read_scene_files(sized)} : std::nullopt;
   std::vector<MaterialFile> material_files;
   if (options.output && files) {
-    material_files = name_material_files(*options.output, problem.start, materials);
+    material_files = name_material_files(*options.output, problem.start, materials_among(chosen));
     check_material_files(*files, material_files, guard);
+    if (extension_of(material_files[0].file) == ".mtl") problem.for_mtl = materials_among(chosen);
   }
 
-  FittedScene fitted =
-      freedom ? fit_coefficients(problem, materials, *freedom, material_files, monitor)
-              : fit_paths(problem, selection.paths, {.progress = labelled(monitor, "fitted")}, monitor.stop);
-  if (ignores_alpha)
-    fitted.notes.emplace_back("the target's alpha is 0 all over, so it is fitted by its colours alone");
-  const FitVerdict verdict = judge_fit(problem, selection.paths, fitted, monitor);
-  const Json json = fit_json(fitted, verdict);
-  found({json, fit_text(fitted)});
-  if (!reproduces(fitted.misfit)) monitor.warn({.message = verdict.finding + "; " + verdict.advice});
-  if (report) {
-    write_file(*report,
-               extension_of(report->path()) == ".html" ? fit_page(problem, fitted, verdict, monitor) : to_text(json));
-  }
-  return !files || save_fit(*files, std::move(material_files), fitted, options, guard, monitor);
+  Fit fit = fit_values(problem, chosen, {.progress = labelled(monitor, "fitted")});
+  if (ignores_alpha) fit.notes.emplace_back("the target's alpha is 0 all over, so it is fitted by its colours alone");
+  judge_fit(problem, chosen, labelled(monitor, "searched for what else is off"), fit);
+  const Json json = fit_json(fit);
+  found({json, fit_text(fit)});
+  if (!reproduces(fit.misfit)) monitor.warn({.message = fit.verdict.sentence});
+  if (report) write_file(*report, extension_of(report->path()) == ".html" ? fit_page(problem, fit) : to_text(json));
+  return !files || save_fit(*files, std::move(material_files), fit, options, guard, monitor);
 }
 
 }  // namespace lambent

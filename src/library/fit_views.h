@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fit/fit_target.h"
+#include "fit/pixel_grid.h"
 #include "library/open_scene.h"
 
 namespace lambent {

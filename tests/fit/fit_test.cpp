@@ -1,6 +1,6 @@
 #include <random>
 
-#include "fit/fit.h"
+#include "library/fit_job.h"
 #include "support/program.h"
 
 namespace lambent {
@@ -10,24 +10,30 @@ const Path fit_cases = source_dir / "tests/conformance/cases";
 const Strings grey_start{"materials.red.ambient=0.5", "materials.red.diffuse=0.5", "materials.red.specular=0.5",
                          "materials.red.shininess=10"};
 
-Fit fit_red(const std::string& name, const Image& target, const Strings& sets, const Strings& free = {},
-            const PixelMask& mask = {}) {
-  const Scene scene = load_file(fit_cases / (name + ".json"), sets).scene;
-  BvhCache bvhs;
-  return fit_materials(build_stage(scene, bvhs), target, mask, find_materials(scene, Strings{"red"}),
-                       free.empty() ? Freedom{} : freedom_of(free).value_or(Freedom{{}}));
+ImageInput in_memory(Image image) { return std::make_shared<const Image>(std::move(image)); }
+
+/// The JSON of the material, with that of the whole fit under "fit".
+Json fit_red(const std::string& name, const ImageInput& target, const Strings& sets, FitOptions options = {}) {
+  SceneOptions changes;
+  for (const std::string& set : sets) changes.sets.push_back({set});
+  options.materials = {"red"};
+  Json fit;
+  fit_scene(open_with(fit_cases / (name + ".json"), changes), target, options, {},
+            [&](const FitResult& result) { fit = result.json; });
+  Json red = fit["materials"][0];
+  red["fit"] = fit;
+  return red;
 }
 
 Material red_of(const Scene& scene) { return *std::ranges::find(scene.materials, "red", &Material::name); }
 
-void expect_recovered(const Fit& fit, const Material& truth) {
-  const Material& found = fit.materials[0].material;
-  EXPECT_TRUE(near(found.colors[kd], truth.colors[kd], 0.01));
-  EXPECT_TRUE(near(found.colors[ks], truth.colors[ks], 0.015));
-  EXPECT_TRUE(near(found.colors[ka], truth.colors[ka], 0.025));
-  EXPECT_NEAR(found.shininess / truth.shininess, 1, 0.03);
-  EXPECT_EQ(found.colors[ke], truth.colors[ke]);
-  EXPECT_LT(fit.rmse_after, fit.rmse_before);
+void expect_recovered(const Json& found, const Material& truth) {
+  EXPECT_TRUE(near(numbers_of(found["diffuse"]), truth.colors[kd], 0.01));
+  EXPECT_TRUE(near(numbers_of(found["specular"]), truth.colors[ks], 0.015));
+  EXPECT_TRUE(near(numbers_of(found["ambient"]), truth.colors[ka], 0.025));
+  EXPECT_NEAR(found["shininess"].get<double>() / truth.shininess, 1, 0.03);
+  EXPECT_EQ(numbers_of(found["emissive"]), truth.colors[ke]);
+  EXPECT_LT(found["fit"]["rmse_after"], found["fit"]["rmse_before"]);
 }
 
 class FitCase : public testing::TestWithParam<const char*> {
@@ -36,7 +42,7 @@ class FitCase : public testing::TestWithParam<const char*> {
 };
 
 TEST_P(FitCase, RecoversRedFromAnotherRenderersPicture) {
-  expect_recovered(fit_red(name, read_image(fit_cases / (name + ".png")), grey_start),
+  expect_recovered(fit_red(name, fit_cases / (name + ".png"), grey_start),
                    red_of(load_file(fit_cases / (name + ".json")).scene));
 }
 
@@ -52,7 +58,7 @@ TEST_P(FitCase, RecoversRandomValues) {
                   {"materials.red.ambient=" + color(0, 1), "materials.red.diffuse=" + color(0, 0.4),
                    "materials.red.specular=" + color(0.2, 0.9), std::string{"materials.red.shininess="} + shininess})
             .scene;
-    expect_recovered(fit_red(name, draw(truth, bytes_format).image, grey_start), red_of(truth));
+    expect_recovered(fit_red(name, in_memory(draw(truth, bytes_format).image), grey_start), red_of(truth));
   }
 }
 
@@ -69,35 +75,46 @@ TEST(Fit, IsNotPulledByOutliersOrWhatIsMasked) {
     store_values(mask, pixel, Vec4{covered ? 0.0 : 1.0});
     if (covered || i % 37 == 0) store_values(target, pixel, {0, 1, 1, 1});
   }
-  expect_recovered(fit_red("pixel-blinn", target, grey_start, {}, mask_of(mask, target)),
-                   red_of(load_file(fit_cases / "pixel-blinn.json").scene));
+  expect_recovered(
+      fit_red("pixel-blinn", in_memory(std::move(target)), grey_start, {.mask = in_memory(std::move(mask))}),
+      red_of(load_file(fit_cases / "pixel-blinn.json").scene));
 }
 
 TEST(Fit, FindsTheSpecularModel) {
-  const Fit fit = fit_red("pixel-blinn", read_image(fit_cases / "pixel-phong.png"), grey_start,
-                          {"ambient", "diffuse", "specular", "shininess", "specular_model"});
-  EXPECT_EQ(fit.materials[0].material.specular_model, SpecularModel::phong);
-  expect_recovered(fit, red_of(load_file(fit_cases / "pixel-phong.json").scene));
+  const Json found = fit_red("pixel-blinn", fit_cases / "pixel-phong.png", grey_start,
+                             {.free = {"ambient", "diffuse", "specular", "shininess", "specular_model"}});
+  EXPECT_EQ(found["specular_model"], "phong");
+  expect_recovered(found, red_of(load_file(fit_cases / "pixel-phong.json").scene));
+}
+
+TEST(Fit, FindsAMaterialFromAnyStart) {
+  const Path target = fit_cases / "pixel-blinn.png";
+  for (const char* start : {R"({"diffuse": 0, "shininess": 0)", R"({"diffuse": 30, "specular": 9, "shininess": 1)",
+                            R"({"diffuse": 1, "specular": 0, "shininess": 5000)"}) {
+    SCOPED_TRACE(start);
+    const std::string set = std::string{"materials.red="} + start + R"(, "emissive": [0.03, 0.01, 0.02]})";
+    expect_recovered(fit_red("pixel-blinn", target, {set}), red_of(load_file(fit_cases / "pixel-blinn.json").scene));
+  }
 }
 
 TEST(Fit, KeepsWhatTheImageCannotTell) {
-  const Image matte =
-      draw(load_file(fit_cases / "pixel-blinn.json", {"materials.red.specular=0"}).scene, bytes_format).image;
-  const FittedMaterial without_highlight = fit_red("pixel-blinn", matte, grey_start).materials[0];
-  EXPECT_EQ(without_highlight.notes, Strings{"shininess keeps its starting value: no highlight shows"});
-  EXPECT_EQ(without_highlight.uncertainty[ns].x, infinity);
-  EXPECT_EQ(without_highlight.material.shininess, 10);
-  EXPECT_NEAR(without_highlight.material.colors[ks].x, 0, 0.01);
+  const ImageInput matte = in_memory(
+      draw(load_file(fit_cases / "pixel-blinn.json", {"materials.red.specular=0"}).scene, bytes_format).image);
+  const Json without_highlight = fit_red("pixel-blinn", matte, grey_start);
+  EXPECT_EQ(without_highlight["notes"], Json(Strings{"shininess keeps its starting value: no highlight shows"}));
+  EXPECT_EQ(without_highlight["uncertainty"]["shininess"], infinity);
+  EXPECT_EQ(without_highlight["shininess"], 10);
+  EXPECT_NEAR(without_highlight["specular"][0], 0, 0.01);
 
-  const Image target = read_image(fit_cases / "pixel-blinn.png");
-  const FittedMaterial alike = fit_red("pixel-blinn", target, {}, {"emissive", "ambient", "diffuse"}).materials[0];
-  EXPECT_EQ(alike.notes.size(), 1);
-  EXPECT_EQ(alike.uncertainty[ke], Vec3{infinity});
-  EXPECT_EQ(alike.material.colors[ke], (Color{0.03, 0.01, 0.02}));
+  const Path target = fit_cases / "pixel-blinn.png";
+  const Json alike = fit_red("pixel-blinn", target, {}, {.free = {"emissive", "ambient", "diffuse"}});
+  EXPECT_EQ(alike["notes"].size(), 1);
+  EXPECT_EQ(numbers_of(alike["uncertainty"]["emissive"]), Vec3{infinity});
+  EXPECT_EQ(numbers_of(alike["emissive"]), (Color{0.03, 0.01, 0.02}));
 
-  const FittedMaterial unseen = fit_red("pixel-blinn", target, {"camera.look_at=[0,9,20]"}).materials[0];
-  EXPECT_TRUE(contains(unseen.notes.at(0), "out of sight"));
-  EXPECT_EQ(unseen.material.shininess, 24);
+  const Json unseen = fit_red("pixel-blinn", target, {"camera.look_at=[0,9,20]"});
+  EXPECT_TRUE(contains(unseen["notes"].at(0), "out of sight"));
+  EXPECT_EQ(unseen["shininess"], 24);
 }
 
 /// The wall shows 0.6 of its diffuse colour, so 51, 102 and 153 levels stand for 1/3, 2/3 and 1.
@@ -117,6 +134,17 @@ TEST_F(FitCommand, WritesAMaterialFile) {
   expect_refusal({"fit", "wall.json", "target.ppm", "--material", "wall", "--free", "difuse"}, "did you mean diffuse?");
   expect_refusal({"fit", "wall.json", "target.ppm", "--material", "none"},
                  "no material or object in use is named none");
+}
+
+// With an ambient light of 0.15, a material whose ambient follows its diffuse shows 0.75 of that.
+TEST_F(FitCommand, AnAmbientThatIsLeftOutFollowsItsDiffuse) {
+  for (const char* material : {R"(, "material": {"diffuse": 0.5})", ""}) {  // the second is the default material
+    const std::string wall = std::string{R"(objects.0={"shape": "quad", "size": 99)"} + material + '}';
+    const Json fit =
+        run_json({"fit", "wall.json", "target.ppm", "--set", wall, "--set", "ambient=0.15", "--free", "diffuse"});
+    EXPECT_TRUE(near(numbers_of(fit["materials"][0]["diffuse"]), thirds * 0.8, 0.002));
+    EXPECT_EQ(fit["materials"][0]["ambient"], fit["materials"][0]["diffuse"]);
+  }
 }
 
 TEST_F(FitCommand, ChangesOnlyTheValuesOfAnMtlFile) {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/parallel.h"
-#include "fit/fit.h"
+#include "library/fit_job.h"
 #include "render/aovs.h"
 #include "render/probe.h"
 #include "support/program.h"
@@ -290,14 +290,15 @@ TEST(Effects, SweepAndFitAgreeWithRender) {
                           all_effects({"image.background=0.9"}), all_effects({"materials.glass.ior=1.1"})};
   std::array<const Scene*, 4> pointers{};
   std::ranges::transform(scenes, pointers.begin(), [](const Scene& scene) { return &scene; });
-  const std::vector<Image> cells = render_cells(pointers, bytes_format);
+  std::vector<Image> cells = render_cells(pointers, bytes_format);
   for (std::size_t i = 0; i < scenes.size(); ++i)
     EXPECT_EQ(count_differing(cells[i], draw(scenes.at(i), bytes_format).image), 0) << i;
 
-  BvhCache bvhs;
-  const Fit fit =
-      fit_materials(build_stage(scenes[0], bvhs), cells[1], {}, find_materials(scenes[0], Strings{"red"}), {});
-  EXPECT_TRUE(near(fit.materials[0].material.colors[kd], {0.1, 0.3, 0.5}, 0.01));
+  Json fit;
+  fit_scene(open_with(source_dir / "scenes/effects.json", {.samples = 2}),
+            std::make_shared<const Image>(std::move(cells[1])), {.materials = {"red"}}, {},
+            [&](const FitResult& result) { fit = result.json; });
+  EXPECT_TRUE(near(numbers_of(fit["materials"][0]["diffuse"]), {0.1, 0.3, 0.5}, 0.01));
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
-#include "library/fit_verdict.h"
-
 #include <fmt/format.h>
 
 #include "core/text.h"
+#include "fit/fit.h"
 
 namespace lambent {
 namespace {
@@ -15,22 +14,28 @@ bool places_light(const SceneValue& value) {
   return value.owner == Owner::light && (value.key == "position" || value.parameter->kind == ParameterKind::direction);
 }
 
+/// Null if the value at that path was not free.
+const FittedValue* find_fitted(const Fit& fit, const std::string& path) {
+  const auto found = std::ranges::find(fit.values, path, [](const FittedValue& one) { return one.start.path; });
+  return found == fit.values.end() ? nullptr : &*found;
+}
+
 /// Paths to free together.
 using Suspect = std::vector<std::string>;
 
 /// What is not free yet and may be to blame, the likeliest first.
-std::vector<Suspect> list_suspects(const FitProblem& problem, const FittedScene& fitted) {
+std::vector<Suspect> list_suspects(const FitProblem& problem, const Fit& fitted) {
   constexpr std::size_t most_of_a_kind = 4;
-  const auto is_free = [&](const SceneValue& value) {
-    return std::ranges::count(fitted.values, value.path, [](const FittedValue& one) { return one.start.path; }) > 0;
-  };
   std::vector<Suspect> suspects;
   const auto add = [&](const auto& is_suspect, const auto& path_of) {
     const std::size_t before = suspects.size();
     for (const SceneValue& value : problem.values) {
-      if (suspects.size() == before + most_of_a_kind || is_free(value) || !is_suspect(value)) continue;
+      if (suspects.size() == before + most_of_a_kind || !is_suspect(value) ||
+          find_fitted(fitted, value.path) != nullptr)
+        continue;
       const Suspect suspect{path_of(value)};
-      if (std::ranges::count(suspects, suspect) == 0) suspects.push_back(suspect);
+      if (std::ranges::count(suspects, suspect) == 0 && !is_of_default_material(value.path))
+        suspects.push_back(suspect);
     }
   };
   const auto own_path = std::mem_fn(&SceneValue::path);
@@ -48,8 +53,7 @@ std::vector<Suspect> list_suspects(const FitProblem& problem, const FittedScene&
   if (all_placements.size() > 1) suspects.push_back(all_placements);
   add(
       [&](const SceneValue& value) {
-        return with_key(Owner::material, "specular_model")(value) &&
-               std::ranges::count(fitted.materials, value.index, &FittedMaterial::index) > 0;
+        return with_key(Owner::material, "specular_model")(value) && fitted.materials.contains(value.index);
       },
       own_path);
   add(with_key(Owner::material, "diffuse"), material_path_of);
@@ -96,14 +100,12 @@ double sureness_of_change(const FittedValue& value) {
 }
 
 /// Tells of the value at or below `path` that the trial has changed most surely. Empty if it has changed none clearly.
-std::string describe_change(const FittedScene& fitted, const FittedScene& trial, const std::string& path) {
+std::string describe_change(const Fit& fitted, const Fit& trial, const std::string& path) {
   const auto sureness = [&](const FittedValue& value) {
-    const auto path_of = [](const FittedValue& one) { return one.start.path; };
-    const bool was_free = std::ranges::count(fitted.values, value.start.path, path_of) > 0;
     const bool is_below = (value.start.path + '.').starts_with(path + '.') || path == "scene." + value.start.path;
     // A look_at also moves along the view, to keep its distance.
     if (value.start.key == "look_at" && degrees_turned(value.start, fitted.scene, trial.scene) < 0.05) return 0.0;
-    return is_below && !was_free ? sureness_of_change(value) : 0;
+    return is_below && find_fitted(fitted, value.start.path) == nullptr ? sureness_of_change(value) : 0;
   };
   const FittedValue changed = std::ranges::max(trial.values, {}, sureness);
   if (sureness(changed) < 3) return {};
@@ -118,8 +120,8 @@ std::string describe_change(const FittedScene& fitted, const FittedScene& trial,
                      counted(static_cast<std::size_t>(std::lround(degrees)), "degree"));
 }
 
-/// Its finding lacks the opening words. It suggests those of the suspect's paths that the trial has changed.
-FitVerdict verdict_of_trial(const FittedScene& fitted, const FittedScene& trial, const Suspect& suspect) {
+/// Its sentence lacks the opening words. It suggests those of the suspect's paths that the trial has changed.
+FitVerdict verdict_of_trial(const Fit& fitted, const Fit& trial, const Suspect& suspect) {
   std::vector<std::string> changes;
   Suspect changed;
   for (const std::string& path : suspect) {
@@ -128,26 +130,23 @@ FitVerdict verdict_of_trial(const FittedScene& fitted, const FittedScene& trial,
     changes.push_back(change);
     changed.push_back(path);
   }
-  return {fmt::format("{}{}", fmt::join(changes, ", and "), reproduces(trial.misfit) ? "" : ", though that is not all"),
-          fmt::format("add --free {}", fmt::join(changed, ",")), changed};
+  return {fmt::format("{}{}; add --free {}", fmt::join(changes, ", and "),
+                      reproduces(trial.misfit) ? "" : ", though that is not all", fmt::join(changed, ",")),
+          changed};
 }
 
 /// An error with structure pulls the values in a way that no statistic can tell, so the factor is a rule of thumb.
 /// Where a trial fits better, the truth may also be where that has it.
-void widen_uncertainties(FittedScene& fitted, const FittedScene* trial) {
+void widen_uncertainties(Fit& fit, const Fit& trial) {
   constexpr double factor = 3;
-  for (FittedValue& value : fitted.values) {
-    if (!value.start.parameter || value.uncertainty == Vec3{0}) continue;
+  for (FittedValue& value : fit.values) {
     value.uncertainty *= factor;
-    for (const FittedValue& other : trial != nullptr ? std::span{trial->values} : std::span<const FittedValue>{}) {
-      if (other.start.path != value.start.path) continue;
-      const Vec3 distance = glm::abs(numbers_of(other.value) - numbers_of(value.value));
-      value.uncertainty = glm::max(value.uncertainty, 1.25 * distance + other.uncertainty);
-    }
+    const FittedValue* other = find_fitted(trial, value.start.path);
+    if (other == nullptr || value.uncertainty == Vec3{0}) continue;
+    const Vec3 distance = glm::abs(numbers_of(other->value) - numbers_of(value.value));
+    value.uncertainty = glm::max(value.uncertainty, 1.25 * distance + other->uncertainty);
   }
-  for (FittedMaterial& material : fitted.materials) {
-    for (Vec3& uncertainty : material.uncertainty) uncertainty *= factor;
-    take_uncertainties(fitted.values, material);
+  for (auto& [index, material] : fit.materials) {
     // A note's reason, after its colon, takes the scene to be right.
     for (std::string& note : material.notes) note = note.substr(0, note.find(": "));
   }
@@ -155,45 +154,42 @@ void widen_uncertainties(FittedScene& fitted, const FittedScene* trial) {
 
 }  // namespace
 
-FitVerdict judge_fit(const FitProblem& problem, std::span<const std::string> paths, FittedScene& fitted,
-                     const Monitor& monitor) {
+void judge_fit(const FitProblem& problem, const Selection& chosen, const Progress& progress, Fit& fit) {
   const std::string targets = problem.targets.size() > 1 ? "the targets" : "the target";
-  if (reproduces(fitted.misfit)) return {"the scene reproduces " + targets};
+  fit.verdict = {"the scene reproduces " + targets};
+  if (reproduces(fit.misfit)) return;
 
   constexpr std::size_t most_views = 4;
   FitProblem smaller = problem;
-  smaller.targets.clear();
-  const std::size_t views = std::min(problem.targets.size(), most_views);
-  for (std::size_t i = 0; i < views; ++i)
-    smaller.targets.push_back(problem.targets[i * problem.targets.size() / views]);
-  const std::vector<Suspect> suspects = list_suspects(problem, fitted);
-  std::optional<FittedScene> best;
-  FitVerdict verdict{"freeing more values does not mend it",
-                     "a light may be missing, or a setting such as the encoding may differ; try lambent diagnose"};
+  smaller.targets.resize(std::min(problem.targets.size(), most_views));
+  for (std::size_t i = 0; i < smaller.targets.size(); ++i)
+    smaller.targets[i] = problem.targets[i * problem.targets.size() / smaller.targets.size()];
+  const std::vector<Suspect> suspects = list_suspects(problem, fit);
+  std::optional<Fit> best;
+  fit.verdict = {
+      "freeing more values does not mend it; a light may be missing, or a setting such as the encoding may differ; "
+      "try lambent diagnose"};
   for (std::size_t i = 0; i < suspects.size() && !(best && reproduces(best->misfit)); ++i) {
-    std::vector<std::string> more{paths.begin(), paths.end()};
-    more.insert(more.end(), suspects[i].begin(), suspects[i].end());
-    const auto progress = [&](double share) {
-      const double tried = (static_cast<double>(i) + share) / static_cast<double>(suspects.size());
-      monitor.progress((1 + tried) / 2, "searched for what else is off");
+    const auto report = [&](double share) {
+      progress((1 + (static_cast<double>(i) + share) / static_cast<double>(suspects.size())) / 2);
     };
-    FittedScene trial;
+    Fit trial;
     try {
-      trial =
-          fit_paths(smaller, more, {.most_renders = 300, .most_pixels = 20'000, .progress = progress}, monitor.stop);
+      Selection more = chosen;
+      for (const std::string& path : suspects[i]) select_path(problem.root, problem.values, path, more);
+      trial = fit_values(smaller, more, {.most_renders = 300, .most_pixels = 20'000, .progress = report});
     } catch (const InputError&) {
       continue;  // too many values
     }
-    const bool helps = trial.misfit.structure < (best ? best->misfit.structure / 1.5 : fitted.misfit.structure / 3);
+    const bool helps = trial.misfit.structure < (best ? best->misfit.structure / 1.5 : fit.misfit.structure / 3);
     if (!helps && !reproduces(trial.misfit)) continue;
-    const FitVerdict named = verdict_of_trial(fitted, trial, suspects[i]);
+    const FitVerdict named = verdict_of_trial(fit, trial, suspects[i]);
     if (named.suggested.empty()) continue;
-    verdict = named;
+    fit.verdict = named;
     best = std::move(trial);
   }
-  verdict.finding = fmt::format("the scene does not reproduce {}: {}", targets, verdict.finding);
-  widen_uncertainties(fitted, best ? &*best : nullptr);
-  return verdict;
+  fit.verdict.sentence = fmt::format("the scene does not reproduce {}: {}", targets, fit.verdict.sentence);
+  widen_uncertainties(fit, best.value_or(Fit{}));
 }
 
 }  // namespace lambent

@@ -1,0 +1,124 @@
+#include "fit/selection.h"
+
+namespace lambent {
+namespace {
+
+/// Two unit vectors at right angles to `direction` and to each other.
+std::vector<Vec3> axes_across(const Vec3& direction) {
+  const Vec3 along = unit_or_zero(direction);
+  const Vec3 first = glm::normalize(glm::cross(along, Mat3{1}[largest_axis(-glm::abs(along))]));
+  return {first, glm::cross(along, first)};
+}
+
+/// The chosen components of a value, or else every axis that changes a picture. That leaves out the length of a
+/// direction, how far away the camera's `look_at` is, and how its `up` leans along the view.
+std::vector<Vec3> axes_of_value(const ChosenValue& chosen, const Parameter& row, const Node& root, const Mat4& camera) {
+  std::vector<Vec3> axes;
+  for (int c = 0; c < 3; ++c) {
+    if (chosen.components.at(static_cast<std::size_t>(c))) axes.push_back(Mat3{1}[c]);
+  }
+  if (axes.size() < 3) return axes;
+  const Node* size = row.kind == ParameterKind::size ? find_node(root, split_path(chosen.value.path)) : nullptr;
+  if (row.kind == ParameterKind::number || (size != nullptr && std::holds_alternative<double>(size->value)))
+    return {Vec3{1}};
+  const bool is_direction = row.kind == ParameterKind::direction;
+  if (is_direction && row.stale == Stale::hits) return {Vec3{camera[0]}};  // the camera's up
+  if (is_direction) return axes_across(numbers_of(chosen.value.value));
+  return row.key == "look_at" ? axes_across(Vec3{camera[2]}) : axes;
+}
+
+Parameters all_rows_of(Scene& scene) {
+  Parameters rows = parameters_of(scene);
+  const auto add = [&](const Parameters& more) { rows.insert(rows.end(), more.begin(), more.end()); };
+  add(parameters_of(scene.image));
+  if (scene.fog) add(parameters_of(*scene.fog));
+  if (auto* camera = std::get_if<LookAtCamera>(&scene.camera)) add(parameters_of(*camera));
+  for (Light& light : scene.lights) add(parameters_of(light));
+  for (Material& material : scene.materials) add(parameters_of(material));
+  return rows;
+}
+
+/// What a row of the scene gets from a free value.
+Vec3 row_value(const Parameter& free, const Vec3& value) {
+  if (free.kind != ParameterKind::direction) return value;
+  return unit_or_zero(value) * (free.key == "to_light" ? -1.0 : 1.0);
+}
+
+/// A document as a function of free values. Reading it takes about as long as a render, so most values go straight into
+/// the rows of the table that they reach. It is read again only when one of the others changes, such as a transform.
+class DocumentScenes {
+ public:
+  DocumentScenes(std::vector<FreeValue> free, Selection chosen, ReadScene read)
+      : free_{std::move(free)}, chosen_{std::move(chosen)}, read_{std::move(read)} {
+    read_again(values_at(free_, {}, {}));
+    for (std::size_t i = 0; i < free_.size(); ++i) reached_rows_.push_back(find_reached_rows(i));
+  }
+
+  Scene scene_with(std::span<const Vec3> values) {
+    for (std::size_t i = 0; i < free_.size(); ++i) {
+      if (reached_rows_[i].empty() && values[i] != read_values_[i]) read_again(values);
+    }
+    for (std::size_t i = 0; i < free_.size(); ++i) {
+      for (const std::size_t row : reached_rows_[i]) set_value(rows_[row], row_value(free_[i].parameter, values[i]));
+    }
+    return scene_;
+  }
+
+ private:
+  [[nodiscard]] Scene read_with(std::span<const Vec3> values) const {
+    Changes changes;
+    for (std::size_t i = 0; i < free_.size(); ++i)
+      changes[chosen_[i].value.path] = json_of(values[i], free_[i].parameter.kind);
+    return read_(changes);
+  }
+
+  void read_again(std::span<const Vec3> values) {
+    scene_ = read_with(values);
+    rows_ = all_rows_of(scene_);
+    read_values_.assign(values.begin(), values.end());
+  }
+
+  /// Changes one value and sees which rows take it over. There are none if anything else changes too.
+  std::vector<std::size_t> find_reached_rows(std::size_t index) {
+    const FreeValue& free = free_[index];
+    const bool is_number = free.parameter.kind == ParameterKind::number;
+    // The reader holds numbers such as a spot's two angles against each other.
+    if (is_number &&
+        (free.parameter.stale == Stale::visibility || free.parameter.key == "near" || free.parameter.key == "far"))
+      return {};
+    std::vector<Vec3> values = read_values_;
+    const Vec3 nudge = (is_number ? Vec3{1} : Vec3{1, 2, 3}) * (max_component(glm::abs(free.start)) + 1) / 1024.0;
+    values[index] += max_component(free.start + nudge) < free.parameter.range.high ? nudge : -nudge;
+    Scene changed = read_with(values);
+    const Parameters after = all_rows_of(changed);
+    std::vector<std::size_t> reached;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      if (value_of(after[row]) != row_value(free.parameter, values[index])) continue;
+      reached.push_back(row);
+      set_value(after[row], value_of(rows_[row]));
+    }
+    return changed == scene_ ? reached : std::vector<std::size_t>{};
+  }
+
+  std::vector<FreeValue> free_;
+  Selection chosen_;
+  ReadScene read_;
+  std::vector<Vec3> read_values_;
+  Scene scene_;
+  Parameters rows_;  ///< of `scene_`
+  std::vector<std::vector<std::size_t>> reached_rows_;
+};
+
+}  // namespace
+
+ParametricScene free_in_document(const Node& root, const Selection& chosen, const ReadScene& read) {
+  const Mat4 camera = camera_to_world(read({}).camera);
+  std::vector<FreeValue> values;
+  for (const ChosenValue& one : chosen) {
+    const Parameter& row = one.value.parameter.value();
+    values.push_back({row, numbers_of(one.value.value), axes_of_value(one, row, root, camera)});
+  }
+  return {values, std::bind_front(&DocumentScenes::scene_with, std::make_shared<DocumentScenes>(values, chosen, read))};
+}
+
+}  // namespace lambent

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include "compare/metrics.h"
+#include "core/text.h"
+#include "fit/fit.h"
+#include "io/bytes.h"
+#include "io/image/image_file.h"
+
+namespace lambent {
+namespace {
+
+Json uncertainty_json(const FittedValue& value) { return json_of(value.uncertainty, value.start.parameter->kind); }
+
+Json fitted_material_json(const Fit& fit, std::size_t index) {
+  Material material = fit.scene.materials[index];
+  Json json{{"name", label_of(material)}, {"path", material.path}, {"pixels", fit.materials.at(index).pixels}};
+  for (const Parameter& row : parameters_of(material)) {
+    if (row.stale == Stale::shading) json[std::string{row.key}] = json_of(row);
+  }
+  if (material.specular_model) json["specular_model"] = word_for(*material.specular_model);
+  Json uncertainty = Json::object();
+  Json undetermined = Json::array();
+  for (const FittedValue& value : fit.values) {
+    const SceneValue& start = value.start;
+    if (start.owner != Owner::material || start.index != index || !json.contains(start.key)) continue;
+    if (value.uncertainty != Vec3{0}) uncertainty[start.key] = uncertainty_json(value);
+    if (max_component(value.uncertainty) == infinity) undetermined.push_back(start.key);
+  }
+  json.update({{"uncertainty", uncertainty}, {"undetermined", undetermined}, {"notes", fit.materials.at(index).notes}});
+  return json;
+}
+
+std::vector<std::string> all_fit_notes(const Fit& fit) {
+  std::vector<std::string> notes = fit.notes;
+  for (const auto& [index, material] : fit.materials) {
+    for (const std::string& note : material.notes) notes.push_back(label_of(fit.scene.materials[index]) + ": " + note);
+  }
+  return notes;
+}
+
+std::vector<std::vector<std::string>> fitted_rows(const Fit& fit) {
+  std::vector<std::vector<std::string>> rows{{"", "fitted", "within", "was"}};
+  for (const FittedValue& value : fit.values) {
+    const double off = max_component(value.uncertainty);
+    const std::string within = off < infinity ? fmt::format("{:.2g}", off) : "cannot tell";
+    rows.push_back({is_of_default_material(value.start.path) ? value.start.key : printable(value.start.path),
+                    value_text(value.value), off > 0 ? within : "", value_text(value.start.value)});
+  }
+  return rows;
+}
+
+std::vector<std::string> error_lines(const Fit& fit) {
+  return {fmt::format("RMSE of the whole image: {:.3g} levels of 255 before, {:.3g} after", 255 * fit.rmse_before,
+                      255 * fit.misfit.rmse),
+          fmt::format("RMSE of the {}: {:.3g} levels", counted(fit.misfit.fitted_pixels, "fitted pixel"),
+                      255 * fit.misfit.fitted_rmse)};
+}
+
+/// A PNG for a page. Floats are shown as sRGB.
+std::string picture_address(const Picture& picture) {
+  const FileFormat format{};
+  Image image = make_image(picture.width, picture.height, format.pixels);
+  for (std::size_t i = 0; i < picture.pixels.size(); ++i) {
+    Vec4 value = glm::clamp(Vec4{picture.pixels[i]}, 0.0, 1.0);
+    for (int c = 0; c < 3 && picture.is_float; ++c) value[c] = encode(value[c], Encoding::srgb);
+    store_values(image, pixel_number(picture.width, i), value);
+  }
+  return "data:image/png;base64," + to_base64(encode_image(image, format, Encoding::srgb));
+}
+
+Json view_pictures(const FitProblem& problem, const Fit& fit, const FitTarget& target) {
+  const auto paired = [&](const Scene& scene) {
+    const Scene seen = as_seen_in(scene, target);
+    const bool has_alpha = seen.image.transparent && target.image->format.alpha != Alpha::none;
+    const PixelFormat format{target.image->format.type, has_alpha ? Alpha::straight : Alpha::none};
+    const Stage stage = build_stage(seen, problem.rendering.bvhs, problem.rendering.stop);
+    return pair_up(render(stage, {format}).image, *target.image);
+  };
+  const Pairing result = paired(fit.scene);
+  const Image left = heat_map(result.reference, compare(result.reference, result.test, {.mask = target.mask}));
+  return {{"Target", picture_address(result.test)},
+          {"Start", picture_address(paired(problem.start).reference)},
+          {"Result", picture_address(result.reference)},
+          {"What is left", picture_address(picture_of(left, false))}};
+}
+
+}  // namespace
+
+Json fit_json(const Fit& fit) {
+  Json values = Json::object();
+  Json uncertainty = Json::object();
+  for (const FittedValue& value : fit.values) {
+    if (is_of_default_material(value.start.path)) continue;
+    values[value.start.path] = value.value;
+    if (value.uncertainty != Vec3{0}) uncertainty[value.start.path] = uncertainty_json(value);
+  }
+  return {
+      {"reproduces", reproduces(fit.misfit)},
+      {"verdict", fit.verdict.sentence},
+      {"suggested_free", fit.verdict.suggested},
+      {"values", values},
+      {"uncertainty", uncertainty},
+      {"notes", all_fit_notes(fit)},
+      {"rmse_before", fit.rmse_before},
+      {"rmse_after", fit.misfit.rmse},
+      {"rmse_fitted", fit.misfit.fitted_rmse},
+      {"pixels", fit.misfit.fitted_pixels},
+      {"materials", json_list(fit.materials, [&](const auto& one) { return fitted_material_json(fit, one.first); })}};
+}
+
+std::string fit_text(const Fit& fit) {
+  std::string text = table_text(fitted_rows(fit));
+  for (const std::string& note : all_fit_notes(fit)) text += fmt::format("  note: {}\n", printable(note));
+  for (const std::string& line : error_lines(fit)) text += line + '\n';
+  return text;
+}
+
+std::string fit_page(const FitProblem& problem, const Fit& fit) {
+  constexpr std::size_t most_views = 8;
+  std::vector<std::string> lines = error_lines(fit);
+  std::ranges::copy(all_fit_notes(fit), std::back_inserter(lines));
+  if (problem.targets.size() > most_views)
+    lines.push_back(fmt::format("The first {} of {} views are shown.", most_views, problem.targets.size()));
+  const Json views = json_list(std::span{problem.targets}.first(std::min(problem.targets.size(), most_views)),
+                               [&](const FitTarget& target) { return view_pictures(problem, fit, target); });
+  return fill_page(
+#include "fit.html.inc"
+      , to_text({{"reproduces", reproduces(fit.misfit)},
+                 {"verdict", fit.verdict.sentence},
+                 {"rows", fitted_rows(fit)},
+                 {"lines", lines},
+                 {"views", views}}));
+}
+
+}  // namespace lambent
