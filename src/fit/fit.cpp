@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "core/text.h"
 
 namespace lambent {
@@ -151,7 +153,9 @@ Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, c
     throw InputError{fmt::format("--free: {} numbers are past the limit of {}", count, most_free_numbers),
                      "fit some of them at a time"};
   if (options.holds_doubtful) options.starts = starts_for_coefficients(free.values);
-  Solution solution = solve_scene(free, targets, problem.rendering, options);
+  FitRendering rendering = problem.rendering;
+  rendering.keeps_points = options.holds_doubtful && problem.for_mtl.empty();
+  Solution solution = solve_scene(free, targets, rendering, options);
   Fit fit{.misfit = solution.misfit};
   keep_look_at_distance(free, problem.start, solution, fit);
   for (std::size_t i = 0; i < numbers.size(); ++i) {

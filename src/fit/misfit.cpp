@@ -16,42 +16,34 @@ Vec3 luma_and_chroma(const Vec3& color) {
   return {luma, (color.z - luma) / 1.772 / 4, (color.x - luma) / 1.402 / 4};
 }
 
-/// Sums over the fitted pixels of one block, in luma and chroma.
-struct BlockSums {
+/// Sums over some colours, in luma and chroma.
+struct Moments {
   double count = 0;
-  Vec3 error{0};
-  Vec3 error_squared{0};
-  Vec3 predicted{0};
-  Vec3 predicted_squared{0};
-  Vec3 product{0};
+  Vec3 sum{0};
+  Vec3 squares{0};
+
+  void add(const Vec3& color) { *this = {count + 1, sum + color, squares + color * color}; }
+  [[nodiscard]] Vec3 mean() const { return sum / count; }
+  [[nodiscard]] Vec3 deviation() const { return glm::sqrt(glm::max(squares / count - mean() * mean(), 0.0)); }
+};
+
+/// Of the fitted pixels of one block.
+struct BlockSums {
+  Moments error;
+  Moments predicted;
+  Moments product;
   Vec3 bleeding{0};  ///< how far JPEG may have moved the mean
 };
 
-void add_to_block(BlockSums& sums, const Vec3& error, const Vec3& predicted) {
-  sums.count += 1;
-  sums.error += error;
-  sums.error_squared += error * error;
-  sums.predicted += predicted;
-  sums.predicted_squared += predicted * predicted;
-  sums.product += error * predicted;
-}
-
-Vec3 deviation_of(const Vec3& sum, const Vec3& squares, double count) {
-  return glm::sqrt(glm::max(squares / count - sum * sum / (count * count), 0.0));
-}
-
-Vec3 scatter_of(const BlockSums& sums) { return deviation_of(sums.error, sums.error_squared, sums.count); }
-
 /// The levels of a block's error that noise does not account for: a mean that stands out of the scatter, or most of
 /// the predicted detail missing from the target, as when a texture lies elsewhere.
-double excess_of(const BlockSums& sums, const Vec3& usual_scatter) {
+double excess_of(const BlockSums& block, const Vec3& usual_scatter) {
   constexpr double rounding = 0.6;
-  const Vec3 scatter = glm::max(scatter_of(sums), usual_scatter);
-  const Vec3 chance = scatter * (3 / std::sqrt(sums.count));
-  const Vec3 mean = sums.error / sums.count;
-  const Vec3 offset = glm::abs(mean) - glm::max(scatter / 2.0, chance) - sums.bleeding;
-  const Vec3 detail = deviation_of(sums.predicted, sums.predicted_squared, sums.count);
-  const Vec3 missing = (mean * sums.predicted - sums.product) / sums.count / glm::max(detail, 1e-3);
+  const Vec3 scatter = glm::max(block.error.deviation(), usual_scatter);
+  const Vec3 chance = scatter * (3 / std::sqrt(block.error.count));
+  const Vec3 offset = glm::abs(block.error.mean()) - glm::max(scatter / 2.0, chance) - block.bleeding;
+  const Vec3 detail = block.predicted.deviation();
+  const Vec3 missing = (block.error.mean() * block.predicted.mean() - block.product.mean()) / glm::max(detail, 1e-3);
   return std::max(std::max(max_component(offset), missing.x - 0.7 * detail.x - chance.x) - rounding, 0.0);
 }
 
@@ -60,7 +52,7 @@ double structure_of(std::span<const BlockSums> blocks) {
   Vec3 usual_scatter;
   for (int c = 0; c < 3; ++c) {
     std::vector<double> scatters;
-    for (const BlockSums& block : blocks) scatters.push_back(scatter_of(block)[c]);
+    for (const BlockSums& block : blocks) scatters.push_back(block.error.deviation()[c]);
     const auto median = scatters.begin() + std::ssize(scatters) / 2;
     std::ranges::nth_element(scatters, median);
     usual_scatter[c] = *median;
@@ -68,8 +60,8 @@ double structure_of(std::span<const BlockSums> blocks) {
   double squares = 0;
   double count = 0;
   for (const BlockSums& block : blocks) {
-    squares += block.count * std::pow(excess_of(block, usual_scatter), 2);
-    count += block.count;
+    squares += block.error.count * std::pow(excess_of(block, usual_scatter), 2);
+    count += block.error.count;
   }
   return std::sqrt(squares / count);
 }
@@ -87,16 +79,11 @@ double root_mean_square(const ErrorSums& sums) {
 
 /// JPEG keeps chroma in tiles of 16 x 16 pixels, and lets it bleed by a share of how much it varies within one.
 Vec3 bleeding_in_tile(const PixelGrid& grid, std::size_t first) {
-  Vec3 sum{0};
-  Vec3 squares{0};
-  double count = 0;
+  Moments wanted;
   for (std::size_t i = first; i < first + block_size; ++i) {
-    const Vec3 color = luma_and_chroma(levels_at(grid.wanted, i));
-    sum += color;
-    squares += color * color;
-    count += grid.counts[i];
+    if (grid.counts[i] != 0) wanted.add(luma_and_chroma(levels_at(grid.wanted, i)));
   }
-  return deviation_of(sum, squares, count) * Vec3{0, 0.3, 0.3};
+  return wanted.deviation() * Vec3{0, 0.3, 0.3};
 }
 
 template <typename Chosen>
@@ -108,9 +95,12 @@ void add_errors(const PixelGrid& grid, const Levels& predicted, const Chosen& is
       const Vec3 error = levels_at(grid.wanted, i) - levels_at(predicted, i);
       sums.squares += glm::dot(error, error);
       ++sums.pixels;
-      add_to_block(block, luma_and_chroma(error), luma_and_chroma(levels_at(predicted, i)));
+      const Vec3 shown = luma_and_chroma(levels_at(predicted, i));
+      block.error.add(luma_and_chroma(error));
+      block.predicted.add(shown);
+      block.product.add(luma_and_chroma(error) * shown);
     }
-    if (block.count == 0) continue;
+    if (block.error.count == 0) continue;
     block.bleeding = bleeding_in_tile(grid, first - first % block_size);
     sums.blocks.push_back(block);
   }

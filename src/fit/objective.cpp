@@ -1,6 +1,7 @@
 #include "fit/objective.h"
 
 #include <numeric>
+#include <utility>
 
 namespace lambent {
 namespace {
@@ -64,9 +65,11 @@ std::vector<Residuals> Objective::operator()(std::span<const Unknowns> points) {
   constexpr double setting_up = 1.0 / 16;  // of a render, however few its pixels
   task_.renders += static_cast<double>(points.size()) * (setting_up + 1.0 / (stride_ * stride_));
   std::vector<Residuals> residuals(points.size());
-  for (std::size_t view = 0; view < grids_.size() && !scenes.empty(); ++view) {
+  for (std::size_t view = 0; !scenes.empty(); ++view) {
     const PixelGrid& grid = grids_[view];
-    std::vector<Prediction> predictions = predict(grid, task_.targets[view], scenes, task_.rendering);
+    const bool is_last = view + 1 == grids_.size();  // it takes the scenes
+    std::vector<Prediction> predictions =
+        predict(grid, task_.targets[view], is_last ? std::exchange(scenes, {}) : scenes, task_.rendering);
     for (std::size_t k = 0; k < valid.size(); ++k) {
       Levels own = std::move(predictions[k].levels);
       std::ranges::transform(grid.wanted, own, own.begin(), std::minus{});

@@ -1,6 +1,7 @@
 #include "fit/pixel_grid.h"
 
 #include <atomic>
+#include <map>
 #include <random>
 
 #include "core/parallel.h"
@@ -54,15 +55,16 @@ std::optional<Vec3f> wanted_at(const FitTarget& target, const ImageSettings& ima
   return Vec3f{color * 255.0};
 }
 
-/// Renders scenes that have the same points, each into its prediction.
-void predict_together(const PixelGrid& grid, const FitTarget& target, std::span<const Scene* const> scenes,
-                      std::span<Prediction* const> predictions, const FitRendering& rendering) {
-  const Stage stage = build_stage(*scenes[0], rendering.bvhs, rendering.stop);
+/// Renders scenes that have the same points.
+std::vector<Prediction> predict_together(const PixelGrid& grid, const FitTarget& target, std::span<const Scene> scenes,
+                                         const FitRendering& rendering) {
+  std::vector predictions(scenes.size(), Prediction{Levels(grid.wanted.size()), Levels(grid.pixels.size())});
+  const Stage stage = build_stage(scenes[0], rendering.bvhs, rendering.stop);
   std::vector<Lighting> lightings;
-  for (const Scene* scene : scenes) lightings.push_back(lighting_of(*scene, stage.space, scene->shading.clamp == true));
+  for (const Scene& scene : scenes) lightings.push_back(lighting_of(scene, stage.space, scene.shading.clamp == true));
   const Plan plan{stage, lightings[0]};
   const Shader shader = shading_by(lightings);
-  const LevelEncoder to_level{target, scenes[0]->image.encoding};
+  const LevelEncoder to_level{target, scenes[0].image.encoding};
   std::atomic<std::size_t> next{0};
   parallel_for(std::min(thread_count(), grid.pixels.size() / block_size), [&](std::size_t) {
     const FlushDenormals flush;
@@ -75,17 +77,17 @@ void predict_together(const PixelGrid& grid, const FitTarget& target, std::span<
       render_samples(plan, Pixel{0}, sample_blocks(stage.scene->image, pixels), *renderer, shader);
       for (std::size_t k = 0; k < scenes.size(); ++k) {
         SampleColors& means = renderer->pictures[k];
-        std::ranges::copy(means.coverage, &predictions[k]->coverage[first]);
-        write_pixels(means, scenes[k]->image, lightings[k], Pixel{0}, tile);
+        std::ranges::copy(means.coverage, &predictions[k].coverage[first]);
+        write_pixels(means, scenes[k].image, lightings[k], Pixel{0}, tile);
         for (std::size_t i = 0; i < block_size; ++i) {
           if (grid.counts[first + i] == 0) continue;
-          const Pixel offset = pixel_in_tile(i);
-          std::transform(pixel_at<float>(tile, offset.x, offset.y), pixel_at<float>(tile, offset.x, offset.y) + 3,
-                         &predictions[k]->levels[3 * (first + i)], std::cref(to_level));
+          const float* linear = pixel_at<float>(tile, pixel_in_tile(i).x, pixel_in_tile(i).y);
+          std::transform(linear, linear + 3, &predictions[k].levels[3 * (first + i)], std::cref(to_level));
         }
       }
     }
   });
+  return predictions;
 }
 
 }  // namespace
@@ -129,7 +131,7 @@ PixelGrid make_pixel_grid(const FitTarget& target, const ImageSettings& image, i
 Levels edge_heights(const PixelGrid& grid, const FitTarget& target, const ImageSettings& image) {
   const Pixel last{target.image->width - 1, target.image->height - 1};
   Levels heights(grid.wanted.size());
-  for (std::size_t i = 0; i < grid.pixels.size(); ++i) {
+  for (std::size_t i = 0; i < grid.pixels.size() && target.pixels.empty(); ++i) {
     if (grid.counts[i] == 0) continue;
     const Vec3f own{grid.wanted[3 * i], grid.wanted[3 * i + 1], grid.wanted[3 * i + 2]};
     const auto rise = [&](const Pixel& offset) {
@@ -141,23 +143,20 @@ Levels edge_heights(const PixelGrid& grid, const FitTarget& target, const ImageS
   return heights;
 }
 
-std::vector<Prediction> predict(const PixelGrid& grid, const FitTarget& target, std::span<const Scene> scenes,
+std::vector<Prediction> predict(const PixelGrid& grid, const FitTarget& target, std::vector<Scene> scenes,
                                 const FitRendering& rendering) {
-  std::vector predictions(scenes.size(),
-                          Prediction{Levels(grid.wanted.size()), std::vector<float>(grid.pixels.size())});
-  std::vector<Scene> seen;
-  for (const Scene& scene : scenes) seen.push_back(as_seen_in(scene, target));
-  std::vector<const Scene*> sharing;
-  std::vector<Prediction*> shared;
-  for (std::size_t k = 0; k < seen.size(); ++k) {
-    if (k == 0 || has_same_points(seen[0], seen[k])) {
-      sharing.push_back(&seen[k]);
-      shared.push_back(&predictions[k]);
+  std::vector<Scene> sharing;
+  std::map<std::size_t, Prediction> others;
+  for (std::size_t k = 0; k < scenes.size(); ++k) {
+    Scene seen = as_seen_in(std::move(scenes[k]), target);
+    if (k == 0 || rendering.keeps_points || has_same_points(sharing[0], seen)) {
+      sharing.push_back(std::move(seen));
     } else {
-      predict_together(grid, target, std::array<const Scene*, 1>{&seen[k]}, std::array{&predictions[k]}, rendering);
+      others[k] = std::move(predict_together(grid, target, {&seen, 1}, rendering)[0]);
     }
   }
-  predict_together(grid, target, sharing, shared, rendering);
+  std::vector<Prediction> predictions = predict_together(grid, target, sharing, rendering);
+  for (auto& [k, other] : others) predictions.insert(predictions.begin() + static_cast<int>(k), std::move(other));
   return predictions;
 }
 

@@ -11,13 +11,14 @@ struct FitTarget {
   std::shared_ptr<const Image> image;
   PixelMask mask;
   std::optional<Camera> camera;  ///< in place of the scene's
-  std::vector<Pixel> pixels;     ///< if there are any, no others are rendered, and it cannot be blurred
+  std::vector<Pixel> pixels;     ///< if there are any, only these count; they are clear of edges, and never blurred
 };
 
 /// What a fit renders with.
 struct FitRendering {
   BvhCache& bvhs;
-  std::stop_token stop;  ///< makes the fit throw Cancelled
+  std::stop_token stop;       ///< makes the fit throw Cancelled
+  bool keeps_points = false;  ///< `has_same_points` is known to hold, and with many materials it is slow to ask
 };
 
 /// The scene as the target shows it: with its size and camera, and clamped if it holds integers.
@@ -52,7 +53,7 @@ struct Prediction {
 };
 
 /// Renders the grid's pixels of each scene. Those that have the same points as the first share its rays.
-std::vector<Prediction> predict(const PixelGrid& grid, const FitTarget& target, std::span<const Scene> scenes,
+std::vector<Prediction> predict(const PixelGrid& grid, const FitTarget& target, std::vector<Scene> scenes,
                                 const FitRendering& rendering);
 
 /// The means over blocks of `side` x `side` squares, each mixed with its neighbours, so that an edge that moves changes

@@ -107,7 +107,8 @@ TEST(Fit, KeepsWhatTheImageCannotTell) {
   EXPECT_NEAR(without_highlight["specular"][0], 0, 0.01);
 
   const Path target = fit_cases / "pixel-blinn.png";
-  const Json alike = fit_red("pixel-blinn", target, {}, {.free = {"emissive", "ambient", "diffuse"}});
+  const Json alike =
+      fit_red("pixel-blinn", target, {"materials.red.diffuse=0.5"}, {.free = {"emissive", "ambient", "diffuse"}});
   EXPECT_EQ(alike["notes"].size(), 1);
   EXPECT_EQ(numbers_of(alike["uncertainty"]["emissive"]), Vec3{infinity});
   EXPECT_EQ(numbers_of(alike["emissive"]), (Color{0.03, 0.01, 0.02}));
@@ -115,6 +116,19 @@ TEST(Fit, KeepsWhatTheImageCannotTell) {
   const Json unseen = fit_red("pixel-blinn", target, {"camera.look_at=[0,9,20]"});
   EXPECT_TRUE(contains(unseen["notes"].at(0), "out of sight"));
   EXPECT_EQ(unseen["shininess"], 24);
+}
+
+// Without the highlight the red is already within a level of the clamp.
+TEST(Fit, AClampedChannelKeepsTheStartingHue) {
+  const Strings glowing{"materials.red.emissive=[0.9975,0,0]", "materials.red.ambient=0",
+                        "materials.red.diffuse=[0,0.2,0.2]", "materials.red.specular=[0.6,0.3,0.3]"};
+  const ImageInput target =
+      in_memory(draw(load_file(fit_cases / "pixel-blinn.json", glowing).scene, bytes_format).image);
+  Strings start = glowing;
+  start.back() = "materials.red.specular=[0.2,0.1,0.1]";
+  const Json found = fit_red("pixel-blinn", target, start, {.free = {"specular"}});
+  EXPECT_TRUE(near(numbers_of(found["specular"]), {0.6, 0.3, 0.3}, 0.01));
+  EXPECT_TRUE(contains(found["notes"].at(0), "the red of specular follows the other channels"));
 }
 
 /// The wall shows 0.6 of its diffuse colour, so 51, 102 and 153 levels stand for 1/3, 2/3 and 1.
