@@ -121,11 +121,12 @@ class SceneSearch {
         at_[k] = coordinate_at(task_.free.values[value], coordinates_[k], options_.starts[i - 1][value]);
       }
       radius_ = 1;
-      descend_on(objective, starting_level, 0, 0);
+      const double fitted_count = descend_on(objective, starting_level, 0, 0).fitted_count;
       const Residuals left = objective({&at_, 1})[0];
       const double cost = robust_cost({.tolerances = Residuals(left.size(), 1)}, left);
       if (cost < 0.98 * least) std::tie(best, least) = std::tie(at_, cost);
-      task_.renders = 0;  // the limit is for the search from the best
+      task_.renders = 0;                     // the limit is for the search from the best
+      if (cost < 0.1 * fitted_count) break;  // rounding to bytes leaves as much
     }
     at_ = best;
   }
