@@ -28,8 +28,8 @@ void change_default_material(const Changes& changes, Material& material) {
     if (change == changes.end() && key.name == "ambient" && ambient_follows) change = change_of("diffuse");
     if (change == changes.end()) continue;
     const Json& value = change->second;
-    key.field.set(value.is_string() ? Vec3(std::ranges::find(key.words, value.get<std::string>()) - key.words.begin())
-                                    : numbers_of(value));
+    const auto word = std::ranges::find(key.words, value.is_string() ? value.get<std::string>() : "");
+    key.field.set(word != key.words.end() ? Vec3{static_cast<double>(word - key.words.begin())} : numbers_of(value));
   }
 }
 
