@@ -8,7 +8,6 @@
 #include "batch/scene_names.h"
 #include "core/text.h"
 #include "io/document/json.h"
-#include "io/document/numbers.h"
 #include "io/material_library.h"
 #include "io/outputs.h"
 #include "io/scene/schema.h"

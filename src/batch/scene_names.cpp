@@ -116,8 +116,7 @@ std::vector<SceneName> match_scenes(const Path& jobs_file, std::string_view patt
 
 std::vector<SceneName> read_scene_list(const Path& jobs_file, const Path& list) {
   std::string text = read_file(list, limits::document_bytes);
-  if (const std::size_t zero = text.find('\0'); zero != std::string::npos)
-    throw InputError{not_utf8(place_in(list.string(), text, zero))};
+  require_text(list.string(), text);
   std::ranges::replace(text, '\r', '\n');
   std::istringstream lines{text};
   std::vector<SceneName> names;

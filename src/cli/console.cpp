@@ -9,8 +9,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/text.h"
-
 namespace lambent {
 namespace {
 
@@ -36,8 +34,8 @@ std::string clock_text(double seconds) {
 }  // namespace
 
 void print_diagnostic(const Diagnostic& diagnostic, Severity severity) {
-  constexpr std::array words{"note", "warning", "error"};
-  constexpr std::array colors{36, 33, 31};
+  constexpr std::array words{"warning", "error"};
+  constexpr std::array colors{33, 31};
   const auto index = static_cast<std::size_t>(severity);
   std::string text = describe(diagnostic, words.at(index));
   if (wants_color()) text = fmt::format("\x1B[1;{}m{}", colors.at(index), text.insert(text.find('\n'), "\x1B[0m"));

@@ -13,11 +13,7 @@ namespace {
 
 std::atomic<bool> is_deferring{false};
 std::atomic<int> deferred_code{0};
-
-std::stop_source& interrupt_source() {
-  static std::stop_source source;
-  return source;
-}
+std::stop_source interrupt_source;
 
 }  // namespace
 
@@ -33,7 +29,7 @@ void end_cleanly_on_signals() {
     sigwait(&signals, &signal);
     if (is_deferring) {
       deferred_code = 128 + signal;
-      interrupt_source().request_stop();
+      interrupt_source.request_stop();
       sigwait(&signals, &signal);
     }
     const auto no_children = end_children();
@@ -44,7 +40,7 @@ void end_cleanly_on_signals() {
 
 std::stop_token defer_interrupt() {
   is_deferring = true;
-  return interrupt_source().get_token();
+  return interrupt_source.get_token();
 }
 
 int interrupt_code() { return deferred_code; }

@@ -1,12 +1,10 @@
 #include "cli/watch.h"
 
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <cstdio>
 #include <ctime>
 #include <thread>
 #include "cli/console.h"
-#include "core/text.h"
 #include "io/asset_cache.h"
 
 namespace lambent {

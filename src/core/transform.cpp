@@ -6,18 +6,6 @@
 
 namespace lambent {
 
-Mat4 translation(const Vec3& offset) {
-  Mat4 transform{1};
-  transform[3] = Vec4{offset, 1};
-  return transform;
-}
-
-Mat4 scaling(const Vec3& factors) {
-  Mat4 transform{1};
-  for (int axis = 0; axis < 3; ++axis) transform[axis][axis] = factors[axis];
-  return transform;
-}
-
 Mat4 rotation(const Vec3& axis, double degrees) {
   const double angle = glm::radians(std::fmod(degrees, 360));
   Vec2 cos_sin{std::cos(angle), std::sin(angle)};

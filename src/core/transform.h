@@ -1,11 +1,13 @@
 #pragma once
 
+#include <glm/ext/matrix_transform.hpp>
+
 #include "core/math.h"
 
 namespace lambent {
 
-Mat4 translation(const Vec3& offset);
-Mat4 scaling(const Vec3& factors);
+inline Mat4 translation(const Vec3& offset) { return glm::translate(Mat4{1}, offset); }
+inline Mat4 scaling(const Vec3& factors) { return glm::scale(Mat4{1}, factors); }
 
 /// Counter-clockwise about the unit vector `axis`. Quarter turns are exact, so that a floor stays level.
 Mat4 rotation(const Vec3& axis, double degrees);

@@ -86,10 +86,13 @@ Path seen_from(const Path& folder, const Path& file) {
   return (fs::relative(fs::absolute(file).parent_path(), folder) / file.filename()).lexically_normal();
 }
 
-Diagnostic not_utf8(Place zero_byte) {
-  return {.place = std::move(zero_byte),
-          .message = "this is not UTF-8 text: it holds a zero byte, as UTF-16, binary and damaged files do",
-          .fix = "save it with the encoding UTF-8"};
+void require_text(const std::string& file, std::string_view text, std::size_t offset) {
+  const std::size_t zero = text.find('\0', offset);
+  if (zero == std::string_view::npos) return;
+  throw InputError{
+      Diagnostic{.place = place_in(file, text, zero),
+                 .message = "this is not UTF-8 text: it holds a zero byte, as UTF-16, binary and damaged files do",
+                 .fix = "save it with the encoding UTF-8"}};
 }
 
 std::error_code last_error() { return {errno == 0 ? EIO : errno, std::generic_category()}; }

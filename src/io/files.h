@@ -38,8 +38,8 @@ Path seen_from(const Path& folder, const Path& file);
 /// 3 if `text` starts with the UTF-8 byte order mark that some editors write, else 0.
 inline std::size_t byte_order_mark_size(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
 
-/// The error for a zero byte in a file that should be text.
-Diagnostic not_utf8(Place zero_byte);
+/// Throws InputError if `text`, the content of `file`, holds a zero byte from `offset` on.
+void require_text(const std::string& file, std::string_view text, std::size_t offset = 0);
 
 /// That of the last call of the system.
 std::error_code last_error();

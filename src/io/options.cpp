@@ -31,13 +31,8 @@ double number_for(const Option& option, const std::string& text) {
 
 void read_option(const Value& value, const Option& option) {
   const Setting& member = option.member;
-  if (!option.words.empty()) return member.put("", static_cast<double>(read_word_index(value, option.words)));
-  if (member.kind == ParameterKind::flag) return member.put("", read_flag(value, false) ? 1 : 0);
-  if (member.kind == ParameterKind::number) return member.put("", read_number(value, option.range));
-  if (member.kind == ParameterKind::integer) {
-    const auto high = static_cast<int>(std::min<double>(option.range.high, INT_MAX));
-    return member.put("", read_integer(value, static_cast<int>(option.range.low), high));
-  }
+  const Key key = key_of(option);
+  if (key.kind != ParameterKind::other) return member.put("", read_key(value, key, {}).x);
   if (value.get_if<List>() != nullptr && is_made_of_numbers(option)) {
     std::vector<int> numbers;
     for (const Value& number : value.elements()) numbers.push_back(read_integer(number, 0, INT_MAX));

@@ -7,9 +7,8 @@
 #include "io/material_library.h"
 
 namespace lambent {
-namespace {
 
-std::string fill(std::string_view pattern, const Placeholders& values, bool keep_others) {
+std::string fill_placeholders(std::string_view pattern, const Placeholders& values, bool keep_others) {
   constexpr std::size_t widest = 20;
   std::vector<std::string_view> known;
   for (const auto& entry : values) known.emplace_back(entry.first);
@@ -40,8 +39,6 @@ std::string fill(std::string_view pattern, const Placeholders& values, bool keep
   return name += pattern;
 }
 
-}  // namespace
-
 FrameRange parse_frame_range(std::string_view text, const Animation& animation) {
   const std::string_view range = text == "all" ? ":" : text;
   const std::size_t colon = range.find(':');
@@ -57,10 +54,6 @@ FrameRange parse_frame_range(std::string_view text, const Animation& animation) 
   return {*first, *last};
 }
 
-std::string fill_placeholders(std::string_view pattern, const Placeholders& values) {
-  return fill(pattern, values, false);
-}
-
 std::string pattern_for(std::string_view name) {
   std::string pattern;
   for (const char c : name) pattern += c == '{' ? std::string_view{"{{}"} : std::string_view{&c, 1};
@@ -68,11 +61,11 @@ std::string pattern_for(std::string_view name) {
 }
 
 std::string fill_frame(std::string_view pattern, int frame) {
-  return fill(pattern, {{"frame", std::to_string(frame)}}, true);
+  return fill_placeholders(pattern, {{"frame", std::to_string(frame)}}, true);
 }
 
 std::string fill_shard(std::string_view pattern, int shard) {
-  return fill(pattern, {{"shard", std::to_string(shard)}}, true);
+  return fill_placeholders(pattern, {{"shard", std::to_string(shard)}}, true);
 }
 
 std::string for_file_name(std::string_view value) {

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <map>
-#include <optional>
 
 #include "io/scene/document.h"
 #include "scene/scene.h"
@@ -22,8 +21,8 @@ FrameRange parse_frame_range(std::string_view text, const Animation& animation);
 using Placeholders = std::map<std::string, std::string, std::less<>>;
 
 /// `pattern` with each {name} replaced. {name:04} pads a number with zeros, and {{} is one {. Throws InputError for an
-/// unknown name.
-std::string fill_placeholders(std::string_view pattern, const Placeholders& values);
+/// unknown name. With `keep_others` that stays as it is, unless it is a misspelling of a known one.
+std::string fill_placeholders(std::string_view pattern, const Placeholders& values, bool keep_others = false);
 
 /// The pattern that gives this very name.
 std::string pattern_for(std::string_view name);
@@ -31,11 +30,8 @@ std::string pattern_for(std::string_view name);
 /// A value as --set takes it, made fit for a file's name: [1, 0.5, 0] becomes 1_0.5_0, and a path its stem.
 std::string for_file_name(std::string_view value);
 
-/// `pattern` with the number in place of each {frame} and {frame:04}. Other braces stay, unless they hold a
-/// misspelling of it.
+// These fill in {frame} or {shard}, and keep the others.
 std::string fill_frame(std::string_view pattern, int frame);
-
-/// As `fill_frame`, for {shard}.
 std::string fill_shard(std::string_view pattern, int shard);
 
 /// The first of STEM, STEM-2, STEM-3 and so on, with the extension, that `is_free` accepts.

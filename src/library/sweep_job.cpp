@@ -7,7 +7,6 @@
 #include "compare/metrics.h"
 #include "core/limits.h"
 #include "core/parallel.h"
-#include "core/text.h"
 #include "io/image/image_file.h"
 #include "io/material_library.h"
 #include "io/outputs.h"

@@ -22,6 +22,18 @@ void add_face(Mesh& mesh, std::vector<Vec3>& positions, const Vec3& middle, cons
   mesh.triangles.emplace_back(corner(0), corner(2), corner(3));
 }
 
+/// A square that faces each of these axes, at `distance` from the origin.
+Mesh squares_mesh(std::initializer_list<Vec3> outwards, double distance) {
+  Mesh mesh;
+  std::vector<Vec3> positions;
+  for (const Vec3& outward : outwards) {
+    const Vec3 up = outward.y == 0 ? Vec3{0, 1, 0} : Vec3{0, 0, -outward.y};
+    add_face(mesh, positions, outward * distance, glm::cross(up, outward), up);
+  }
+  store_positions(mesh, positions);
+  return mesh;
+}
+
 /// A point of an outline that is turned about y: x is the distance from that axis.
 struct OutlinePoint {
   Vec2 position;
@@ -80,25 +92,9 @@ Vec2 raised(double degrees) {
 
 }  // namespace
 
-Mesh unit_quad() {
-  Mesh mesh;
-  std::vector<Vec3> positions;
-  add_face(mesh, positions, Vec3{0}, {1, 0, 0}, {0, 1, 0});
-  store_positions(mesh, positions);
-  return mesh;
-}
+Mesh unit_quad() { return squares_mesh({{0, 0, 1}}, 0); }
 
-Mesh unit_box() {
-  Mesh mesh;
-  std::vector<Vec3> positions;
-  for (const Vec3& outward :
-       {Vec3{0, 0, 1}, Vec3{1, 0, 0}, Vec3{0, 0, -1}, Vec3{-1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, -1, 0}}) {
-    const Vec3 up = outward.y == 0 ? Vec3{0, 1, 0} : Vec3{0, 0, -outward.y};
-    add_face(mesh, positions, outward / 2.0, glm::cross(up, outward), up);
-  }
-  store_positions(mesh, positions);
-  return mesh;
-}
+Mesh unit_box() { return squares_mesh({{0, 0, 1}, {1, 0, 0}, {0, 0, -1}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}}, 0.5); }
 
 Mesh unit_sphere(int segments) {
   const int rows = std::max(2, segments / 2);

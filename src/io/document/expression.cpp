@@ -43,14 +43,11 @@ void define_functions(mu::Parser& parser) {
   parser.DefineFun("atan", arc_tangent);
   parser.DefineFun(
       "random", +[](double key) { return (*current_random)(key); });
-  parser.DefineFun(
-      "atan2", +[](double y, double x) { return std::atan2(y, x); });
+  parser.DefineFun("atan2", mu::MathImpl<double>::ATan2);
   parser.DefineFun(
       "mod", +[](double x, double y) { return x - y * std::floor(x / y); });
-  parser.DefineFun(
-      "min", +[](const double* x, int count) { return *std::min_element(x, x + count); });
-  parser.DefineFun(
-      "max", +[](const double* x, int count) { return *std::max_element(x, x + count); });
+  parser.DefineFun("min", mu::MathImpl<double>::Min);
+  parser.DefineFun("max", mu::MathImpl<double>::Max);
   parser.DefineFun(
       "clamp", +[](double x, double low, double high) { return std::min(std::max(x, low), high); });
   parser.DefineFun(

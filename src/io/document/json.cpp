@@ -154,9 +154,7 @@ class NodeBuilder {
 
 Node parse_json(const std::shared_ptr<const Source>& source, std::size_t offset) {
   const std::string_view text = std::string_view{source->text}.substr(offset);
-  if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {  // the parser would stop there
-    throw InputError{not_utf8(place_of({source, offset + nul}))};
-  }
+  require_text(source->name, source->text, offset);  // the parser would stop at a zero byte
   refuse_too_many_values(source, offset);
   NodeBuilder builder{source, offset};
   Parser::sax_parse(text.begin(), text.end(), &builder, Parser::input_format_t::json, true, true);

@@ -57,8 +57,7 @@ std::string path_step(std::string_view key) {
 
 std::string element_step(const List& list, std::size_t index) {
   const auto name_of = [](const Node& element) {
-    const Node* name = find_member(element, "name");
-    const auto* text = name != nullptr ? std::get_if<std::string>(&name->value) : nullptr;
+    const auto* text = member_if<std::string>(element, "name");
     return text != nullptr ? std::string_view{*text} : std::string_view{};
   };
   const std::string_view name = name_of(list[index]);

@@ -63,6 +63,13 @@ Node as_lists(const Array& array, const Spot& spot);
 /// Null if `node` is not an object or lacks the key.
 const Node* find_member(const Node& node, std::string_view key);
 
+/// The content of that member, or null if there is none or it is no `T`.
+template <typename T>
+const T* member_if(const Node& node, std::string_view key) {
+  const Node* member = find_member(node, key);
+  return member != nullptr ? std::get_if<T>(&member->value) : nullptr;
+}
+
 /// The step of a path that leads to `key`: `.gold`, or `["Armor.001"]` for a name that needs it.
 std::string path_step(std::string_view key);
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <climits>
 #include <cmath>
 
-#include "core/text.h"
 #include "io/document/expression.h"
 #include "io/document/keys.h"
 #include "io/document/scope.h"
@@ -152,10 +152,6 @@ Vec3 read_vector(const Value& value, int count, const Range& range, std::optiona
   return read_and_record(value, {count, range}, fallback);
 }
 
-Vec3 read_size(const Value& value, int count, const Range& range, std::optional<Vec3> fallback) {
-  return read_and_record(value, {count, range, true}, fallback);
-}
-
 Vec3 read_direction(const Value& value, std::optional<Vec3> fallback) {
   const Vec3 direction = unit_or_zero(read_vector(value, 3, any_number, fallback));
   if (direction == Vec3{0}) value.fail("a direction cannot be zero");
@@ -173,14 +169,14 @@ Keys keyframe_keys() {
 
 Vec3 read_key(const Value& value, const Key& key, Encoding encoding, std::optional<Vec3> fallback) {
   const auto one = [&]<typename T>(T) { return fallback ? std::optional{static_cast<T>(fallback->x)} : std::nullopt; };
+  const glm::ivec2 whole{glm::clamp(Vec2{key.range.low, key.range.high}, double{INT_MIN}, double{INT_MAX})};
   switch (key.kind) {
     case ParameterKind::color: return read_color(value, encoding, fallback);
-    case ParameterKind::size: return read_size(value, 3, key.range, fallback);
-    case ParameterKind::pair: return read_size(value, 2, key.range, fallback);
+    case ParameterKind::size: return read_and_record(value, {3, key.range, true}, fallback);
+    case ParameterKind::pair: return read_and_record(value, {2, key.range, true}, fallback);
     case ParameterKind::vector: return read_vector(value, 3, key.range, fallback);
     case ParameterKind::direction: return read_direction(value, fallback);
-    case ParameterKind::integer:
-      return Vec3(read_integer(value, static_cast<int>(key.range.low), static_cast<int>(key.range.high), one(0)));
+    case ParameterKind::integer: return Vec3(read_integer(value, whole.x, whole.y, one(0)));
     case ParameterKind::flag: return Vec3(read_flag(value, one(false).value_or(false)));
     case ParameterKind::word: return Vec3(read_word(value, key.words, one(0)));
     default: return Vec3{read_number(value, key.range, one(0.0))};

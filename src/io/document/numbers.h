@@ -18,9 +18,6 @@ int read_integer(const Value& value, int low, int high, std::optional<int> fallb
 Vec3 read_vector(const Value& value, int count = 3, const Range& range = {},
                  std::optional<Vec3> fallback = std::nullopt);
 
-/// As `read_vector`, or one number for all components.
-Vec3 read_size(const Value& value, int count, const Range& range, std::optional<Vec3> fallback = std::nullopt);
-
 /// A vector of any length but zero, at unit length.
 Vec3 read_direction(const Value& value, std::optional<Vec3> fallback = std::nullopt);
 

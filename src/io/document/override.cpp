@@ -82,9 +82,8 @@ Node& element(List& list, const Step& step) {
   std::vector<std::string_view> names;
   Node* found = nullptr;
   for (Node& candidate : list) {
-    const Node* name = find_member(candidate, "name");
-    if (name == nullptr || !std::holds_alternative<std::string>(name->value)) continue;
-    if (names.emplace_back(std::get<std::string>(name->value)) != step.key) continue;
+    const auto* name = member_if<std::string>(candidate, "name");
+    if (name == nullptr || names.emplace_back(*name) != step.key) continue;
     if (found != nullptr) fail(step.spot, fmt::format("several elements are named {}", step.key), "use an index");
     found = &candidate;
   }
@@ -166,7 +165,7 @@ void assign_at(Node& root, std::span<const Step> steps, const Node& value, const
 /// The entry NAME lies beneath those for single materials of that name, so a value for all of them goes there too.
 void assign_to_namesakes(Node& root, std::vector<Step> steps, const Node& value, const Shorthand& shorthand) {
   const std::string name = steps[1].key;
-  const auto* entries = std::get_if<Members>(&find_member(root, "materials")->value);
+  const auto* entries = member_if<Members>(root, "materials");
   for (std::size_t i = 0; entries != nullptr && i < entries->size(); ++i) {
     const std::string& entry = (*entries)[i].key;
     if (!entry.starts_with(name) || entry.find_first_of("@#", name.size()) != name.size() ||
@@ -180,17 +179,14 @@ void assign_to_namesakes(Node& root, std::vector<Step> steps, const Node& value,
 /// The path to each material that is written in a scene or an object, or in the objects inside it.
 std::vector<std::vector<Step>> written_materials(const Node& owner, const Spot& spot) {
   std::vector<std::vector<Step>> paths;
-  if (const Node* material = find_member(owner, "material")) {
-    const auto* name = std::get_if<std::string>(&material->value);
-    if (name == nullptr || is_library_name(*name)) paths.push_back({{"material", spot}});
-  }
-  const Node* materials = find_member(owner, "materials");
-  if (materials != nullptr && std::holds_alternative<Members>(materials->value)) {
-    for (const Entry& entry : Value{*materials}.entries())
+  const auto* name = member_if<std::string>(owner, "material");
+  if (name != nullptr ? is_library_name(*name) : find_member(owner, "material") != nullptr)
+    paths.push_back({{"material", spot}});
+  if (member_if<Members>(owner, "materials") != nullptr) {
+    for (const Entry& entry : Value{owner}["materials"].entries())
       paths.push_back({{"materials", spot}, {std::string{entry.name}, spot}});
   }
-  const Node* objects = find_member(owner, "objects");
-  const List* list = objects != nullptr ? std::get_if<List>(&objects->value) : nullptr;
+  const auto* list = member_if<List>(owner, "objects");
   for (std::size_t i = 0; list != nullptr && i < list->size(); ++i) {
     for (std::vector<Step>& path : written_materials((*list)[i], spot)) {
       path.insert(path.begin(), {{"objects", spot}, {std::to_string(i), spot, i}});
@@ -222,8 +218,7 @@ const Node* find_node(const Node& root, std::span<const std::string> steps) {
   const Node* child = find_member(root, steps[0]);
   const auto* list = std::get_if<List>(&root.value);
   for (std::size_t i = 0; list != nullptr && i < list->size() && child == nullptr; ++i) {
-    const Node* name = find_member((*list)[i], "name");
-    const auto* text = name != nullptr ? std::get_if<std::string>(&name->value) : nullptr;
+    const auto* text = member_if<std::string>((*list)[i], "name");
     if (steps[0] == std::to_string(i) || (text != nullptr && *text == steps[0])) child = &(*list)[i];
   }
   return child != nullptr ? find_node(*child, steps.subspan(1)) : nullptr;

@@ -91,11 +91,6 @@ void Value::fail_expecting(std::string_view expected) const {
   fail(fmt::format("expected {}, found {}", expected, describe_content(*node_)));
 }
 
-InputError Value::adopt(const InputError& error) const {
-  const Diagnostic& inner = error.diagnostic();
-  return inner.place.file.empty() ? InputError{diagnostic(inner.message, inner.fix)} : error;
-}
-
 void Value::record(const Recorded& content) const {
   if (scope_ != nullptr && scope_->records() != nullptr)
     scope_->records()->insert({node_, {std::string{missing_key_.value_or("")}, std::string{inner_key_}, content}});

@@ -69,13 +69,12 @@ class Value {
     try {
       return work();
     } catch (const InputError& error) {
-      throw adopt(error);
+      if (!error.diagnostic().place.file.empty()) throw;
+      fail(error.diagnostic().message, error.diagnostic().fix);
     }
   }
 
  private:
-  [[nodiscard]] InputError adopt(const InputError& error) const;
-
   const Node* root_;
   const Node* node_;  ///< for a key that was left out, the nearest object around it
   Scope* scope_;

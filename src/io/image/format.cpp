@@ -17,23 +17,19 @@ struct Extension {
   bool holds_alpha;
 };
 
-const std::vector<Extension>& extensions() {
-  static const std::vector<Extension> table{
+}  // namespace
+
+FileFormat format_for(const Path& file, std::optional<int> bits, bool wants_alpha) {
+  static const std::vector<Extension> extensions{
       {".png", FileType::png, {8, 16}, true},      {".exr", FileType::exr, {32, 16}, true},
       {".tif", FileType::tiff, {8, 16, 32}, true}, {".tiff", FileType::tiff, {8, 16, 32}, true},
       {".jpg", FileType::jpeg, {8}, false},        {".jpeg", FileType::jpeg, {8}, false},
       {".ppm", FileType::ppm, {8}, false}};
-  return table;
-}
-
-}  // namespace
-
-FileFormat format_for(const Path& file, std::optional<int> bits, bool wants_alpha) {
   const std::string text = extension_of(file);
-  const auto known = std::ranges::find(extensions(), text, &Extension::text);
-  if (known == extensions().end()) {
+  const auto known = std::ranges::find(extensions, text, &Extension::text);
+  if (known == extensions.end()) {
     std::vector<std::string_view> texts;
-    for (const Extension& extension : extensions()) texts.push_back(extension.text);
+    for (const Extension& extension : extensions) texts.push_back(extension.text);
     throw InputError{fmt::format("cannot tell an image format from the name {}", file.string()),
                      "end it in " + list_words(texts, "or")};
   }

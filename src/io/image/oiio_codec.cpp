@@ -81,6 +81,11 @@ ChannelType channel_type_of(const OIIO::TypeDesc& type) {
   return type.size() == 1 ? ChannelType::uint8 : ChannelType::uint16;
 }
 
+Image blank(Image image) {
+  std::fill_n(image.bytes.get(), pixel_data(image).size(), std::byte{0});
+  return image;
+}
+
 /// Copies the first channel of each pixel into the next two, having moved any alpha from the second to the fourth.
 template <typename Channel>
 void spread_grey(Image& image) {
@@ -103,12 +108,6 @@ void divide_by_alpha(Image& image) {
       pixel[c] = static_cast<Channel>(integer ? std::min(std::round(straight), top) : straight);
     }
   }
-}
-
-template <typename Channel>
-void to_straight_rgb(Image& image, bool grey, bool premultiplied) {
-  if (grey) spread_grey<Channel>(image);
-  if (premultiplied) divide_by_alpha<Channel>(image);
 }
 
 /// Goes by the content, since a texture's extension is often wrong. Targa has no signature, so it comes last.
@@ -153,17 +152,13 @@ void refuse_only_layers(const OIIO::ImageSpec& spec) {
 template <typename Source>
 Image rearranged(const Image& image, const Pixel& size, const Source& source) {
   check_size(size.x, size.y);
-  Image result = make_image(size.x, size.y, image.format);
+  Image result = blank(make_image(size.x, size.y, image.format));
   const std::size_t bytes = pixel_bytes(image.format);
   for (int y = 0; y < size.y; ++y) {
     for (int x = 0; x < size.x; ++x) {
       const Pixel from = source(Pixel{x, y});
-      std::byte* to = &result.bytes[byte_offset(result, x, y)];
-      if (contains({{0, 0}, {image.width, image.height}}, from)) {
-        std::copy_n(&image.bytes[byte_offset(image, from.x, from.y)], bytes, to);
-      } else {
-        std::fill_n(to, bytes, std::byte{0});
-      }
+      if (contains({{0, 0}, {image.width, image.height}}, from))
+        std::copy_n(&image.bytes[byte_offset(image, from.x, from.y)], bytes, &result.bytes[byte_offset(result, x, y)]);
     }
   }
   return result;
@@ -230,8 +225,7 @@ std::vector<int> aov_channels(const OIIO::ImageSpec& spec, const std::string& ao
 DecodedImage read_channels(OIIO::ImageInput& input, std::vector<int> channels) {
   const OIIO::ImageSpec spec = input.spec();
   if (channels.size() == 1) channels = {channels[0], channels[0], channels[0]};
-  Image image = make_image(spec.width, spec.height, {ChannelType::float32});
-  std::fill_n(image.bytes.get(), pixel_data(image).size(), std::byte{0});
+  Image image = blank(make_image(spec.width, spec.height, {ChannelType::float32}));
   for (std::size_t k = 0; k < channels.size(); ++k) {
     if (!input.read_image(0, 0, channels[k], channels[k] + 1, OIIO::TypeDesc::FLOAT, pixel_at<float>(image, 0, 0) + k,
                           static_cast<OIIO::stride_t>(pixel_bytes(image.format)))) {
@@ -263,7 +257,7 @@ DecodedImage decode_bytes(std::string_view bytes, std::string_view aov) {
   const bool has_alpha = spec.nchannels > colors && (type != "openexr" || spec.channel_name(colors) == "A");
   Image image =
       make_image(spec.width, spec.height, {channel_type_of(spec.format), has_alpha ? Alpha::straight : Alpha::none});
-  if (is_pair) std::fill_n(image.bytes.get(), pixel_data(image).size(), std::byte{0});
+  if (is_pair) image = blank(std::move(image));
   if (spec.depth > 1 ||
       !input->read_image(0, 0, 0, colors + (has_alpha ? 1 : 0), type_of(image.format.type), image.bytes.get(),
                          static_cast<OIIO::stride_t>(pixel_bytes(image.format))) ||
@@ -272,11 +266,10 @@ DecodedImage decode_bytes(std::string_view bytes, std::string_view aov) {
   }
   const bool premultiplied = has_alpha && spec.alpha_channel == colors && (type == "openexr" || type == "tiff") &&
                              spec.get_int_attribute("oiio:UnassociatedAlpha") == 0;
-  switch (image.format.type) {
-    case ChannelType::uint8: to_straight_rgb<std::uint8_t>(image, grey, premultiplied); break;
-    case ChannelType::uint16: to_straight_rgb<std::uint16_t>(image, grey, premultiplied); break;
-    case ChannelType::float32: to_straight_rgb<float>(image, grey, premultiplied); break;
-  }
+  visit_channel_type(image.format.type, [&]<typename Channel>(Channel) {
+    if (grey) spread_grey<Channel>(image);
+    if (premultiplied) divide_by_alpha<Channel>(image);
+  });
   if (type == "webp" && has_alpha) restore_webp_colors(std::string{bytes}, image);
   const bool half = spec.channelformat(0) == OIIO::TypeDesc::HALF;
   if (type == "openexr") return {in_display_window(std::move(image), spec), half};
@@ -357,8 +350,7 @@ std::string encode_bytes(const Image& image, const FileFormat& format, Encoding 
 Image draw_line(const std::string& text, int height) {
   const int size = height * 2 / 3;
   const OIIO::ROI extent = OIIO::ImageBufAlgo::text_size(text, size, LAMBENT_FONT);
-  Image image = make_image(extent.defined() ? std::max(extent.xend + 1, 1) : 1, height, {});
-  std::fill_n(image.bytes.get(), 3 * pixel_count(image), std::byte{0});
+  Image image = blank(make_image(extent.defined() ? std::max(extent.xend + 1, 1) : 1, height, {}));
   OIIO::ImageBuf canvas{OIIO::ImageSpec{image.width, height, 3, OIIO::TypeDesc::UINT8}, image.bytes.get()};
   if (!OIIO::ImageBufAlgo::render_text(canvas, 0, height * 3 / 4, text, size, LAMBENT_FONT))
     throw std::runtime_error{canvas.geterror()};

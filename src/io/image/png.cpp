@@ -10,15 +10,9 @@
 namespace lambent {
 namespace {
 
-spng_ihdr png_header(const Pixel& size, int bits, spng_color_type colors) {
-  return {.width = static_cast<std::uint32_t>(size.x),
-          .height = static_cast<std::uint32_t>(size.y),
-          .bit_depth = static_cast<std::uint8_t>(bits),
-          .color_type = static_cast<std::uint8_t>(colors)};
-}
-
 /// `pixels` are in the machine's byte order. Without an encoding the file has no colour tag.
-std::string png_bytes(spng_ihdr header, std::string_view pixels, std::optional<Encoding> encoding) {
+std::string png_bytes(const glm::uvec2& size, int bits, spng_color_type colors, std::string_view pixels,
+                      std::optional<Encoding> encoding) {
   const auto check = [](int error) {
     if (error != 0) throw SystemError{std::string{"cannot make a PNG file: "} + spng_strerror(error)};
   };
@@ -31,6 +25,7 @@ std::string png_bytes(spng_ihdr header, std::string_view pixels, std::optional<E
   check(spng_set_option(png, SPNG_IMG_COMPRESSION_STRATEGY, Z_RLE));
   check(spng_set_option(png, SPNG_IMG_MEM_LEVEL, 6));  // zlib keeps up a hash table that runs do not use
 
+  spng_ihdr header{size.x, size.y, static_cast<std::uint8_t>(bits), static_cast<std::uint8_t>(colors)};
   check(spng_set_ihdr(png, &header));
   if (encoding) {
     constexpr double near_srgb = 2.2;  // for viewers that know only gamma
@@ -45,26 +40,26 @@ std::string png_bytes(spng_ihdr header, std::string_view pixels, std::optional<E
   check(spng_set_unknown_chunks(png, &chunk, 1));
 
   check(spng_encode_image(png, pixels.data(), pixels.size(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE));
-  std::size_t size = 0;
+  std::size_t length = 0;
   int error = 0;
-  const std::unique_ptr<void, void (*)(void*)> bytes{spng_get_png_buffer(png, &size, &error), std::free};
+  const std::unique_ptr<void, void (*)(void*)> bytes{spng_get_png_buffer(png, &length, &error), std::free};
   check(error);
-  return {static_cast<const char*>(bytes.get()), size};
+  return {static_cast<const char*>(bytes.get()), length};
 }
 
 }  // namespace
 
 std::string encode_png(const Image& image, Encoding encoding) {
   const bool has_alpha = image.format.alpha != Alpha::none;
-  return png_bytes(png_header({image.width, image.height}, image.format.type == ChannelType::uint8 ? 8 : 16,
-                              has_alpha ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR),
-                   pixel_data(image), encoding);
+  return png_bytes({image.width, image.height}, image.format.type == ChannelType::uint8 ? 8 : 16,
+                   has_alpha ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR, pixel_data(image),
+                   encoding);
 }
 
 std::string encode_grey_png(const Pixel& size, int bits, std::span<const std::uint16_t> levels) {
-  const spng_ihdr header = png_header(size, bits, SPNG_COLOR_TYPE_GRAYSCALE);
-  if (bits == 8) return png_bytes(header, std::string{levels.begin(), levels.end()}, std::nullopt);
-  return png_bytes(header, {reinterpret_cast<const char*>(levels.data()), levels.size_bytes()}, std::nullopt);
+  const auto grey = [&](std::string_view bytes) { return png_bytes(size, bits, SPNG_COLOR_TYPE_GRAYSCALE, bytes, {}); };
+  if (bits == 8) return grey(std::string{levels.begin(), levels.end()});
+  return grey({reinterpret_cast<const char*>(levels.data()), levels.size_bytes()});
 }
 
 }  // namespace lambent

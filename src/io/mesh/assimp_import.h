@@ -12,6 +12,18 @@ namespace lambent {
 /// Throws InputError.
 std::unique_ptr<const aiScene> run_assimp(std::string_view bytes, const Path& file, Model& model);
 
-inline Vec3 to_vector(const aiVector3D& v) { return {v.x, v.y, v.z}; }
+/// An imported scene, and the model that is being made of it.
+struct Import {
+  const aiScene& scene;
+  std::string_view bytes;
+  const Path& file;
+  Model& model;
+};
+
+/// One of the scene's materials as Phong values. Notes on it, and what it has that is not drawn, go to the model.
+MaterialDraft convert_material(const Import& import, unsigned index);
+
+/// The set of uvs that the material's maps use.
+unsigned uv_set_of(const aiMaterial& material);
 
 }  // namespace lambent

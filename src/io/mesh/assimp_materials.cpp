@@ -1,8 +1,7 @@
-#include "io/mesh/assimp_materials.h"
-
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "io/mesh/assimp_import.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/habits.h"
 

@@ -4,7 +4,7 @@
 
 #include "core/limits.h"
 #include "core/transform.h"
-#include "io/mesh/assimp_materials.h"
+#include "io/mesh/assimp_import.h"
 #include "io/mesh/collada.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
@@ -13,7 +13,8 @@
 namespace lambent {
 namespace {
 
-Vec3 checked(const Vec3& value, std::string_view what, const aiMesh& mesh, const Path& file) {
+Vec3 checked(const aiVector3D& vector, std::string_view what, const aiMesh& mesh, const Path& file) {
+  const Vec3 value{vector.x, vector.y, vector.z};
   if (glm::all(glm::lessThanEqual(glm::abs(value), Vec3{limits::magnitude}))) return value;
   fail_in(file, fmt::format("the mesh \"{}\" has a {} that is not a finite number up to {}", mesh.mName.C_Str(), what,
                             limits::magnitude));
@@ -45,11 +46,11 @@ Mesh convert_mesh(const Import& import, const aiMesh& source) {
   if (source.GetNumUVChannels() == 1) uv_set = 0;  // Collada may give a mesh's only set any number
   std::vector<Vec3> positions;
   for (unsigned i = 0; i < source.mNumVertices && !mesh.triangles.empty(); ++i) {
-    positions.push_back(checked(to_vector(source.mVertices[i]), "position", source, file));
+    positions.push_back(checked(source.mVertices[i], "position", source, file));
     if (source.HasNormals())
-      mesh.normals.values.emplace_back(unit_or_zero(checked(to_vector(source.mNormals[i]), "normal", source, file)));
+      mesh.normals.values.emplace_back(unit_or_zero(checked(source.mNormals[i], "normal", source, file)));
     if (source.HasTextureCoords(uv_set))
-      mesh.uvs.values.emplace_back(checked(to_vector(source.mTextureCoords[uv_set][i]), "uv", source, file));
+      mesh.uvs.values.emplace_back(checked(source.mTextureCoords[uv_set][i], "uv", source, file));
     if (source.HasVertexColors(0)) {
       const aiColor4D& color = source.mColors[0][i];
       mesh.colors.values.emplace_back(glm::max(checked({color.r, color.g, color.b}, "colour", source, file), 0.0));

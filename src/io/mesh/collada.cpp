@@ -132,8 +132,7 @@ void add_fixture(const ColladaElement& definition, pugi::xml_node instance, Coll
 }  // namespace
 
 ColladaFixtures prepare_collada(std::string& text, const Path& file) {
-  if (const std::size_t zero = text.find('\0'); zero != std::string::npos)
-    throw InputError{not_utf8(place_in(file, text, zero))};
+  require_text(file, text);
   if (text.rfind("</COLLADA") == std::string::npos)
     fail_in(file, "it is cut off, or no Collada file: it does not end in </COLLADA>");
   pugi::xml_document document;

@@ -12,11 +12,6 @@ namespace lambent {
 
 Scanner::Scanner(std::string_view text, const Path& file) : text_{text}, file_{file.string()} {}
 
-void Scanner::require_text() const {
-  const std::size_t zero = text_.find('\0', at_);
-  if (zero != std::string_view::npos) throw InputError{not_utf8(place_in(file_, text_, zero))};
-}
-
 std::size_t Scanner::continuation_at(std::size_t at) const {
   if (text_[at] != '\\') return 0;
   const std::size_t end = text_.find_first_not_of(" \t", at + 1);

@@ -15,7 +15,7 @@ class Scanner {
   Scanner(std::string_view text, const Path& file);
 
   /// Throws InputError if the text from here on holds a zero byte.
-  void require_text() const;
+  void require_text() const { lambent::require_text(file_, text_, at_); }
 
   /// Skips the rest of the current line, and goes to the next one that has a word. Returns false at the end.
   bool next_line();

@@ -19,10 +19,4 @@ struct Kinds {
 /// The index of the object's kind. Fails for a key that is unknown or belongs to another kind.
 std::size_t read_kind_index(const Value& object, const Kinds& family);
 
-/// As above, for kinds in the order of `Enum`.
-template <typename Enum>
-Enum read_kind(const Value& object, const Kinds& family) {
-  return static_cast<Enum>(read_kind_index(object, family));
-}
-
 }  // namespace lambent

@@ -58,15 +58,7 @@ MatrixCamera read_matrix_camera(const Value& value, const Convention& convention
 Mat4 read_pose_matrix(const Value& value) {
   if (!value) return Mat4{1};
   if (value.get_if<List>() == nullptr || value.elements().size() != 3) return read_affine_matrix(value);
-  Mat4 rows{1};
-  int row = 0;
-  for (const Value& numbers : value.elements()) {
-    const std::vector<Value> in_row = numbers.elements();
-    if (in_row.size() != 4)
-      numbers.fail_expecting("a row of 4 numbers: three of the rotation and one of the translation");
-    rows[row++] = {read_number(in_row[0]), read_number(in_row[1]), read_number(in_row[2]), read_number(in_row[3])};
-  }
-  return glm::transpose(rows);
+  return read_matrix_rows(value.elements(), "a row of 4 numbers: three of the rotation and one of the translation");
 }
 
 MatrixCamera read_opencv_camera(const Value& value, const ImageSettings& image) {
@@ -157,7 +149,7 @@ const Kinds& camera_kinds() {
 Camera read_camera(const Value& value, const Convention& convention, const ImageSettings& image, const Contents& now,
                    const std::function<const Contents&()>& at_time_zero) {
   if (!value) value.fail_expecting(R"(a camera such as {"position": [0, 2, 6]} or {"orbit": {}})");
-  const auto kind = read_kind<CameraKind>(value, camera_kinds());
+  const auto kind = static_cast<CameraKind>(read_kind_index(value, camera_kinds()));
   const double aspect = aspect_of(image);
   if (kind == CameraKind::opencv) return read_opencv_camera(value, image);
   if (kind == CameraKind::matrices) return read_matrix_camera(value, convention, aspect);

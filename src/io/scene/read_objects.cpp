@@ -255,7 +255,7 @@ void read_list(ObjectReader& reader, const Value& list, const Inherited& inherit
   AssetCache& assets = reader.reading.assets;
   std::size_t index = 0;
   for (const Value& value : list.elements()) {
-    const ShapeKind kind = read_kind<ShapeKind>(value, shape_kinds());
+    const auto kind = static_cast<ShapeKind>(read_kind_index(value, shape_kinds()));
     const std::string own_path = fmt::format("{}.{}", path, index++);
     const Inherited own = read_own_settings(reader, value, inherited, own_path);
     const std::size_t first_object = reader.contents.objects.size();

@@ -43,18 +43,23 @@ Mat4 read_step(const Value& step, const Mat4& before, const MeasureBounds& measu
 
 }  // namespace
 
+Mat4 read_matrix_rows(std::span<const Value> rows, std::string_view expected) {
+  Mat4 transposed{1};
+  for (int i = 0; const Value& row : rows) {
+    const std::vector<Value> numbers = row.elements();
+    if (numbers.size() != 4) row.fail_expecting(expected);
+    transposed[i++] = {read_number(numbers[0]), read_number(numbers[1]), read_number(numbers[2]),
+                       read_number(numbers[3])};
+  }
+  return glm::transpose(transposed);
+}
+
 Mat4 read_matrix(const Value& value) {
   const std::vector<Value> elements = value.get_if<List>() != nullptr ? value.elements() : std::vector<Value>{};
-  if (elements.size() != 4 && elements.size() != 16) value.fail_expecting("a matrix: four rows of four, or 16 numbers");
+  if (elements.size() == 4) return read_matrix_rows(elements, "a row of 4 numbers");
+  if (elements.size() != 16) value.fail_expecting("a matrix: four rows of four, or 16 numbers");
   Mat4 matrix;
-  for (std::size_t row = 0; row < 4; ++row) {
-    const std::vector<Value> in_row = elements.size() == 4 ? elements[row].elements() : std::vector<Value>{};
-    if (elements.size() == 4 && in_row.size() != 4) elements[row].fail_expecting("a row of 4 numbers");
-    for (std::size_t column = 0; column < 4; ++column) {
-      matrix[static_cast<int>(column)][static_cast<int>(row)] =
-          read_number(in_row.empty() ? elements[4 * column + row] : in_row[column]);
-    }
-  }
+  for (int i = 0; i < 16; ++i) matrix[i / 4][i % 4] = read_number(elements[static_cast<std::size_t>(i)]);
   return matrix;
 }
 

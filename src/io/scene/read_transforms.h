@@ -7,6 +7,9 @@
 
 namespace lambent {
 
+/// Up to four rows of four; the rest are the identity's. `expected` describes a row for the message.
+Mat4 read_matrix_rows(std::span<const Value> rows, std::string_view expected);
+
 /// Four rows of four, or 16 numbers column by column.
 Mat4 read_matrix(const Value& value);
 
