@@ -1,10 +1,10 @@
 #include "bindings/running.h"
 #include "core/text.h"
+#include "io/scene/lookup.h"
 #include "io/scene/write_camera.h"
 #include "library/compare_job.h"
 #include "library/diagnose_job.h"
 #include "library/fit_job.h"
-#include "library/lookup.h"
 #include "library/probe_job.h"
 #include "library/render_job.h"
 
@@ -28,7 +28,9 @@ py::object look_up_path(OpenScene& scene, const py::handle path) {
   const Node text = node_of(path, "", program_spot("path"));
   std::variant<Json, SharedArray> value;
   run_job({.threads = defaults_of(scene).threads}, [&](const Monitor&) {
-    use_live(scene, {}, [&](const OpenScene& open) { value = look_up_value(open, read_text(Value{text})); });
+    use_live(scene, {}, [&](const OpenScene& open) {
+      value = look_up_value(open.document, open.options, open.caches->assets, read_text(Value{text}));
+    });
   });
   const auto* array = std::get_if<SharedArray>(&value);
   if (array == nullptr) return python_value(std::get<Json>(value));

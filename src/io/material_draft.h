@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "io/files.h"
+#include "io/document/node.h"
 #include "scene/material.h"
 
 namespace lambent {
@@ -20,6 +20,13 @@ struct MapDraft {
   bool may_hold_normals = false;  ///< for bumps: it is a normal map if its image looks like one
 };
 
+/// A JSON object that was laid over a material.
+struct MaterialLayer {
+  Spot spot;
+  bool is_file;             ///< it is the whole of a material file, and else a part of the scene
+  bool is_for_all = false;  ///< it is the entry "*", or a file under that
+};
+
 /// A material while its layers are laid over each other, key by key. The colours' defaults depend on other keys, so
 /// they are filled in last, and the maps are loaded last.
 struct MaterialDraft {
@@ -27,6 +34,7 @@ struct MaterialDraft {
   std::array<std::optional<Color>, color_count> colors;
   std::array<std::optional<MapDraft>, map_count> maps;
   std::optional<Color> specular_if_shiny;  ///< a model's specular colour, which counts only at a shininess above 0
+  std::vector<MaterialLayer> layers;       ///< the lowest first
 };
 
 /// A colour as written, or else its default.

@@ -6,7 +6,6 @@
 #include "fit/fit.h"
 #include "io/outputs.h"
 #include "io/writing.h"
-#include "library/saving.h"
 #include "library/verdict.h"
 
 namespace lambent {
@@ -80,7 +79,9 @@ bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
       request.changes[value.start.path] = value.value;
   }
   const SaveResult result = save_values(files, request, guard);
-  warn_of_losses(result, monitor);
+  if (!result.conflicts.empty())
+    throw InputError{result.conflicts[0].string() + " has changed since it was read, so nothing was saved"};
+  for (const auto& [path, reason] : result.lost) monitor.warn({.key = path, .message = "not saved, since " + reason});
   return is_whole && result.lost.empty();
 }
 

@@ -22,8 +22,6 @@ bool has_row(const SceneValue& control) {
 Json control_json(const SceneValue& control) {
   constexpr std::array kinds{"number", "color", "vector", "vector", "vector"};  // by ParameterKind
   Json json{{"group", owner_words.at(static_cast<std::size_t>(control.owner))},
-            {"index", control.index},
-            {"label", control.label},
             {"owner", owner_path(control)},
             {"key", control.key},
             {"path", control.path},
@@ -126,7 +124,7 @@ bool is_animated(const SceneFiles& files) {
     return extension_of(file.first) == ".json" && depends_on_time(parse_json_text(file.first, file.second));
   };
   const auto model_moves = [](const auto& model) { return !model.second->animations.empty(); };
-  const SceneDocument& document = files.scene.document;
+  const SceneDocument& document = files.document;
   return document.animation.frames > 1 || depends_on_time(document.root) ||
          std::ranges::any_of(files.texts, file_moves) || std::ranges::any_of(files.loaded.findings.models, model_moves);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library/value_editor.h"
+#include "library/open_scene.h"
 
 // What the tuner's page is told about a scene.
 namespace lambent {

@@ -3,7 +3,7 @@
 namespace lambent {
 
 FollowedScene::FollowedScene(const OpenScene& scene)
-    : files_{read_scene_files(scene)}, stamps_{stamps_of(files_.loaded.findings.files)} {}
+    : open_{scene}, files_{read_scene_files(scene)}, stamps_{stamps_of(files_.loaded.findings.files)} {}
 
 FollowedScene::Status FollowedScene::status() const {
   const std::scoped_lock lock{mutex_};
@@ -22,15 +22,16 @@ void FollowedScene::read(Path file) {
   Status next{status().revision};
   Findings found;
   try {
-    OpenScene scene = files_.scene;
-    const SceneOptions& old = files_.scene.options;
+    OpenScene scene = open_;
+    const SceneOptions& old = open_.options;
     if (file != scene.document.file)
       scene.options = {.size = old.size, .time = old.time, .frame = old.frame, .allow_missing = old.allow_missing};
     scene.document.file = std::move(file);
     scene = reopened(scene);
     read_scene(scene.document, moment_of(scene), scene.caches->assets, scene.options.allow_missing, found);
     files_ = read_scene_files(scene);
-    scene.caches->assets.trim(0);
+    open_ = std::move(scene);
+    open_.caches->assets.trim(0);
     ++next.revision;
   } catch (const InputError& error) {
     next.fault = describe(error.diagnostic(), "error");

@@ -14,38 +14,7 @@ constexpr const char* json_type = "application/json; charset=utf-8";  // the lib
 
 const std::map<std::string, std::string>& tuner_modules() {
   static const std::map<std::string, std::string> modules{
-      {
-          "/connection.js",
-#include "connection.js.inc"
-      },
-      {
-          "/dom.js",
-#include "dom.js.inc"
-      },
-      {
-          "/drafts.js",
-#include "drafts.js.inc"
-      },
-      {
-          "/merge.js",
-#include "merge.js.inc"
-      },
-      {
-          "/orbit.js",
-#include "orbit.js.inc"
-      },
-      {
-          "/panel.js",
-#include "panel.js.inc"
-      },
-      {
-          "/picture.js",
-#include "picture.js.inc"
-      },
-      {
-          "/tuner.js",
-#include "tuner.js.inc"
-      },
+#include "tuner_modules.inc"
   };
   return modules;
 }
@@ -56,7 +25,8 @@ std::string tuner_page(const std::string& token) {
 #include "tuner.html.inc"
       ;
   Json imports;
-  for (const auto& [path, text] : tuner_modules()) imports[path] = fmt::format("{}?token={}", path, token);
+  for (const auto& [name, text] : tuner_modules())
+    imports["/" + name + ".js"] = fmt::format("/{}.js?token={}", name, token);
   return fill_page(page, to_text({{"imports", imports}}));
 }
 
@@ -116,13 +86,13 @@ void add_routes(httplib::Server& server, Tuner& tuner, const std::string& token)
     response.set_content(tuner_page(token), "text/html; charset=utf-8");
   });
   for (const auto& module : tuner_modules()) {
-    server.Get(module.first, [&module](const httplib::Request&, httplib::Response& response) {
+    server.Get("/" + module.first + ".js", [&module](const httplib::Request&, httplib::Response& response) {
       response.set_content(module.second, "text/javascript; charset=utf-8");
     });
   }
   const std::map<std::string, Json (Tuner::*)(const Value&)> questions{
       {"/state", &Tuner::state}, {"/poll", &Tuner::poll}, {"/snapshot", &Tuner::snapshot}, {"/stop", &Tuner::stop},
-      {"/probe", &Tuner::probe}, {"/fit", &Tuner::fit},   {"/save", &Tuner::save},         {"/reload", &Tuner::reload}};
+      {"/probe", &Tuner::probe}, {"/fit", &Tuner::fit},   {"/save", &Tuner::save}};
   for (const auto& question : questions) {
     add_route(server, question.first,
               [&tuner, ask = question.second](const Value& request, httplib::Response& response) {

@@ -44,7 +44,7 @@ Tuner::Tuner(const OpenScene& scene, std::shared_ptr<const Image> target)
     : target_{std::move(target)},
       id_{id_of(scene.document)},
       scene_{target_ ? at_size_of(*target_, scene) : scene},
-      controls_{controls_of(files().scene, files().loaded.scene)} {}
+      controls_{controls_of(scene_.open(), files().loaded.scene)} {}
 
 std::unique_lock<std::mutex> Tuner::take_turn() {
   ++waiting_;
@@ -55,16 +55,11 @@ std::unique_lock<std::mutex> Tuner::take_turn() {
 
 void Tuner::read_files(const Path& scene_file) {
   scene_.read(scene_file);
-  controls_ = controls_of(files().scene, files().loaded.scene);
+  controls_ = controls_of(scene_.open(), files().loaded.scene);
 }
 
 void Tuner::follow_files() {
-  if (scene_.is_outdated()) read_files(files().scene.document.file);
-}
-
-void Tuner::require_revision(const Value& request) const {
-  const int revision = scene_.status().revision;
-  if (read_integer(request["revision"], 0, INT_MAX, revision) != revision) throw StaleRequest{};
+  if (scene_.is_outdated()) read_files(files().document.file);
 }
 
 Json Tuner::poll(const Value& /*request*/) {
@@ -73,8 +68,7 @@ Json Tuner::poll(const Value& /*request*/) {
     follow_files();
   }
   const FollowedScene::Status status = scene_.status();
-  const std::scoped_lock lock{fitting_};
-  return {{"revision", status.revision}, {"fault", status.fault}, {"progress", fit_progress_}};
+  return {{"revision", status.revision}, {"fault", status.fault}, {"progress", fit_progress_.load()}};
 }
 
 Json Tuner::snapshot_json() const {
@@ -83,7 +77,7 @@ Json Tuner::snapshot_json() const {
   return {{"id", id_},
           {"revision", scene_.status().revision},
           {"is_animated", is_animated(files())},
-          {"owners", owners_json(files().scene.document, controls_)},
+          {"owners", owners_json(files().document, controls_)},
           {"values", std::move(values)}};
 }
 
@@ -94,7 +88,8 @@ Json Tuner::snapshot(const Value& /*request*/) {
 }
 
 Changes Tuner::read_changes(const Value& request) const {
-  require_revision(request);
+  const int revision = scene_.status().revision;
+  if (read_integer(request["revision"], 0, INT_MAX, revision) != revision) throw StaleRequest{};
   std::map<std::string_view, const SceneValue*> by_path;
   for (const SceneValue& control : controls_) by_path[control.path] = &control;
   Changes changes;
@@ -110,7 +105,7 @@ Changes Tuner::read_changes(const Value& request) const {
 }
 
 OpenScene Tuner::at_moment(const Value& request) const {
-  return with_options(files().scene, {.time = read_number(request["time"], {}, moment_of(files().scene).seconds)});
+  return with_options(scene_.open(), {.time = read_number(request["time"], {}, moment_of(scene_.open()).seconds)});
 }
 
 OpenScene Tuner::changed_scene(const Value& request) const {
@@ -151,13 +146,13 @@ std::optional<TunerFrame> Tuner::frame(const Value& request) {
   }
   const bool ready = whole_.is_ready_for(scene);
   if (quick && (!ready || reshading_seconds_ > patience))
-    return TunerFrame{rough_.render(roughened(std::move(scene)), files().scene.caches->bvhs, settings).image, false};
+    return TunerFrame{rough_.render(roughened(std::move(scene)), scene_.open().caches->bvhs, settings).image, false};
   settings.progress = [&](double) {
     if (!quick && waiting_ > 0) throw Cancelled{};  // nobody waits for this frame any more
   };
   try {
     const Stopwatch watch;
-    Frame frame = whole_.render(std::move(scene), files().scene.caches->bvhs, settings);
+    Frame frame = whole_.render(std::move(scene), scene_.open().caches->bvhs, settings);
     if (ready) reshading_seconds_ = watch.seconds();
     return TunerFrame{std::move(frame.image), true};
   } catch (const Cancelled&) {
@@ -199,14 +194,11 @@ Json Tuner::fit(const Value& request) {
     options.materials = {materials[static_cast<std::size_t>(index)].path};
   }
   for (const Value& path : request["free"].elements()) options.free.push_back(read_text(path));
-  Monitor monitor{.progress = [this](double share, std::string_view) {
-    const std::scoped_lock lock{fitting_};
-    fit_progress_ = share;
-  }};
+  fit_progress_ = 0;
+  Monitor monitor{.progress = [this](double share, std::string_view) { fit_progress_ = share; }};
   {
-    const std::scoped_lock lock{fitting_};
+    const std::scoped_lock lock{stopping_};
     stop_fit_ = {};
-    fit_progress_ = 0;
     monitor.stop = stop_fit_.get_token();
   }
   Json answer;
@@ -219,7 +211,7 @@ Json Tuner::fit(const Value& request) {
 }
 
 Json Tuner::stop(const Value& /*request*/) {
-  const std::scoped_lock lock{fitting_};
+  const std::scoped_lock lock{stopping_};
   stop_fit_.request_stop();
   return Json::object();
 }
@@ -232,30 +224,22 @@ Json Tuner::save(const Value& request) {
     throw InputError{"Nothing was saved, since the files do not load.\n" + fault};
   load_scene(changed_scene(request));  // what cannot be loaded is not written
   std::set<std::string> written;
-  if (read_flag(request["as_scene_file"], false) && is_built_in(files().scene.document)) {
-    const Path file = write_built_in_scene(files().scene);
+  if (read_flag(request["as_scene_file"], false) && is_built_in(files().document)) {
+    const Path file = write_built_in_scene(files());
     read_files(file);
     written.insert(file.filename());
   }
   const OpenScene scene = at_moment(request);
-  const SaveResult result = save_values({scene, load_scene(scene), files().texts}, {changes});
+  const SaveResult result =
+      save_values({scene.document, scene.options, files().assets, load_scene(scene), files().texts}, {changes});
   if (result.conflicts.empty()) follow_files();
   for (const Path& file : result.written) written.insert(file.filename());
-  const auto conflict_json = [](const auto& file) {
-    return Json{{"file", file.first.filename().string()}, {"text", file.second}};
-  };
   return {
       {"written", written},
-      {"conflicts", json_list(result.conflicts, conflict_json)},
+      {"has_conflict", !result.conflicts.empty()},
       {"refused", result.lost},
       {"scene_file", is_built_in(scene.document) ? Json(free_scene_name(scene.document).filename().string()) : Json{}},
       {"snapshot", snapshot_json()}};
-}
-
-Json Tuner::reload(const Value& /*request*/) {
-  const auto turn = take_turn();
-  read_files(files().scene.document.file);
-  return json_list(controls_, std::mem_fn(&SceneValue::path));
 }
 
 }  // namespace lambent

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <mutex>
 
-#include "library/saving.h"
 #include "render/kept_frame.h"
 #include "tuner/followed_scene.h"
 
@@ -62,14 +61,10 @@ class Tuner {
   /// the built-in scene is first written as a file, and is tuned there from then on.
   Json save(const Value& request);
 
-  /// Reads the files again.
-  Json reload(const Value& request);
-
  private:
   std::unique_lock<std::mutex> take_turn();
   [[nodiscard]] const SceneFiles& files() const { return scene_.files(); }
   [[nodiscard]] Json snapshot_json() const;
-  void require_revision(const Value& request) const;
   [[nodiscard]] Changes read_changes(const Value& request) const;
   /// The scene at the request's moment, without its changes.
   [[nodiscard]] OpenScene at_moment(const Value& request) const;
@@ -83,9 +78,9 @@ class Tuner {
   std::string id_;
   FollowedScene scene_;
   std::vector<SceneValue> controls_;
-  std::mutex fitting_;  ///< guards the two below
+  std::mutex stopping_;  ///< guards the source below
   std::stop_source stop_fit_;
-  double fit_progress_ = 0;
+  std::atomic<double> fit_progress_{0};
   KeptFrame whole_{std::size_t{1} << 30U};
   KeptFrame rough_{std::size_t{1} << 28U};
   double reshading_seconds_ = 0;

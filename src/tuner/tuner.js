@@ -271,7 +271,7 @@ async function save(asSceneFile = false) {
   if (questions.length) return say("problem", "Nothing was saved yet. Answer the questions above, then save again.");
   const sent = changes;
   const answer = await ask("save", request({as_scene_file: asSceneFile})).catch(error => error instanceof Stale ? null : Promise.reject(error));
-  if (!answer || answer.conflicts.length) return say("problem", "Nothing was saved, since a file changed just then. Save again.");
+  if (!answer || answer.has_conflict) return say("problem", "Nothing was saved, since a file changed just then. Save again.");
   const earlier = filtered(files.values, path => path in sent && !(path in answer.refused));
   [files, state] = await fetchFiles(answer.snapshot);
   [past, future] = [past.map(step => ({...earlier, ...step})), []];  // Undo leads back to the values that the files had

@@ -99,9 +99,9 @@ TEST_F(Tuning, KeepsExpressionsAndSaysSo) {
 TEST_F(Tuning, LosesNeitherVersionOfAFileThatChangedOnDisk) {
   folder.write("m/one.json", replaced(files["m/one.json"], "mine", "theirs"));
   const std::string changes = R"("materials.file.diffuse": [1, 1, 1], "materials.red.shininess": 3)";
-  EXPECT_EQ(save(changes)["conflicts"][0]["text"], replaced(files["m/one.json"], "0.3", "1"));
+  EXPECT_EQ(save(changes)["has_conflict"], true);
   expect_edit("m/one.json", "mine", "theirs");
-  tuner->reload(Value{parse_json_text({}, "{}")});
+  tuner->poll(Value{parse_json_text({}, "{}")});
   EXPECT_EQ(save(changes)["written"].size(), 2);
   EXPECT_EQ(folder.read("m/one.json"), replaced(files["m/one.json"], "0.3", "1"));
 }

@@ -154,6 +154,29 @@ std::string with_mtl_value(std::string text, const Path& file, const Material& m
   return std::move(block.text);
 }
 
+std::string without_stale_maps(const std::string& text, const Path& file, const Material& material) {
+  std::string kept;
+  std::size_t copied = 0;
+  for (Scanner scanner{text, file}; scanner.next_line();) {
+    const std::string_view word = scanner.word();
+    const std::string keyword = lower_case(word);
+    if (!is_map_keyword(keyword)) continue;
+    while (scanner.has_word()) scanner.word();  // past any continued line
+    const std::size_t start = text.find_last_not_of(" \t\r\n", offset_in(text, word) - 1) + 1;
+    const std::size_t end = std::min(text.find_first_of("\r\n", scanner.offset()), text.size());
+    const MtlMaterial alone =
+        parse_mtl("newmtl m\n" + text.substr(start, end - start), file, file.parent_path()).at("m");
+    bool is_stale = keyword.ends_with("bump") && !alone.draft.maps[of_bump];  // the reader drops a missing one
+    for (std::size_t i = 0; i < map_count; ++i) {
+      if (const auto& map = alone.draft.maps[i]) is_stale = is_stale || map->missing || !material.maps[i].image;
+    }
+    if (!is_stale) continue;
+    kept += text.substr(copied, start - copied);
+    copied = end;
+  }
+  return kept + text.substr(copied);
+}
+
 std::string rebased_mtl(const std::string& text, const Path& file, const Path& model_folder, const Path& new_folder) {
   std::string rebased;
   std::size_t copied = 0;

@@ -30,6 +30,9 @@ class MtlPieces {
 /// if it has no material of its name.
 std::string with_mtl_value(std::string text, const Path& file, const Material& material, std::string_view key);
 
+/// `text`, a piece of `file`, without the maps that are missing and those of a kind that the material lacks.
+std::string without_stale_maps(const std::string& text, const Path& file, const Material& material);
+
 /// `text`, the content of `file`, with its maps named as from another folder.
 std::string rebased_mtl(const std::string& text, const Path& file, const Path& model_folder, const Path& new_folder);
 

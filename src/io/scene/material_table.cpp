@@ -83,7 +83,9 @@ MaterialTable::MaterialTable(const Value& named, Reading& reading) : reading_{re
 }
 
 MaterialDraft MaterialTable::with_every(MaterialDraft draft) {
-  return every_ ? read_material(*every_, std::move(draft), reading_) : draft;
+  if (every_) draft = read_material(*every_, std::move(draft), reading_);
+  for (MaterialLayer& layer : draft.layers) layer.is_for_all = true;
+  return draft;
 }
 
 std::int32_t MaterialTable::push(MaterialDraft draft) {
@@ -208,6 +210,7 @@ std::vector<Material> MaterialTable::finish() {
   load_maps(drafts_, reading_);
   std::vector<Material> materials;
   for (const MaterialDraft& draft : drafts_) materials.push_back(complete_material(draft, reading_));
+  for (MaterialDraft& draft : drafts_) reading_.findings.layers.push_back(std::move(draft.layers));
   return materials;
 }
 

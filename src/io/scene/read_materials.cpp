@@ -74,7 +74,9 @@ void lay_file_over(MaterialDraft& draft, const Value& path, std::vector<std::str
 }
 
 void lay_over(MaterialDraft& draft, const Value& material, std::vector<std::string>& chain, Reading& reading) {
+  const bool is_file = !chain.empty();
   if (material["base"]) lay_file_over(draft, material["base"], chain, reading);
+  draft.layers.push_back({material.node().spot, is_file});
   for (std::size_t i = 0; i < map_count; ++i) {
     if (const Value map = material[coefficient_keys[i].map]) draft.maps[i] = read_map(map, draft.maps[i], i, reading);
   }

@@ -14,6 +14,7 @@ struct Findings {
   std::map<Path, std::shared_ptr<const Model>> models;
   std::vector<Diagnostic> warnings;
   std::vector<Diagnostic> notes;
+  std::vector<std::vector<MaterialLayer>> layers;  ///< of each material
 };
 
 /// What the readers of a scene's parts share.

@@ -1,20 +1,17 @@
-#include "library/saving.h"
+#include "saving/saving.h"
 
 #include <fmt/core.h>
 
 #include "io/bytes.h"
 #include "io/document/json.h"
+#include "io/material_library.h"
 #include "io/outputs.h"
+#include "io/scene/lookup.h"
 #include "io/scene/starters.h"
 #include "io/writing.h"
-#include "library/lookup.h"
 
 namespace lambent {
 namespace {
-
-std::vector<SceneValue> values_of(const OpenScene& scene) {
-  return list_values(scene.document, moment_of(scene), load_scene(scene).scene);
-}
 
 Changes by_path(const std::vector<SceneValue>& values) {
   Changes found;
@@ -73,7 +70,7 @@ Losses blame_changes(const Losses& lost, const Changes& changes) {
 SavePlan plan_changes(const SceneFiles& files, Changes changes) {
   SavePlan plan;
   if (changes.empty()) return plan;
-  const std::vector<SceneValue> values = values_of(files.scene);
+  const std::vector<SceneValue> values = list_values(files.document, moment_of(files), files.loaded.scene);
   const Changes on_disk = by_path(values_with_edits(files, {}));  // without what a program has set since
   const auto is_on_disk = [&](const auto& one) {
     return on_disk.contains(one.first) && on_disk.at(one.first) == one.second;
@@ -81,7 +78,7 @@ SavePlan plan_changes(const SceneFiles& files, Changes changes) {
   while (!changes.empty()) {
     Changes written = changes;
     std::erase_if(written, is_on_disk);
-    const Changes meant = by_path(values_of(with_changes(files.scene, changes)));
+    const Changes meant = by_path(values_with(files, with_overrides(files.document, overrides_of(changes))));
     Trial trial;
     for (bool has_grown = true; has_grown && trial.lost.empty();) {
       trial = try_writing(files, values, written);
@@ -98,7 +95,7 @@ SavePlan plan_changes(const SceneFiles& files, Changes changes) {
 }
 
 /// A part of the built-in scene as a file beside its model must write it.
-Json written_out(const OpenScene& scene, const Node& node) {
+Json written_out(const SceneFiles& scene, const Node& node) {
   if (const auto* list = std::get_if<List>(&node.value))
     return json_list(*list, [&](const Node& element) { return written_out(scene, element); });
   if (const auto* members = std::get_if<Members>(&node.value)) {
@@ -107,7 +104,8 @@ Json written_out(const OpenScene& scene, const Node& node) {
     return object;
   }
   if (std::holds_alternative<ComponentEdit>(node.value))
-    return std::get<Json>(look_up_value(scene, path_to(scene.document.root, node)));
+    return std::get<Json>(
+        look_up_value(scene.document, scene.options, *scene.assets, path_to(scene.document.root, node)));
   if (const auto* text = std::get_if<std::string>(&node.value); text != nullptr && node.spot.source->is_override) {
     const Path file = node.spot.source->folder / *text;
     if (std::error_code ignored; file.has_extension() && is_regular_file(file, ignored))
@@ -131,7 +129,7 @@ SaveResult save_values(const SceneFiles& files, const SaveRequest& request, Guar
     const auto as_read = files.texts.find(file);
     if (as_read != files.texts.end()) {
       if (as_read->second == text) continue;
-      if (digest_of_file(file) != digest_of(as_read->second)) result.conflicts[file] = text;
+      if (digest_of_file(file) != digest_of(as_read->second)) result.conflicts.push_back(file);
     }
     contents.push_back({guard.edited(file), text});
   }
@@ -141,19 +139,12 @@ SaveResult save_values(const SceneFiles& files, const SaveRequest& request, Guar
   return result;
 }
 
-void warn_of_losses(const SaveResult& result, const Monitor& monitor) {
-  if (!result.conflicts.empty())
-    throw InputError{fmt::format("{} has changed since it was read, so nothing was saved",
-                                 result.conflicts.begin()->first.string())};
-  for (const auto& [path, reason] : result.lost) monitor.warn({.key = path, .message = "not saved, since " + reason});
-}
-
 Path free_scene_name(const SceneDocument& built_in) {
   return first_free_name(built_in.file.parent_path() / (scene_stem(built_in.file) + "-scene"), ".json",
                          [](const Path& name) { return Guard{}.is_free(name); });
 }
 
-Path write_built_in_scene(const OpenScene& built_in) {
+Path write_built_in_scene(const SceneFiles& built_in) {
   const SceneDocument& document = built_in.document;
   const Path subject = document.file.filename();
   std::string text = is_model_file(subject) ? model_scene(subject, {}) : material_scene(subject);
@@ -168,10 +159,10 @@ Path write_built_in_scene(const OpenScene& built_in) {
   return file;
 }
 
-OpenScene with_changes(const OpenScene& scene, const Changes& changes, const std::string& origin) {
-  SceneOptions options;
-  for (const auto& [path, value] : changes) options.sets.push_back({path + '=' + value_text(value), origin});
-  return with_options(scene, options);
+std::vector<Override> overrides_of(const Changes& changes, const std::string& origin) {
+  std::vector<Override> sets;
+  for (const auto& [path, value] : changes) sets.emplace_back(path + '=' + value_text(value), origin);
+  return sets;
 }
 
 }  // namespace lambent

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library/value_editor.h"
+#include "saving/value_editor.h"
 
 namespace lambent {
 

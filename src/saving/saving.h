@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library/material_files.h"
+#include "saving/material_files.h"
 
 namespace lambent {
 
@@ -14,7 +14,7 @@ struct SaveRequest {
 
 struct SaveResult {
   std::vector<Path> written;
-  Texts conflicts;  ///< if any file has changed since it was read, nothing is written: here is what they would hold
+  std::vector<Path> conflicts;  ///< these have changed since they were read, so nothing is written
   Losses lost;
 };
 
@@ -22,16 +22,13 @@ struct SaveResult {
 /// back as it is meant. It writes all files or none, and then throws. `guard` is the job's.
 SaveResult save_values(const SceneFiles& files, const SaveRequest& request, Guard guard = {});
 
-/// For a caller that cannot ask its user: a warning for each lost value. Throws InputError for a conflict.
-void warn_of_losses(const SaveResult& result, const Monitor& monitor);
-
 /// A name that no file has, beside the model or material that the built-in scene stands around.
 Path free_scene_name(const SceneDocument& built_in);
 
 /// Writes the built-in scene under that name, with all that its options have changed. Returns the name.
-Path write_built_in_scene(const OpenScene& built_in);
+Path write_built_in_scene(const SceneFiles& built_in);
 
-/// The scene with the changes laid over it.
-OpenScene with_changes(const OpenScene& scene, const Changes& changes, const std::string& origin = "--set");
+/// The changes as --set would make them. Messages call them `origin`.
+std::vector<Override> overrides_of(const Changes& changes, const std::string& origin = "--set");
 
 }  // namespace lambent

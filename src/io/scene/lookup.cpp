@@ -1,6 +1,4 @@
-#include "library/lookup.h"
-
-#include <ranges>
+#include "io/scene/lookup.h"
 
 #include "core/text.h"
 #include "io/scene/write_material.h"
@@ -41,18 +39,18 @@ Json recorded_json(const Recorded& content) {
 }
 
 /// What the readers made of each value, and then what only the finished scene knows.
-Additions find_additions(const OpenScene& open) {
+Additions find_additions(const SceneDocument& document, const SceneOptions& options, AssetCache& assets) {
   ReadValues records;
   Findings findings;
   const Scene scene =
-      read_scene(open.document, moment_of(open), open.caches->assets, open.options.allow_missing, findings, &records);
+      read_scene(document, moment_of(options, document.animation), assets, options.allow_missing, findings, &records);
   Additions additions;
   for (const auto& [node, read] : records) {
     std::vector keys{read.missing_key, read.inner_key};
     std::erase(keys, "");
     additions.insert({node, {keys, recorded_json(read.content)}});
   }
-  const Node& root = open.document.root;
+  const Node& root = document.root;
   for (Material material : scene.materials) {
     if (material.path.empty()) continue;
     material.specular_model = material.specular_model.value_or(scene.shading.specular_model);
@@ -65,8 +63,8 @@ Additions find_additions(const OpenScene& open) {
       add_below(node, keys, value, additions);
     }
   }
-  add_below(root, {"animation", "fps"}, open.document.animation.fps, additions);
-  add_below(root, {"animation", "frames"}, open.document.animation.frames, additions);
+  add_below(root, {"animation", "fps"}, document.animation.fps, additions);
+  add_below(root, {"animation", "frames"}, document.animation.frames, additions);
   if (const auto* camera = std::get_if<LookAtCamera>(&scene.camera)) {
     add_below(root, {"camera", "position"}, json_of(camera->position), additions);
     add_below(root, {"camera", "look_at"}, json_of(camera->look_at), additions);
@@ -104,11 +102,12 @@ Json in_effect(const Node& node, const Additions& additions) {
 
 }  // namespace
 
-std::variant<Json, SharedArray> look_up_value(const OpenScene& scene, const std::string& path) {
+std::variant<Json, SharedArray> look_up_value(const SceneDocument& document, const SceneOptions& options,
+                                              AssetCache& assets, const std::string& path) {
   std::vector<std::string> keys = split_path(path);
-  const Node& node = follow(scene.document.root, keys);
+  const Node& node = follow(document.root, keys);
   if (const auto* array = std::get_if<SharedArray>(&node.value); array != nullptr && keys.empty()) return *array;
-  Json json = in_effect(node, find_additions(scene));
+  Json json = in_effect(node, find_additions(document, options, assets));
   for (const std::string& key : keys) {
     const std::size_t index = parse_number<std::size_t>(key).value_or(SIZE_MAX);
     if (json.contains(key) || (json.is_array() && index < json.size())) {

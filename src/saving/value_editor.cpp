@@ -1,18 +1,15 @@
-#include "library/value_editor.h"
+#include "saving/value_editor.h"
 
 #include <algorithm>
 
 #include "io/document/json.h"
 #include "io/material_library.h"
 #include "io/mesh/mtl.h"
-#include "io/scene/material_table.h"
 
 namespace lambent {
 namespace {
 
 using Steps = std::vector<std::string>;
-
-bool is_mtl(const Holder& holder) { return extension_of(holder.file) == ".mtl"; }
 
 /// An MTL file's other values depend on each other, so the editor leaves them to the scene.
 bool is_coefficient(std::string_view key) {
@@ -21,6 +18,21 @@ bool is_coefficient(std::string_view key) {
 
 Path scene_file_of(const SceneDocument& document) {
   return document.file.empty() || is_built_in(document) ? "" : file_key(document.file);
+}
+
+/// Adds the steps to each object in `node`, by the offset at which it starts. `steps` lead to `node`.
+void find_objects(const Node& node, Steps& steps, std::map<std::size_t, Steps>& objects) {
+  const auto look_into = [&](const Node& child, std::string step) {
+    steps.push_back(std::move(step));
+    find_objects(child, steps, objects);
+    steps.pop_back();
+  };
+  if (const auto* members = std::get_if<Members>(&node.value)) {
+    objects[node.spot.offset] = steps;
+    for (const Member& member : *members) look_into(member.node, member.key);
+  }
+  const auto* list = std::get_if<List>(&node.value);
+  for (std::size_t i = 0; list != nullptr && i < list->size(); ++i) look_into((*list)[i], std::to_string(i));
 }
 
 /// An edit shows through all links to its file.
@@ -36,7 +48,7 @@ Texts under_all_names(const SceneFiles& files, Texts edits) {
 AssetCache::StandIns stand_ins_for(const SceneFiles& files, const Texts& edits) {
   AssetCache::StandIns stand_ins;
   for (const auto& [file, text] : edits) {
-    if (!is_mtl({file})) stand_ins.documents[file] = std::make_shared<const Node>(parse_json_text(file, text));
+    if (!is_mtl_file(file)) stand_ins.documents[file] = std::make_shared<const Node>(parse_json_text(file, text));
   }
   for (const auto& [file, model] : files.loaded.findings.models) {
     Model edited = *model;
@@ -55,10 +67,12 @@ AssetCache::StandIns stand_ins_for(const SceneFiles& files, const Texts& edits) 
 
 }  // namespace
 
-SceneFiles read_scene_files(const OpenScene& scene) {
-  SceneFiles files{scene, load_scene(scene)};
+SceneFiles read_scene_files(const SceneDocument& document, const SceneOptions& options,
+                            std::shared_ptr<AssetCache> assets) {
+  SceneFiles files{document, options, std::move(assets)};
+  files.loaded = read_scene(document, moment_of(files), *files.assets, options.allow_missing);
   for (const Path& file : files.loaded.findings.files) {
-    const bool is_scene = file == scene.document.file && !is_built_in(scene.document);
+    const bool is_scene = file == document.file && !is_built_in(document);
     if (is_scene || extension_of(file) == ".json")
       files.texts[file_key(file)] = read_file(file, limits::document_bytes);
   }
@@ -69,31 +83,47 @@ SceneFiles read_scene_files(const OpenScene& scene) {
   return files;
 }
 
-std::vector<SceneValue> values_with_edits(const SceneFiles& files, const Texts& edits) {
-  const Texts texts = under_all_names(files, edits);
-  OpenScene scene = files.scene;
-  if (const Path file = scene_file_of(scene.document); !file.empty()) {
-    scene.document = parse_scene(scene.document.file, (texts.contains(file) ? texts : files.texts).at(file));
-    scene = with_options(scene, scene.options);
-  }
-  const auto end_stand_ins = [](AssetCache* assets) { assets->use({}); };
-  const std::unique_ptr<AssetCache, decltype(end_stand_ins)> assets{&scene.caches->assets};
-  assets->use(stand_ins_for(files, texts));
-  return list_values(scene.document, moment_of(scene), load_scene(scene).scene);
+std::vector<SceneValue> values_with(const SceneFiles& files, const SceneDocument& document) {
+  const Moment moment = moment_of(files);
+  return list_values(document, moment, read_scene(document, moment, *files.assets, files.options.allow_missing).scene);
 }
 
-ValueEditor::ValueEditor(const SceneFiles& files) : files_{files}, scene_file_{scene_file_of(files.scene.document)} {
+std::vector<SceneValue> values_with_edits(const SceneFiles& files, const Texts& edits) {
+  const Texts texts = under_all_names(files, edits);
+  const auto end_stand_ins = [](AssetCache* assets) { assets->use({}); };
+  const std::unique_ptr<AssetCache, decltype(end_stand_ins)> assets{files.assets.get()};
+  assets->use(stand_ins_for(files, texts));
+  const Path file = scene_file_of(files.document);
+  if (file.empty()) return values_with(files, files.document);
+  const std::string& text = (texts.contains(file) ? texts : files.texts).at(file);
+  return values_with(files, parse_scene(files.document.file, text, as_sets(files.options).sets));
+}
+
+ValueEditor::ValueEditor(const SceneFiles& files) : files_{files}, scene_file_{scene_file_of(files.document)} {
   for (const auto& [file, text] : files.texts) {
-    if (is_mtl({file})) {
+    if (is_mtl_file(file)) {
       libraries_.try_emplace(file, text, file);
     } else {
       documents_.try_emplace(file, file, text);
     }
   }
-  add_chain({scene_file_, {"materials", "*"}}, for_all_);
+  std::map<std::size_t, Steps> objects;
+  if (Steps steps; !scene_file_.empty()) find_objects(documents_.at(scene_file_).root(), steps, objects);
   for (const Material& material : files.loaded.scene.materials) {
-    for (const Holder& holder : chains_.emplace_back(holders_of(material)))
-      users_[holder].push_back(chains_.size() - 1);
+    const std::size_t index = chains_.size();
+    std::vector<Holder>& chain = chains_.emplace_back();
+    if (material.path.empty()) continue;
+    for (const auto& [spot, is_file, is_for_all] : files.loaded.findings.layers[index]) {
+      if (is_file) {
+        const std::string& name = spot.source->name;
+        chain.push_back({is_library_name(name) ? name : file_key(name), {}, is_for_all});
+      } else if (spot.source == files.document.root.spot.source && objects.contains(spot.offset)) {
+        chain.push_back({scene_file_, objects.at(spot.offset), is_for_all});
+      }
+    }
+    std::ranges::reverse(chain);
+    if (!material.mtl.empty()) chain.push_back({file_key(material.mtl), {material.name}});
+    for (const Holder& holder : chain) users_[holder].push_back(index);
   }
 }
 
@@ -104,7 +134,7 @@ void ValueEditor::write(const SceneValue& old, const Json& value) {
   if (old.owner == Owner::material) holder = choose_holder(old.index, old.key);
   if (holder.file.empty())
     throw InputError{"it belongs to the built-in scene; lambent init --from writes that as a file"};
-  if (is_mtl(holder)) {
+  if (is_mtl_file(holder.file)) {
     Material material = files_.loaded.scene.materials[old.index];
     const Parameters parameters = parameters_of(material);
     set_value(*std::ranges::find(parameters, old.key, &Parameter::key), numbers_of(value));
@@ -120,7 +150,7 @@ void ValueEditor::write(const SceneValue& old, const Json& value) {
 Texts ValueEditor::edits() const {
   Texts texts;
   for (const auto& [file, old] : files_.texts) {
-    std::string text = is_mtl({file}) ? libraries_.at(file).text() : documents_.at(file).text();
+    std::string text = is_mtl_file(file) ? libraries_.at(file).text() : documents_.at(file).text();
     if (text != old) texts[file] = std::move(text);
   }
   return texts;
@@ -131,16 +161,12 @@ std::span<const std::size_t> ValueEditor::users_of(const Holder& holder) const {
   return found == users_.end() ? std::span<const std::size_t>{} : found->second;
 }
 
-const Node& ValueEditor::root_of(const Path& file) const {
-  return file.empty() ? files_.scene.document.root : documents_.at(file).root();
-}
-
 /// The file would get a value that belongs to what the command line put in its place.
 void ValueEditor::refuse_if_overridden(const Steps& steps, Owner owner) const {
-  const Node* used = find_node(files_.scene.document.root, steps);
+  const Node* used = find_node(files_.document.root, steps);
   if (used == nullptr) return;
   const Node* base = std::holds_alternative<std::string>(used->value) ? used : find_member(*used, "base");
-  const Node* written = find_node(root_of(scene_file_), steps);
+  const Node* written = scene_file_.empty() ? used : find_node(documents_.at(scene_file_).root(), steps);
   const bool replaced = written == nullptr
                             ? owner == Owner::light || owner == Owner::transform || base != nullptr
                             : used->spot.source->is_override || used->spot.offset != written->spot.offset;
@@ -148,66 +174,23 @@ void ValueEditor::refuse_if_overridden(const Steps& steps, Owner owner) const {
     throw InputError{"it belongs to something that --set made"};
 }
 
-/// Adds the holder, if it is written as an object, and the material files that it starts from.
-void ValueEditor::add_chain(const Holder& holder, std::vector<Holder>& chain) const {
-  const Node* written = find_node(root_of(holder.file), holder.steps);
-  // --set may have put another material in the place of the one that the scene's file has.
-  const Node* node = holder.file == scene_file_ ? find_node(files_.scene.document.root, holder.steps) : written;
-  const bool is_replaced = node != nullptr && node->spot.source->is_override;
-  if (written != nullptr && std::holds_alternative<Members>(written->value) && !holder.file.empty() && !is_replaced)
-    chain.push_back(holder);
-  if (node == nullptr) return;
-  const Node* base = std::holds_alternative<Members>(node->value) ? find_member(*node, "base") : node;
-  if (base == nullptr || is_library_name(read_text(Value{*base}))) return;
-  const Path file = file_key(read_path(Value{*base}));
-  if (documents_.contains(file)) add_chain({file, {}}, chain);
-}
-
-std::vector<Holder> ValueEditor::holders_of(const Material& material) const {
-  if (material.path.empty()) return {};
-  const Steps own = split_path(material.path);
-  std::vector<Steps> entries{own};
-  if (own.size() >= 2 && own[own.size() - 2] == "materials") {
-    const auto object = std::span{own}.first(own.size() - 2);
-    entries.emplace_back(own).back() = material.name;
-    if (!object.empty()) {
-      const Value model{*find_node(files_.scene.document.root, object)};
-      entries.push_back({"materials", entry_from(own.back(), read_text(model["file"]))});
-      entries.push_back({"materials", material.name});
-    }
-  }
-  entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
-  std::vector<Holder> chain;
-  for (const Steps& entry : entries) add_chain({scene_file_, entry}, chain);
-  chain.insert(chain.end(), for_all_.begin(), for_all_.end());
-  if (!material.mtl.empty()) chain.push_back({file_key(material.mtl), {material.name}});
-  return chain;
-}
-
-/// Whether a library file lies over all else of the material, and so hides what is written under it.
-bool ValueEditor::is_named_from_library(const Material& material) const {
-  const Node* node = find_node(files_.scene.document.root, split_path(material.path));
-  if (node != nullptr && find_member(*node, "base") != nullptr) node = find_member(*node, "base");
-  const auto* name = node != nullptr ? std::get_if<std::string>(&node->value) : nullptr;
-  return name != nullptr && is_library_name(*name);
-}
-
 const Holder* ValueEditor::holder_of(std::size_t material, const std::string& key) const {
   const std::vector<Holder>& chain = chains_[material];
   const auto holder = std::ranges::find_if(chain, [&](const Holder& one) {
-    return is_mtl(one) ? is_coefficient(key) : find_member(*find_node(root_of(one.file), one.steps), key) != nullptr;
+    if (is_mtl_file(one.file)) return is_coefficient(key);
+    if (!documents_.contains(one.file)) return find_member(*files_.assets->document(one.file), key) != nullptr;
+    return find_member(*find_node(documents_.at(one.file).root(), one.steps), key) != nullptr;
   });
   return holder == chain.end() ? nullptr : &*holder;
 }
 
+/// The material's own entry in the scene takes the place of a holder that others share, and of the library.
 Holder ValueEditor::choose_holder(std::size_t index, const std::string& key) const {
-  const Material& material = files_.loaded.scene.materials[index];
   const std::vector<Holder>& chain = chains_[index];
   const Holder* holder = holder_of(index, key);
-  if (holder == nullptr && !chain.empty() && !is_mtl(chain[0])) holder = chain.data();
-  if (holder == nullptr || is_named_from_library(material) || std::ranges::count(for_all_, *holder) > 0 ||
-      users_of(*holder).size() > 1)
-    return {scene_file_, split_path(material.path)};
+  if (holder == nullptr && !chain.empty() && !is_mtl_file(chain[0].file)) holder = chain.data();
+  if (holder == nullptr || holder->is_for_all || users_of(*holder).size() > 1 || !files_.texts.contains(holder->file))
+    return {scene_file_, split_path(files_.loaded.scene.materials[index].path)};
   return *holder;
 }
 

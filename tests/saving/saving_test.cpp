@@ -1,7 +1,9 @@
-#include "library/saving.h"
+#include "saving/saving.h"
 
 #include <unistd.h>
 
+#include "io/mesh/mtl.h"
+#include "library/open_scene.h"
 #include "support/program.h"
 
 namespace lambent {
@@ -182,6 +184,41 @@ TEST_F(Saving, KeepsWhatElseAnMtlFileHolds) {
   folder.write("old.mtl", others);
   EXPECT_EQ(save_as(open("model.json"), "old.mtl"), Strings{});
   EXPECT_TRUE(folder.read("old.mtl").starts_with(others + "\r\nnewmtl b\r\n"));
+}
+
+TEST_F(Saving, AFitLeavesNoOldMapOnTheMaterialThatItReplaces) {
+  folder.write("model/m.mtl", "newmtl b\nKd 0.5\n");
+  ASSERT_EQ(run({"render", "model.json", "-o", "target.png"}).code, 0);
+  const std::string others = "newmtl a\r\nmap_Kd other.ppm\r\n";
+  for (const char* map :
+       {"map_Kd other.ppm", "map_Kd gone.png # lost", "MAP_KS -s 2 2 \\\r\nother.ppm", "map_d other.ppm",
+        "map_Kn other.ppm", "bump gone.png", "map_Bump other.ppm\r\nbump other.ppm"}) {
+    folder.write("old.mtl", others + "newmtl b\r\nKd 0.1\r\n  " + map + "\r\nrefl sky.png\r\n");
+    EXPECT_EQ(run({"fit", "model.json", "target.png", "--free", "diffuse", "-o", "old.mtl"}).code, 0) << map;
+    const std::string saved = folder.read("old.mtl");
+    const MaterialDraft draft = parse_mtl(saved, folder / "old.mtl", folder.path()).at("b").draft;
+    EXPECT_TRUE(near(color_of(draft, kd), Color{0.5}, 0.02)) << saved;
+    EXPECT_FALSE(contains(saved.substr(others.size()), "other.ppm") || contains(saved, "gone.png")) << saved;
+    EXPECT_TRUE(saved.starts_with(others) && contains(saved, "\r\nrefl sky.png\r\n")) << saved;
+  }
+}
+
+TEST_F(Saving, ReplacesAMissingMapWhoseNameEndsInThatOfTheNewOne) {
+  folder.write("model/m.mtl", "newmtl b\nKd 0.5\nmap_Kd ../other.ppm\n");
+  folder.write("old.mtl", "newmtl b\nKd 0.5\nmap_Kd another.ppm\n");
+  EXPECT_EQ(save_as(open("model.json"), "old.mtl"), Strings{});
+  EXPECT_EQ(folder.read("old.mtl"), "newmtl b\nKd 0.5\nKs 0.25 0.25 0.25\nmap_Kd other.ppm\n");
+}
+
+TEST_F(Saving, WritesAboveALibraryMaterialThatHidesTheMtlFile) {
+  folder.write("model/m.mtl", "newmtl b\nNs 5\n");
+  folder.write("mine.json", R"({"base": "library:gold"})");
+  const std::string scene =
+      replaced(folder.read("model.json"), R"("objects")", R"("materials": {"b": "mine.json"}, "objects")");
+  folder.write("model.json", scene);
+  EXPECT_TRUE(save_values(open("model.json"), {{{"materials.b.shininess", 9}}}).lost.empty());
+  EXPECT_EQ(folder.read("model.json"), replaced(scene, R"("mine.json")", R"({"base": "mine.json", "shininess": 9})"));
+  EXPECT_EQ(folder.read("model/m.mtl"), "newmtl b\nNs 5\n");
 }
 
 TEST_F(Saving, AFitReplacesNoJsonFileButAMaterial) {

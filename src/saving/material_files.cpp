@@ -1,4 +1,4 @@
-#include "library/material_files.h"
+#include "saving/material_files.h"
 
 #include <fmt/core.h>
 
@@ -16,8 +16,6 @@ namespace lambent {
 namespace {
 
 using KeyNames = std::vector<std::string>;
-
-bool is_mtl_file(const Path& file) { return extension_of(file) == ".mtl"; }
 
 /// The name that the material has, or gets, in an MTL file.
 std::string mtl_name(const Material& material) {
@@ -43,11 +41,15 @@ std::string image_digest(const Texture& map) {
   return digest_of(fmt::format("{} ", map.image->width).append(pixel_data(*map.image)));
 }
 
+/// Its values, with one name for all of its maps.
+Json values_json(const Material& material) {
+  return material_json(material, [](const Texture&) { return "map"; });
+}
+
 /// The keys whose values differ. Two maps are the same if their pixels are.
 KeyNames differing_keys(const Material& a, const Material& b) {
-  const auto same_name = [](const Texture&) { return "map"; };
-  Json first = material_json(a, same_name);
-  Json second = material_json(b, same_name);
+  Json first = values_json(a);
+  Json second = values_json(b);
   for (std::size_t i = 0; i < map_count; ++i) {
     const Texture& map = a.maps[i];
     if (map.image && b.maps[i].image && map.image != b.maps[i].image && image_digest(map) != image_digest(b.maps[i]))
@@ -84,14 +86,14 @@ class MaterialText {
   /// What the file will hold by itself.
   [[nodiscard]] Material read() const {
     Findings findings;
-    Reading reading{files_.scene.caches->assets, findings, files_.loaded.scene.image.encoding, true};
+    Reading reading{*files_.assets, findings, files_.loaded.scene.image.encoding, true};
     MaterialDraft draft;
     if (is_mtl_file(file_)) {
       const Path folder = files_.texts.contains(file_) ? model_folder(files_, wanted_) : file_.parent_path();
       draft = parse_mtl(text_, file_, folder).at(wanted_.name).draft;
     } else {
       const Node root = parse_json_text(file_, text_);
-      Scope scope{files_.scene.document.root, moment_of(files_.scene)};
+      Scope scope{files_.document.root, moment_of(files_)};
       draft = read_material_file(Value{root, &scope}, reading);
     }
     supply_maps(draft);
@@ -222,9 +224,8 @@ Losses kept_out(const SceneFiles& files, const ValueEditor& editor, const Materi
 
 /// The first setting of a map that is not as wanted, or else the map's own key.
 std::string lost_part_of_map(const Material& held, const Material& wanted, const std::string& key) {
-  const auto same_name = [](const Texture&) { return "map"; };
-  Json got = material_json(held, same_name)[key];
-  const Json meant = material_json(wanted, same_name)[key];
+  Json got = values_json(held)[key];
+  const Json meant = values_json(wanted)[key];
   for (const auto& [setting, value] : meant.items()) {
     if (got.is_object() && !is_same_value(got[setting], value)) return fmt::format("{}.{}", key, setting);
   }
@@ -312,7 +313,9 @@ void plan_material_files(const SceneFiles& files, std::span<const MaterialFile> 
       if (!libraries.contains(file)) libraries.try_emplace(file, starting_text(files, one.material, file, plan), file);
       MtlPieces& pieces = libraries.at(file);
       const bool is_blank = !pieces.contains(mtl_name(one.material));
-      put_material(files, editor, one, file, pieces[mtl_name(one.material)], is_blank, plan);
+      std::string& piece = pieces[mtl_name(one.material)];
+      if (!files.texts.contains(file) && exists(file)) piece = without_stale_maps(piece, file, one.material);
+      put_material(files, editor, one, file, piece, is_blank, plan);
     } else {
       std::string text = starting_text(files, one.material, file, plan);
       put_material(files, editor, one, file, text, !files.texts.contains(file), plan);

@@ -2,8 +2,8 @@
 
 #include "io/document/editing.h"
 #include "io/mesh/mtl_editing.h"
+#include "io/scene/scene_options.h"
 #include "io/scene/scene_values.h"
-#include "library/open_scene.h"
 
 namespace lambent {
 
@@ -12,22 +12,32 @@ using Texts = std::map<Path, std::string>;
 
 /// A scene, and the files that hold its values as they were when it was read.
 struct SceneFiles {
-  OpenScene scene;
+  SceneDocument document;  ///< with the options applied
+  SceneOptions options;
+  std::shared_ptr<AssetCache> assets;
   LoadedScene loaded;
   Texts texts;
 };
 
-SceneFiles read_scene_files(const OpenScene& scene);
+SceneFiles read_scene_files(const SceneDocument& document, const SceneOptions& options,
+                            std::shared_ptr<AssetCache> assets);
+
+inline Moment moment_of(const SceneFiles& files) { return moment_of(files.options, files.document.animation); }
+
+/// The values that the scene would have with another document.
+std::vector<SceneValue> values_with(const SceneFiles& files, const SceneDocument& document);
+
+inline bool is_mtl_file(const Path& file) { return extension_of(file) == ".mtl"; }
 
 /// The values that the scene and its options would give if some of its files held `edits`. It writes no file.
 std::vector<SceneValue> values_with_edits(const SceneFiles& files, const Texts& edits);
 
 /// A place that may hold values: an object in a JSON file, or a material of an MTL file.
 struct Holder {
-  Path file;  ///< empty for a scene that is in no file
+  Path file;
   std::vector<std::string> steps;
+  bool is_for_all = false;  ///< it is the entry "*", or a file under that
 
-  bool operator==(const Holder&) const = default;
   bool operator<(const Holder& other) const { return std::tie(file, steps) < std::tie(other.file, other.steps); }
 };
 
@@ -51,18 +61,13 @@ class ValueEditor {
   [[nodiscard]] const Holder* holder_of(std::size_t material, const std::string& key) const;
 
  private:
-  [[nodiscard]] const Node& root_of(const Path& file) const;
   void refuse_if_overridden(const std::vector<std::string>& steps, Owner owner) const;
-  void add_chain(const Holder& holder, std::vector<Holder>& chain) const;
-  [[nodiscard]] std::vector<Holder> holders_of(const Material& material) const;
-  [[nodiscard]] bool is_named_from_library(const Material& material) const;
   [[nodiscard]] Holder choose_holder(std::size_t index, const std::string& key) const;
 
   const SceneFiles& files_;
   Path scene_file_;  ///< empty for a scene that is in no file
   std::map<Path, JsonEditor> documents_;
   std::map<Path, MtlPieces> libraries_;
-  std::vector<Holder> for_all_;              ///< the entry "*" of the scene's materials, and the files under it
   std::vector<std::vector<Holder>> chains_;  ///< for each material, where it takes values from, the topmost first
   std::map<Holder, std::vector<std::size_t>> users_;
 };
