@@ -89,7 +89,12 @@ std::map<std::size_t, TaskResult> find_clashes(const Tasks& whole, const Tasks& 
   for (const std::string& input : inputs) guard.protect(input);
   std::map<std::size_t, TaskResult> clashes;
   for (const std::size_t i : pending) {
-    for (const Path& file : files_of(own[i])) {
+    const Task task = own[i];
+    std::vector<Path> files = files_of(task);
+    // It removes the earlier outputs that it no longer has.
+    for (const auto& earlier : recorded_files(read_record(records, task.output).value_or(Record{}), task.output))
+      files.push_back(earlier.first);
+    for (const Path& file : files) {
       if (!guard.input_at(file)) continue;
       clashes[i] =
           failure(fmt::format("the output {} is a file that a task of this batch uses or looks for", file.string()),

@@ -11,16 +11,6 @@ namespace {
 
 constexpr int record_version = 1;
 
-/// With their digests. They lie beside the image as they did then, even if the folder has been moved or copied.
-std::map<Path, std::string> recorded_files(const Record& record, const Path& image) {
-  std::map<Path, std::string> files;
-  for (const auto& [file, state] : record.outputs) {
-    const Path beside = file.lexically_relative(record.outputs[0].first.parent_path());
-    files[(image.parent_path() / beside).lexically_normal()] = state.digest;
-  }
-  return files;
-}
-
 }  // namespace
 
 Records records_for(const Path& home, const std::optional<Path>& folder, const Path& program) {
@@ -70,17 +60,23 @@ void write_record(const Records& records, const Path& image, const Record& recor
                       {"camera", record.camera ? camera_json(*record.camera) : Json{}}}));
 }
 
+std::map<Path, std::string> recorded_files(const Record& record, const Path& image) {
+  std::map<Path, std::string> files;
+  for (const auto& [file, state] : record.outputs) {
+    const Path beside = file.lexically_relative(record.outputs[0].first.parent_path());
+    files[(image.parent_path() / beside).lexically_normal()] = state.digest;
+  }
+  return files;
+}
+
 void vouch_for_recorded(Guard& guard, const std::optional<Record>& record, const Path& image) {
   for (auto& [file, digest] : recorded_files(record.value_or(Record{}), image))
     guard.vouch_for(file, std::move(digest));
 }
 
-void remove_recorded(const Record& record, const Path& image, std::span<const Path> keep) {
-  Guard guard;
-  vouch_for_recorded(guard, record, image);
+void remove_recorded(const Guard& guard, const Record& record, const Path& image, std::span<const Path> keep) {
   for (const auto& [file, digest] : recorded_files(record, image)) {
-    if (std::ranges::count(keep, file, &Path::lexically_normal) == 0 && digest_of_file(file) == digest)
-      remove_file(guard.chosen(file, "the earlier output"));
+    if (std::ranges::count(keep, file, &Path::lexically_normal) == 0) remove_file(guard.removable(file, digest));
   }
 }
 

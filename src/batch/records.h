@@ -46,11 +46,15 @@ std::optional<Record> read_record(const Records& records, const Path& image);
 
 void write_record(const Records& records, const Path& image, const Record& record);
 
-/// Has the guard vouch for the files that the record of an image lists.
+/// The files that the record of an image lists, with their digests. They lie beside the image as they did then, even if
+/// the folder has been moved or copied.
+std::map<Path, std::string> recorded_files(const Record& record, const Path& image);
+
+/// Has the guard vouch for those.
 void vouch_for_recorded(Guard& guard, const std::optional<Record>& record, const Path& image);
 
-/// Removes those that are still as they were written, but for the ones to `keep`.
-void remove_recorded(const Record& record, const Path& image, std::span<const Path> keep = {});
+/// Removes those that are still as they were written, but for the guard's inputs and the ones to `keep`.
+void remove_recorded(const Guard& guard, const Record& record, const Path& image, std::span<const Path> keep = {});
 
 /// Whether no file has been touched since this very task was recorded. That proves it up to date without reading one.
 bool is_untouched(const Records& records, const Task& task, const Record& record);

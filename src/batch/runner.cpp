@@ -150,19 +150,6 @@ std::set<std::string> survey_inputs(const Tasks& tasks, RunSettings settings) {
   return inputs;
 }
 
-/// Fails each pending task that would write where another reads.
-void fail_clashes(const Tasks& tasks, const Tasks& whole, const RunSettings& settings, BatchResult& result) {
-  std::vector<std::size_t> pending;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (result.tasks[i].status == Status::pending) pending.push_back(i);
-  }
-  const auto survey = [&](const Tasks& some) { return survey_inputs(some, settings); };
-  for (const auto& [task, clash] : find_clashes(whole, tasks, pending, settings.worker.records, survey)) {
-    result.tasks[task] = clash;
-    settings.finished(task, clash, 0, pending.size());
-  }
-}
-
 /// Lists each folder once.
 void remove_drafts_of(const Tasks& tasks, const RunSettings& settings) {
   std::unordered_map<std::string, std::vector<Path>> drafts;
@@ -179,6 +166,43 @@ void remove_drafts_of(const Tasks& tasks, const RunSettings& settings) {
 }
 
 }  // namespace
+
+void fail_clashes(const Tasks& tasks, const Tasks& whole, const RunSettings& settings, BatchResult& result) {
+  std::vector<std::size_t> pending;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (result.tasks[i].status == Status::pending) pending.push_back(i);
+  }
+  const auto survey = [&](const Tasks& some) { return survey_inputs(some, settings); };
+  for (const auto& [task, clash] : find_clashes(whole, tasks, pending, settings.worker.records, survey)) {
+    result.tasks[task] = clash;
+    settings.finished(task, clash, 0, pending.size());
+  }
+}
+
+std::optional<BatchResult> try_out(const Tasks& tasks, RunSettings settings, Guard& guard) {
+  std::map<std::size_t, std::size_t> places;  // of each group among the firsts
+  std::vector<std::size_t> firsts;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (places.emplace(tasks.group_of(i), firsts.size()).second) firsts.push_back(i);
+  }
+  std::stop_source enough;
+  const std::stop_callback passed_on{settings.stop, [&] { enough.request_stop(); }};
+  bool has_passed = tasks.size() == 0;
+  settings.stop = enough.get_token();
+  settings.worker.errand = Errand::trial;
+  settings.finished = [&](std::size_t, const TaskResult& one, std::size_t, std::size_t) {
+    for (const std::string& input : one.inputs) guard.protect(input);
+    has_passed = has_passed || one.status != Status::failed;
+    if (has_passed) enough.request_stop();
+  };
+  BatchResult tried{std::vector<TaskResult>(firsts.size())};
+  const Tasks some = select_tasks(tasks, std::move(firsts));
+  WorkerSupervisor{some, settings, tried}.run();
+  if (has_passed) return std::nullopt;
+  BatchResult result;
+  for (std::size_t i = 0; i < tasks.size(); ++i) result.tasks.push_back(tried.tasks[places[tasks.group_of(i)]]);
+  return result;
+}
 
 BatchResult run_tasks(const Tasks& tasks, const Tasks& whole, const RunSettings& settings) {
   BatchResult result{std::vector<TaskResult>(tasks.size())};

@@ -14,16 +14,25 @@ struct GroupHooks {
   std::function<void(std::size_t group, const Records&)> completed;
 };
 
+/// What a process knows before it renders.
+struct Outset {
+  const Records& records;
+  std::set<std::size_t> groups;  ///< those of its own tasks
+  Guard guard;                   ///< of the files that one of them reads
+  bool dry_run;
+};
+
 /// What a batch is to do, from a jobs file or for a data set.
 struct BatchPlan {
   Tasks tasks;
   std::string title;
   Path home;              ///< the folder that holds the records, unless the options name another
   std::string command;    ///< the one that makes the same plan on a cluster,
-  Strings arguments;        ///< with these
+  Strings arguments;      ///< with these
   std::set<Path> inputs;  ///< files besides the tasks' scenes that no report may replace
-  /// If set, it is called before this process renders, and returns warnings.
-  std::function<std::vector<Diagnostic>(const Records&)> prepare;
+  /// If set, it is called before this process renders, and returns warnings. It may remove earlier outputs, so if there
+  /// are any, a task is tried first.
+  std::function<std::vector<Diagnostic>(const Outset&)> prepare;
   GroupHooks groups;
 };
 
@@ -41,6 +50,13 @@ struct BatchResult {
   std::vector<TaskResult> tasks;
   bool disk_full = false;  ///< it stopped there, and the remaining tasks are pending
 };
+
+/// Loads the first task of each group until one could be rendered, and has the guard protect what that reads. If none
+/// could, it returns that as the result of all.
+std::optional<BatchResult> try_out(const Tasks& tasks, RunSettings settings, Guard& guard);
+
+/// Fails each pending task that would write where one of the `whole` batch reads.
+void fail_clashes(const Tasks& tasks, const Tasks& whole, const RunSettings& settings, BatchResult& result);
 
 /// Renders the tasks that are not up to date. In a dry run they stay pending, with their reasons.
 /// They are all of the `whole` batch, or a shard of it.

@@ -146,7 +146,7 @@ TaskResult TaskRenderer::carry_out(const Task& task, const std::string& reason, 
   }
   for (const Path& file : files)
     record.outputs.emplace_back(records_.current_folder / file, FileState{stamp_of(file), digest_of_file(file)});
-  if (old) remove_recorded(*old, task.output, files);  // AOVs that would show an earlier picture
+  if (old) remove_recorded(guard, *old, task.output, files);  // AOVs that would show an earlier picture
   write_record(records_, task.output, record);
   return result;
 }

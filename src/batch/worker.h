@@ -11,7 +11,8 @@ namespace lambent {
 inline constexpr std::string_view worker_argument = "--batch-worker";
 
 /// What a worker does with a task. A dry run tells whether it is up to date, and a survey which paths it reads.
-enum class Errand : std::uint8_t { render, dry_run, survey };
+/// A trial is both.
+enum class Errand : std::uint8_t { render, dry_run, survey, trial };
 
 struct WorkerSettings {
   Records records;

@@ -40,9 +40,8 @@ int threads_with_room(int wanted) {
   constexpr std::size_t room = std::size_t{2} * (4 + 64) << 20U;
   static std::mutex turn;
   static int known = 1;  // so many have had room
-  static bool is_full = false;
   const std::scoped_lock lock{turn};
-  if (wanted <= known || is_full) return std::min(wanted, known);
+  if (wanted <= known) return wanted;
   static std::mutex held;
   std::unique_lock hold{held};
   pthread_attr_t attributes;
@@ -59,7 +58,6 @@ int threads_with_room(int wanted) {
   for (const pthread_t one : started) pthread_join(one, nullptr);
   pthread_attr_destroy(&attributes);
   known += static_cast<int>(started.size());
-  is_full = known < wanted;
   return known;
 }
 

@@ -159,39 +159,45 @@ class Dataset {
 
   /// Removes what earlier runs wrote for models and views that are no more, writes the files that describe the whole,
   /// and returns warnings. First it throws InputError if a file is in the way that it did not write.
-  [[nodiscard]] std::vector<Diagnostic> prepare(const Records& records) const {
+  [[nodiscard]] std::vector<Diagnostic> prepare(const Outset& outset) const {
+    const Records& records = outset.records;
     const Path root = options_.output;
     const Ledger whole = read_ledger(records, {});
     require_free(root, whole, summary_files());
+    for (const std::size_t model : outset.groups) require_free_folder(model, records);
     std::map<Path, std::size_t> models;
     std::set<std::string> sources;
     for (std::size_t model = 0; model < models_.size(); ++model) {
-      require_free_folder(model, records);
       models[folder_of(model)] = model;
       sources.insert(source_of(model));
     }
 
     // Where folders are named after their models, each stands alone, and calls for other models may add theirs.
-    std::size_t removed = 0;
+    int removed = 0;
     std::size_t kept = 0;
+    const auto clear = [&](const Ledger& old, int first_view) {
+      removed += old.views - first_view;
+      if (!outset.dry_run) clear_folder(outset.guard, records, root, old, first_view);
+    };
     for (const Ledger& old : read_ledgers(records)) {
       if (old.folder.empty()) continue;
       if (const auto model = models.find(old.folder); model != models.end()) {
-        if (old.views > viewpoints_.count || old.model != models_[model->second].file)
-          clear_folder(records, root, old, std::min(old.views, viewpoints_.count));
-      } else if (sources.contains(old.source) || (old.layout == Layout::bop && options_.layout == Layout::bop)) {
-        clear_folder(records, root, old, 0);
-        ++removed;
+        const bool differs = old.views > viewpoints_.count || old.model != file_of(model->second);
+        if (differs && outset.groups.contains(model->second)) clear(old, std::min(old.views, viewpoints_.count));
+      } else if ((sources.contains(old.source) && !exists(root / old.model)) ||
+                 (old.layout == Layout::bop && options_.layout == Layout::bop)) {
+        clear(old, 0);
       } else {
         kept += exists(root / old.folder) ? 1 : 0;
       }
     }
-    write_texts(records, root, whole, summary_files());
-
+    if (!outset.dry_run) write_texts(records, root, whole, summary_files());
     std::vector<Diagnostic> warnings;
-    if (removed > 0)
+    if (removed > 0) {
       warnings.push_back(
-          {.message = fmt::format("removed {} that this data set no longer has", counted(removed, "model folder"))});
+          {.message = fmt::format("{} {} that this data set no longer has", outset.dry_run ? "would remove" : "removed",
+                                  counted(static_cast<std::size_t>(removed), "view"))});
+    }
     if (kept > 0) {
       warnings.push_back({.message = fmt::format("{} also holds {} from calls for other models", root.string(),
                                                  counted(kept, "model folder")),
@@ -205,7 +211,7 @@ class Dataset {
     Ledger ledger = ledger_of(model, records);
     enter_texts(ledger, planned_poses(model));
     write_ledger(records, ledger);
-    clear_folder(records, options_.output, ledger, ledger.views);
+    clear_folder({}, records, options_.output, ledger, ledger.views);
   }
 
   /// Writes a model's poses if the records show all its views to be up to date, whichever process rendered them.
@@ -249,6 +255,9 @@ class Dataset {
     return files;
   }
 
+  /// As seen from the data set, so that the two can be moved together.
+  [[nodiscard]] std::string file_of(std::size_t model) const { return seen_from(options_.output, models_[model].file); }
+
   [[nodiscard]] std::string source_of(std::size_t model) const {
     return file_key(Path{options_.models[models_[model].source]} / "");
   }
@@ -261,18 +270,34 @@ class Dataset {
     return pose_files(options_.layout, model + 1, cameras, depth_scale_);
   }
 
-  /// For this run, with the digests of the earlier ones.
+  /// For this run, with the digests of the earlier ones. Without a ledger, the views' records tell what their poses
+  /// were.
   [[nodiscard]] Ledger ledger_of(std::size_t model, const Records& records) const {
-    return {folder_of(model), models_[model].file, source_of(model),
-            options_.layout,  viewpoints_.count,   read_ledger(records, folder_of(model)).digests};
+    Ledger ledger{folder_of(model), file_of(model),    source_of(model),
+                  options_.layout,  viewpoints_.count, read_ledger(records, folder_of(model)).digests};
+    std::vector<Calibration> cameras;
+    for (int view = 0; ledger.digests.empty(); ++view) {
+      const auto record = read_record(records, options_.output / ledger.folder / view_image(options_.layout, view));
+      if (!record || !record->camera) break;
+      cameras.push_back(*record->camera);
+    }
+    if (!cameras.empty()) enter_texts(ledger, pose_files(options_.layout, model + 1, cameras, depth_scale_));
+    return ledger;
   }
 
   void require_free_folder(std::size_t model, const Records& records) const {
-    if (stamp_of(options_.output / folder_of(model)).empty()) return;
-    const Ledger ledger = ledger_of(model, records);
-    require_free(options_.output, ledger, planned_poses(model));
-    if (!ledger.digests.empty()) return;  // the folder is the data set's, and each task guards its own files
-    for (int view = 0; view < viewpoints_.count; ++view) {
+    const Path root = options_.output;
+    if (stamp_of(root / folder_of(model)).empty()) return;
+    const Ledger old = read_ledger(records, folder_of(model));
+    if (options_.layout != Layout::bop && !old.model.empty() && old.model != file_of(model) &&
+        exists(root / old.model) && digest_of_file(root / old.model) != digest_of_file(models_[model].file)) {
+      throw InputError{fmt::format("{} holds the views of another model, {}", (root / old.folder).string(),
+                                   (root / old.model).lexically_normal().string()),
+                       "give both models in one call, or choose another folder"};
+    }
+    require_free(root, ledger_of(model, records), planned_poses(model));
+    // Each task of a view that the data set already has guards its own files.
+    for (int view = old.layout == options_.layout ? old.views : 0; view < viewpoints_.count; ++view) {
       const Task wanted = task(model, view);
       Guard guard;
       vouch_for_recorded(guard, read_record(records, wanted.output), wanted.output);

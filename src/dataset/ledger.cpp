@@ -8,9 +8,13 @@
 namespace lambent {
 namespace {
 
-/// It is CBOR, since a file's name need not be UTF-8.
+/// Data sets may share their records, so each has a folder among them. It is CBOR, since a file's name need not be
+/// UTF-8.
 Path ledger_file(const Records& records, const Path& folder) {
-  return records.folder / "folders" / (digest_of(folder.string()).substr(0, 32) + ".cbor");
+  const Path root =
+      records.jobs_folder.lexically_relative(std::filesystem::absolute(records.folder).lexically_normal());
+  return records.folder / ("folders-" + digest_of(root.string()).substr(0, 8)) /
+         (digest_of(folder.string()).substr(0, 32) + ".cbor");
 }
 
 Ledger read_ledger_file(const Path& file) {
@@ -33,14 +37,14 @@ Guard guard_of(const Path& root, const Ledger& ledger) {
   return guard;
 }
 
-void remove_texts(const Path& root, const Ledger& ledger, std::span<const TextFile> kept = {}) {
+void remove_texts(const Guard& guard, const Path& root, const Ledger& ledger, std::span<const TextFile> kept = {}) {
   for (const auto& [name, digest] : ledger.digests) {
-    const Path file = root / ledger.folder / name;
-    Guard guard = guard_of(root, ledger);
-    if (std::ranges::count(kept, Path{name}, &TextFile::name) == 0 && exists(file) && guard.is_free(file))
-      remove_file(guard.chosen(file, "the data set's"));
+    if (std::ranges::count(kept, Path{name}, &TextFile::name) == 0)
+      remove_file(guard.removable(root / ledger.folder / name, digest));
   }
 }
+
+void remove_record(const Path& file) { remove_file(Guard{}.removable(file, digest_of_file(file))); }
 
 }  // namespace
 
@@ -88,19 +92,19 @@ void write_texts(const Records& records, const Path& root, Ledger ledger, std::s
     const Path file = root / ledger.folder / name;
     if (digest_of_file(file) != digest_of(text)) write_file(guard.chosen(file, "the data set's"), text);
   }
-  remove_texts(root, ledger, files);
+  remove_texts(guard, root, ledger, files);
 }
 
-void clear_folder(const Records& records, const Path& root, const Ledger& ledger, int first_view) {
-  remove_texts(root, ledger);
+void clear_folder(const Guard& guard, const Records& records, const Path& root, const Ledger& ledger, int first_view) {
+  remove_texts(guard, root, ledger);
   for (int view = first_view; view < ledger.views; ++view) {
     const Path image = root / ledger.folder / view_image(ledger.layout, view);
     const std::optional<Record> record = read_record(records, image);
     if (!record) continue;
-    remove_recorded(*record, image);
-    remove_file(Guard{}.given(record_file(records, image), "the record"));
+    remove_recorded(guard, *record, image);
+    remove_record(record_file(records, image));
   }
-  if (first_view == 0) remove_file(Guard{}.given(ledger_file(records, ledger.folder), "the record"));
+  if (first_view == 0) remove_record(ledger_file(records, ledger.folder));
 }
 
 }  // namespace lambent

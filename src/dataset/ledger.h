@@ -9,7 +9,7 @@ namespace lambent {
 /// files are in the records of their tasks.
 struct Ledger {
   Path folder;         ///< within the data set; empty for the data set's own
-  std::string model;   ///< its file
+  std::string model;   ///< its file, as seen from the data set
   std::string source;  ///< the argument that stood for it
   Layout layout = Layout::nerf;
   int views = 0;
@@ -37,6 +37,6 @@ void write_texts(const Records& records, const Path& root, Ledger ledger, std::s
 
 /// Removes the ledger's text files, and its views from `first_view` on, as far as they are still as they were written.
 /// The ledger goes with view 0.
-void clear_folder(const Records& records, const Path& root, const Ledger& ledger, int first_view);
+void clear_folder(const Guard& guard, const Records& records, const Path& root, const Ledger& ledger, int first_view);
 
 }  // namespace lambent

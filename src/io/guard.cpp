@@ -101,6 +101,11 @@ Destination Guard::chosen(const Path& file, std::string_view what) {
                    "move that file away, or choose another name for the output"};
 }
 
+std::optional<Destination> Guard::removable(const Path& file, const std::string& digest) const {
+  if (input_at(file) || digest_of_file(file) != digest) return std::nullopt;
+  return Destination{file, false};
+}
+
 Destination Guard::edited(const Path& file) {
   claim(file, "the saved file");
   return {file, true};

@@ -49,6 +49,10 @@ class Guard {
   /// For a name that Lambent made up, which must also be free. `what` says what the file is for.
   Destination chosen(const Path& file, std::string_view what);
 
+  /// For a file that Lambent wrote with this digest, unless it has changed since or is an input. It never throws, since
+  /// another process may be removing the same files.
+  [[nodiscard]] std::optional<Destination> removable(const Path& file, const std::string& digest) const;
+
   /// For a file that the user has asked to have values saved in. It may be an input.
   Destination edited(const Path& file);
 

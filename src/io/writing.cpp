@@ -113,9 +113,9 @@ void write_files(std::span<const NewContent> contents) {
   }
 }
 
-void remove_file(const Destination& file) {
-  if (unlink(file.path().c_str()) != 0) return;
-  for (Path folder = file.path().parent_path(); rmdir(folder.c_str()) == 0;) folder = folder.parent_path();
+void remove_file(const std::optional<Destination>& file) {
+  if (!file || unlink(file->path().c_str()) != 0) return;
+  for (Path folder = file->path().parent_path(); rmdir(folder.c_str()) == 0;) folder = folder.parent_path();
 }
 
 void fail_to_write(const Path& file, const std::error_code& error) {

@@ -23,7 +23,7 @@ struct NewContent {
 void write_files(std::span<const NewContent> contents);
 
 /// Removes the file if it is there, and the folders that this leaves empty.
-void remove_file(const Destination& file);
+void remove_file(const std::optional<Destination>& file);
 
 /// Throws DiskFull, or another SystemError.
 [[noreturn]] void fail_to_write(const Path& file, const std::error_code& error);

@@ -84,6 +84,20 @@ Strings shard_command(const BatchPlan& plan, BatchOptions options) {
   return words;
 }
 
+BatchNotice spell_out(const BatchPlan& plan, const Tasks& tasks, RunSettings settings) {
+  BatchResult result{std::vector<TaskResult>(tasks.size())};
+  settings.finished = [&](std::size_t task, const TaskResult&, std::size_t, std::size_t) {
+    throw InputError{fmt::format("the task for {} would write a file that another task uses or looks for",
+                                 tasks[task].output.string()),
+                     "choose another name, such as one in a folder of its own"};
+  };
+  fail_clashes(tasks, plan.tasks, settings, result);
+  Strings lines;
+  const Path program = canonical(settings.worker.program);
+  for (std::size_t i = 0; i < tasks.size(); ++i) lines.push_back(render_command(program, tasks[i]));
+  return {{{"commands", lines}}, fmt::format("{}{}", fmt::join(lines, "\n"), lines.empty() ? "" : "\n")};
+}
+
 BatchOutcome run_on_slurm(const BatchPlan& plan, const Records& records, const BatchOptions& options,
                           const Stopwatch& watch) {
   check_array_size(options.shards);
@@ -133,16 +147,8 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
   const Shard shard = shard_of(options);
   const Tasks tasks = own_tasks(plan.tasks, options, shard);
   check_reports(plan, options, shard);
-  if (options.print_commands) {
-    Strings lines;
-    const Path program = canonical(options.program);
-    for (std::size_t i = 0; i < tasks.size(); ++i) lines.push_back(render_command(program, tasks[i]));
-    return BatchNotice{{{"commands", lines}}, fmt::format("{}{}", fmt::join(lines, "\n"), lines.empty() ? "" : "\n")};
-  }
   const Records records = records_for(plan.home, options.records, options.program);
-  if (options.slurm) return run_on_slurm(plan, records, options, watch);
-  if (plan.prepare && !options.dry_run) warn_of(plan.prepare(records), monitor);
-
+  if (options.slurm && !options.print_commands) return run_on_slurm(plan, records, options, watch);
   const auto report = [&](std::size_t task, const TaskResult& result, std::size_t done, std::size_t total) {
     finished(tasks[task], result);
     monitor.progress(static_cast<double>(done) / static_cast<double>(total), fmt::format("task {} of {}", done, total));
@@ -150,9 +156,18 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
   const WorkerSettings worker{records, thread_count(),
                               static_cast<std::size_t>(options.cache_megabytes.value_or(256)) << 20U,
                               options.dry_run ? Errand::dry_run : Errand::render, options.program};
-  BatchResult result =
-      run_tasks(tasks, plan.tasks, {worker, options.force, options.task_timeout, report, monitor.stop, plan.groups});
-  return FinishedBatch{plan.title, tasks, std::move(result), watch.seconds()};
+  const RunSettings settings{worker, options.force, options.task_timeout, report, monitor.stop, plan.groups};
+  if (options.print_commands) return spell_out(plan, tasks, settings);
+  if (plan.prepare) {
+    Outset outset{.records = records, .dry_run = options.dry_run};
+    for (std::size_t i = 0; i < tasks.size(); ++i) outset.groups.insert(tasks.group_of(i));
+    if (auto failed = exists(records.folder) ? try_out(tasks, settings, outset.guard) : std::nullopt) {
+      for (std::size_t i = 0; i < tasks.size(); ++i) finished(tasks[i], failed->tasks[i]);
+      return FinishedBatch{plan.title, tasks, std::move(*failed), watch.seconds()};
+    }
+    warn_of(plan.prepare(outset), monitor);
+  }
+  return FinishedBatch{plan.title, tasks, run_tasks(tasks, plan.tasks, settings), watch.seconds()};
 }
 
 void write_batch_reports(const BatchOptions& options, const FinishedBatch& batch) {

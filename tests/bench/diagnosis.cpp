@@ -5,7 +5,7 @@
 #include "bench/measure.h"
 #include "bench/workloads.h"
 #include "library/diagnose_job.h"
-#include "render/render.h"
+#include "support/support.h"
 
 namespace lambent {
 namespace {

@@ -2,6 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <deque>
+
 #include "batch/batch_support.h"
 
 namespace lambent {
@@ -77,6 +79,7 @@ TEST_F(Guarding, NoTaskWritesWhereAnotherReads) {
     EXPECT_EQ(result["rendered"], 1);
     EXPECT_TRUE(contains(result["tasks"][1]["error"], "a task of this batch uses"));
     EXPECT_EQ(run({"batch", "jobs.json", "--shard", "1/2"}).code, 1);
+    expect_refusal({"batch", "jobs.json", "--print-commands"}, "another task uses");
     EXPECT_EQ(folder.read(texture), photo);
     EXPECT_EQ(exists(folder / "b.png"), texture == std::string{"b.png"});
   }
@@ -118,6 +121,45 @@ TEST_F(Guarding, ADataSetRemovesWhatItWroteForOtherCamerasAndModels) {
   ASSERT_EQ(dataset({"m", "other.obj", "--views", "1", "--layout", "bop"}).code, 0);
   ASSERT_EQ(dataset({"other.obj", "--views", "1", "--layout", "bop"}).code, 0);
   EXPECT_FALSE(exists(folder / "out/train/000002"));
+}
+
+TEST_F(Guarding, ARerunThatCannotRenderOrIsDryRemovesNothing) {
+  write_model("cup", "");
+  ASSERT_EQ(dataset({"cup.obj", "--views", "3"}).code, 0);
+  const std::string before = files_of_set();
+  EXPECT_TRUE(contains(dataset({"cup.obj", "--views", "1", "--set", "materials.a.shinyness=9"}).err, "shininess"));
+  EXPECT_TRUE(contains(dataset({"cup.obj", "--views", "1", "--dry-run"}).err, "would remove 2 views"));
+  folder.write("out/cup/masks/0003.png", photo);
+  EXPECT_EQ(dataset({"cup.obj", "--views", "4"}).code, 2);
+  remove(folder / "out/cup/masks/0003.png");
+  EXPECT_EQ(files_of_set(), before);
+}
+
+TEST_F(Guarding, ADataSetKeepsTheViewsOfOtherModelsAndWhatItReads) {
+  for (const char* name : {"chairs/model", "tables/model", "cup"}) write_model(name, "");
+  folder.write("tables/model.obj", one_triangle);
+  for (const char* model : {"chairs/model.obj", "cup.obj"}) {
+    folder.write("list.txt", model);
+    ASSERT_EQ(dataset({"list.txt", "--views", "2"}).code, 0);
+  }
+  EXPECT_TRUE(contains(dataset({"tables/model.obj", "--views", "2"}).err, "another model, chairs/model.obj"));
+  EXPECT_TRUE(exists(folder / "out/model/transforms.json"));
+  ASSERT_EQ(dataset({"cup.obj", "--views", "1", "--set", "materials.a.diffuse_map=out/cup/images/0001.png"}).code, 0);
+  EXPECT_TRUE(exists(folder / "out/cup/images/0001.png"));
+  EXPECT_FALSE(exists(folder / "out/cup/masks/0001.png"));
+}
+
+TEST_F(Guarding, ShardsThatStartTogetherClearTheSameFolders) {
+  for (int i = 0; i < 12; ++i) write_model(fmt::format("m/{}", i), "");
+  ASSERT_EQ(dataset({"m", "--views", "4"}).code, 0);
+  for (int i = 4; i < 12; ++i) remove(folder / fmt::format("m/{}.obj", i));
+  std::deque<Process> shards;
+  for (const char* shard : {"0/3", "1/3", "2/3"}) {
+    shards.emplace_back(folder, Strings{LAMBENT_PROGRAM, "dataset", "m", "--views", "2", "--size", "8x8", "--samples",
+                                        "1", "-o", "out", "--shard", shard});
+  }
+  for (Process& shard : shards) EXPECT_EQ(shard.wait().code, 0) << shard.err();
+  EXPECT_EQ(std::ranges::count(files_of_set(), ' '), 4 * 7 + 1);
 }
 
 TEST_F(Guarding, ADataSetGoesOnWithoutItsRecords) {

@@ -156,7 +156,8 @@ ColladaFixtures prepare_collada(std::string& text, const Path& file) {
   }
   // Assimp aborts on an image or an init_from that names nothing.
   pugi::xpath_node_set needless = document.select_nodes(
-      "//instance_camera | //instance_light | //*[self::image or self::init_from][not(normalize-space())]");
+      "//instance_camera | //instance_light | "
+      "//*[self::image or self::init_from][normalize-space() = '' or normalize-space() = 'file://']");
   needless.sort(true);  // each goes before the one that holds it
   for (const pugi::xpath_node& found : needless) found.parent().remove_child(found.node());
   std::ostringstream rewritten;
