@@ -53,6 +53,24 @@ void plan_outputs(PendingComparison& pending) {
   pending.diff = pending.guard.given(*pending.options.diff, "--diff");
 }
 
+/// Two grey images of 16 bits may hold depths or ids, which fill only a small part of their range. So white is taken to
+/// be their largest value.
+void fit_tolerance_to_buffers(PendingComparison& pending, Pairing& pictures) {
+  if (pending.options.match.tolerance || pending.reference.pixels->format.type != ChannelType::uint16 ||
+      pending.test.pixels->format.type != ChannelType::uint16)
+    return;
+  float largest = 0;
+  for (const Picture* picture : {&pictures.reference, &pictures.test}) {
+    for (const Vec4f& pixel : picture->pixels) {
+      if (pixel.x != pixel.y || pixel.x != pixel.z) return;
+      largest = std::max(largest, pixel.x);
+    }
+  }
+  pending.criteria.tolerance *= largest;
+  if (largest < 1)
+    pictures.notes.emplace_back("both images are grey in 16 bits, so the tolerance is 1/255 of their largest value");
+}
+
 /// `stage` is what the reference was rendered from, if anything.
 Verdict conclude(const PendingComparison& pending, Report report, Pairing pictures, const Stage* stage = nullptr,
                  const ShiftedPixels& shifted = {}) {
@@ -63,6 +81,8 @@ Verdict conclude(const PendingComparison& pending, Report report, Pairing pictur
   if (!comparison.match && options.aov == "depth")
     pictures.notes.emplace_back(
         "depth is in scene units; for what a depth buffer holds, from 0 to 1, use --aov window_depth");
+  if (!options.aov && pending.reference.further_channels + pending.test.further_channels > 0)
+    pictures.notes.emplace_back("only colours are compared; for an EXR's further channels, give a scene and --aov");
   if (pending.criteria.shadow_slack > 0 && std::ranges::count(zones.shadow_edges, true) == 0)
     pictures.notes.emplace_back(
         "--shadow-slack excuses nothing, since no shadow is in view; a convention turns shading.shadows off");
@@ -121,8 +141,9 @@ Verdict compare_with_reference(const ImageInput& reference, const SceneOptions& 
   load_test(test, {}, pending);
   pending.criteria.shift = 0;
   plan_outputs(pending);
-  return conclude(pending, {name_of(reference), name_of(test), conditions_of(options.match, {})},
-                  pair_up(*pending.reference.pixels, *pending.test.pixels, pending.encoding));
+  Pairing pictures = pair_up(*pending.reference.pixels, *pending.test.pixels, pending.encoding);
+  fit_tolerance_to_buffers(pending, pictures);
+  return conclude(pending, {name_of(reference), name_of(test), conditions_of(options.match, {})}, std::move(pictures));
 }
 
 }  // namespace lambent

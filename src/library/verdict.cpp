@@ -15,8 +15,8 @@ JudgedImage load_judged(const ImageInput& input, Guard& guard, std::string_view 
   JudgedImage judged;
   if (const auto* file = std::get_if<Path>(&input)) {
     guard.protect(*file);
-    auto [image, half] = read_any_image(*file, aov);
-    judged = {std::make_shared<const Image>(std::move(image)), half ? half_rounding : 0};
+    auto [image, half, further] = read_any_image(*file, aov);
+    judged = {std::make_shared<const Image>(std::move(image)), half ? half_rounding : 0, further};
   } else {
     judged.pixels = std::get<std::shared_ptr<const Image>>(input);
   }

@@ -38,6 +38,7 @@ PixelMask load_mask(const std::optional<ImageInput>& mask, const Image& masked, 
 struct JudgedImage {
   std::shared_ptr<const Image> pixels;
   double rounding = 0;  ///< of the type in which it was stored, as in `Criteria`
+  int further_channels = 0;
 };
 
 /// The guard protects its file, if it has one. `aov` is as for `read_any_image`.

@@ -247,5 +247,20 @@ TEST_F(SceneVerdict, FilesOfAovsKeepInfinityAndBothChannels) {
   expect_refusal({"compare", "edge.json", "a.png", "--shift", "2"}, "from 0 to 1");
 }
 
+TEST_F(SceneVerdict, TwoImagesOfIdsOrDepthsDifferThoughAllTheirValuesAreDark) {
+  const auto write = [&](const std::string& name, const std::string& set) {
+    ASSERT_EQ(run({"render", "edge.json", "-o", name + ".png", "--aov", "object_id,depth", "--aov-format", "png",
+                   "--set", set})
+                  .code,
+              0);
+  };
+  write("a", "ambient=0");
+  write("b", R"(objects.1={"shape": "quad", "size": 20, "transform": [{"translate": [10, 20, 0.1]}]})");
+  for (const std::string aov : {"object_id", "depth"}) {
+    EXPECT_EQ(run({"compare", "a." + aov + ".png", "b." + aov + ".png"}).code, 1) << aov;
+    EXPECT_EQ(run({"compare", "a." + aov + ".png", "a." + aov + ".png"}).code, 0) << aov;
+  }
+}
+
 }  // namespace
 }  // namespace lambent

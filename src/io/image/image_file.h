@@ -21,7 +21,8 @@ Image read_image(const Path& file);
 
 struct DecodedImage {
   Image image;
-  bool half = false;  ///< the file held half floats
+  bool half = false;         ///< the file held half floats
+  int further_channels = 0;  ///< of an EXR, beside its colours
 };
 
 /// As `read_image`, but NaN and infinity are let through. With the name of an `aov`, an EXR gives that AOV's channels.

@@ -272,7 +272,8 @@ DecodedImage decode_bytes(std::string_view bytes, std::string_view aov) {
   });
   if (type == "webp" && has_alpha) restore_webp_colors(std::string{bytes}, image);
   const bool half = spec.channelformat(0) == OIIO::TypeDesc::HALF;
-  if (type == "openexr") return {in_display_window(std::move(image), spec), half};
+  const int further = spec.nchannels - colors - (has_alpha ? 1 : 0);
+  if (type == "openexr") return {in_display_window(std::move(image), spec), half, further};
   return {upright(std::move(image), type == "tiff" ? spec.get_int_attribute("Orientation", 1) : 1), half};
 }
 
