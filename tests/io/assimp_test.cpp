@@ -26,8 +26,9 @@ const std::string collada_ell =
 </visual_scene></library_visual_scenes><scene><instance_visual_scene url="#w"/></scene></COLLADA>)";
 
 TEST_F(Collada, AnImageThatNamesNoFileIsPassedOver) {
-  for (const std::string source : {"<init_from></init_from>", "<init_from/>", "<init_from>\n </init_from>",
-                                   "<init_from><ref/></init_from>", "<init_from><!-- none --></init_from>", ""}) {
+  for (const std::string source :
+       {"<init_from></init_from>", "<init_from/>", "<init_from>\n </init_from>", "<init_from><ref/></init_from>",
+        "<init_from><!-- none --></init_from>", "", "<init_from>file://</init_from>"}) {
     const std::string images = R"(<library_images><image id="i">)" + source + "</image></library_images>";
     EXPECT_EQ(outline_of("a.dae", replaced(collada_ell, "<library_effects>", images + "<library_effects>")),
               "##.. ##.. #### ####")
