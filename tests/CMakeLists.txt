@@ -65,6 +65,10 @@ file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(lambent_bench ${bench_sources})
 compile_by_folder(lambent_bench)
 target_link_libraries(lambent_bench PRIVATE lambent_test_support assimp::assimp)
+foreach(name loading shading frames animation scale sweep fit tune batch models diagnose)
+  add_test(NAME Benchmark.${name} COMMAND lambent_bench --tiny ${name})
+  set_tests_properties(Benchmark.${name} PROPERTIES TIMEOUT ${timeout})
+endforeach()
 
 # scripts/fuzz links these with libFuzzer. Other builds only compile them.
 add_library(lambent_fuzz_targets OBJECT fuzz/targets.cpp)

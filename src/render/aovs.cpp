@@ -120,7 +120,7 @@ void write_aov(Aov& aov, const Region& region, const Pixel& corner, const Value&
 /// Whether rendering a tile leaves a point at the hit through each pixel's centre, as it is before any map.
 bool leaves_points_at_hits(const Stage& stage, const RenderSettings& settings) {
   const Scene& scene = *stage.scene;
-  return scene.image.samples == 1 && !stage.has_bounces && !has_tints(scene) && settings.hooks.points.empty() &&
+  return scene.image.samples == 1 && !stage.has_bounces && !has_tints(scene) &&
          std::ranges::none_of(scene.objects, is_at_corners, &Object::frequency);
 }
 

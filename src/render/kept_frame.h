@@ -18,7 +18,7 @@ class KeptFrame {
   /// Whether a whole frame with the points of this scene has been rendered.
   [[nodiscard]] bool is_ready_for(const Scene& scene) const;
 
-  /// As `render`. The hooks may change the lighting, but not the points.
+  /// As `render`.
   Frame render(Scene scene, BvhCache& bvhs, RenderSettings settings);
 
  private:

@@ -19,8 +19,7 @@ std::uint64_t shadow_ray_count(const Tally& tally) {
 }
 
 Plan plan_for(const Stage& stage, const RenderSettings& settings) {
-  return {stage, lighting_for(stage, {stage.scene, settings.format}, settings.hooks), settings.shortcuts,
-          settings.hooks.points};
+  return {stage, lighting_for(stage, {stage.scene, settings.format}, settings.hooks), settings.shortcuts};
 }
 
 Frames render_variants(const Stage& stage, std::span<const Variant> variants, const RenderSettings& settings) {

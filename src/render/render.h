@@ -14,7 +14,6 @@ struct Frame {
 /// Changes to what goes into the lighting equation that no scene can express.
 struct RenderHooks {
   std::vector<std::function<void(Lighting&)>> lighting;
-  std::vector<PointChange> points;
 };
 
 /// Keeps tiles' shading points between frames. It calls `render_tile` with the points that it kept, with an empty

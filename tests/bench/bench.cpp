@@ -1,4 +1,4 @@
-// lambent_bench [NAME...]: benchmarks on scenes that it writes to a temporary folder.
+// lambent_bench [--tiny] [NAME...]: benchmarks on scenes that it writes to a temporary folder.
 // Each figure is a ratio of two things measured in turn, the median of nine rounds unless it takes minutes.
 
 #include <fmt/core.h>
@@ -30,6 +30,11 @@ std::string ball(int triangles, std::string_view extension = ".ply") {
 std::string tree() {
   write_tree("tree.obj", 20'000);
   return "tree.obj";
+}
+
+/// The overrides for an image of that size, and one more.
+std::vector<Override> at_size(int width, int height, const std::string& more = "image.samples=1") {
+  return {{fmt::format("image.width={}", side(width))}, {fmt::format("image.height={}", side(height))}, {more}};
 }
 
 struct Run {
@@ -91,8 +96,8 @@ void shading() {
   const std::vector<Override> multisampled{no_shadows, {"image.samples=4"}, {"image.multisample=true"}};
   compare("4 multisamples, no shadows: each sample shaded / each fragment",
           job_of({.sets = multisampled, .shortcuts = {.repeats = false}}), job_of({.sets = multisampled}));
-  const std::vector<Override> occluded{
-      {"image.width=640"}, {"image.height=360"}, {R"(shading.ambient_occlusion={"distance": 1, "samples": 16})"}};
+  const std::vector<Override> occluded =
+      at_size(640, 360, R"(shading.ambient_occlusion={"distance": 1, "samples": 16})");
   compare("ambient occlusion: no hulls / all", job_of({.sets = occluded, .shortcuts = {.hulls = false}}),
           job_of({.sets = occluded}));
   compare("per vertex / per pixel, without shadows", job_of({.sets = {no_shadows, {"shading.frequency=vertex"}}}),
@@ -123,8 +128,7 @@ void frames() {
 }
 
 void animation() {
-  const Run kept{
-      .workload = {ball(million)}, .sets = {{"image.width=640"}, {"image.height=360"}}, .whole = true, .frames = 10};
+  const Run kept{.workload = {ball(million)}, .sets = at_size(640, 360), .whole = true, .frames = 10};
   Run anew = kept;
   anew.keep_caches = false;
   compare("10 frames of 1M triangles: each anew / in a sequence", job_of(anew), job_of(kept));
@@ -137,14 +141,14 @@ void scale() {
   compare("10M triangles / 1M", whole({ball(10 * million)}), whole({ball(million)}));
   compare("100,000 instances / 10,000", whole({ball(2000), 100'000}), whole({ball(2000), 10'000}));
   compare("64 lights / 6", whole({.lights = 64}), whole({.lights = 6}));
-  compare("8K / 1080p (16 times the pixels)", whole({}, {{"image.width=7680"}, {"image.height=4320"}}), whole({}));
-  const std::vector<Override> small{{"image.width=320"}, {"image.height=180"}};
-  compare("1000 samples / 100", whole({}, {small[0], small[1], {"image.samples=1000"}}),
-          whole({}, {small[0], small[1], {"image.samples=100"}}));
-  compare("200 frames / 20", whole({}, small, 200), whole({}, small, 20));
+  compare("8K / 1080p (16 times the pixels)", whole({}, at_size(7680, 4320)), whole({}));
+  compare("1000 samples / 100", whole({}, at_size(320, 180, "image.samples=1000")),
+          whole({}, at_size(320, 180, "image.samples=100")));
+  compare("200 frames / 20", whole({}, at_size(320, 180), 200), whole({}, at_size(320, 180), 20));
 }
 
-void run_benchmarks(const std::vector<std::string_view>& chosen) {
+void run_benchmarks(std::vector<std::string_view> chosen) {
+  is_tiny = std::erase(chosen, "--tiny") > 0;
   const std::vector<std::pair<std::string_view, void (*)()>> benchmarks{
       {"loading", loading},   {"shading", shading},          {"frames", frames},          {"animation", animation},
       {"scale", scale},       {"sweep", bench_sweep},        {"fit", bench_fit},          {"tune", bench_tune},

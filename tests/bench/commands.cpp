@@ -26,11 +26,16 @@ Job batch_job(const std::string& name, const std::string& job, const char* optio
   return shell_job(fmt::format("$L batch -q {}.json {}", name, options));
 }
 
+std::string frames_job(const char* size, int count, const char* folder) {
+  return fmt::format(R"("scene": "scene.json", "size": "{}", "frames": "1:{}", "output": "{}/{{frame}}.png")", size,
+                     sized(count), folder);
+}
+
 }  // namespace
 
 void bench_sweep() {
   write_file("scene.json", scene_text({}));
-  for (const char* size : {"320x180", "1920x1080"}) {
+  for (const std::string& size : {size_text(320, 180), size_text(1920, 1080)}) {
     compare(fmt::format("36 renders / a 6 x 6 sweep, cells of {}", size),
             shell_job(fmt::format(
                 "for a in 4 8 16 32 64 128; do for b in 0 0.2 0.4 0.6 0.8 1; do $L render -q scene.json --size {} "
@@ -45,8 +50,9 @@ void bench_sweep() {
 
 void bench_fit() {
   write_file("scene.json", scene_text({}));
-  shell_job("$L render -q scene.json --size 320x240 -o target.png")();
-  const Job sequence = shell_job("$L render -q scene.json --size 320x240 --frames 0:399 -o 'frames/{frame}.png'");
+  const std::string render = "$L render -q scene.json --size " + (is_tiny ? "80x60" : size_text(320, 240));
+  shell_job(render + " -o target.png")();
+  const Job sequence = shell_job(fmt::format("{} --frames 0:{} -o 'frames/{{frame}}.png'", render, sized(400) - 1));
   // A fit that does not reproduce its target fails the benchmark.
   const auto fit_job = [](const std::string& arguments) {
     return shell_job("$L fit -q scene.json target.png --json " + arguments + R"( | grep -q '"reproduces": true')");
@@ -60,7 +66,9 @@ void bench_fit() {
 void bench_tune() {
   for (const char* samples : {"1", "4"}) {
     const Scratch folder;
-    const Process tuner{folder, {LAMBENT_PROGRAM, "tune", source_dir / "scenes/still-life.json", "--samples", samples}};
+    const Process tuner{folder,
+                        {LAMBENT_PROGRAM, "tune", source_dir / "scenes/still-life.json", "--samples", samples, "--size",
+                         size_text(960, 540)}};
     eventually([&] { return tuner.out().ends_with('\n'); });
     Browser browser;
     browser.open(std::string{trimmed(tuner.out())});
@@ -84,21 +92,19 @@ void bench_tune() {
 
 void bench_batch() {
   write_file("scene.json", scene_text({}));
-  compare(
-      "1,000 images of 256 x 256: separate calls / a batch",
-      shell_job("for i in $(seq 0 999); do $L render -q scene.json --size 256x256 --frame $i -o calls/$i.png; done"),
-      batch_job("small",
-                R"("scene": "scene.json", "size": "256x256", "frames": "0:999", "output": "small/{frame}.png")"),
-      1);
+  compare("1,000 images of 256 x 256: separate calls / a batch",
+          shell_job(fmt::format(
+              "for i in $(seq {}); do $L render -q scene.json --size 256x256 --frame $i -o calls/$i.png; done",
+              sized(1000))),
+          batch_job("small", frames_job("256x256", 1000, "small")), 1);
 
-  const std::string many =
-      R"("scene": "scene.json", "size": "16x16", "frames": "0:9999", "output": "many/{frame}.png")";
+  const std::string many = frames_job("16x16", 10'000, "many");
   const Job rerun = batch_job("many", many, "");
   compare("10,000 tasks of 16 x 16: rendering / a rerun", batch_job("many", many), rerun, 1);
 
   std::filesystem::create_directory("models");
   cost_of([] {
-    for (int i = 0; i < 500; ++i) write_ball(fmt::format("models/{:03}.ply", i), 20'000 + 20 * i);
+    for (int i = 0; i < sized(500); ++i) write_ball(fmt::format("models/{:03}.ply", i), 20'000 + 20 * i);
     return 0;
   });
   const auto views_of = [](const std::string& name, const char* pattern) {

@@ -12,8 +12,8 @@ namespace {
 
 /// The seconds of one frame, with what a sequence keeps between frames.
 double frame_in_sequence() {
-  constexpr int frames = 200;
-  const OpenScene open = open_with("scene.json", {.size = "320x240"});
+  const int frames = sized(200);
+  const OpenScene open = open_with("scene.json", {.size = size_text(320, 240)});
   const auto draw_frame = [&](int frame) {
     const Scene scene = load_scene(with_options(open, {.frame = frame})).scene;
     render(build_stage(scene, open, {}), {});
@@ -44,10 +44,10 @@ void bench_diagnose() {
        {"unexplained",
         {{"lights.0.color=[1,0.3,0.6]"}, {"lights.1.position=[-9,4,3]"}, {"lights.2.color=[0.2,1,1]"}}}}};
   for (const auto& [name, mistakes] : cases) {
-    compare(fmt::format("diagnosing {}: 320 x 240 / a render", name), diagnosis_job("320x240", mistakes),
+    compare(fmt::format("diagnosing {}: 320 x 240 / a render", name), diagnosis_job(size_text(320, 240), mistakes),
             frame_in_sequence, 3);
-    compare(fmt::format("diagnosing {}: 1080p / 320 x 240", name), diagnosis_job("1920x1080", mistakes),
-            diagnosis_job("320x240", mistakes), 3);
+    compare(fmt::format("diagnosing {}: 1080p / 320 x 240", name), diagnosis_job(size_text(1920, 1080), mistakes),
+            diagnosis_job(size_text(320, 240), mistakes), 3);
   }
 }
 

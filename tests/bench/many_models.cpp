@@ -10,7 +10,7 @@ namespace {
 
 /// Writes so many models of one triangle. The job renders them all.
 Job batch_of_triangles(int count) {
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < sized(count); ++i)
     write_file(fmt::format("triangles-{}/{}.obj", count, i),
                fmt::format("v 0 0 0\nv 1 0 0\nv 0 {} 0\nf 1 2 3\n", 1 + i * 1e-5));
   const std::string jobs = fmt::format("triangles-{}/jobs.json", count);

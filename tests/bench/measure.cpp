@@ -48,6 +48,7 @@ Cost cost_of(const Job& job) {
 }
 
 void compare(std::string_view title, const Job& first, const Job& second, std::size_t round_count) {
+  if (is_tiny) round_count = 1;
   std::vector<std::array<Cost, 2>> rounds(round_count);
   for (auto& round : rounds) round = {cost_of(first), cost_of(second)};
   std::ranges::sort(rounds, {}, [](const std::array<Cost, 2>& round) { return round[0].seconds / round[1].seconds; });

@@ -1,9 +1,24 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace lambent {
+
+/// Set by --tiny, which only shows that each benchmark still runs.
+inline bool is_tiny = false;
+
+/// A count of triangles, instances, frames or tasks.
+inline int sized(int count) { return is_tiny ? std::max(count / 1000, 2) : count; }
+
+/// An image's width or height.
+inline int side(int pixels) { return is_tiny ? pixels / 20 : pixels; }
+
+inline std::string size_text(int width, int height) {
+  return std::to_string(side(width)) + 'x' + std::to_string(side(height));
+}
 
 struct Cost {
   double seconds;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "bench/measure.h"
 #include "render/random_scenes.h"
 #include "scene/shapes.h"
 
@@ -40,11 +41,12 @@ std::string objects_text(const Workload& workload) {
     return R"({"shape": "sphere", "segments": 24, "radius": 1.5, "transform": [{"translate": [0, 1.5, 0]}]},
       {"shape": "box", "size": 2, "transform": [{"rotate_y": "= 30 + 90 * t"}, {"translate": [3.4, 1, 0]}], "instances": [[], [{"rotate_y": 170}]]})";
   }
-  const int side = static_cast<int>(std::ceil(std::sqrt(workload.instances)));
-  const double spacing = workload.instances == 1 ? 6 : 16.0 / side;
+  const int instances = std::min(workload.instances, sized(workload.instances));
+  const int across = static_cast<int>(std::ceil(std::sqrt(instances)));
+  const double spacing = instances == 1 ? 6 : 16.0 / across;
   std::vector<std::string> copies;
-  for (int i = 0; i < workload.instances; ++i) {
-    const Vec2 at = (Vec2{i % side, i / side} - (side - 1) / 2.0) * spacing;
+  for (int i = 0; i < instances; ++i) {
+    const Vec2 at = (Vec2{i % across, i / across} - (across - 1) / 2.0) * spacing;
     copies.push_back(fmt::format(R"([{{"rotate_y": {}}}, {{"translate": [{}, 0, {}]}}])", i * 37 % 360, at.x, at.y));
   }
   return fmt::format(R"({{"shape": "mesh", "file": "{}", "instances": [{}],
@@ -73,7 +75,7 @@ void write_tree(const Path& file, int leaves) {
     mesh.normals.values.push_back(glm::normalize(p * Vec3f{1, 0, 1}));
     p = p * Vec3f{0.1, 1.1, 0.1} - Vec3f{0, 0.55, 0};
   }
-  for (int i = 0; i < leaves; ++i) {
+  for (int i = 0; i < sized(leaves); ++i) {
     const Vec3 direction = unit_or_zero(random.vector(-1, 1));
     const Vec3 place = direction * random.between(0.3, 1.3) + Vec3{0, 0.9, 0};
     const auto first = static_cast<unsigned>(mesh.positions.size());
@@ -89,7 +91,7 @@ void write_tree(const Path& file, int leaves) {
 }
 
 void write_ball(const Path& file, int triangles) {
-  Mesh mesh = unit_sphere(static_cast<int>(std::sqrt(triangles)) + 2);
+  Mesh mesh = unit_sphere(static_cast<int>(std::sqrt(sized(triangles))) + 2);
   for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
     const Vec3f direction = mesh.normals.values[i];
     const Vec3f wave = glm::sin(direction * 9.0F + 1.0F);
@@ -113,10 +115,10 @@ std::string scene_text(const Workload& workload) {
                     9 * std::cos(angle), 9 * std::sin(angle), 240.0 / workload.lights));
   }
   return fmt::format(
-      R"({{"image": {{"width": 1920, "height": 1080}}, "camera": {{"position": [0, 6, 9], "look_at": [0, 1, 0], "fov_y": 40}},
+      R"({{"image": {{"width": {}, "height": {}}}, "camera": {{"position": [0, 6, 9], "look_at": [0, 1, 0], "fov_y": 40}},
     "ambient": 0.1, "lights": [{}], "objects": [{{"shape": "group", "material": {{"diffuse": 0.6, "specular": 0.3, "shininess": 50}},
       "objects": [{{"shape": "quad", "size": 80, "transform": [{{"rotate_x": -90}}]}}, {}]}}]}})",
-      fmt::join(lights, ","), objects_text(workload) + (workload.indoors ? hall_text() : ""));
+      side(1920), side(1080), fmt::join(lights, ","), objects_text(workload) + (workload.indoors ? hall_text() : ""));
 }
 
 }  // namespace lambent
