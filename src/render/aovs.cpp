@@ -118,7 +118,7 @@ void write_aov(Aov& aov, const Region& region, const Pixel& corner, const Value&
 }
 
 /// Whether rendering a tile leaves a point at the hit through each pixel's centre, as it is before any map.
-bool leaves_points_at_hits(const Stage& stage, const RenderSettings& settings) {
+bool leaves_points_at_hits(const Stage& stage) {
   const Scene& scene = *stage.scene;
   return scene.image.samples == 1 && !stage.has_bounces && !has_tints(scene) &&
          std::ranges::none_of(scene.objects, is_at_corners, &Object::frequency);
@@ -294,7 +294,7 @@ std::pair<Frames, std::vector<Aov>> render_with_aovs(const Stage& stage, std::sp
   if (settings.kept || !any_of_hits(names))
     return {render_variants(stage, variants, settings), render_aovs(stage, names, region)};
   std::vector<Aov> aovs = blank_aovs(*stage.scene, names, region);
-  settings.read_centers = hit_reader(stage, region, aovs, leaves_points_at_hits(stage, settings));
+  settings.read_centers = hit_reader(stage, region, aovs, leaves_points_at_hits(stage));
   Frames frames = render_variants(stage, variants, settings);
   render_averaged_aovs(stage, region, aovs, {});
   return {std::move(frames), std::move(aovs)};

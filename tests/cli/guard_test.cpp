@@ -138,12 +138,14 @@ TEST_F(Guarding, ARerunThatCannotRenderOrIsDryRemovesNothing) {
 TEST_F(Guarding, ADataSetKeepsTheViewsOfOtherModelsAndWhatItReads) {
   for (const char* name : {"chairs/model", "tables/model", "cup"}) write_model(name, "");
   folder.write("tables/model.obj", one_triangle);
-  for (const char* model : {"chairs/model.obj", "cup.obj"}) {
+  ASSERT_EQ(dataset({"chairs/model.obj", "--views", "2"}).code, 0);
+  for (const char* model : {"tables/model.obj", "cup.obj"}) {
     folder.write("list.txt", model);
     ASSERT_EQ(dataset({"list.txt", "--views", "2"}).code, 0);
   }
   EXPECT_TRUE(contains(dataset({"tables/model.obj", "--views", "2"}).err, "another model, chairs/model.obj"));
   EXPECT_TRUE(exists(folder / "out/model/transforms.json"));
+  EXPECT_TRUE(exists(folder / "out/tables/model/transforms.json"));
   ASSERT_EQ(dataset({"cup.obj", "--views", "1", "--set", "materials.a.diffuse_map=out/cup/images/0001.png"}).code, 0);
   EXPECT_TRUE(exists(folder / "out/cup/images/0001.png"));
   EXPECT_FALSE(exists(folder / "out/cup/masks/0001.png"));
