@@ -57,7 +57,8 @@ function exportMap(texture, channels, warn) {
 function warnOfMaterial(material, scene, renderer, warn) {
   const losses = {
     "is not supported, and is drawn as MeshLambertMaterial":
-      !material.isMeshBasicMaterial && !material.isMeshLambertMaterial && !material.isMeshPhongMaterial,
+      !["Basic", "Lambert", "Phong", "Standard"].some((kind) => material[`isMesh${kind}Material`]),
+    "is drawn as MeshStandardMaterial": material.isMeshPhysicalMaterial,
     "is drawn without its environment": material.envMap || (scene.environment && !material.isMeshBasicMaterial),
     "is drawn without its lightMap": material.lightMap,
     "is drawn without its bumpMap": material.bumpMap,
@@ -92,6 +93,11 @@ function exportMaterial(material, warn) {
     exported.specular_map = map(material.specularMap, [0]);
     exported.shininess = material.shininess;
   }
+  if (material.isMeshStandardMaterial) {
+    Object.assign(exported, { specular_model: "ggx", metallic: material.metalness, roughness: material.roughness });
+    exported.metallic_map = map(material.metalnessMap, [2]);
+    exported.roughness_map = map(material.roughnessMap, [1]);
+  }
   const withKeys = (exportedMap, keys) => exportedMap && { ...exportedMap, ...keys };
   if (material.aoMap && material.isMeshBasicMaterial) warn("is drawn without its aoMap");
   exported.occlusion_map = withKeys(map(material.aoMap, [0]), { strength: material.aoMapIntensity });
@@ -115,7 +121,7 @@ function flatten(attribute, size) {
 
 /** The uvs of the material's maps, with their transform applied. Undefined if it has no maps. */
 function exportUvs(geometry, material, warn) {
-  const keys = ["map", "emissiveMap", "specularMap", "alphaMap", "aoMap", "normalMap"];
+  const keys = ["map", "emissiveMap", "specularMap", "alphaMap", "aoMap", "normalMap", "metalnessMap", "roughnessMap"];
   const [first, ...others] = keys.map((key) => material[key]).filter(Boolean);
   const uvs = first && geometry.attributes[first.channel ? `uv${first.channel}` : "uv"];
   if (!uvs) return undefined;

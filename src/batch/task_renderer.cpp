@@ -27,6 +27,7 @@ Content content_of(Task task, const SceneDocument& document, const LoadedScene& 
   for (const Member& member : std::get<Members>(document.root.value)) {
     if (member.key != "materials") scene += member.key + plain_text(member.node);
   }
+  for (const Path& file : loaded.findings.environments) scene += files.at(file).digest;
   std::string materials;
   for (const Material& material : loaded.scene.materials) materials += material_content(material, files);
   std::string models;

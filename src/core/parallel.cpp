@@ -101,4 +101,8 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   }
 }
 
+void call_once_isolated(std::once_flag& flag, const std::function<void()>& work) {
+  std::call_once(flag, [&] { tbb::this_task_arena::isolate(work); });
+}
+
 }  // namespace lambent

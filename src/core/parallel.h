@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <mutex>
 
 namespace lambent {
 
@@ -23,5 +24,9 @@ void start_threads();
 /// Calls `body` for each index below `count`, on any thread. If some calls throw, the rest still run and the
 /// exception of the lowest index is passed on, so that an error does not depend on timing.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
+
+/// `std::call_once` for work with parallel loops. While it waits for them, its thread takes up no other work, which
+/// might wait for the same flag.
+void call_once_isolated(std::once_flag& flag, const std::function<void()>& work);
 
 }  // namespace lambent

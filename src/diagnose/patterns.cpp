@@ -60,8 +60,7 @@ std::vector<Picture> fully_shadowed_pictures(const Evidence& evidence) {
     return picture_with(evidence, [only](Guess& guess) {
       for (std::size_t k = 0; k < guess.scene.lights.size(); ++k) {
         Light& light = guess.scene.lights[k];
-        if (light.shadows && light.type != LightType::hemisphere && only.value_or(k) == k)
-          light.color = light.specular = Color{0};
+        if (light.shadows && has_one_direction(light) && only.value_or(k) == k) light.color = light.specular = Color{0};
       }
     });
   };

@@ -15,7 +15,7 @@ struct LightColumns : LightFactors {
 };
 
 bool casts_shadows_in(const Scene& scene, std::size_t light) {
-  return scene.shading.shadows && scene.lights[light].shadows && scene.lights[light].type != LightType::hemisphere;
+  return scene.shading.shadows && scene.lights[light].shadows && has_one_direction(scene.lights[light]);
 }
 
 /// Unlike the points' own visibility, it is also known where the light would add nothing.
@@ -158,6 +158,20 @@ Vec3f color_at(const ShaderSteps& steps, const Lighting& lighting, const Shading
   return std::isnan(sum.x + sum.y + sum.z) ? Vec3f{0} : glm::clamp(sum, 0.0F, 1e9F);
 }
 
+/// The steps are those of a Phong shader with lamps. This shades all other points rightly, and takes them out.
+void shade_without_steps(const Plan& plan, ShadingPoints& points, Floats3& colors) {
+  const Scene& scene = *plan.stage.scene;
+  if (!has_ggx(scene) && !has_environment(scene)) return;
+  ShadingPoints others = points;
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (points.material[i] == no_material) continue;
+    const bool is_other =
+        has_environment(scene) || is_ggx(scene.materials[static_cast<std::size_t>(points.material[i])]);
+    (is_other ? points : others).material[i] = no_material;
+  }
+  shade(plan.lighting, others, colors);
+}
+
 Vec3f shadow_marks(const Scene& scene, std::span<const LightColumns> columns, std::size_t i) {
   Vec3f marks{0, 0, 1};
   float weight = 1;
@@ -186,6 +200,7 @@ FactorUses right_factor_uses() {
 void shade_by_steps(const ShaderSteps& steps, const Plan& plan, const SurfacePoints& points, Floats3& colors) {
   if (points.shading.is_background) return shade(plan.lighting, points.shading, colors);
   ShadingPoints own = points.shading;
+  if (!steps.draws_shadows) shade_without_steps(plan, own, colors);
   for (std::size_t i = 0; i < block_size && !steps.unit_v; ++i)
     put(own.to_eye, i, get(own.to_eye, i) * distance_to(plan.stage, own, i, plan.stage.eye));
   std::vector<LightColumns> columns(plan.lighting.lights.size());
@@ -205,7 +220,7 @@ void shade_by_steps(const ShaderSteps& steps, const Plan& plan, const SurfacePoi
   }
   Lighting glow = plan.lighting;
   glow.lights.clear();
-  for (MaterialConstants& material : glow.materials) material.colors = {Vec3f{0}, Vec3f{0}, Vec3f{0}, Vec3f{1}};
+  for (MaterialConstants& material : glow.materials) material = {.colors = {Vec3f{0}, Vec3f{0}, Vec3f{0}, Vec3f{1}}};
   if (steps.draws_shadows) glow.finish = {};
   shade(glow, own, colors);
 }

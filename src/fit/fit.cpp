@@ -106,7 +106,8 @@ void note_doubts(const Solution& solution, Fit& fit) {
 
 std::string_view why_held(const std::string& key, Doubt doubt) {
   if (doubt == Doubt::tied) {
-    if (key == "shininess") return "the highlight is too faint, too wide or too clamped to tell it";
+    if (key == "shininess" || key == "roughness")
+      return "the highlight is too faint, too wide or too clamped to tell it";
     return key == "emissive" ? "the image cannot tell it from ambient or diffuse"
                              : "the image cannot tell it from the other terms";
   }
@@ -132,9 +133,12 @@ std::string note_on_held(const std::string& key, const SolvedValue& found) {
 /// Dark colours, with which little is clamped, under a wide, a middling and a sharp highlight.
 std::vector<std::vector<double>> starts_for_coefficients(std::span<const FreeValue> free) {
   std::vector<std::vector<double>> starts;
-  for (const double shininess : {6, 50, 400}) {
+  for (const auto& [shininess, roughness] : {std::pair{6.0, 0.7}, {50.0, 0.45}, {400.0, 0.25}}) {
     std::vector<double> start;
-    for (const FreeValue& value : free) start.push_back(value.parameter.key == "shininess" ? shininess : 0.1);
+    for (const FreeValue& value : free) {
+      const std::string_view key = value.parameter.key;
+      start.push_back(key == "shininess" ? shininess : key.ends_with("roughness") ? roughness : 0.1);
+    }
     if (starts.empty() || start != starts.back()) starts.push_back(start);
   }
   return starts;
@@ -182,7 +186,7 @@ Fit fit_together(const FitProblem& problem, std::span<const FitTarget> targets, 
   std::vector<std::size_t> undecided;
   for (const ChosenValue& one : words) {
     bool is_decided = false;
-    for (const std::string_view word : specular_model_words) {
+    for (const std::string_view word : models_in_family_of(one.value.value.get<std::string>())) {
       if (word == one.value.value.get<std::string>()) continue;
       Changes other = fixed;
       other[one.value.path] = word;

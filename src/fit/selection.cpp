@@ -11,7 +11,7 @@ namespace lambent {
 namespace {
 
 /// The keys of a material that are free unless others are named.
-const Words usual_keys{"ambient", "diffuse", "specular", "shininess"};
+const Words usual_keys{"ambient", "diffuse", "specular", "shininess", "metallic", "roughness"};
 
 using PathSteps = std::vector<std::string>;
 
@@ -34,7 +34,8 @@ bool is_finite(const SceneValue& value) { return max_component(glm::abs(numbers_
 bool is_in_use(const SceneValue& value, const Node& root) {
   if (!value.parameter || !is_finite(value)) return false;
   if (value.owner == Owner::material) {
-    Material plain;
+    Material plain{.specular_model = SpecularModel::ggx};  // which has every row
+    if (value.is_of_ggx) plain.ior = usual_ggx_ior;
     const Parameters rows = parameters_of(plain);
     return std::ranges::count(usual_keys, value.key) > 0 ||
            value_of(*std::ranges::find(rows, value.key, &Parameter::key)) != numbers_of(value.value);
@@ -120,7 +121,7 @@ std::vector<std::size_t> find_materials(const Scene& scene, std::span<const std:
 }
 
 bool is_material_key(const std::string& word) {
-  Material material;
+  Material material{.specular_model = SpecularModel::ggx};
   return word == "specular_model" || std::ranges::count(parameters_of(material), word, &Parameter::key) > 0;
 }
 
@@ -170,6 +171,9 @@ Selection select_values(const Node& root, const Scene& scene, std::span<const Sc
         add_chosen({value}, chosen);
     }
   }
+  if (chosen.empty() && has_ggx(scene))
+    throw InputError{"nothing is free to be fitted",
+                     "a GGX material has metallic and roughness, not specular and shininess"};
   if (chosen.empty()) throw InputError{"nothing is free to be fitted", "give the objects a material, or give --free"};
   return chosen;
 }

@@ -34,10 +34,6 @@ struct Sampler {
   // These are for some kinds of map only.
   double strength = 1;      ///< normal, bump and occlusion
   bool flip_green = false;  ///< normal
-  Color base_color{1};      ///< metallic-roughness
-  double metallic = 1;      ///< metallic-roughness
-  double roughness = 1;     ///< metallic-roughness
-  double glossiness = 1;    ///< glossiness
 
   bool operator==(const Sampler&) const = default;
 };
@@ -63,7 +59,7 @@ struct Texture {
   Sampler sampler;
   std::shared_ptr<const Mipmaps> mipmaps;  ///< for a trilinear sampler
   std::string file;                        ///< empty for an image inside a model, and for `pixels`
-  bool from_pixels = false;                ///< the scene or a material file holds its numbers
+  bool from_pixels = false;                ///< no file holds it: a scene has its numbers, or loading has made it
 
   bool operator==(const Texture&) const = default;
 };

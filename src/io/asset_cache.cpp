@@ -18,6 +18,8 @@ std::size_t bytes_of(const Node& root) { return 20 * root.spot.source->text.size
 std::size_t bytes_of(const Image& image) { return pixel_count(image) * pixel_bytes(image.format); }
 std::size_t bytes_of(const Mipmaps& levels) { return levels.empty() ? 0 : 2 * bytes_of(levels[0]); }
 
+std::size_t bytes_of(const Environment& /*environment*/) { return std::size_t{4} << 20U; }  // its tables, at most
+
 std::size_t bytes_of(const Mesh& mesh) {
   constexpr std::size_t per_triangle = 120;  // mostly its share of the BVH
   return per_triangle * mesh.triangles.size() + sizeof(Vec3f) * (mesh.positions.size() + mesh.normals.values.size() +
@@ -38,6 +40,12 @@ std::size_t bytes_of(const Model& model) {
 }
 
 std::string address_of(const std::shared_ptr<const void>& asset) { return fmt::format("{}", asset.get()); }
+
+std::string addresses_of(const Images& images) {
+  std::string addresses;
+  for (const auto& image : images) addresses += ' ' + address_of(image);
+  return addresses;
+}
 
 }  // namespace
 
@@ -138,11 +146,18 @@ bool AssetCache::has_image(const Path& file) {
   return found != entries_.end() && found->second.last_checked == refreshes_;
 }
 
-std::shared_ptr<const Image> AssetCache::alpha_of(const std::shared_ptr<const Image>& source) {
-  return find_or_make<Image>("alpha " + address_of(source), [&](Entry& entry) {
-    entry.source = source;
-    return std::make_shared<const Image>(alpha_image(*source));
+std::shared_ptr<const Image> AssetCache::derived_image(std::string_view purpose, const Images& sources,
+                                                       const std::function<Image()>& make) {
+  return find_or_make<Image>(fmt::format("derived image {}{}", purpose, addresses_of(sources)), [&](Entry& entry) {
+    entry.source = std::make_shared<Images>(sources);
+    return std::make_shared<const Image>(make());
   });
+}
+
+std::shared_ptr<const Environment> AssetCache::environment(const Images& images, Encoding encoding) {
+  return find_or_make<Environment>(
+      fmt::format("environment {} {}{}", encoding.is_srgb, encoding.gamma, addresses_of(images)),
+      [&](Entry&) { return std::make_shared<const Environment>(images, encoding); });
 }
 
 std::shared_ptr<const Mipmaps> AssetCache::mipmaps(const std::shared_ptr<const Image>& source, Encoding encoding) {

@@ -15,6 +15,8 @@
 
 namespace lambent {
 
+using Images = std::vector<std::shared_ptr<const Image>>;
+
 /// Loads or makes each asset once, so that objects, frames and overrides share it. Any thread may call it.
 class AssetCache {
  public:
@@ -27,8 +29,12 @@ class AssetCache {
 
   std::shared_ptr<const Image> image(const MapDraft& map);
   std::shared_ptr<const Image> image(const SharedArray& pixels);
-  std::shared_ptr<const Image> alpha_of(const std::shared_ptr<const Image>& source);
+  std::shared_ptr<const Environment> environment(const Images& images, Encoding encoding);
   std::shared_ptr<const Mipmaps> mipmaps(const std::shared_ptr<const Image>& source, Encoding encoding);
+
+  /// An image that is made from `sources`, once for each purpose, which says all else that `make` depends on.
+  std::shared_ptr<const Image> derived_image(std::string_view purpose, const Images& sources,
+                                             const std::function<Image()>& make);
 
   /// A mesh that is not a file's. `key` says all that `make` depends on. If it holds addresses, `source`
   /// keeps what lies there alive.

@@ -2,9 +2,10 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "io/document/node.h"
-#include "scene/material.h"
+#include "scene/scene_keys.h"
 
 namespace lambent {
 
@@ -18,6 +19,12 @@ struct MapDraft {
   bool alpha_only =
       false;  ///< for opacity and glossiness: without alpha in the image there is no map, rather than its first channel
   bool may_hold_normals = false;  ///< for bumps: it is a normal map if its image looks like one
+
+  // Factors that are worked into the material when it is loaded.
+  Color base_color{1};    ///< metallic-roughness
+  double metallic = 1;    ///< metallic-roughness
+  double roughness = 1;   ///< metallic-roughness
+  double glossiness = 1;  ///< glossiness
 };
 
 /// A JSON object that was laid over a material.
@@ -35,7 +42,27 @@ struct MaterialDraft {
   std::array<std::optional<MapDraft>, map_count> maps;
   std::optional<Color> specular_if_shiny;  ///< a model's specular colour, which counts only at a shininess above 0
   std::vector<MaterialLayer> layers;       ///< the lowest first
+  std::set<std::string_view> given;        ///< keys whose values count even if they are the defaults
+  std::pair<Color, double> phong_mirror_and_ior{Color{0}, 1};  ///< of a model's GGX material, should it become Phong
+  bool is_specular_glossiness = false;                         ///< its `Pbr` stands for those values of glTF
+  bool was_ggx = false;                                        ///< at some layer, so its `Pbr` values are no mistake
+  std::optional<bool> asks_for_ggx;  ///< what the scene's layers say, by a model's name or by a Phong value
 };
+
+/// A value that has been left out becomes 1 when it gets a map, so that the map shows as it is.
+inline void let_map_show(MaterialDraft& draft, std::size_t kind) {
+  Pbr usual;
+  const Keys keys = keys_of(draft.material.pbr);
+  const Keys defaults = keys_of(usual);
+  for (std::size_t k = 0; k < keys.size(); ++k) {
+    const std::string_view name = keys[k].name;
+    const bool is_mapped = name == coefficient_keys[kind].value ||
+                           (kind == of_metallic_roughness && name == "metallic") ||
+                           ((kind == of_metallic_roughness || kind == of_glossiness) && name == "roughness");
+    if (is_mapped && !draft.given.contains(name) && keys[k].field.get() == defaults[k].field.get())
+      keys[k].field.set(Vec3{1});
+  }
+}
 
 /// A colour as written, or else its default.
 inline Color color_of(const MaterialDraft& draft, std::size_t coefficient) {

@@ -78,10 +78,11 @@ std::string material_line(const Material& material) {
   if (material.name.empty() && !material.path.empty()) text = material.path + ":";
   for (std::size_t i = 0; i < color_count; ++i) {
     const Color& color = material.colors[i];
-    text += fmt::format(" {} {},", coefficient_keys[i].value,
+    if (i == ks && is_ggx(material)) continue;
+    text += fmt::format("{} {} {}", i == 0 ? "" : ",", coefficient_keys[i].value,
                         color == Color{color.x} ? fmt::format("{:.4g}", color.x) : vector_text(color));
   }
-  text += fmt::format(" shininess {:.4g}", material.shininess);
+  if (!is_ggx(material)) text += fmt::format(", shininess {:.4g}", material.shininess);
   const Json effects = effects_json(material);
   for (const auto& [key, value] : effects.items())
     text += fmt::format(", {} {}", key,

@@ -32,22 +32,24 @@ Json point_json(const Scene& scene, const ProbedPoint& point) {
                       {"terms", terms_json(light.terms)}});
     if (has_fresnel(point.specular_model)) lights.back()["fresnel"] = light.fresnel;
   }
-  return {{"object", point.object ? Json(scene.objects[*point.object].name) : Json{}},
-          {"depth", point.depth},
-          {"in_mirror", point.in_mirror},
-          {"corner", point.corner ? Json(*point.corner) : Json{}},
-          {"weight", json_of(point.weight)},
-          {"P", json_of(point.position)},
-          {"N", json_of(point.normal)},
-          {"V", json_of(point.to_eye)},
-          {"coefficients", terms_json(point.coefficients)},
-          {"openness", point.openness},
-          {"shininess", point.shininess},
-          {"specular_model", word_for(point.specular_model)},
-          {"lights", lights},
-          {"terms", terms_json(point.terms)},
-          {"sum", json_of(sum_of(point.terms))},
-          {"color", json_of(point.color)}};
+  Json json{{"object", point.object ? Json(scene.objects[*point.object].name) : Json{}},
+            {"depth", point.depth},
+            {"in_mirror", point.in_mirror},
+            {"corner", point.corner ? Json(*point.corner) : Json{}},
+            {"weight", json_of(point.weight)},
+            {"P", json_of(point.position)},
+            {"N", json_of(point.normal)},
+            {"V", json_of(point.to_eye)},
+            {"coefficients", terms_json(point.coefficients)},
+            {"openness", point.openness},
+            {"shininess", point.shininess},
+            {"specular_model", word_for(point.specular_model)},
+            {"lights", lights},
+            {"terms", terms_json(point.terms)},
+            {"sum", json_of(sum_of(point.terms))},
+            {"color", json_of(point.color)}};
+  if (is_ggx(point.specular_model)) json.update({{"metallic", point.metallic}, {"roughness", point.roughness}});
+  return json;
 }
 
 Json hit_json(const Scene& scene, const HitFacts& hit) {
@@ -55,6 +57,7 @@ Json hit_json(const Scene& scene, const HitFacts& hit) {
           {"object_id", hit.object},
           {"material", scene.materials[hit.material].name},
           {"material_id", hit.material},
+          {"effects", effects_json(scene.materials[hit.material])},
           {"triangle", hit.triangle < 0 ? Json{} : Json(hit.triangle)},
           {"barycentric", hit.triangle < 0 ? Json{} : json_of(hit.barycentric)},
           {"position", json_of(hit.position)},
@@ -85,6 +88,11 @@ std::string light_text(const Scene& scene, const ProbedPoint& point, std::size_t
     return fmt::format("    light {}: a hemisphere\n", printable(label_of(scene.lights[index], index))) +
            line(6, "N.up", fmt::format("{:.6g}", light.n_dot_l)) + line(6, "ambient", light.terms[ka]);
   }
+  if (scene.lights[index].type == LightType::environment) {
+    return fmt::format("    light {}: an environment, {:.4g} of it in sight\n",
+                       printable(label_of(scene.lights[index], index)), light.visibility) +
+           line(6, "diffuse", light.terms[kd]) + line(6, "specular", light.terms[ks]);
+  }
   std::string state = light.visibility > 0 ? "in sight" : "dark or out of reach";
   if (light.visibility == 0 && light.n_dot_l <= 0) state = "behind the surface";
   if (light.visibility > 0 && light.visibility < 1) state = fmt::format("{:.4g} of it in sight", light.visibility);
@@ -112,9 +120,14 @@ std::string point_text(const Scene& scene, const ProbedPoint& point) {
   if (!point.object) return text + line(4, "emissive", point.terms[ke]);
   if (scene.shading.ambient_occlusion) text += line(4, "openness", fmt::format("{:.6g}", point.openness));
   text += line(4, "P", point.position) + line(4, "N", point.normal) + line(4, "V", point.to_eye);
-  for (const Coefficient term : all_terms)
-    text += line(4, fmt::format("k{}", coefficient_keys[term].value[0]), point.coefficients[term]);
-  text += line(4, "shininess", fmt::format("{:.6g}, {}", point.shininess, word_for(point.specular_model)));
+  const bool ggx = is_ggx(point.specular_model);
+  for (const Coefficient term : all_terms) {
+    if (!ggx || term != ks)
+      text += line(4, fmt::format("k{}", coefficient_keys[term].value[0]), point.coefficients[term]);
+  }
+  if (ggx) text += line(4, "metallic", fmt::format("{:.6g}", point.metallic));
+  text += line(4, ggx ? "roughness" : "shininess",
+               fmt::format("{:.6g}, {}", ggx ? point.roughness : point.shininess, word_for(point.specular_model)));
   for (std::size_t i = 0; i < point.lights.size(); ++i) text += light_text(scene, point, i);
   text += terms_text(4, point.terms);
   if (point.fog_depth) text += line(4, "depth in fog", fmt::format("{:.6g}", *point.fog_depth));
@@ -129,6 +142,8 @@ std::string sample_text(const Scene& scene, const ProbedSample& sample) {
   const HitFacts& hit = *sample.hit;
   const Material& material = scene.materials[hit.material];
   text += line(2, "material", material.path.empty() ? "the default one" : material.path);
+  const Json values = is_ggx(material) ? effects_json(material) : Json::object();
+  for (const auto& [key, value] : values.items()) text += line(4, key + ' ', value_text(value));
   if (hit.triangle >= 0) text += line(2, "barycentric", hit.barycentric);
   text += line(2, "uv", fmt::format("[{:.6g}, {:.6g}]", hit.uv.x, hit.uv.y));
   text += line(2, "depth", fmt::format("{:.7g}, at a distance of {:.7g}", hit.depth, hit.distance));

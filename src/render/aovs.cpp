@@ -162,9 +162,13 @@ void trace_centers(const Stage& stage, const Region& region, const CenterReader&
   });
 }
 
+bool is_in_plain_sight(const ShadingPoints& points) {
+  return !points.in_mirror && !points.behind_glass && !points.is_background;
+}
+
 /// Adds the share that is blocked of the lights that would reach each point.
 void add_shadow(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
-  if (points.in_mirror) return;
+  if (!is_in_plain_sight(points)) return;
   Floats reaching{};
   Floats seen{};
   Floats reach;
@@ -180,8 +184,20 @@ void add_shadow(const Lighting& lighting, const ShadingPoints& points, Floats3& 
   }
 }
 
+/// A Phong material has 0 for both.
+void add_pbr_value(const Scene& scene, double Pbr::*value, Floats PbrTints::*tint, const ShadingPoints& points,
+                   Floats3& colors) {
+  for (std::size_t i = 0; i < block_size && is_in_plain_sight(points); ++i) {
+    if (points.material[i] == no_material) continue;
+    const Material& material = scene.materials[static_cast<std::size_t>(points.material[i])];
+    if (is_ggx(material))
+      colors.x[i] += points.weight.x[i] * static_cast<float>(material.pbr.*value) *
+                     (points.pbr_tints.empty() ? 1 : (points.pbr_tints[0].*tint)[i]);
+  }
+}
+
 void add_albedo(const Scene& scene, const ShadingPoints& points, Floats3& colors) {
-  if (points.in_mirror) return;
+  if (!is_in_plain_sight(points)) return;
   for (std::size_t i = 0; i < block_size; ++i) {
     if (points.material[i] == no_material) continue;
     const Vec3f diffuse{scene.materials[static_cast<std::size_t>(points.material[i])].colors[kd]};
@@ -195,6 +211,9 @@ std::function<void(const ShadingPoints&, Floats3&)> reader_for(const Scene& scen
                                                                std::string_view name) {
   if (name == "alpha") return [](const ShadingPoints&, Floats3&) {};
   if (name == "albedo") return std::bind_front(add_albedo, std::cref(scene));
+  if (name == "metallic") return std::bind_front(add_pbr_value, std::cref(scene), &Pbr::metallic, &PbrTints::metallic);
+  if (name == "roughness")
+    return std::bind_front(add_pbr_value, std::cref(scene), &Pbr::roughness, &PbrTints::roughness);
   if (name == "shadow") return std::bind_front(add_shadow, lighting);
   for (const Coefficient term : all_terms) {
     if (name == coefficient_keys[term].value) return std::bind_front(shade, only_term(lighting, term));
@@ -240,7 +259,8 @@ std::vector<Aov> blank_aovs(const Scene& scene, std::span<const std::string> nam
   for (const std::string& name : names) {
     Aov& aov = aovs.emplace_back(Aov{name});
     const HitAov* kind = find_hit_aov(name);
-    const std::string_view averaged_planes = name == "alpha" || name == "shadow" ? "Y" : "RGB";
+    const std::string_view averaged_planes =
+        name == "alpha" || name == "shadow" || name == "metallic" || name == "roughness" ? "Y" : "RGB";
     const auto at_miss = static_cast<float>(kind != nullptr ? kind->at_miss(scene) : 0);
     for (const char letter : kind != nullptr ? kind->planes : averaged_planes) {
       aov.planes.push_back({{letter}, kind != nullptr && kind->exact, std::vector(pixel_count(region), at_miss)});
@@ -253,8 +273,8 @@ std::vector<Aov> blank_aovs(const Scene& scene, std::span<const std::string> nam
 
 std::vector<std::string> resolve_aovs(const Scene& scene, std::span<const std::string> names) {
   const std::vector<std::string> lights = light_aov_names(scene);
-  std::vector<std::string_view> known{"alpha",    "emissive", "ambient", "diffuse",
-                                      "specular", "albedo",   "shadow",  "lights"};
+  std::vector<std::string_view> known{"alpha",  "emissive", "ambient", "diffuse",  "specular",
+                                      "albedo", "shadow",   "lights",  "metallic", "roughness"};
   for (const HitAov& aov : hit_aovs()) known.push_back(aov.name);
   known.insert(known.end(), lights.begin(), lights.end());
   std::set<std::string> masks;

@@ -1,7 +1,8 @@
 #include "render/bounces.h"
 
 #include "render/contacts.h"
-#include "render/maps.h"
+#include "render/fans.h"
+#include "render/glass.h"
 #include "render/planes.h"
 
 namespace lambent {
@@ -67,6 +68,104 @@ void add_branch(Branch& branch, std::vector<Branch>& branches) {
   if (any) branches.push_back(branch);
 }
 
+/// The branches that the hits of one branch send on.
+struct Onward {
+  Branch reflected;
+  Branch through;
+  std::optional<Branch> off_glass;
+  std::optional<Branch> through_glass;
+};
+
+/// One ray at its hit.
+struct Bounce {
+  const Stage& stage;
+  const TracedRays& traced;
+  const SurfacePoints& contacts;
+  std::size_t i;
+  Meeting at;
+};
+
+void reflect_into(Branch& branch, const Bounce& bounce, const Vec3f& weight) {
+  const auto& [stage, traced, contacts, i, at] = bounce;
+  const auto reflect = [](const Vec3& direction, const Vec3& normal) { return glm::reflect(direction, normal); };
+  put(branch.weight, i, weight);
+  set_ray(branch, i, get(contacts.return_origin, i), kept_to(at.geometric, reflect(at.direction, at.normal)));
+  if (stage.has_mipmaps) branch.differentials[i] = bent_differential(stage, traced, i, at, reflect);
+}
+
+/// Sends the ray on with the direction that `bend(direction, normal)` gives, or straight on if there is no `bend`.
+void pass_into(Branch& branch, const Bounce& bounce, const Vec3f& weight,
+               const std::function<Vec3(const Vec3&, const Vec3&)>& bend) {
+  const auto& [stage, traced, contacts, i, at] = bounce;
+  put(branch.weight, i, weight);
+  if (!bend) {
+    branch.rays.near[i] = past_the_hit(traced, contacts, i);
+    return;
+  }
+  set_ray(branch, i, get(contacts.shading.position, i) - Vec3f{at.geometric} * contacts.clearance[i],
+          kept_to(-at.geometric, bend(at.direction, at.normal)));
+  if (stage.has_mipmaps) branch.differentials[i] = bent_differential(stage, traced, i, at, bend);
+}
+
+auto refraction(const Meeting& at, double ior) {
+  return [ratio = at.entering ? 1 / ior : ior](const Vec3& direction, const Vec3& normal) {
+    return glm::refract(direction, normal, ratio);
+  };
+}
+
+bool is_total_reflection(const Meeting& at, double ior) {
+  return !(glm::length(refraction(at, ior)(at.direction, at.normal)) > 0);
+}
+
+/// Shares a ray between what GGX glass reflects and what it lets through. Only a ray that has not been reflected yet is
+/// reflected off the outside, and inside only past the critical angle; else the rays would double at each surface.
+void split_at_glass(Bounce bounce, const Material& material, const Vec3f& weight, Onward& onward) {
+  const std::size_t i = bounce.i;
+  const Glass glass = glass_at(bounce.stage, bounce.traced, bounce.contacts, i);
+  const bool is_rough = glass.roughness > least_roughness;
+  const bool is_solid = material.pbr.thickness > 0;
+  Meeting& at = bounce.at;
+  const Vec3 plane = at.normal;
+  if (is_rough)
+    at.normal =
+        microfacet_normal(plane, at.direction, glass.roughness, hash_of(get(bounce.contacts.shading.position, i)));
+  const Vec3f share = weight * static_cast<float>(glass.share);
+  if (is_solid && is_total_reflection(at, material.ior))
+    return reflect_into(onward.reflected, bounce, get(onward.reflected.weight, i) + share);
+  Branch& through = *onward.through_glass;
+  if (is_solid) through.volumes[i] = at.entering ? &material.pbr : nullptr;
+  if (is_solid && !at.entering) return pass_into(through, bounce, share, refraction(at, material.ior));
+  const Color fresnel = glass_fresnel(material, -glm::dot(at.direction, at.normal));
+  if (!through.in_mirror) reflect_into(*onward.off_glass, bounce, share * Vec3f{fresnel});
+  const Vec3f passed = share * Vec3f{glass.color * (1 - max_component(fresnel))};
+  if (is_solid) return pass_into(through, bounce, passed, refraction(at, material.ior));
+  if (!is_rough) return pass_into(through, bounce, passed, nullptr);
+  // A thin wall scatters as its reflection does, mirrored to the other side.
+  pass_into(through, bounce, passed, [&](const Vec3& direction, const Vec3& normal) {
+    return glm::reflect(glm::reflect(direction, normal), plane);
+  });
+}
+
+/// They have no rays that weigh anything yet.
+Onward onward_from(const Stage& stage, const TracedRays& traced, const Branch& branch) {
+  Onward onward{.through = branch};
+  Branch& through = onward.through;
+  through.weight = {};
+  ++through.depth;
+  through.differentials.clear();
+  for (std::size_t i = 0; i < block_size && stage.has_mipmaps; ++i)
+    through.differentials.push_back(differential_of(stage, traced, i));
+  onward.reflected = through;
+  onward.reflected.in_mirror = onward.reflected.sees_background = true;
+  if (!stage.has_glass) return onward;
+  onward.off_glass = onward.reflected;
+  onward.off_glass->sees_background = !has_environment(*stage.scene);
+  onward.through_glass = through;
+  onward.through_glass->behind_glass = onward.through_glass->sees_background = true;
+  onward.through_glass->volumes.resize(block_size);
+  return onward;
+}
+
 }  // namespace
 
 Branch camera_branch(const Rays& rays) {
@@ -78,44 +177,37 @@ Branch camera_branch(const Rays& rays) {
 void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, std::vector<Branch>& branches) {
   SurfacePoints contacts{};
   make_contacts(stage, traced, contacts);
-  Branch reflected{branch.rays, {}, branch.bent, branch.depth + 1, true};
-  Branch through{branch.rays, {}, branch.bent, branch.depth + 1, branch.in_mirror};
-  for (std::size_t i = 0; i < block_size && stage.has_mipmaps; ++i)
-    through.differentials.push_back(differential_of(stage, traced, i));
-  reflected.differentials = through.differentials;
+  Onward onward = onward_from(stage, traced, branch);
   for (std::size_t i = 0; i < block_size; ++i) {
     if (traced.hits.shape[i] == no_shape) continue;
     const Material& material = stage.scene->materials[static_cast<std::size_t>(contacts.shading.material[i])];
-    const Vec3f weight = glm::min(get(branch.weight, i), 1e18F);
+    Vec3f weight = glm::min(get(branch.weight, i), 1e18F);
+    if (!branch.volumes.empty() && branch.volumes[i] != nullptr)
+      weight *= left_after_volume(stage, traced, i, *branch.volumes[i]);
     const float opacity = opacity_at(stage, traced.hits, contacts, i);
     put(branch.weight, i, weight * opacity);
-    if (opacity == 1 && material.mirror == Color{0}) continue;
+    if (opacity == 1 && material.mirror == Color{0} && !is_glass(material)) continue;
 
-    const Meeting at = meeting_at(stage, traced, contacts, i);
-    const auto reflect = [](const Vec3& direction, const Vec3& normal) { return glm::reflect(direction, normal); };
-    const auto refract = [&](const Vec3& direction, const Vec3& normal) {
-      return glm::refract(direction, normal, at.entering ? 1 / material.ior : material.ior);
-    };
-    const Vec3 refracted = refract(at.direction, at.normal);
-    const bool is_total = material.ior != 1 && !(glm::length(refracted) > 0);
-    put(reflected.weight, i, weight * (Vec3f{glm::min(material.mirror, 1e18)} + (is_total ? 1 - opacity : 0)));
-    put(through.weight, i, weight * (is_total ? 0 : 1 - opacity));
-    set_ray(reflected, i, get(contacts.return_origin, i), kept_to(at.geometric, reflect(at.direction, at.normal)));
-    if (stage.has_mipmaps) reflected.differentials[i] = bent_differential(stage, traced, i, at, reflect);
-    if (material.ior == 1) {
-      through.rays.near[i] = past_the_hit(traced, contacts, i);
-    } else if (!is_total) {
-      set_ray(through, i, get(contacts.shading.position, i) - Vec3f{at.geometric} * contacts.clearance[i],
-              kept_to(-at.geometric, refracted));
-      if (stage.has_mipmaps) through.differentials[i] = bent_differential(stage, traced, i, at, refract);
-    }
+    const Bounce bounce{stage, traced, contacts, i, meeting_at(stage, traced, contacts, i)};
+    if (is_glass(material) && material.pbr.thickness > 0 && !bounce.at.entering)
+      put(branch.weight, i, Vec3f{0});  // its inner side is not lit
+    const bool is_total = refracts(material) && is_total_reflection(bounce.at, material.ior);
+    reflect_into(onward.reflected, bounce,
+                 weight * (Vec3f{glm::min(material.mirror, 1e18)} + (is_total ? 1 - opacity : 0)));
+    if (refracts(material) && !is_total)
+      pass_into(onward.through, bounce, weight * (1 - opacity), refraction(bounce.at, material.ior));
+    if (!refracts(material)) pass_into(onward.through, bounce, weight * (1 - opacity), nullptr);
+    if (is_glass(material)) split_at_glass(bounce, material, weight * opacity, onward);
   }
   if (branch.depth == stage.scene->shading.max_depth) return;
-  add_branch(reflected, branches);
-  add_branch(through, branches);
+  add_branch(onward.reflected, branches);
+  add_branch(onward.through, branches);
+  if (onward.off_glass) add_branch(*onward.off_glass, branches);
+  if (onward.through_glass) add_branch(*onward.through_glass, branches);
 }
 
 void weigh_points(const Branch& branch, ShadingPoints& points) {
+  points.behind_glass = branch.behind_glass;
   points.in_mirror = branch.in_mirror;
   for (std::size_t i = 0; i < block_size; ++i) {
     if (points.material[i] == no_material) continue;
@@ -124,19 +216,25 @@ void weigh_points(const Branch& branch, ShadingPoints& points) {
   }
 }
 
-bool take_misses(const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage) {
+bool take_misses(const Stage& stage, const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage) {
+  const ImageSettings& image = stage.scene->image;
+  const Skybox& sky = image.skybox;
+  const glm::mat3 to_sky{rotation({0, 1, 0}, -sky.rotation)};
   bool any = false;
   points.is_background = true;
   points.in_mirror = branch.in_mirror;
   for (std::size_t i = 0; i < block_size; ++i) {
     points.material[i] = no_material;
-    if (branch.rays.far[i] < 0 || hits.shape[i] != no_shape) continue;
-    if (!branch.in_mirror) {
-      coverage[i] -= branch.weight.x[i];
-      continue;
-    }
+    if (branch.rays.far[i] < 0 || hits.shape[i] != no_shape || !branch.sees_background) continue;
+    Vec3f weight = get(branch.weight, i);
+    const float grey = branch.in_mirror ? 0 : std::min({weight.x, weight.y, weight.z});
+    coverage[i] -= grey;
+    if (!sky.map || image.transparent) weight -= grey;  // the film adds that
+    if (weight == Vec3f{0}) continue;
     points.material[i] = 0;
-    put(points.weight, i, get(branch.weight, i));
+    put(points.weight, i, weight);
+    put(points.emissive_tint, i,
+        sky.map ? sky.map->radiance(to_sky * Vec3f{unit_or_zero(get(branch.rays.direction, i))}) : Vec3f{1});
     any = true;
   }
   return any;

@@ -11,7 +11,10 @@ struct Branch {
   std::array<bool, block_size> bent;  ///< it no longer comes straight from the camera
   int depth;
   bool in_mirror;                              ///< all of its rays have been reflected on their way
+  bool behind_glass = false;                   ///< or have come through GGX glass
+  bool sees_background = true;                 ///< else an environment light has already given what its misses would
   std::vector<RayDifferential> differentials;  ///< only if the scene has mipmaps
+  std::vector<const Pbr*> volumes;             ///< the glass that each ray is inside of, if any; only behind glass
 };
 
 Branch camera_branch(const Rays& rays);
@@ -23,8 +26,8 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
 /// Gives the points at a branch's hits its weights, and its rays as their view.
 void weigh_points(const Branch& branch, ShadingPoints& points);
 
-/// A ray that met nothing uncovers its share of the background. In a mirror it makes a point of the
-/// background instead; returns whether there is one.
-bool take_misses(const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage);
+/// A ray that met nothing uncovers its share of the background. In a mirror, through coloured glass and under a
+/// skybox it makes a point of the background instead; returns whether there is one.
+bool take_misses(const Stage& stage, const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage);
 
 }  // namespace lambent

@@ -1,7 +1,7 @@
 #include "render/contacts.h"
 
 #include "core/limits.h"
-#include "render/maps.h"
+#include "render/glass.h"
 #include "render/planes.h"
 #include "render/sides.h"
 
@@ -19,7 +19,7 @@ const Material& material_at(const Stage& stage, const SurfacePoints& contacts, s
 
 bool is_hole(const Stage& stage, const Hits& hits, const SurfacePoints& contacts, std::size_t i) {
   const Material& material = material_at(stage, contacts, i);
-  const bool does_nothing_else = material.mirror == Color{0} && material.ior == 1;
+  const bool does_nothing_else = material.mirror == Color{0} && !refracts(material);
   return (material.alpha_cutoff || does_nothing_else) && opacity_at(stage, hits, contacts, i) == 0;
 }
 
@@ -108,7 +108,8 @@ void find_transmittance(const Stage& stage, const Rays& rays, const Culling& cul
   for (std::size_t i = 0; i < block_size; ++i) traced.rays.far[i] = unblocked[i] > 0 ? -1 : rays.far[i];
   find_shown_sides(stage, Targets::casters, traced);
   const auto passes = [&](const SurfacePoints& contacts, std::size_t i) {
-    visibility[i] *= 1 - opacity_at(stage, traced.hits, contacts, i);
+    visibility[i] *=
+        1 - opacity_at(stage, traced.hits, contacts, i) * (1 - shadow_through_glass(stage, traced, contacts, i));
     return visibility[i] > 0;
   };
   pass_through(stage, Targets::casters, traced, passes, [](std::size_t) {});

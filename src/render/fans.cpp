@@ -15,17 +15,6 @@ struct Cone {
   float jitter;  ///< from 0 to 1
 };
 
-/// Two numbers from 0 to 1 that look random.
-Vec2f hash_of(const Vec3f& point) {
-  std::uint64_t hash = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    hash = (hash + std::bit_cast<std::uint32_t>(point[axis]) + 1) * 0x9E3779B97F4A7C15U;
-    hash = (hash ^ hash >> 29U) * 0xBF58476D1CE4E5B9U;
-    hash ^= hash >> 32U;
-  }
-  return Vec2f{hash >> 40U, hash & 0xFFFFFFU} * 0x1p-24F;
-}
-
 Cone fan_from(const SurfacePoints& points, std::size_t i, const Vec3& axis) {
   const float turn = 2 * std::numbers::pi_v<float> * points.turn[i];
   const Vec3 across = unit_or_zero(glm::cross(axis, std::abs(axis.x) < 0.5 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
@@ -67,8 +56,19 @@ Floats trace_fans(const Stage& stage, const Floats3& origins, std::span<const st
 
 }  // namespace
 
+Vec2f hash_of(const Vec3f& point) {
+  std::uint64_t hash = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    hash = (hash + std::bit_cast<std::uint32_t>(point[axis]) + 1) * 0x9E3779B97F4A7C15U;
+    hash = (hash ^ hash >> 29U) * 0xBF58476D1CE4E5B9U;
+    hash ^= hash >> 32U;
+  }
+  return Vec2f{hash >> 40U, hash & 0xFFFFFFU} * 0x1p-24F;
+}
+
 bool has_fans(const Scene& scene) {
-  return scene.shading.ambient_occlusion || std::ranges::any_of(scene.lights, has_soft_shadows);
+  return scene.shading.ambient_occlusion || has_environment(scene) ||
+         std::ranges::any_of(scene.lights, has_soft_shadows);
 }
 
 void scatter_fans(const Stage& stage, const Pixel& corner, const SampleBlock& samples, const Hits& hits,
@@ -111,6 +111,37 @@ void find_soft_shadows(const Stage& stage, const LightConstants& light, int samp
                        distances[i] * (light.w > 0 ? to_surface * shadow_ray_end : 1)};
       });
   for (std::size_t i = 0; i < block_size; ++i) visibility[i] *= seen[i];
+}
+
+void gather_environments(const Stage& stage, const Lighting& lighting, const Culling& culling, SurfacePoints& points,
+                         std::span<LightTally> tallies) {
+  ShadingPoints& shading = points.shading;
+  auto sums = shading.gathered.begin();
+  for (std::size_t k = 0; sums != shading.gathered.end(); ++k) {
+    const LightConstants& light = lighting.lights[k];
+    if (light.environment == nullptr) continue;
+    const bool casts = light.samples > 0 && stage.scene->shading.shadows && stage.scene->lights[k].shadows;
+    const Occlusion trace = [&](const Floats3& directions, Floats& visibility) {
+      Rays rays{points.shadow_origin, directions};
+      for (std::size_t i = 0; i < block_size; ++i) {
+        const bool needs_ray = visibility[i] > 0 && points.receives_shadows[i] > 0;
+        rays.far[i] = needs_ray ? std::numeric_limits<float>::infinity() : -1;
+        tallies[k].shadow_rays += needs_ray ? 1 : 0;
+      }
+      find_transmittance(stage, rays, culling, visibility);
+    };
+    gather_environment(lighting, light, shading, points.turn, points.jitter, casts ? trace : Occlusion{}, *sums,
+                       shading.visibility[k]);
+    for (std::size_t i = 0; i < block_size && shading.tinted && !casts; ++i) {
+      const float open = points.mapped_openness[i] * (stage.scene->shading.ambient_occlusion ? points.openness[i] : 1);
+      for (Floats3* sum :
+           {&sums->diffuse, &sums->specular, &sums->grazing, &sums->diffuse_grazing, &sums->clearcoat, &sums->sheen})
+        put(*sum, i, get(*sum, i) * open);
+    }
+    tallies[k].faced = true;
+    tallies[k].seen = tallies[k].seen || std::ranges::max(shading.visibility[k]) > 0;
+    ++sums;
+  }
 }
 
 void occlude_ambient(const Stage& stage, const Culling& culling, SurfacePoints& points) {

@@ -24,10 +24,20 @@ void clear_coefficients(Scene& scene) {
   scene.image.blending = {};
   scene.shading.divide_by_pi = {};
   scene.image.rounding = {};
-  scene.shading.specular_model = {};
+  const bool gathers = has_environment(scene);
+  if (!gathers) scene.shading.specular_model = {};
   for (Material& material : scene.materials) {
+    const Material old = material;
     clear_shading_values(parameters_of(material));
-    material.specular_model.reset();
+    if (!is_ggx(material)) material.specular_model.reset();
+    // Rays to an environment follow the lobes, and those through glass carry its colours.
+    if (is_glass(old)) material = old;
+    if (!gathers) continue;
+    material.specular_model = old.specular_model;
+    material.shininess = old.shininess;
+    material.colors[ks] = Color{old.colors[ks] == Color{0} ? 0.0 : 1.0};
+    material.pbr = old.pbr;
+    material.pbr.metallic = is_glass(old) ? old.pbr.metallic : 0;
   }
   for (Light& light : scene.lights) {
     const bool is_dark = Vec3f{(light.color + light.specular) * light.intensity} == Vec3f{0};
@@ -43,8 +53,12 @@ std::size_t tile_count(const ImageSettings& image) {
 
 std::size_t bytes_of(const KeptTile& tile, std::size_t lights) {
   std::size_t bytes = 0;
-  for (const KeptBlock& block : tile)
-    bytes += sizeof(block) + block.layers.size() * (sizeof(ShadingPoints) + lights * sizeof(Floats));
+  for (const KeptBlock& block : tile) {
+    bytes += sizeof(block);
+    for (const ShadingPoints& points : block.layers)
+      bytes += sizeof(points) + lights * sizeof(Floats) + points.pbr_tints.size() * sizeof(PbrTints) +
+               points.gathered.size() * sizeof(LightSums);
+  }
   return bytes;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "render/planes.h"
-#include "scene/metallic_roughness.h"
 
 namespace lambent {
 namespace {
@@ -60,12 +59,12 @@ Mat3 tangent_frame(const Tangents& axes, const Vec3& normal) {
 }
 
 /// Red leans towards the right of the image and green towards its top.
-Vec3 with_normal_map(const MappedPoint& at, const Vec3& normal) {
-  const Sampler& sampler = at.material.maps[of_normal].sampler;
+Vec3 with_normal_map(const MappedPoint& at, Coefficient kind, const Vec3& normal) {
+  const Sampler& sampler = at.material.maps[kind].sampler;
   const Vec3 factors{sampler.strength, sampler.flip_green ? -sampler.strength : sampler.strength, 1};
   const std::optional<Tangents> own = vertex_axes(at, normal);
   return unit_or_zero(tangent_frame(own ? *own : image_axes(at, sampler), normal) *
-                      ((Vec3{texel_of(at, of_normal)} * 2.0 - 1.0) * factors));
+                      ((Vec3{texel_of(at, kind)} * 2.0 - 1.0) * factors));
 }
 
 Vec3 with_bump_map(const MappedPoint& at, const Vec3& normal) {
@@ -78,23 +77,45 @@ Vec3 with_bump_map(const MappedPoint& at, const Vec3& normal) {
   return unit_or_zero(tangent_frame(axes, normal) * Vec3{-slope, 1});
 }
 
+/// The normal under a normal map of that kind. The surface's own goes with its bump map.
+Vec3f bent_normal(const MappedPoint& at, Coefficient kind) {
+  const Vec3f plain = get(at.points.shading.normal, at.i);
+  const bool has_bumps = kind == of_normal && has_map(at, of_bump);
+  if (!has_map(at, kind) && !has_bumps) return plain;
+  const double side = glm::dot(plain, get(at.points.outward, at.i)) < 0 ? -1 : 1;  // maps describe the front
+  Vec3 normal = Vec3{plain} * side;
+  if (has_map(at, kind)) normal = with_normal_map(at, kind, normal);
+  if (has_bumps) normal = with_bump_map(at, normal);
+  return normal == Vec3{0} ? plain : Vec3f{normal * side};
+}
+
 /// Factors on a material's coefficients.
 struct Tints {
   Vec3f diffuse, ambient, specular, emissive;
   float shininess;
   Vec3f ceiling{1};
+  float openness = 1;
 };
 
-/// Green is roughness and blue is metallic, as in glTF.
-void add_metallic_roughness(const MappedPoint& at, Tints& tints) {
-  const Sampler& factors = at.material.maps[of_metallic_roughness].sampler;
-  const Vec3 texel = glm::clamp(texel_of(at, of_metallic_roughness), 0.0F, 1.0F);
-  const PhongValues values =
-      phong_values(factors.base_color * Color{tints.diffuse}, factors.metallic * texel.z, factors.roughness * texel.y);
-  tints.diffuse *= values.diffuse_share;
-  tints.ambient *= values.diffuse_share;
-  tints.specular *= Vec3f{values.specular};
-  tints.shininess *= static_cast<float>(values.shininess / mirror_like_shininess);
+/// Each number is in the channel that glTF has it in, which a grey image has too.
+void put_pbr_tints(const MappedPoint& at, const Vec3f& plain_normal, PbrTints& tints) {
+  const auto texel = [&](Coefficient kind) {
+    return has_map(at, kind) ? glm::max(texel_of(at, kind), 0.0F) : Vec3f{1};
+  };
+  const auto share = [&](Coefficient kind) { return glm::min(texel(kind), 1.0F); };
+  const Vec3f both = share(of_metallic_roughness);
+  const std::size_t i = at.i;
+  tints.metallic[i] = both.z * share(of_metallic).z;
+  tints.roughness[i] = both.y * share(of_roughness).y;
+  tints.specular_strength[i] = share(of_specular_strength).x;
+  tints.transmission[i] = share(of_transmission).x;
+  tints.clearcoat[i] = share(of_clearcoat).x;
+  tints.clearcoat_roughness[i] = share(of_clearcoat_roughness).y;
+  tints.sheen_roughness[i] = share(of_sheen_roughness).x;
+  put(tints.specular_color, i, texel(of_specular_color));
+  put(tints.sheen, i, texel(of_sheen));
+  put(tints.clearcoat_normal, i,
+      has_map(at, of_clearcoat_normal) ? bent_normal(at, of_clearcoat_normal) : plain_normal);
 }
 
 Tints tints_at(const MappedPoint& at) {
@@ -118,15 +139,10 @@ Tints tints_at(const MappedPoint& at) {
     tints.emissive *= diffuse;
     tints.ceiling = diffuse;
   }
-  if (has_map(at, of_metallic_roughness)) add_metallic_roughness(at, tints);
-  if (has_map(at, of_glossiness)) {
-    const double most = at.material.maps[of_glossiness].sampler.glossiness;
-    const double share = std::clamp(texel_of(at, of_glossiness).x, 0.0F, 1.0F);
-    tints.shininess *= static_cast<float>(shininess_for(1 - most * share) / shininess_for(1 - most));
-  }
   if (has_map(at, of_occlusion)) {
     const double strength = at.material.maps[of_occlusion].sampler.strength;
-    tints.ambient *= std::max(1 + strength * (texel_of(at, of_occlusion).x - 1), 0.0);
+    tints.openness = static_cast<float>(std::max(1 + strength * (texel_of(at, of_occlusion).x - 1), 0.0));
+    tints.ambient *= tints.openness;
   }
   return tints;
 }
@@ -135,8 +151,8 @@ Tints tints_at(const MappedPoint& at) {
 
 bool has_tints(const Scene& scene) {
   const auto has_colors = [](const Object& object) { return object.mesh && !object.mesh->colors.values.empty(); };
-  return has_bounces(scene) || scene.shading.ambient_occlusion || std::ranges::any_of(scene.materials, has_maps) ||
-         std::ranges::any_of(scene.objects, has_colors);
+  return has_bounces(scene) || (scene.shading.three_js_ggx && has_ggx(scene)) || scene.shading.ambient_occlusion ||
+         std::ranges::any_of(scene.materials, has_maps) || std::ranges::any_of(scene.objects, has_colors);
 }
 
 Vec2f uv_for(const Texture& map, const Stage& stage, const Hits& hits, const SurfacePoints& points, std::size_t i) {
@@ -147,21 +163,58 @@ Vec2f uv_for(const Texture& map, const Stage& stage, const Hits& hits, const Sur
 }
 
 Vec3f mapped_normal(const Stage& stage, const TracedRays& traced, const SurfacePoints& points, std::size_t i) {
+  return bent_normal(mapped_point(stage, traced, points, i), of_normal);
+}
+
+Glass glass_at(const Stage& stage, const TracedRays& traced, const SurfacePoints& points, std::size_t i) {
   const MappedPoint at = mapped_point(stage, traced, points, i);
-  const Vec3f plain = get(points.shading.normal, i);
-  if (!has_map(at, of_normal) && !has_map(at, of_bump)) return plain;
-  const double side = glm::dot(plain, get(points.outward, i)) < 0 ? -1 : 1;  // maps describe the front
-  Vec3 normal = Vec3{plain} * side;
-  if (has_map(at, of_normal)) normal = with_normal_map(at, normal);
-  if (has_map(at, of_bump)) normal = with_bump_map(at, normal);
-  return normal == Vec3{0} ? plain : Vec3f{normal * side};
+  // Shadow rays ask too, and have no footprint, so these maps are read without mipmaps.
+  const auto texel = [&](Coefficient kind) {
+    const Texture& map = at.material.maps[kind];
+    return map.image ? look_up(map, uv_for(map, stage, traced.hits, points, i),
+                               map_encoding(kind, stage.scene->image.texture_encoding))
+                     : Vec3f{1};
+  };
+  const Pbr& pbr = at.material.pbr;
+  const Vec3f both = texel(of_metallic_roughness);
+  const double metallic = std::min(pbr.metallic * both.z * texel(of_metallic).z, 1.0);
+  return {std::clamp(pbr.transmission * texel(of_transmission).x, 0.0, 1.0) * (1 - metallic),
+          at.material.colors[kd] * Color{texel(kd) * get(points.shading.diffuse_tint, i)},
+          std::min(pbr.roughness * both.y * texel(of_roughness).y, 1.0)};
+}
+
+void roughen_by_curvature(const Stage& stage, const TracedRays& traced, const Pixel& corner, const SampleBlock& samples,
+                          SurfacePoints& points) {
+  if (points.shading.pbr_tints.empty()) return;
+  const Mat3 to_view = glm::transpose(Mat3{camera_to_world(stage.scene->camera)});
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (points.shading.material[i] == no_material) continue;
+    const RayDifferential differential = differential_of(stage, traced, i);
+    const auto normal = [&](std::size_t axis, double half_pixels) {
+      return to_view *
+             smooth_normal(stage, traced.hits, i, neighbour_of(stage, traced, i, differential[axis], half_pixels));
+    };
+    // Quads start at the bottom left corner, as OpenGL's window does.
+    const Pixel pixel = corner + Pixel{samples.x[i], samples.y[i]};
+    const Pixel step = 2 - 4 * (Pixel{pixel.x, stage.scene->image.height - 1 - pixel.y} & 1);
+    const Vec3 own = normal(0, 0);
+    const bool is_three_js = mapped_point(stage, traced, points, i).material.specular_model == SpecularModel::ggx;
+    points.shading.pbr_tints[0].added_roughness[i] =
+        is_three_js ? static_cast<float>(
+                          max_component(glm::max(glm::abs(normal(0, step.x) - own), glm::abs(normal(1, step.y) - own))))
+                    : 0;
+  }
 }
 
 void apply_maps(const Stage& stage, const TracedRays& traced, SurfacePoints& points) {
   ShadingPoints& shading = points.shading;
   for (std::size_t i = 0; i < block_size; ++i) {
     if (shading.material[i] == no_material) continue;
-    const Tints tints = tints_at(mapped_point(stage, traced, points, i));
+    const MappedPoint at = mapped_point(stage, traced, points, i);
+    const Tints tints = tints_at(at);
+    if (!shading.pbr_tints.empty() && is_ggx(at.material))
+      put_pbr_tints(at, get(shading.normal, i), shading.pbr_tints[0]);
+    points.mapped_openness[i] = tints.openness;
     put(shading.diffuse_tint, i, tints.diffuse);
     put(shading.ambient_tint, i, tints.ambient);
     put(shading.specular_tint, i, tints.specular);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/samples.h"
 #include "render/surface_points.h"
 
 namespace lambent {
@@ -12,6 +13,21 @@ Vec2f uv_for(const Texture& map, const Stage& stage, const Hits& hits, const Sur
 
 /// The normal of point `i`, bent by its material's normal map and bump map.
 Vec3f mapped_normal(const Stage& stage, const TracedRays& traced, const SurfacePoints& points, std::size_t i);
+
+/// What a GGX material lets through, Fresnel's factor aside.
+struct Glass {
+  double share;
+  Color color;
+  double roughness;
+};
+
+/// For points whose maps have not been applied.
+Glass glass_at(const Stage& stage, const TracedRays& traced, const SurfacePoints& points, std::size_t i);
+
+/// three.js's guard against aliasing: the roughness grows by the largest step of the view-space normal to the other
+/// pixels of the 2 x 2 quad, along the triangle's plane.
+void roughen_by_curvature(const Stage& stage, const TracedRays& traced, const Pixel& corner, const SampleBlock& samples,
+                          SurfacePoints& points);
 
 /// Bends the normals, and fills the tints from the materials' maps and from the vertex colours, which `make_points`
 /// left in the diffuse one.

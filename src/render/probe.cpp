@@ -49,26 +49,29 @@ ProbedPoint read_point(const Plan& plan, const Workspace& work, int layer, std::
   const ShadingPoints& points = work.points.shading;
   if (points.is_background) {
     return {.depth = work.depth,
-            .in_mirror = true,
+            .in_mirror = points.in_mirror,
             .openness = 1,
             .weight = get(points.weight, i),
-            .coefficients = {Color{0}, Color{0}, Color{0}, plan.lighting.background}};
+            .coefficients = {Color{0}, Color{0}, Color{0}, plan.lighting.background * get(points.emissive_tint, i)}};
   }
   const MaterialConstants& material = plan.lighting.materials[static_cast<std::size_t>(points.material[i])];
   const auto tinted = [&](Coefficient color, const Floats3& tint) {
     return Color{material.colors[color] * (points.tinted ? get(tint, i) : Vec3f{1})};
   };
-  ProbedPoint point{.depth = work.depth,
-                    .in_mirror = points.in_mirror,
-                    .openness = 1,
-                    .weight = get(points.weight, i),
-                    .position = to_world(plan.stage, get(points.position, i)),
-                    .normal = get(points.normal, i),
-                    .to_eye = get(points.to_eye, i),
-                    .coefficients = {tinted(kd, points.diffuse_tint), tinted(ka, points.ambient_tint),
-                                     tinted(ks, points.specular_tint), tinted(ke, points.emissive_tint)},
-                    .shininess = material.shininess * (points.tinted ? points.shininess_tint[i] : 1),
-                    .specular_model = material.specular_model};
+  ProbedPoint point{
+      .depth = work.depth,
+      .in_mirror = points.in_mirror,
+      .openness = 1,
+      .weight = get(points.weight, i),
+      .position = to_world(plan.stage, get(points.position, i)),
+      .normal = get(points.normal, i),
+      .to_eye = get(points.to_eye, i),
+      .coefficients = {tinted(kd, points.diffuse_tint), tinted(ka, points.ambient_tint),
+                       tinted(ks, points.specular_tint), tinted(ke, points.emissive_tint)},
+      .shininess = material.shininess * (points.tinted ? points.shininess_tint[i] : 1),
+      .specular_model = material.specular_model,
+      .metallic = material.pbr.metallic * (points.pbr_tints.empty() ? 1 : points.pbr_tints[0].metallic[i]),
+      .roughness = material.pbr.roughness * (points.pbr_tints.empty() ? 1 : points.pbr_tints[0].roughness[i])};
   point.object = surface_at(plan.stage, work.traced.hits.shape[i]).object;
   if (plan.stage.scene->shading.ambient_occlusion) point.openness = work.points.openness[i];
   const Object& object = plan.stage.scene->objects[*point.object];
@@ -84,6 +87,7 @@ void read_light(const Plan& plan, const SurfacePoints& surface_points, std::size
   Floats reach;
   find_reach(light, plan.lighting.facing, points, reach);
   TracedRays shadows;
+  if (light.environment != nullptr) reach.fill(0);  // it has no one blocker
   make_shadow_rays(light, surface_points, reach, shadows.rays);
   find_surfaces(plan.stage, Targets::casters, shadows);
   const auto terms = unweighted_terms(only_light(plan.lighting, index), points);

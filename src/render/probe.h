@@ -37,6 +37,8 @@ struct ProbedPoint {
   TermColors coefficients;  ///< with maps and vertex colours applied
   double shininess;
   SpecularModel specular_model;
+  double metallic;
+  double roughness;  ///< before it is raised to the least
   std::vector<ProbedLight> lights;
   TermColors terms;  ///< not weighted
   Color color;       ///< their sum after exposure, tone map and fog; linear and not clamped

@@ -19,6 +19,7 @@ namespace {
 HWY_INLINE Mask could_light(const LightConstants& light, bool facing, const ShadingPoints& points, std::size_t i) {
   const Float3 position = load(points.position, i);
   Mask lanes = has_point(points, i);
+  if (light.environment != nullptr) return lanes;
   if (facing) lanes = hn::And(lanes, dot(load(points.normal, i), towards(light, position)) > zero());
   if (light.spot || light.range < std::numeric_limits<float>::infinity()) {
     lanes = hn::And(lanes, incidence(light, position).reach > zero());
@@ -101,6 +102,7 @@ void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const S
   const Bounds origins = casters != nullptr ? origin_bounds(points) : Bounds{};
   for (std::size_t k = 0; k < lighting.lights.size(); ++k) {
     const LightConstants& light = lighting.lights[k];
+    if (light.environment != nullptr) continue;
     Floats& visibility = points.shading.visibility[k];
     find_reach_lanes(light, lighting.facing, points.shading, visibility);
     std::size_t ray_count = 0;

@@ -58,6 +58,7 @@ Stage build_stage(const Scene& scene, BvhCache& cache, std::stop_token stop) {
               .view = in_render_space(view, space, start),
               .eye = transform_point(to_render, view.origin.middle),
               .start = start,
+              .has_glass = std::ranges::any_of(scene.materials, is_glass),
               .has_bounces = has_bounces(scene),
               .has_see_through = std::ranges::any_of(scene.materials, is_see_through),
               .has_mipmaps = std::ranges::any_of(scene.materials, has_mipmaps),

@@ -29,6 +29,7 @@ struct Stage {
   std::shared_ptr<const std::vector<Surface>> surfaces;  ///< by `Hits::shape`
   std::shared_ptr<const Bvh> bvh;
   double start;  ///< the view depth of render space's origin, in scene units
+  bool has_glass;
   bool has_bounces;
   bool has_see_through;
   bool has_mipmaps;

@@ -30,11 +30,12 @@ struct SurfacePoints {
   Floats turn;              ///< with `jitter`, from 0 to 1: the pattern of its fans of rays, if the scene has any
   Floats jitter;
   // The rest is filled only if `shading.tinted`.
-  Floats3 outward;        ///< the geometric normal, towards the front
-  Floats3 return_origin;  ///< for rays that leave on the side from which this one came
-  Floats clearance;       ///< the distance off the surface at which a ray no longer meets it
-  Floats openness;        ///< what ambient occlusion leaves, if it is on
-  Floats u;               ///< of the sample; on an exact sphere, only if its material has maps
+  Floats3 outward;         ///< the geometric normal, towards the front
+  Floats3 return_origin;   ///< for rays that leave on the side from which this one came
+  Floats clearance;        ///< the distance off the surface at which a ray no longer meets it
+  Floats openness;         ///< what ambient occlusion leaves, if it is on
+  Floats mapped_openness;  ///< what the occlusion map leaves
+  Floats u;                ///< of the sample; on an exact sphere, only if its material has maps
   Floats v;
 };
 

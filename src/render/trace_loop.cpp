@@ -77,6 +77,7 @@ void read_layers(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     if (at_centers && casts_shadow_rays(*stage.scene)) keep_shadows_on_surfaces(stage, layer, work);
     for (const PointChange& change : plan.point_changes) change(stage, work.traced, layer, work.points);
     if (work.points.shading.tinted) apply_maps(stage, work.traced, work.points);
+    if (stage.scene->shading.three_js_ggx) roughen_by_curvature(stage, work.traced, corner, samples, work.points);
     if (branch != nullptr) weigh_points(*branch, work.points.shading);
     if (has_fans(*stage.scene)) scatter_fans(stage, corner, samples, work.traced.hits, work.points);
     if (stage.scene->shading.ambient_occlusion) occlude_ambient(stage, Culling{plan.shortcuts.hulls}, work.points);
@@ -84,6 +85,7 @@ void read_layers(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     shortcuts.repeats = shortcuts.repeats && (layers > 1 || at_centers);  // no other points repeat
     find_visibility(stage, plan.lighting, shortcuts, plan.casters ? &*plan.casters : nullptr, work.points,
                     work.shadow_rays, work.tally.lights);
+    gather_environments(stage, plan.lighting, Culling{plan.shortcuts.hulls}, work.points, work.tally.lights);
     read(layer);
   }
 }
@@ -92,19 +94,25 @@ void read_layers(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
 
 void prepare_shortcuts(Plan& plan, const Region& region, std::span<const SampleBlock> blocks) {
   const Scene& scene = *plan.stage.scene;
-  // A shadow ray may have to leave from a sample's own place.
-  plan.merges_samples =
-      plan.shortcuts.repeats && is_multisampled(scene.image) && !casts_shadow_rays(scene) && !plan.stage.has_bounces;
+  // A shadow ray may have to leave from a sample's own place, and each sample has its own rays to an environment.
+  const auto is_sampled = [](const Light& light) { return light.map && !light.prefiltered; };
+  plan.merges_samples = plan.shortcuts.repeats && is_multisampled(scene.image) && !casts_shadow_rays(scene) &&
+                        !plan.stage.has_bounces && !scene.image.skybox.map &&
+                        std::ranges::none_of(scene.lights, is_sampled);
   parallel_for(2, [&](std::size_t job) {
     if (job == 0 && plan.shortcuts.shafts && scene.shading.shadows)
       plan.casters = gather_casters(*plan.stage.bvh, pixel_count(region) * blocks.size());
-    if (job == 1 && plan.shortcuts.tile_lists) plan.tile_lists = list_triangles(plan.stage, region, blocks);
+    if (job == 1 && plan.shortcuts.tile_lists && !scene.image.skybox.map)
+      plan.tile_lists = list_triangles(plan.stage, region, blocks);
   });
 }
 
 Workspace::Workspace(const Scene& scene) : tally{.lights = std::vector<LightTally>(scene.lights.size())} {
   points.shading.tinted = has_tints(scene);
   points.shading.visibility.resize(scene.lights.size());
+  points.shading.pbr_tints.resize(points.shading.tinted && has_ggx(scene) ? 1 : 0);
+  points.shading.gathered.resize(
+      static_cast<std::size_t>(std::ranges::count(scene.lights, LightType::environment, &Light::type)));
 }
 
 void trace_camera_rays(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Workspace& work) {
@@ -127,6 +135,14 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
   if (plan.merges_samples) merge_samples(stage, samples, work.traced.hits, work.fragments, places);
   for (std::size_t i = 0; i < block_size; ++i) work.coverage[i] = work.traced.hits.shape[i] == no_shape ? 0 : 1;
   work.depth = 0;
+  const auto read_misses = [&](const Branch& missing) {
+    if (take_misses(stage, missing, work.traced.hits, work.points.shading, work.coverage)) read(0);
+    work.points.shading.is_background = false;
+  };
+  if (stage.scene->image.skybox.map) {
+    work.coverage.fill(1);
+    read_misses(camera_branch(work.traced.rays));
+  }
   std::optional<Branch> branch;
   if (stage.has_bounces) {
     branch = camera_branch(work.traced.rays);
@@ -137,7 +153,7 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     move_to_centers(stage, corner, places, work.traced);
   }
   if (stage.scene->fog) find_fog_depths(stage, false, work);
-  read_layers(plan, corner, samples, branch ? &*branch : nullptr, work, read);
+  read_layers(plan, corner, plan.merges_samples ? places : samples, branch ? &*branch : nullptr, work, read);
 
   while (!work.branches.empty()) {
     branch = work.branches.back();
@@ -147,8 +163,7 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     work.traced.differentials = std::move(branch->differentials);
     find_surfaces(stage, branch->in_mirror ? Targets::in_mirrors : Targets::visible, work.traced);
     if (stage.scene->fog) find_fog_depths(stage, branch->in_mirror, work);
-    if (take_misses(*branch, work.traced.hits, work.points.shading, work.coverage)) read(0);
-    work.points.shading.is_background = false;
+    read_misses(*branch);
     branch_out(stage, work.traced, *branch, work.branches);
     read_layers(plan, corner, samples, &*branch, work, read);
   }

@@ -5,13 +5,15 @@
 
 #include "core/color.h"
 #include "core/transform.h"
+#include "image/environment.h"
 
 namespace lambent {
 
-enum class LightType : std::uint8_t { directional, point, spot, hemisphere };
+enum class LightType : std::uint8_t { directional, point, spot, hemisphere, environment };
 
 /// As files write them.
-inline constexpr std::array<std::string_view, 4> light_type_words{"directional", "point", "spot", "hemisphere"};
+inline constexpr std::array<std::string_view, 5> light_type_words{"directional", "point", "spot", "hemisphere",
+                                                                  "environment"};
 
 /// Camera space has its origin at the eye, x to the right of the picture, y up, and z towards the viewer.
 enum class LightSpace : std::uint8_t { world, camera };
@@ -49,8 +51,18 @@ struct Light {
   Color ground{0};
   Vec3 up{0, 1, 0};  ///< unit length
 
+  // Environments. The map's y is `up`, and its -z `direction`.
+  std::shared_ptr<const Environment> map;
+  double rotation = 0;  ///< in degrees about y
+  bool prefiltered = false;
+
   bool operator==(const Light&) const = default;
 };
+
+/// Whether it reaches each point from one direction.
+inline bool has_one_direction(const Light& light) {
+  return light.type != LightType::hemisphere && light.type != LightType::environment;
+}
 
 inline bool has_position(const Light& light) { return light.type == LightType::point || light.type == LightType::spot; }
 

@@ -20,11 +20,21 @@ inline constexpr std::array<std::string_view, 5> tone_map_words{"none", "reinhar
 /// Whether colours are mixed as linear light, or as the values that the output stores.
 enum class Mixing : std::uint8_t { linear, encoded };
 
+/// What rays that hit nothing see.
+struct Skybox {
+  std::shared_ptr<const Environment> map;  ///< null for none
+  double intensity = 1;
+  double rotation = 0;  ///< in degrees about y
+
+  bool operator==(const Skybox&) const = default;
+};
+
 struct ImageSettings {
   int width = 800;
   int height = 600;
   int samples = 1;
   Color background{0};
+  Skybox skybox;  ///< in place of the background
   bool transparent = false;
   Encoding encoding;          ///< of the output
   Encoding texture_encoding;  ///< a scene file sets both alike
@@ -68,7 +78,8 @@ struct ShadingSettings {
   bool modulate = false;             ///< the diffuse map multiplies the lit and clamped colour
   bool separate_specular = false;    ///< with `modulate`, the highlight is added after the map
 
-  int max_depth = 8;  ///< rays that may follow a camera ray, one after another
+  bool three_js_ggx = false;  ///< ggx is MeshStandardMaterial
+  int max_depth = 8;          ///< rays that may follow a camera ray, one after another
   std::optional<AmbientOcclusion> ambient_occlusion;
   bool operator==(const ShadingSettings&) const = default;
 };
@@ -118,6 +129,14 @@ inline bool has_bounces(const Scene& scene) {
   return std::ranges::any_of(scene.materials, [](const Material& material) {
     return material.mirror != Color{0} || is_see_through(material);
   });
+}
+
+inline bool has_ggx(const Scene& scene) {
+  return std::ranges::any_of(scene.materials, [](const Material& material) { return is_ggx(material); });
+}
+
+inline bool has_environment(const Scene& scene) {
+  return std::ranges::count(scene.lights, LightType::environment, &Light::type) > 0;
 }
 
 /// The light with its position and directions in the world.

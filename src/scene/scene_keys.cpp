@@ -23,7 +23,7 @@ Key frequency_key(Field field) {
 Keys keys_of(Material& material) {
   using enum ParameterKind;
   auto& colors = material.colors;
-  return {
+  const Keys keys{
       {"diffuse", color, colors[kd], "The colour of Lambert's term.", not_negative, Stale::shading},
       {"ambient", color, colors[ka], "The colour under ambient light; by default the diffuse one.", not_negative,
        Stale::shading},
@@ -38,6 +38,30 @@ Keys keys_of(Material& material) {
       back_faces_key(material.back_faces),
       word_key("vertex_colors", material.vertex_colors, {"diffuse", "emissive"}, "What a mesh's colours multiply."),
       {"vertex_alpha", flag, material.vertex_alpha, "The alpha of vertex colours multiplies the opacity."}};
+  return is_ggx(material) ? keys + keys_of(material.pbr) : keys;
+}
+
+Keys keys_of(Pbr& pbr) {
+  using enum ParameterKind;
+  constexpr Stale shading = Stale::shading;
+  return {
+      {"metallic", number, pbr.metallic, "GGX: 1 for a metal.", zero_to_one, shading},
+      {"roughness", number, pbr.roughness, "GGX: below 0.045 it counts as that.", zero_to_one, shading},
+      {"specular_color", color, pbr.specular_color, "GGX: tints what a non-metal reflects.", not_negative, shading},
+      {"specular_strength", number, pbr.specular_strength, "GGX: scales all of that.", zero_to_one, shading},
+      {"transmission", number, pbr.transmission, "GGX: 1 for glass.", zero_to_one, Stale::hits},
+      {"thickness", number, pbr.thickness, "GGX: 0 for a thin wall, which bends no ray.", not_negative},
+      {"attenuation_color", color, pbr.attenuation_color, "GGX: what white becomes inside.", not_negative, Stale::hits},
+      {"attenuation_distance", number, pbr.attenuation_distance, "GGX: over this length.", positive},
+      {"clearcoat", number, pbr.clearcoat, "GGX: the weight of a varnish.", zero_to_one, shading},
+      {"clearcoat_roughness", number, pbr.clearcoat_roughness, "GGX: the varnish's.", zero_to_one, shading},
+      {"sheen", color, pbr.sheen, "GGX: the colour of a cloth's fuzz.", not_negative, shading},
+      {"sheen_roughness", number, pbr.sheen_roughness, "GGX: the fuzz's.", zero_to_one, shading}};
+}
+
+Keys keys_of(Skybox& skybox) {
+  return {{"intensity", ParameterKind::number, skybox.intensity, "Multiplies the map.", not_negative},
+          {"rotation", ParameterKind::number, skybox.rotation, "In degrees about y."}};
 }
 
 Keys keys_of(Sampler& sampler, std::size_t kind) {
@@ -51,15 +75,11 @@ Keys keys_of(Sampler& sampler, std::size_t kind) {
             {"offset", pair, sampler.offset, "Is added to uv."},
             {"flip_v", flag, sampler.flip_v, "Puts v = 0 at the image's top."},
             {"uv_set", integer, sampler.uv_set, "Which of the mesh's sets of uvs it takes.", {0, limits::uv_sets - 1}}};
-  if (kind == of_normal || kind == of_bump || kind == of_occlusion)
+  if (kind == of_normal || kind == of_clearcoat_normal || kind == of_bump || kind == of_occlusion)
     keys.push_back({"strength", number, sampler.strength, "Scales the map's effect."});
-  if (kind == of_normal) keys.push_back({"flip_green", flag, sampler.flip_green, "For a map made for Direct3D."});
-  if (kind == of_glossiness)
-    keys.push_back({"glossiness", number, sampler.glossiness, "Multiplies the map.", zero_to_one});
-  if (kind != of_metallic_roughness) return keys;
-  return keys + Keys{{"base_color", color, sampler.base_color, "Multiplies the diffuse map.", not_negative},
-                     {"metallic", number, sampler.metallic, "Multiplies the map's blue.", zero_to_one},
-                     {"roughness", number, sampler.roughness, "Multiplies the map's green.", zero_to_one}};
+  if (kind == of_normal || kind == of_clearcoat_normal)
+    keys.push_back({"flip_green", flag, sampler.flip_green, "For a map made for Direct3D."});
+  return keys;
 }
 
 Keys keys_of(LookAtCamera& camera) {
@@ -114,6 +134,7 @@ Keys keys_of(ImageSettings& image) {
       {"height", integer, image.height, "In pixels.", {1, limits::image_side}},
       {"samples", integer, image.samples, "For each pixel.", {1, limits::samples}},
       {"background", color, image.background, "The colour of samples that hit nothing.", not_negative, Stale::shading},
+      other_key("background_map", "text|skybox", "An environment map to show in place of the background."),
       {"exposure", number, image.exposure, "Multiplies the colour of every surface.", not_negative, Stale::shading},
       {"transparent", flag, image.transparent, "Write coverage as alpha, in place of the background."},
       other_key("encoding", "encoding", "Of integer textures and output: linear, srgb or a gamma."),
@@ -140,6 +161,7 @@ Keys keys_of(ShadingSettings& shading) {
       {"unit_vertex_normals", flag, shading.unit_vertex_normals, "Normalize normals before they are interpolated."},
       {"modulate", flag, shading.modulate, "The diffuse map multiplies the lit and clamped colour."},
       {"separate_specular", flag, shading.separate_specular, "With modulate, add the highlight after the map."},
+      {"three_js_ggx", flag, shading.three_js_ggx, "Makes ggx the MeshStandardMaterial of three.js."},
       {"max_depth", integer, shading.max_depth, "Rays that may follow a camera ray.", {0, limits::depth}},
       other_key("ambient_occlusion", "ambient_occlusion", "Multiplies the ambient term by the open share of the sky.")};
 }

@@ -8,7 +8,8 @@ namespace lambent {
 
 // The table of keys for the plain values of a scene. Each list is bound to the members of its argument.
 
-/// Without the maps. The first rows are those of `Coefficient`, in its order.
+/// Without the maps, and with those of its `Pbr` only if it is GGX. The first rows are those of `Coefficient`, in its
+/// order.
 Keys keys_of(Material& material);
 
 /// Those of the map for one `Coefficient`.
@@ -23,6 +24,8 @@ Keys keys_of(LookAtCamera& camera);
 /// Those that its form has.
 Keys keys_of(Fog& fog);
 
+Keys keys_of(Pbr& pbr);
+Keys keys_of(Skybox& skybox);
 Keys keys_of(Orbit& orbit);
 Keys keys_of(ImageSettings& image);
 Keys keys_of(ShadingSettings& shading);

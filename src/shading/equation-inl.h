@@ -6,37 +6,10 @@
 #define LAMBENT_SHADING_EQUATION_INL_H
 #endif
 
-#include <span>
-
-#include "shading/brdfs/blinn_schlick-inl.h"
-#include "shading/brdfs/phong-inl.h"
-#include "shading/lighting.h"
+#include "shading/pbr_terms-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
-
-/// What shapes the highlight of each point of a block.
-struct Gloss {
-  Floats shininess;  ///< with its tint
-  Ints model;        ///< a `SpecularModel`, or `no_highlight`
-  std::array<bool, specular_model_words.size()> is_used;
-  bool has_fresnel;  ///< some point's model has
-};
-
-inline constexpr std::int32_t no_highlight = -1;
-
-/// The light that each of a material's colours is to be multiplied by, at each point of a block.
-struct LightSums {
-  Floats3 ambient;
-  Floats3 diffuse;
-  Floats3 specular;
-  Floats3 grazing;  ///< the part of `specular` that Fresnel's factor turns white
-};
-
-/// Their sum is the colour.
-struct Terms {
-  Float3 diffuse, ambient, specular, emissive;
-};
 
 /// How one light arrives at each point, shadows aside.
 struct Incidence {
@@ -82,53 +55,28 @@ HWY_INLINE Incidence incidence(const LightConstants& light, const Float3& positi
   return {to_light, attenuation(light, offset) * spot(light, to_light)};
 }
 
-/// Calls `visit` with each BRDF that some point of the block has.
-template <typename Visit>
-HWY_INLINE void for_each_brdf(const Gloss& gloss, const Visit& visit) {
-  const auto if_used = [&](auto brdf) HWY_ATTR {
-    if (gloss.is_used[static_cast<std::size_t>(brdf.model)]) visit(brdf);
-  };
-  if_used(Blinn{});
-  if_used(Phong{});
-  if_used(BlinnSchlick{});
+/// The upward part of the direction from which three.js takes a hemisphere light's reflection.
+HWY_INLINE Float mirrored_height(const Float3& up, const Directions& at, Float roughness) {
+  const Float alpha = square(roughness);
+  const Float height = dot(normalize(mix(reflected(at.n, at.v), at.n, square(alpha))), up);
+  const Float spread = alpha * all(2.0F) / (alpha + all(1.0F));
+  return height / hn::Sqrt(square(height) + square(spread) * (all(1.0F) - square(height)));
 }
 
-HWY_INLINE Mask has_model(const Gloss& gloss, std::size_t i, SpecularModel model) {
-  return equals(load(gloss.model, i), static_cast<std::int32_t>(model));
-}
-
-HWY_INLINE Mask has_point(const ShadingPoints& points, std::size_t i) {
-  return hn::Not(equals(load(points.material, i), no_material));
-}
-
-/// Unless `even_if_black`, a material without a specular colour has no highlight.
-HWY_INLINE void find_gloss(const Lighting& lighting, const ShadingPoints& points, bool even_if_black, Gloss& gloss) {
-  gloss.is_used = {};
-  gloss.has_fresnel = false;
+HWY_INLINE void add_gathered(const LightConstants& light, const LightSums& gathered, const Gloss& gloss,
+                             LightSums& sums) {
   for (std::size_t i = 0; i < block_size; i += lane_count) {
-    Float shininess = zero();
-    Int model = all(no_highlight);
-    for_each_id(points.material, i, has_point(points, i), [&](std::size_t id, Mask these) HWY_ATTR {
-      const MaterialConstants& material = lighting.materials[id];
-      if (!even_if_black && material.colors[ks] == Vec3f{0}) return;
-      shininess = select(these, all(material.shininess), shininess);
-      model = select(these, all(static_cast<std::int32_t>(material.specular_model)), model);
-      gloss.is_used[static_cast<std::size_t>(material.specular_model)] = true;
-      gloss.has_fresnel = gloss.has_fresnel || has_fresnel(material.specular_model);
-    });
-    store(gloss.shininess, i, points.tinted ? shininess * load(points.shininess_tint, i) : shininess);
-    store(gloss.model, i, model);
+    for (const auto sum : phong_sums) add(sums.*sum, i, all(light.diffuse) * load(gathered.*sum, i));
+    if (!gloss.has_ggx) continue;
+    for (const auto sum : ggx_sums) add(sums.*sum, i, all(light.diffuse) * load(gathered.*sum, i));
   }
 }
 
-/// Adds one light to the sums. Each step is a loop of its own over the block, so that the CPU can overlap the long
-/// chains of roots and powers of neighbouring points.
 HWY_INLINE void add_light(const LightConstants& light, bool facing, const Floats& visibility,
                           const ShadingPoints& points, const Gloss& gloss, LightSums& sums) {
-  const auto add = [](Floats3& sum, std::size_t i, const Vec3f& color, Float factor)
-                       HWY_ATTR { store(sum, i, load(sum, i) + all(color) * factor); };
   const bool has_ambient = light.ambient != Vec3f{0};
   Floats3 to_light;
+  Floats lits;
   Floats strengths;
   std::array<std::size_t, block_size / lane_count> shiny;
   std::size_t shiny_count = 0;
@@ -138,38 +86,45 @@ HWY_INLINE void add_light(const LightConstants& light, bool facing, const Floats
     const Incidence arriving = incidence(light, load(points.position, i));
     const Float n_dot_l = dot(load(points.normal, i), arriving.to_light);
     const Float lit = arriving.reach * visible;
-    if (has_ambient) add(sums.ambient, i, light.ambient, arriving.reach);
-    if (light.hemisphere) add(sums.ambient, i, light.ambient_slope, n_dot_l);
-    add(sums.diffuse, i, light.diffuse, lit * hn::Max(n_dot_l, zero()));
+    const auto ambient = [&](Float height) HWY_ATTR {
+      return all(light.ambient) * arriving.reach + all(light.ambient_slope) * height;
+    };
+    if (has_ambient) add(sums.ambient, i, ambient(n_dot_l));
+    if (has_ambient && gloss.is_used[static_cast<std::size_t>(SpecularModel::ggx_three_js)]) {
+      const Directions at{load(points.normal, i), arriving.to_light, load(points.to_eye, i)};
+      add(sums.mirrored, i, ambient(light.hemisphere ? mirrored_height(at.l, at, load(gloss.shape, i)) : zero()));
+    }
+    add(sums.diffuse, i, all(light.diffuse) * (lit * hn::Max(n_dot_l, zero())));
+    store(lits, i, lit);
     store(to_light, i, arriving.to_light);
     store(strengths, i, facing ? select(n_dot_l > zero(), lit, zero()) : lit);
     shiny[shiny_count] = i;
     shiny_count += any(hn::AndNot(equals(load(gloss.model, i), no_highlight), visible > zero())) ? 1U : 0U;
   }
-  const auto directions = [&](std::size_t i) HWY_ATTR {
-    return Directions{load(points.normal, i), load(to_light, i), load(points.to_eye, i)};
+  const auto arriving = [&](Part part, std::size_t i) HWY_ATTR {
+    return all(part == Part::diffuse ? light.diffuse : light.specular) *
+           load(part == Part::highlight ? strengths : lits, i);
   };
-  for_each_brdf(gloss, [&](auto brdf) HWY_ATTR {
-    Floats gaps;
-    for (const std::size_t i : std::span{shiny}.first(shiny_count)) store(gaps, i, brdf.gap(directions(i)));
-    for (const std::size_t i : std::span{shiny}.first(shiny_count)) {
-      const Lobe lobe = brdf.eval(directions(i), load(gaps, i), load(gloss.shininess, i));
-      const Float strength = select(has_model(gloss, i, brdf.model), load(strengths, i) * lobe.highlight, zero());
-      add(sums.specular, i, light.specular, strength);
-      if (has_fresnel(brdf.model)) add(sums.grazing, i, light.specular, strength * lobe.fresnel);
-    }
-  });
+  add_lobes(points, gloss, to_light, std::span{shiny}.first(shiny_count), arriving, sums);
 }
 
 HWY_INLINE void sum_lights(const Lighting& lighting, const ShadingPoints& points, const Gloss& gloss, LightSums& sums) {
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     store(sums.ambient, i, all(lighting.ambient));
-    store(sums.diffuse, i, thrice(zero()));
-    store(sums.specular, i, thrice(zero()));
-    store(sums.grazing, i, thrice(zero()));
+    for (const auto sum : phong_sums) store(sums.*sum, i, thrice(zero()));
+    if (!gloss.has_ggx) continue;
+    store(sums.mirrored, i, all(lighting.ambient));
+    for (const auto sum : ggx_sums) store(sums.*sum, i, thrice(zero()));
   }
-  for (std::size_t k = 0; k < lighting.lights.size(); ++k)
-    add_light(lighting.lights[k], lighting.facing, points.visibility[k], points, gloss, sums);
+  auto gathered = points.gathered.begin();
+  for (std::size_t k = 0; k < lighting.lights.size(); ++k) {
+    const LightConstants& light = lighting.lights[k];
+    if (light.environment != nullptr) {
+      add_gathered(light, *gathered++, gloss, sums);
+    } else {
+      add_light(light, lighting.facing, points.visibility[k], points, gloss, sums);
+    }
+  }
 }
 
 /// The terms at the points that start at `i`; other lanes hold nothing of use.
@@ -196,7 +151,12 @@ HWY_INLINE Terms terms_at(const Lighting& lighting, const ShadingPoints& points,
   }
   Float3 highlights = specular * load(sums.specular, i);
   if (gloss.has_fresnel) highlights = highlights + (white - specular) * load(sums.grazing, i);
-  return {diffuse * load(sums.diffuse, i), ambient * load(sums.ambient, i), highlights, emissive};
+  const Terms phong{diffuse * load(sums.diffuse, i), ambient * load(sums.ambient, i), highlights, emissive};
+  if (!gloss.has_ggx) return phong;
+  const Terms ggx = pbr_terms(lighting, points, gloss, sums, {diffuse, ambient, specular, emissive}, i);
+  const Mask these = has_ggx(gloss, i);
+  return {select(these, ggx.diffuse, phong.diffuse), select(these, ggx.ambient, phong.ambient),
+          select(these, ggx.specular, phong.specular), select(these, ggx.emissive, phong.emissive)};
 }
 
 }  // namespace lambent::HWY_NAMESPACE

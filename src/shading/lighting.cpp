@@ -25,23 +25,29 @@ Finish finish_of(const Scene& scene) {
 
 Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp) {
   const ShadingSettings& shading = scene.shading;
+  const Skybox& sky = scene.image.skybox;
   const double factor = shading.divide_by_pi ? 1 / pi : 1;
   Lighting lighting{.ambient = scene.ambient * factor,
-                    .background = scene.image.background,
+                    .background = sky.map ? Color{sky.intensity} : scene.image.background,
+                    .is_background_light = sky.map && sky.map->is_hdr(),
                     .facing = shading.facing,
                     .clamp = clamp,
                     .separate_specular = shading.modulate && shading.separate_specular,
                     .finish = finish_of(scene)};
   for (const Light& written : scene.lights) {
     Light light = in_world(written, scene.camera);
-    light.intensity *= factor;
+    light.intensity *= light.type == LightType::environment ? 1 : factor;  // its map is radiance in either unit
     lighting.lights.push_back(kind_of(light).constants(light, space));
   }
   for (const Material& material : scene.materials) {
     const auto& colors = material.colors;
+    const SpecularModel model = material.specular_model.value_or(shading.specular_model);
+    const bool is_three_js = model == SpecularModel::ggx && shading.three_js_ggx;
     lighting.materials.push_back({.colors = {colors[kd], colors[ka], colors[ks], colors[ke]},
                                   .shininess = static_cast<float>(material.shininess),
-                                  .specular_model = material.specular_model.value_or(scene.shading.specular_model)});
+                                  .specular_model = is_three_js ? SpecularModel::ggx_three_js : model,
+                                  .pbr = material.pbr,
+                                  .reflectance = reflectance_of(material)});
   }
   return lighting;
 }

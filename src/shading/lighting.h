@@ -12,6 +12,8 @@ struct MaterialConstants {
   std::array<Vec3f, color_count> colors;
   float shininess;
   SpecularModel specular_model;
+  Pbr pbr;
+  Vec3f reflectance;  ///< of a GGX non-metal at normal incidence, from its index of refraction and its specular colour
 };
 
 /// What happens to the colour of a point after the lighting equation, in this order.
@@ -27,7 +29,8 @@ struct Finish {
 /// All that the lighting equation needs to know of a scene besides the shading points.
 struct Lighting {
   Vec3f ambient;
-  Vec3f background;  ///< as mirrors show it
+  Vec3f background;          ///< as mirrors show it, or the factor on the skybox
+  bool is_background_light;  ///< it is exposed and tone-mapped, as a skybox of floats is
   std::vector<LightConstants> lights;
   std::vector<MaterialConstants> materials;
   bool facing;
@@ -53,6 +56,15 @@ inline Lighting only_term(Lighting lighting, Coefficient term) {
 
 /// The lighting under which the equation gives only what one light adds, neither clamped nor finished.
 Lighting only_light(Lighting lighting, std::size_t light);
+
+/// Multiplies each point's `visibility` by the share of the light that comes through from its direction.
+using Occlusion = std::function<void(const Floats3& directions, Floats& visibility)>;
+
+/// Sums an environment's light at each point, and gives the share of each point's sky that is open. `turn` and `jitter`
+/// are from 0 to 1, and shift the pattern of the samples. `occlusion` may be empty.
+void gather_environment(const Lighting& lighting, const LightConstants& light, const ShadingPoints& points,
+                        const Floats& turn, const Floats& jitter, const Occlusion& occlusion, LightSums& sums,
+                        Floats& openness);
 
 /// The steps by which the equation finds what one light adds at each point.
 struct LightFactors {

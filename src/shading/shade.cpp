@@ -34,7 +34,8 @@ HWY_INLINE Float3 one_term(const Terms& terms, Coefficient term) {
 HWY_INLINE Float3 finished_color(const Lighting& lighting, const Float3& mapped, const ShadingPoints& points,
                                  std::size_t i) {
   const Finish& finish = lighting.finish;
-  const Float3 color = fogged(finish, mapped, load(points.fog_depth, i), points.in_mirror);
+  const bool is_clear = points.is_background && !points.in_mirror;
+  const Float3 color = is_clear ? mapped : fogged(finish, mapped, load(points.fog_depth, i), points.in_mirror);
   if (finish.blend_encoding == Encoding::linear) return color;
   return encoded(lighting.clamp ? min(color, thrice(all(1.0F))) : color, finish.blend_encoding);
 }
@@ -46,10 +47,14 @@ HWY_INLINE void add_weighted(const ShadingPoints& points, std::size_t i, const F
   store(colors, i, select(has_point(points, i), before + color * load(points.weight, i), before));
 }
 
-/// It counts as emissive, and is neither exposed nor tone-mapped.
+/// It counts as emissive. Only in a mirror is it fogged.
 void shade_background(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
-  for (std::size_t i = 0; i < block_size && lighting.only_term.value_or(ke) == ke; i += lane_count)
-    add_weighted(points, i, finished_color(lighting, all(lighting.background), points, i), colors);
+  for (std::size_t i = 0; i < block_size && lighting.only_term.value_or(ke) == ke; i += lane_count) {
+    Float3 color = all(lighting.background) * load(points.emissive_tint, i);
+    if (lighting.is_background_light)
+      color = tone_mapped(color * all(lighting.finish.exposure), lighting.finish.tone_map);
+    add_weighted(points, i, finished_color(lighting, color, points, i), colors);
+  }
 }
 
 void shade_lanes(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
@@ -73,7 +78,7 @@ HWY_INLINE void store_lobes(const Gloss& gloss, std::size_t i, const Directions&
                             LightFactors& factors) {
   Lobe lobe{zero(), zero()};
   for_each_brdf(gloss, [&](auto brdf) HWY_ATTR {
-    const Lobe own = brdf.eval(at, gaps != nullptr ? load(*gaps, i) : brdf.gap(at), load(gloss.shininess, i));
+    const Lobe own = brdf.eval(at, gaps != nullptr ? load(*gaps, i) : brdf.gap(at), load(gloss.shape, i));
     const Mask these = has_model(gloss, i, brdf.model);
     lobe = {select(these, own.highlight, lobe.highlight), select(these, own.fresnel, lobe.fresnel)};
   });

@@ -31,7 +31,7 @@ Json control_json(const SceneValue& control) {
     json["range"] = {{"low", row->range.low}, {"high", row->range.high}, {"open", row->range.open}};
   } else {
     json["kind"] = "word";
-    json["words"] = specular_model_words;
+    json["words"] = models_in_family_of(control.value.get<std::string>());
   }
   return json;
 }

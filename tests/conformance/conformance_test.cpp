@@ -1,4 +1,5 @@
-// Each case is a scene and the image that Mesa, POV-Ray or three.js drew of it; cases/index.json says which.
+// Each case is a scene and the image that Mesa, POV-Ray, three.js or a tracer in doubles drew of it; cases/index.json
+// says which.
 
 #include <hwy/targets.h>
 

@@ -36,6 +36,16 @@ void expect_recovered(const Json& found, const Material& truth) {
   EXPECT_LT(found["fit"]["rmse_after"], found["fit"]["rmse_before"]);
 }
 
+TEST(Fit, RecoversAGgxMaterialFromAnotherRenderersPicture) {
+  const Json found =
+      fit_red("ggx-schlick", fit_cases / "ggx-schlick.png",
+              {R"(materials={"red": {"specular_model": "ggx_schlick", "metallic": 0.3, "roughness": 0.8}})",
+               "objects.0.material=red"});
+  EXPECT_TRUE(near(numbers_of(found["diffuse"]), {0.85, 0.65, 0.25}, 0.02));
+  EXPECT_NEAR(found["metallic"].get<double>(), 1, 0.03);
+  EXPECT_NEAR(found["roughness"].get<double>(), 0.35, 0.01);
+}
+
 class FitCase : public testing::TestWithParam<const char*> {
  protected:
   std::string name = GetParam();

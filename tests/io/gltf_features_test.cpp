@@ -202,15 +202,22 @@ TEST_F(GltfFeatures, AMaterialWrittenAsJsonReadsBackTheSame) {
          {"glossinessFactor": 0.5, "specularGlossinessTexture": {"index": 0}}}})",
                                   R"({"extensions": {"KHR_materials_unlit": {}}})"}) {
     change_material(patch);
-    const Material original = scene_of("a.gltf", text()).scene.materials.at(0);
-    const Json written = material_json(original, [](const Texture& map) { return map.file; });
-    Material copy = scene_of("a.gltf", text(), {"objects.0.material=" + written.dump()}).scene.materials.at(0);
-    copy.name = original.name;
-    copy.path = original.path;
-    for (std::size_t i = 0; i < map_count; ++i) {
-      if (copy.maps[i].image && original.maps[i].image) copy.maps[i].image = original.maps[i].image;
+    for (const std::string shading : {"shading=null", "shading.specular_model=blinn"}) {
+      const Material original = scene_of("a.gltf", text(), {shading}).scene.materials.at(0);
+      // A map that loading has made has no file.
+      const Json written = material_json(original, [&](const Texture&) { return (folder / "map.png").string(); });
+      Material copy =
+          scene_of("a.gltf", text(), {shading, "objects.0.material=" + written.dump()}).scene.materials.at(0);
+      copy.name = original.name;
+      copy.path = original.path;
+      for (std::size_t i = 0; i < map_count; ++i) {
+        if (!copy.maps[i].image || !original.maps[i].image) continue;
+        copy.maps[i].image = original.maps[i].image;
+        copy.maps[i].file = original.maps[i].file;
+        copy.maps[i].from_pixels = original.maps[i].from_pixels;
+      }
+      EXPECT_TRUE(copy == original) << written;
     }
-    EXPECT_TRUE(copy == original) << written;
   }
 }
 

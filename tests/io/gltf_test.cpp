@@ -118,7 +118,41 @@ TEST_F(Gltf, MetallicRoughnessFollowsTheStatedRule) {
   const Material metal = material_with(base + "1");
   EXPECT_TRUE(near(metal.colors[kd], {0.5, 0.25, 0.125}));
   EXPECT_TRUE(near(metal.colors[ks], {0.4, 0.2, 0.1}));
-  EXPECT_TRUE(contains(text_of(scene_of("a.gltf", square).findings.notes), "metallic-roughness"));
+}
+
+TEST_F(Gltf, AMaterialIsGgxUnlessTheSceneAsksForPhong) {
+  const auto is_ggx_with = [&](const std::string& set) {
+    return is_ggx(scene_of("a.gltf", square, {"shading=null", set}).scene.materials.at(0));
+  };
+  EXPECT_TRUE(is_ggx_with("ambient=0"));
+  EXPECT_TRUE(is_ggx_with("convention=three.js"));
+  EXPECT_TRUE(is_ggx_with("materials.paint.roughness=0.2"));
+  for (const char* set : {"shading.specular_model=phong", "convention=opengl-fixed", "materials.paint.shininess=9",
+                          "materials.*.specular=0.1", "materials.paint.specular_model=blinn"})
+    EXPECT_FALSE(is_ggx_with(set)) << set;
+  EXPECT_FALSE(is_ggx(
+      scene_of("a.gltf", square, {"shading.specular_model=ggx", "materials.paint.shininess=9"}).scene.materials.at(0)));
+  // Head-on at roughness 1, D V N.L is 1/4 and F is 0.04.
+  const Image image = picture_of("a.gltf", square, {"shading=null"});
+  EXPECT_TRUE(near(color_at(image, 0, 0), {0.96 + 0.01, 0.01, 0.01}));
+}
+
+TEST_F(Gltf, TheExtensionsGiveTheirValues) {
+  const std::string layered = replaced(square, R"("name": "paint",)", R"("name": "paint", "extensions": {
+    "KHR_materials_transmission": {"transmissionFactor": 0.75}, "KHR_materials_ior": {"ior": 1.25},
+    "KHR_materials_volume": {"thicknessFactor": 2, "attenuationDistance": 3, "attenuationColor": [1, 0.5, 0]},
+    "KHR_materials_specular": {"specularFactor": 0.5, "specularColorFactor": [2, 1, 0]},
+    "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.25},
+    "KHR_materials_sheen": {"sheenColorFactor": [0, 1, 0], "sheenRoughnessFactor": 0.125}},)");
+  const Material material = scene_of("a.gltf", layered, {"shading=null"}).scene.materials.at(0);
+  EXPECT_EQ(material.ior, 1.25);
+  EXPECT_EQ(material.pbr, (Pbr{0, 1, {2, 1, 0}, 0.5, 0.75, 2, {1, 0.5, 0}, 3, 1, 0.25, {0, 1, 0}, 0.125}));
+}
+
+TEST_F(Gltf, ARequiredExtensionThatOnlyChangesTheLookIsAWarning) {
+  const std::string text =
+      replaced(square, R"("scene": 0,)", R"("scene": 0, "extensionsRequired": ["KHR_materials_iridescence"],)");
+  EXPECT_TRUE(contains(warnings_of("a.gltf", text), "KHR_materials_iridescence"));
 }
 
 TEST_F(Gltf, TheAlphaModeDecidesWhatAlphaDoes) {

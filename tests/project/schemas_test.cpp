@@ -198,12 +198,12 @@ TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfTheTable) {
   try_owner("/shading/ambient_occlusion", "{}", AmbientOcclusion{});
   try_owner("/fog", R"({"far": 9})", Fog{});
   try_owner("/fog", R"({"density": 1})", Fog{FogForm::exp});
+  try_owner("/image/background_map", R"({"file": "t.ppm"})", Skybox{});
   try_owner("/camera/orbit", "{}", Orbit{});
   try_keys("/objects/0/material", "{}", material_keys());
   for (std::size_t i = 0; i < map_count; ++i) {
-    Sampler sampler;
-    try_keys(fmt::format("/objects/0/material/{}", coefficient_keys[i].map), R"({"file": "t.ppm"})",
-             keys_of(sampler, i));
+    MapDraft map;
+    try_keys(fmt::format("/objects/0/material/{}", coefficient_keys[i].map), R"({"file": "t.ppm"})", keys_of(map, i));
   }
   Vec3 numbers{0};
   try_keys("/objects/0/transform/0", "{}", transform_step_keys(numbers));
@@ -213,7 +213,8 @@ TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfTheTable) {
             {eye, eye + R"(, "height": 1)", R"(, "view": )" + identity + R"(, "projection": )" + identity,
              R"(, "fx": 9, "fy": 9, "cx": 1, "cy": 1, "width": 4, "height": 4, "near": 0.5)"});
   try_kinds("/lights/0", light_kinds(),
-            {R"(, "direction": [0, 0, 1])", eye, eye + R"(, "direction": [0, 0, 1], "outer_angle": 9)", ""});
+            {R"(, "direction": [0, 0, 1])", eye, eye + R"(, "direction": [0, 0, 1], "outer_angle": 9)", "",
+             R"(, "map": "t.ppm")"});
   try_kinds("/objects/0", shape_kinds(), {"", "", "", "", "", "", "", R"(, "file": "m.obj")", R"(, "objects": [])"});
 
   EXPECT_GT(files.size(), 700);

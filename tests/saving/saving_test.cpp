@@ -140,7 +140,7 @@ TEST_F(Saving, TellsApartTwinsInOneModelAndMaterialsWithoutAName) {
     "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0},
                                {"attributes": {"POSITION": 0}, "material": 1}, {"attributes": {"POSITION": 0}}]}]})");
   folder.write("bare.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-  folder.write("s.json", R"({"camera": {"orbit": {}},
+  folder.write("s.json", R"({"camera": {"orbit": {}}, "shading": {"specular_model": "blinn"},
                              "objects": [{"shape": "mesh", "file": "twins.gltf"}, {"shape": "mesh", "file": "bare.obj"},
                              {"shape": "mesh", "file": "./twins.gltf", "materials": {"b": {"shininess": 1}}}]})");
   std::vector<Material> before = open("s.json").loaded.scene.materials;

@@ -11,11 +11,12 @@ namespace lambent {
 /// A folder in which to write a model and look at it.
 class ModelTest : public testing::Test {
  protected:
-  /// Straight down on the square from (0, 0) to (4, 4), one pixel a unit, under a light along the view.
+  /// Straight down on the square from (0, 0) to (4, 4), one pixel a unit, under a light along the view. Every
+  /// material is Phong, so white is lit to 1.
   [[nodiscard]] LoadedScene scene_of(const std::string& name, std::string_view bytes, Strings sets = {}) const {
     folder.write(name, bytes);
     sets.insert(sets.begin(), "objects.0.file=" + (folder / name).string());
-    return load(R"({"image": {"width": 4, "height": 4},
+    return load(R"({"image": {"width": 4, "height": 4}, "shading": {"specular_model": "blinn"},
       "camera": {"type": "orthographic", "height": 4, "position": [2.01, 2, 9], "look_at": [2.01, 2, 0]},
       "lights": [{"type": "directional", "to_light": [0, 0, 1]}], "objects": [{"shape": "mesh"}]})",
                 sets);

@@ -104,8 +104,13 @@ const cases = {
     renderer.shadowMap.enabled = sun.castShadow = knot.castShadow = box.castShadow = floor.receiveShadow = true;
     sun.shadow.mapSize.set(1024, 1024);
   },
-  standard({ scene, knot }) {
-    knot.material = new THREE.MeshStandardMaterial({ name: "steel", metalness: 1, roughness: 0.3 });
+  standard({ box, floor }) {
+    box.material = new THREE.MeshStandardMaterial({ color: 0xe0b060, metalness: 0.8, roughness: 0.4 });
+    floor.material = new THREE.MeshStandardMaterial({ color: 0x8090a0, roughness: 0.9, roughnessMap: canvasTexture() });
+    floor.material.roughnessMap.colorSpace = THREE.NoColorSpace;
+  },
+  toon({ scene, knot }) {
+    knot.material = new THREE.MeshToonMaterial({ name: "ink" });
     scene.add(new THREE.AxesHelper());
   },
 };

@@ -15,7 +15,7 @@ DRIVERS = {
     "SwiftShader": ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
 }
 EXACT = ["plain", "antialias", "lights", "textures", "materials", "sides", "seeThrough", "instances", "orthographic",
-         "agxInFog", "linearOutput"]
+         "agxInFog", "linearOutput", "standard"]
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +77,6 @@ def test_a_shadow_map_needs_slack(drawn):
 
 def test_what_cannot_be_carried_is_named(drawn):
     folder, warnings = drawn
-    assert warnings["standard"] == [
-        'MeshStandardMaterial "steel" is not supported, and is drawn as MeshLambertMaterial', "AxesHelper is left out"]
-    assert compare(folder, "standard").returncode == 1
+    assert warnings["toon"] == [
+        'MeshToonMaterial "ink" is not supported, and is drawn as MeshLambertMaterial', "AxesHelper is left out"]
+    assert compare(folder, "toon").returncode == 1

@@ -116,7 +116,7 @@ TEST_F(Tuning, TakesOnlyItsOwnControlsAndValidValues) {
 using Library = ProgramTest;
 
 TEST_F(Library, IsBuiltInAndEachMaterialLoads) {
-  EXPECT_EQ(library_materials().size(), 24);
+  EXPECT_EQ(library_materials().size(), 36);
   for (const auto& [name, text] : library_materials()) {
     EXPECT_EQ(text, read_file(source_dir / "materials" / (std::string{name} + ".json"), 1000));
     EXPECT_EQ(text_of(load_file("library:" + std::string{name}).findings.warnings), "");

@@ -9,10 +9,15 @@ void add_highlight_conventions(MistakeList& list) {
   const auto add = [&](SpecularModel model, const char* message) {
     const std::string word{word_for(model)};
     Sets sets{"shading.specular_model=" + word};
+    if (has_ggx(list.scene)) sets.clear();  // that would turn a model's GGX materials too
     for (const Material& material : list.scene.materials) {
-      if (material.specular_model) sets.push_back(material.path + ".specular_model=" + word);
+      const bool needs_own = material.specular_model || has_ggx(list.scene);
+      if (needs_own && !is_ggx(material) && !material.path.empty())
+        sets.push_back(material.path + ".specular_model=" + word);
     }
-    list.add({message, sets, word}, [model](Material& material) { material.specular_model = model; });
+    list.add({message, sets, word}, [model](Material& material) {
+      if (!is_ggx(material)) material.specular_model = model;
+    });
   };
   add(SpecularModel::blinn, "Highlights are Blinn's N.H, not Phong's R.V.");
   add(SpecularModel::phong, "Highlights are Phong's R.V, not Blinn's N.H.");

@@ -66,7 +66,7 @@ void for_all_lights(MistakeList& list, const std::string& message, const std::fu
   list.add([=](Guess& guess) {
     Cause cause{message};
     for (Light& light : guess.scene.lights) {
-      if (light.type == LightType::hemisphere) continue;
+      if (!has_one_direction(light)) continue;
       const Light before = std::exchange(light, in_world(light, guess.scene.camera));
       change(light);
       add_light_sets(before, light, cause.sets);

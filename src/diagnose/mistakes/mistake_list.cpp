@@ -61,7 +61,7 @@ std::vector<std::size_t> lights_to_try(const Scene& scene, Factor factor) {
   constexpr std::size_t most = 8;  // as in a fixed pipeline; more would only slow the search
   std::vector<std::size_t> indices;
   for (std::size_t i = 0; i < scene.lights.size() && indices.size() < most; ++i) {
-    if (scene.lights[i].type != LightType::hemisphere) indices.push_back(i);
+    if (has_one_direction(scene.lights[i])) indices.push_back(i);
   }
   std::erase_if(indices, [&](std::size_t i) {
     const Light& light = scene.lights[i];

@@ -18,10 +18,8 @@ void skip_mtl_statement(const Scanner& scanner, std::string_view keyword, std::s
       {"disp", "displacement maps"}, {"map_disp", "displacement maps"},
       {"decal", "decals"},           {"map_tr", "transparency maps (map_Tr)"},
       {"refl", "reflection maps"},   {"map_refl", "reflection maps"},
-      {"map_pr", "PBR maps"},        {"map_pm", "PBR maps"},
-      {"map_ps", "PBR maps"}};
-  static const std::set<std::string_view> harmless{"tf", "kt", "km", "sharpness", "map_aat", "pr",
-                                                   "pm", "ps", "pc", "pcr",       "aniso",   "anisor"};
+      {"map_ps", "sheen maps"}};
+  static const std::set<std::string_view> harmless{"tf", "kt", "km", "sharpness", "map_aat", "ps", "aniso", "anisor"};
   if (const auto found = undrawn.find(keyword); found != undrawn.end()) {
     material.not_drawn.emplace(found->second);
   } else if (!harmless.contains(keyword) && material.warnings.empty()) {
@@ -117,12 +115,21 @@ void read_statement(Scanner& scanner, std::string_view word, std::span<const Pat
   const bool is_map = keyword.starts_with("map_");
   const auto coefficient = static_cast<std::size_t>(
       std::ranges::find(mtl_keywords, keyword.substr(is_map ? 4 : 0), lower_case) - mtl_keywords.begin());
+  const auto* pbr = std::ranges::find_if(mtl_pbr_keywords, [&](const MtlPbrKeyword& one) {
+    return equal_ignoring_case(one.keyword, keyword.substr(is_map ? 4 : 0));
+  });
   if (coefficient < coefficient_count && is_map) {
     draft.maps[coefficient] = read_map(scanner, folders, open.material);
   } else if (coefficient < color_count) {
     draft.colors[coefficient] = read_color(scanner);
   } else if (coefficient == ns) {
     draft.material.shininess = read_not_negative(scanner);
+  } else if (pbr != mtl_pbr_keywords.end()) {
+    const bool selects_ggx = pbr->map == of_metallic || pbr->map == of_roughness;
+    if (selects_ggx) draft.material.specular_model = SpecularModel::ggx;
+    if (is_map) draft.maps[pbr->map] = read_map(scanner, folders, open.material);
+    if (!is_map) draft.material.pbr.*pbr->value = std::clamp(scanner.number(), 0.0, 1.0);
+    if (!is_map) draft.given.insert(coefficient_keys[pbr->map].value);
   } else if (keyword == "map_d") {
     draft.maps[of_opacity] = read_map(scanner, folders, open.material);
   } else if (keyword == "norm" || keyword == "map_kn") {
@@ -138,6 +145,17 @@ void read_statement(Scanner& scanner, std::string_view word, std::span<const Pat
         value == "-halo" ? scanner.number() : scanner.to_number(value);
   } else {
     skip_mtl_statement(scanner, keyword, word, open.material);
+  }
+}
+
+/// Exporters of GGX materials choose `illum` by what it looks like, and the BRDF already reflects, so that is set
+/// aside.
+void add_ggx_values(double density, MaterialDraft& draft) {
+  Material& material = draft.material;
+  draft.phong_mirror_and_ior = {std::exchange(material.mirror, Color{0}), material.ior};
+  material.ior = density > 1 && density <= 100 ? density : 1;
+  for (const MtlPbrKeyword& one : mtl_pbr_keywords) {
+    if (draft.maps[one.map]) let_map_show(draft, one.map);
   }
 }
 
@@ -157,6 +175,8 @@ void add_effects(OpenMaterial& open, const Path& file) {
     draft.material.mirror = draft.colors[ks].value_or(Color{0});
   }
   if ((model == 6 || model == 7) && open.density >= 0.01 && open.density <= 100) draft.material.ior = open.density;
+  if (is_ggx(draft.material)) add_ggx_values(open.density, draft);
+  if (!is_ggx(draft.material)) draft.material.pbr = {};
   const bool is_invisible = opacity == 0 && draft.material.ior == 1 && draft.material.mirror == Color{0};
   if (is_invisible && !open.dissolve) {
     draft.material.opacity = 1;

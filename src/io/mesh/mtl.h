@@ -10,6 +10,19 @@ namespace lambent {
 /// By `Coefficient`. A map's keyword has map_ before it.
 inline constexpr std::array<std::string_view, coefficient_count> mtl_keywords{"Kd", "Ka", "Ks", "Ke", "Ns"};
 
+struct MtlPbrKeyword {
+  std::string_view keyword;
+  Coefficient map;
+  double Pbr::*value;
+};
+
+/// The first two, or their maps, make a material GGX.
+inline constexpr std::array<MtlPbrKeyword, 4> mtl_pbr_keywords{
+    {{"Pr", of_roughness, &Pbr::roughness},
+     {"Pm", of_metallic, &Pbr::metallic},
+     {"Pc", of_clearcoat, &Pbr::clearcoat},
+     {"Pcr", of_clearcoat_roughness, &Pbr::clearcoat_roughness}}};
+
 struct MtlMaterial {
   MaterialDraft draft;
   MissedPaths missed;

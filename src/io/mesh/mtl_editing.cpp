@@ -145,12 +145,18 @@ std::string with_mtl_value(std::string text, const Path& file, const Material& m
       set_statement(block, keyword, coefficient_text(material, coefficient));
     set_map(coefficient, "map_" + keyword);
   }
+  for (const auto& [keyword, map, value] : mtl_pbr_keywords) {
+    const bool makes_it_ggx = key == "specular_model" && is_ggx(material) && map == of_roughness;
+    if (key == coefficient_keys[map].value || makes_it_ggx)
+      set_statement(block, keyword, fmt::format("{:.6g}", material.pbr.*value));
+    set_map(map, fmt::format("map_{}", keyword));
+  }
   set_map(of_opacity, "map_d");
   set_map(of_normal, "norm");
   set_map(of_bump, "bump");
   if (key == "opacity") set_statement(block, "d", fmt::format("{:.6g}", material.opacity));
   if (key == "ior") set_statement(block, "Ni", fmt::format("{:.6g}", material.ior));
-  set_illumination(block, material, key == "mirror" || key == "ior");
+  set_illumination(block, material, (key == "mirror" || key == "ior") && !is_ggx(material));
   return std::move(block.text);
 }
 

@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "io/material_library.h"
+#include "io/scene/conversions.h"
 #include "io/scene/read_materials.h"
 
 namespace lambent {
@@ -29,8 +30,10 @@ void load_maps(std::span<const MaterialDraft> drafts, Reading& reading) {
 
 Texture texture_of(const MapDraft& map, std::size_t coefficient, const Reading& reading) {
   std::shared_ptr<const Image> image = reading.assets.image(map);
-  if (coefficient == of_opacity || coefficient == of_glossiness) {
-    const std::shared_ptr<const Image> alpha = reading.assets.alpha_of(image);
+  if (coefficient == of_opacity || coefficient == of_glossiness || coefficient == of_specular_strength ||
+      coefficient == of_sheen_roughness) {
+    const std::shared_ptr<const Image> alpha =
+        reading.assets.derived_image("alpha", {image}, [&] { return alpha_image(*image); });
     if (!alpha->bytes && map.alpha_only) return {};
     if (alpha->bytes) image = alpha;
   }
@@ -69,6 +72,19 @@ Material complete_material(MaterialDraft draft, const Reading& reading) {
   for (std::size_t i = 0; i < map_count; ++i) {
     if (const auto& map = draft.maps[i]; map && !map->missing) material.maps[i] = texture_of(*map, i, reading);
   }
+  if (!material.specular_model && reading.specular_model && is_ggx(*reading.specular_model))
+    material.specular_model = reading.specular_model;
+  if (is_ggx(material) && material.ior == 1 && !draft.given.contains("ior")) material.ior = usual_ggx_ior;
+  if (is_glass(material) && material.pbr.thickness > 0)
+    material.back_faces = BackFaces::flip;  // rays leave through them
+  const bool is_converted = draft.maps[of_metallic_roughness] || draft.maps[of_glossiness];
+  if (!is_ggx(material) && !draft.was_ggx && !is_converted && material.pbr != Pbr{}) {
+    reading.findings.warnings.push_back(
+        {.key = material.path,
+         .message = "values such as metallic and roughness do nothing in a Phong material",
+         .fix = R"(add "specular_model": "ggx")"});
+  }
+  bake_maps(draft, reading, material);
   return material;
 }
 
@@ -143,10 +159,21 @@ std::int32_t MaterialTable::add_model_material(const ModelMaterial& material, Ma
   if (!is_changed && known != from_models_.end()) return known->second;
   namesakes_[name].insert(sole);
   draft.material.path = is_changed ? object_path + ".materials" + path_step(own_name) : "materials" + path_step(name);
-  draft = with_entry(sole, with_entry(name, with_every(std::move(draft))));
-  if (own[name]) draft = read_material(own[name], std::move(draft), reading_);
-  if (own_name != name && own[own_name]) draft = read_material(own[own_name], std::move(draft), reading_);
-  const std::int32_t index = push(std::move(draft));
+  const auto with_entries = [&](MaterialDraft base) {
+    base = with_entry(sole, with_entry(name, with_every(std::move(base))));
+    if (own[name]) base = read_material(own[name], std::move(base), reading_);
+    return own_name != name && own[own_name] ? read_material(own[own_name], std::move(base), reading_) : base;
+  };
+  const SpecularModel usual = reading_.specular_model.value_or(SpecularModel::ggx);
+  draft.was_ggx = is_ggx(draft.material);
+  if (draft.was_ggx && is_ggx(usual)) draft.material.specular_model = usual;
+  MaterialDraft layered = with_entries(draft);
+  if (draft.was_ggx && !layered.asks_for_ggx.value_or(is_ggx(usual))) {
+    draft = as_phong(std::move(draft));
+    if (reading_.specular_model && is_ggx(usual)) draft.material.specular_model = SpecularModel::blinn;
+    layered = with_entries(draft);
+  }
+  const std::int32_t index = push(std::move(layered));
   if (is_changed) return index;
   if (material.undefined && !named_.contains(name) && !named_.contains(sole))
     reading_.findings.warnings.push_back(*material.undefined);

@@ -35,7 +35,7 @@ MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, std:
     set_map_file(value, map, reading);
     return map;
   }
-  value.expect_keys(names_of(keys_of(map.sampler, kind)));
+  value.expect_keys(names_of(keys_of(map, kind)));
   if (const Value pixels = value["pixels"]) {
     map.pixels = pixels.blame([&] { return reading.assets.image(read_array(pixels)); });
   } else if (value["file"] || !under) {
@@ -43,9 +43,14 @@ MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, std:
   } else {
     map = *under;
   }
-  read_keys(value, keys_of(map.sampler, kind), reading.encoding);
+  read_keys(value, keys_of(map, kind), reading.encoding);
   if (value["wrap"]) read_wraps(value["wrap"], map.sampler);
   return map;
+}
+
+/// Whatever its BRDF, which a later layer may change.
+Keys all_keys_of(Material& material) {
+  return is_ggx(material) ? keys_of(material) : keys_of(material) + keys_of(material.pbr);
 }
 
 /// `chain` holds the files that led here.
@@ -78,23 +83,44 @@ void lay_over(MaterialDraft& draft, const Value& material, std::vector<std::stri
   if (material["base"]) lay_file_over(draft, material["base"], chain, reading);
   draft.layers.push_back({material.node().spot, is_file});
   for (std::size_t i = 0; i < map_count; ++i) {
-    if (const Value map = material[coefficient_keys[i].map]) draft.maps[i] = read_map(map, draft.maps[i], i, reading);
+    const Value map = material[coefficient_keys[i].map];
+    if (map && !draft.maps[i] && i >= of_metallic_roughness) let_map_show(draft, i);
+    if (map) draft.maps[i] = read_map(map, draft.maps[i], i, reading);
   }
   for (std::size_t i = 0; i < color_count; ++i) {
     if (const Value color = material[coefficient_keys[i].value]) {
       draft.colors[i] = read_color(color, reading.encoding, color_of(draft, i));
     }
   }
-  const Keys keys = keys_of(draft.material);
+  const Keys keys = all_keys_of(draft.material);
   read_keys(material, std::span{keys}.subspan(color_count), reading.encoding);
+  for (const Key& key : keys) {
+    if (material[key.name]) draft.given.insert(key.name);
+  }
+  draft.was_ggx = draft.was_ggx || is_ggx(draft.material);
+  const bool has_phong_value =
+      material["specular"] || material["shininess"] || material["specular_map"] || material["shininess_map"];
+  if (has_phong_value && !draft.asks_for_ggx) draft.asks_for_ggx = false;
+  if (material["specular_model"]) draft.asks_for_ggx = is_ggx(draft.material);
 }
 
 }  // namespace
 
+Keys keys_of(MapDraft& map, std::size_t kind) {
+  using enum ParameterKind;
+  const Keys keys = keys_of(map.sampler, kind);
+  if (kind == of_glossiness)
+    return keys + Keys{{"glossiness", number, map.glossiness, "Multiplies the map.", zero_to_one}};
+  if (kind != of_metallic_roughness) return keys;
+  return keys + Keys{{"base_color", color, map.base_color, "Phong: the colour of a metal's highlight.", not_negative},
+                     {"metallic", number, map.metallic, "Multiplies the map's blue.", zero_to_one},
+                     {"roughness", number, map.roughness, "Multiplies the map's green.", zero_to_one}};
+}
+
 const Keys& material_keys() {
   static Material defaults;
   static const Keys keys = [] {
-    Keys rows = keys_of(defaults);
+    Keys rows = all_keys_of(defaults);
     rows.push_back(other_key("base", "text", "A material file, or library:NAME, whose values this one starts from."));
     for (const CoefficientKeys& one : coefficient_keys)
       rows.push_back(other_key(one.map, one.map, "An image, or an object with one."));

@@ -4,6 +4,9 @@
 
 namespace lambent {
 
+/// Those of the map for one `Coefficient`.
+Keys keys_of(MapDraft& map, std::size_t kind);
+
 /// All those of a material, bound to defaults.
 const Keys& material_keys();
 

@@ -4,6 +4,7 @@
 
 #include "io/document/numbers.h"
 #include "io/scene/read_camera.h"
+#include "io/scene/read_environment.h"
 #include "io/scene/read_lights.h"
 #include "io/scene/read_settings.h"
 
@@ -22,7 +23,8 @@ Contents read_contents_at_time_zero(const Node& root, const Reading& reading) {
 
 void refuse_endless_branching(const Scene& scene, const Value& max_depth) {
   for (const Material& material : scene.materials) {
-    if (scene.shading.max_depth <= limits::branching_depth || material.mirror == Color{0} || !is_see_through(material))
+    if (scene.shading.max_depth <= limits::branching_depth || (material.mirror == Color{0} && !is_glass(material)) ||
+        !is_see_through(material))
       continue;
     max_depth.fail(
         fmt::format("{} both mirrors and lets through, which doubles the rays at each step, so the limit is {}",
@@ -65,9 +67,13 @@ Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache
 
   Reading reading{assets, findings, scene.image.encoding, allow_missing,
                   convention.byte_colors.value_or(scene.image.encoding)};
+  const bool is_fixed_function = convention.shading.modulate;
+  if (value["shading"]["specular_model"] || is_fixed_function) reading.specular_model = scene.shading.specular_model;
+  scene.image.skybox = read_skybox(value["image"]["background_map"], reading);
+  if (scene.image.skybox.map && !scene.image.transparent) scene.image.background = Color{0};
   MaterialTable materials{value["materials"], reading};
   Contents contents = read_objects(value["objects"], scene.shading.frequency, materials, reading);
-  scene.lights = read_lights(value["lights"], convention.light, scene, contents.models);
+  scene.lights = read_lights(value["lights"], convention.light, scene, contents.models, reading);
   Contents at_time_zero;
   scene.camera = read_camera(value["camera"], convention, scene.image, contents, [&]() -> const Contents& {
     if (moment.seconds == 0) return contents;

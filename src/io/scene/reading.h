@@ -12,6 +12,7 @@ namespace lambent {
 struct Findings {
   std::set<Path> files;  ///< all that the scene names, directly or through a model
   std::map<Path, std::shared_ptr<const Model>> models;
+  std::set<Path> environments;  ///< those of the files that are environment maps
   std::vector<Diagnostic> warnings;
   std::vector<Diagnostic> notes;
   std::vector<std::vector<MaterialLayer>> layers;  ///< of each material
@@ -24,6 +25,7 @@ struct Reading {
   Encoding encoding;
   bool allow_missing;
   Encoding byte_colors;  ///< of a model's vertex colours that are integers, unless its object says
+  std::optional<SpecularModel> specular_model;  ///< if the scene insists on one, also for GGX materials of models
 };
 
 /// A material library or texture is missing: an error, or a warning if that is allowed.

@@ -93,7 +93,16 @@ std::vector<SceneValue> list_values(const SceneDocument& document, const Moment&
   for (std::size_t i = 0; i < scene.materials.size(); ++i) {
     Material& material = scene.materials[i];
     if (material.path.empty()) continue;
-    add_values({Owner::material, i, labels[i], material.path}, at(material.path), parameters_of(material), values);
+    Parameters parameters = parameters_of(material);
+    std::erase_if(parameters, [&](const Parameter& one) {
+      return is_ggx(material) && (one.key == "specular" || one.key == "shininess");
+    });
+    add_values({.owner = Owner::material,
+                .index = i,
+                .label = labels[i],
+                .path = material.path,
+                .is_of_ggx = is_ggx(material)},
+               at(material.path), parameters, values);
     values.push_back({Owner::material, i, labels[i], material.path + ".specular_model", "specular_model",
                       word_for(material.specular_model.value_or(scene.shading.specular_model))});
   }

@@ -19,6 +19,7 @@ struct SceneValue {
   Json value;                          ///< a number, three numbers or a word; a direction is as long as it was written
   std::optional<Parameter> parameter;  ///< its row of the table, bound to no field; empty for a word
   bool is_written;                     ///< the document has the key itself
+  bool is_of_ggx;                      ///< its owner is a GGX material
 };
 
 /// The table of parameters, spelled out for `scene`, which is `document` at that moment. What comes from a model and

@@ -5,6 +5,7 @@
 #include "io/document/numbers.h"
 #include "io/scene/document.h"
 #include "io/scene/read_camera.h"
+#include "io/scene/read_environment.h"
 #include "io/scene/read_lights.h"
 #include "io/scene/read_materials.h"
 
@@ -93,9 +94,8 @@ Json material_definitions() {
                    {"wrap", words_schema({wrap_words.begin(), wrap_words.end()})},
                    {"wraps", tuple_of(form_schema("wrap"), 2)}};
   for (std::size_t i = 0; i < map_count; ++i) {
-    Sampler sampler;
-    definitions[std::string{coefficient_keys[i].map}] =
-        any_of({form_schema("text"), object_schema(keys_of(sampler, i))});
+    MapDraft map;
+    definitions[std::string{coefficient_keys[i].map}] = any_of({form_schema("text"), object_schema(keys_of(map, i))});
   }
   return definitions;
 }
@@ -132,6 +132,7 @@ Json material_schema() {
 
 Json scene_schema() {
   Vec3 numbers{0};
+  Skybox skybox;
   Json step = object_schema(transform_step_keys(numbers));
   step["oneOf"] = json_list(transform_step_keys(numbers), [](const Key& key) { return requiring({key.name}); });
   const Json row = tuple_of(form_schema("number"), 4);
@@ -143,6 +144,8 @@ Json scene_schema() {
                       {"ambient_occlusion", schema_of(AmbientOcclusion{})},
                       {"fog", any_of({schema_of(Fog{}), schema_of(Fog{FogForm::exp})})},
                       {"camera", kinds_schema(camera_kinds())},
+                      {"environment", object_schema(environment_map_keys())},
+                      {"skybox", object_schema(environment_map_keys() + keys_of(skybox))},
                       {"orbit", schema_of(Orbit{})},
                       {"light", kinds_schema(light_kinds())},
                       {"material", object_schema(material_keys())},

@@ -9,8 +9,24 @@
 namespace lambent {
 namespace {
 
+constexpr std::string_view phong_lights = R"("ambient": 0.1,
+  "lights": [
+    {"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.8},
+    {"name": "fill", "type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.3, "specular": 0.3, "shadows": false},
+    {"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.5, "specular": 0, "shadows": false}
+  ])";
+
+/// A metal shows nothing but its surroundings, so these have an environment.
+constexpr std::string_view ggx_lights = R"("ambient": 0,
+  "lights": [
+    {"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.3},
+    {"name": "fill", "type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.05, "specular": 0, "shadows": false},
+    {"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.1, "specular": 0, "shadows": false},
+    {"name": "sky", "type": "environment", "map": "library:studio", "intensity": 0.7, "prefiltered": true}
+  ])";
+
 /// All but the materials and the objects. `framed` is more for the orbit.
-std::string studio(std::string_view framed) {
+std::string studio(std::string_view framed, bool is_for_ggx = false) {
   return fmt::format(
       R"(// Render this with: lambent render FILE. Try a value without editing it: --set camera.orbit.azimuth=90
 {{
@@ -20,19 +36,14 @@ std::string studio(std::string_view framed) {
   // The orbit finds its own distance. A fixed camera is {{"position": [0, 2, 6], "look_at": [0, 0, 0]}}.
   "camera": {{"orbit": {{"azimuth": 30, "elevation": 20, "margin": 0.1{}}}, "fov_y": 30}},
 
-  // "specular_model" is "blinn" or "phong"; "frequency" is "pixel", "vertex" or "flat".
-  "shading": {{"specular_model": "blinn", "frequency": "pixel", "shadows": true, "smooth_terminator": true}},
+  // Add "specular_model": "blinn", "phong" or "ggx" for all materials. "frequency" is "pixel", "vertex" or "flat".
+  "shading": {{"frequency": "pixel", "shadows": true, "smooth_terminator": true}},
 
-  // Directional lights suit a model of any size. The other types are "point" and "spot".
-  "ambient": 0.1,
-  "lights": [
-    {{"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.8}},
-    {{"name": "fill", "type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.3, "specular": 0.3, "shadows": false}},
-    {{"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.5, "specular": 0, "shadows": false}}
-  ],
+  // Directional lights suit a model of any size. The other types are "point", "spot", "hemisphere" and "environment".
+  {},
 
 )",
-      framed);
+      framed, is_for_ggx ? ggx_lights : phong_lights);
 }
 
 constexpr std::string_view floor_object =
@@ -70,10 +81,12 @@ std::string starter_scene() {
 }
 
 std::string model_scene(const Path& model, std::span<const std::string> material_names) {
+  const bool is_gltf = extension_of(model) == ".gltf" || extension_of(model) == ".glb";
   std::string listed;
   for (const std::string& name : material_names)
-    listed += fmt::format("    // {}: {{\"shininess\": 64}},\n", quote_json(name));
-  return studio("") +
+    listed +=
+        fmt::format("    // {}: {{{}}},\n", quote_json(name), is_gltf ? R"("roughness": 0.3)" : R"("shininess": 64)");
+  return studio("", is_gltf) +
          fmt::format(R"(  // An entry named after one of the model's materials changes only the values that it gives.
   "materials": {{
 {}  }},
@@ -85,16 +98,19 @@ std::string model_scene(const Path& model, std::span<const std::string> material
                      listed, quoted_path(model));
 }
 
-std::string material_scene(const Path& material) {
+std::string material_scene(const Path& material, bool is_ggx) {
+  is_ggx = is_ggx || (is_library_name(material.native()) &&
+                      library_text(material.native()).find("\"ggx\"") != std::string_view::npos);
   const std::string name = scene_stem(material);
-  return studio(R"(, "objects": ["model"])") + fmt::format(R"(  "materials": {{{0}: {1}}},
+  return studio(R"(, "objects": ["model"])", is_ggx) + fmt::format(R"(  "materials": {{{0}: {1}}},
   "objects": [
     {{"name": "model", "shape": "sphere", "material": {0}, "transform": [{{"translate": [0, 1, 0]}}]}},
     {2}
   ]
 }}
 )",
-                                                           quote_json(name), quoted_path(material), floor_object);
+                                                                   quote_json(name), quoted_path(material),
+                                                                   floor_object);
 }
 
 }  // namespace lambent

@@ -16,6 +16,7 @@ std::string starter_scene();
 std::string model_scene(const Path& model, std::span<const std::string> material_names);
 
 /// The same camera and lights around a ball of the material, which is named after the file's stem.
-std::string material_scene(const Path& material);
+/// It has an environment if the material `is_ggx`, which need not be said of one from the library.
+std::string material_scene(const Path& material, bool is_ggx = false);
 
 }  // namespace lambent

@@ -33,9 +33,13 @@ Json material_json(Material material, const MapNamer& name_of) {
 Json effects_json(const Material& material) {
   const MapNamer no_maps = [](const Texture&) { return ""; };
   Json json = material_json(material, no_maps);
-  const Json defaults = material_json({.colors = material.colors, .shininess = material.shininess}, no_maps);
+  Material plain{
+      .colors = material.colors, .shininess = material.shininess, .ior = is_ggx(material) ? usual_ggx_ior : 1};
+  Json defaults = material_json(plain, no_maps);
+  defaults.update(json_of(keys_of(plain.pbr)));
+  for (const char* key : {"metallic", "roughness"}) defaults.erase(key);
   for (const auto& [key, value] : defaults.items()) {
-    if (json[key] == value) json.erase(key);
+    if (json.contains(key) && json[key] == value) json.erase(key);
   }
   return json;
 }

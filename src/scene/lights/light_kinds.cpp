@@ -5,7 +5,8 @@
 namespace lambent {
 
 const LightKind& kind_of(const Light& light) {
-  static constexpr std::array kinds{&directional_light, &point_light, &spot_light, &hemisphere_light};
+  static constexpr std::array kinds{&directional_light, &point_light, &spot_light, &hemisphere_light,
+                                    &environment_light};
   static_assert(kinds.size() == light_type_words.size());
   return *kinds.at(static_cast<std::size_t>(light.type));
 }

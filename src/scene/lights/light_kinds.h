@@ -38,6 +38,10 @@ struct LightConstants {
   float exponent;
   float falloff;
   bool smooth_cone;
+
+  const Environment* environment;  ///< if set, the light comes from all directions
+  glm::mat3 to_map;
+  int samples;  ///< 0 if it is prefiltered
 };
 
 /// All that sets one `LightType` apart. Each has a file in this folder.
@@ -46,7 +50,7 @@ struct LightKind {
   LightConstants (*constants)(const Light&, const RenderSpace&);
 };
 
-extern const LightKind directional_light, point_light, spot_light, hemisphere_light;
+extern const LightKind directional_light, point_light, spot_light, hemisphere_light, environment_light;
 
 const LightKind& kind_of(const Light& light);
 

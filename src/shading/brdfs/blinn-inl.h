@@ -24,6 +24,8 @@ struct Blinn {
   static HWY_INLINE Lobe eval(const Directions& /*at*/, Float gap, Float shininess) {
     return {power_of_one_minus(gap, shininess), zero()};
   }
+
+  static HWY_INLINE Float alpha(Float shininess) { return hn::Sqrt(all(2.0F) / (shininess + all(2.0F))); }
 };
 
 }  // namespace lambent::HWY_NAMESPACE

@@ -12,8 +12,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
 
-// A BRDF is a struct with its `model` and two functions. `gap` is 1 - cos of the angle to its highlight's peak, and
-// `eval` goes on from that. They are apart so that a block can do the one for all points before the other.
+// A BRDF is a struct with its `model` and three functions. `gap` is 1 - cos of the angle to its highlight's peak, and
+// `eval` goes on from that; they are apart so that a block can do the one for all points before the other. `alpha` is
+// that of a GGX lobe about as wide, by which an environment is sampled. The `shape` of a lobe is a shininess or a
+// roughness.
 
 /// Unit vectors. (A normal that is not is used as it is.)
 struct Directions {

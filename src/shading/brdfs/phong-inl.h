@@ -22,6 +22,8 @@ struct Phong {
   static HWY_INLINE Lobe eval(const Directions& /*at*/, Float gap, Float shininess) {
     return {power_of_one_minus(gap, shininess), zero()};
   }
+
+  static HWY_INLINE Float alpha(Float shininess) { return hn::Sqrt(all(1.0F) / (shininess * all(2.0F) + all(1.0F))); }
 };
 
 }  // namespace lambent::HWY_NAMESPACE

@@ -55,12 +55,24 @@ bool is_drawn_extension(std::string_view name) {
                            "EXT_texture_webp",
                            "KHR_draco_mesh_compression",
                            "KHR_lights_punctual",
+                           "KHR_materials_clearcoat",
                            "KHR_materials_emissive_strength",
+                           "KHR_materials_ior",
                            "KHR_materials_pbrSpecularGlossiness",
+                           "KHR_materials_sheen",
+                           "KHR_materials_specular",
+                           "KHR_materials_transmission",
                            "KHR_materials_unlit",
+                           "KHR_materials_volume",
                            "KHR_mesh_quantization",
                            "KHR_texture_transform"};
   return std::ranges::count(drawn, name) > 0;
+}
+
+/// Whether the shapes are right without it.
+bool only_changes_look(std::string_view name) {
+  return std::ranges::any_of(Words{"_materials_", "_lights_", "_animation_", "_xmp", "_environment", "_techniques_"},
+                             [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
 }
 
 void check_gltf_extensions(const Value& root, Model& model) {
@@ -69,6 +81,8 @@ void check_gltf_extensions(const Value& root, Model& model) {
       name.fail("its textures are in KTX2, which Lambent does not read",
                 "convert them: gltf-transform ktxdecompress IN.glb OUT.glb");
     if (is_drawn_extension(read_text(name))) continue;
+    model.not_drawn.insert("the extension " + read_text(name));
+    if (only_changes_look(read_text(name))) continue;
     name.fail(fmt::format("the picture would be wrong without {}, which Lambent does not support", read_text(name)),
               "export the model without it");
   }

@@ -1,7 +1,6 @@
 #include "core/limits.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/gltf/sections.h"
-#include "scene/metallic_roughness.h"
 #include "scene/scene.h"
 
 namespace lambent {
@@ -70,48 +69,83 @@ std::optional<MapDraft> gltf_map(GltfFile& file, const Value& info) {
 
 double as_share(double value) { return std::clamp(value, 0.0, 1.0); }
 
-/// The draft has the base colour and its map as its diffuse ones. These return a note on how the values came about.
-std::string convert_metallic_roughness(GltfFile& file, const Value& source, MaterialDraft& draft) {
-  const double metallic = as_share(number_of(source["metallicFactor"], 1));
-  const double roughness = as_share(number_of(source["roughnessFactor"], 1));
-  const Color base = color_of(draft, kd);
-  std::optional<MapDraft> map = gltf_map(file, source["metallicRoughnessTexture"]);
-  if (map && !map->missing) {
-    map->sampler.base_color = base;
-    map->sampler.metallic = metallic;
-    map->sampler.roughness = roughness;
-    draft.colors[ks] = Color{1};
-    draft.material.shininess = mirror_like_shininess;
-  } else {
-    const PhongValues values = phong_values(base, metallic, roughness);
-    draft.colors[kd] = base * values.diffuse_share;
-    draft.colors[ks] = values.specular;
-    draft.material.shininess = values.shininess;
-    if (metallic > 0.5 && roughness < 1) draft.maps[ks] = draft.maps[kd];
-  }
-  draft.maps[of_metallic_roughness] = std::move(map);
-  return fmt::format("metallic-roughness ({}, {}), converted to Phong values by the rule in docs/models.md", metallic,
-                     roughness);
+/// The map of a number that glTF keeps in an image's alpha.
+std::optional<MapDraft> alpha_map(GltfFile& file, const Value& info) {
+  std::optional<MapDraft> map = gltf_map(file, info);
+  if (map) map->alpha_only = true;
+  return map;
 }
 
-std::string convert_specular_glossiness(GltfFile& file, const Value& source, MaterialDraft& draft) {
+std::optional<MapDraft> with_strength(std::optional<MapDraft> map, double strength) {
+  if (map) map->sampler.strength = std::clamp(strength, -limits::magnitude, limits::magnitude);
+  return map;
+}
+
+Color color_from(const Value& list, const Color& fallback) {
+  return glm::clamp(vector_of(list, fallback), 0.0, limits::magnitude);
+}
+
+void add_metallic_roughness(GltfFile& file, const Value& source, MaterialDraft& draft) {
+  draft.material.pbr.metallic = as_share(number_of(source["metallicFactor"], 1));
+  draft.material.pbr.roughness = as_share(number_of(source["roughnessFactor"], 1));
+  draft.given.insert({"metallic", "roughness"});
+  draft.maps[of_metallic_roughness] = gltf_map(file, source["metallicRoughnessTexture"]);
+}
+
+/// It is a non-metal that reflects its specular colour at normal incidence.
+void add_specular_glossiness(GltfFile& file, const Value& source, MaterialDraft& draft) {
   const double glossiness = as_share(number_of(source["glossinessFactor"], 1));
-  draft.colors[ks] = vector_of(source["specularFactor"], Color{1});
-  draft.material.shininess = shininess_for(1 - glossiness);
-  draft.maps[ks] = gltf_map(file, source["specularGlossinessTexture"]);
-  if (std::optional<MapDraft> map = draft.maps[ks]) {
-    map->alpha_only = true;
-    map->sampler.glossiness = glossiness;
-    draft.maps[of_glossiness] = std::move(map);
+  draft.is_specular_glossiness = true;
+  draft.material.pbr.specular_color =
+      color_from(source["specularFactor"], Color{1}) / reflectance_of({.ior = usual_ggx_ior});
+  draft.maps[of_specular_color] = gltf_map(file, source["specularGlossinessTexture"]);
+  std::optional<MapDraft>& map = draft.maps[of_glossiness] = alpha_map(file, source["specularGlossinessTexture"]);
+  if (map) map->glossiness = glossiness;
+  draft.material.pbr.roughness = map ? 1 : 1 - glossiness;
+}
+
+/// The extensions of a metallic-roughness material.
+void add_layers(GltfFile& file, const Value& extensions, MaterialDraft& draft) {
+  Pbr& pbr = draft.material.pbr;
+  const auto add = [&](const Value& layer, const std::string& name, double& value, double fallback, Coefficient kind) {
+    value = as_share(number_of(layer[name + "Factor"], fallback));
+    const bool is_in_alpha = kind == of_specular_strength || kind == of_sheen_roughness;
+    draft.maps[kind] = (is_in_alpha ? alpha_map : gltf_map)(file, layer[name + "Texture"]);
+  };
+  if (const Value specular = extensions["KHR_materials_specular"]) {
+    add(specular, "specular", pbr.specular_strength, 1, of_specular_strength);
+    pbr.specular_color = color_from(specular["specularColorFactor"], Color{1});
+    draft.maps[of_specular_color] = gltf_map(file, specular["specularColorTexture"]);
   }
-  return fmt::format("specular-glossiness, converted: glossiness {} gives shininess {:.4g}", glossiness,
-                     draft.material.shininess);
+  if (const Value coat = extensions["KHR_materials_clearcoat"]) {
+    add(coat, "clearcoat", pbr.clearcoat, 0, of_clearcoat);
+    add(coat, "clearcoatRoughness", pbr.clearcoat_roughness, 0, of_clearcoat_roughness);
+    const Value normal = coat["clearcoatNormalTexture"];
+    draft.maps[of_clearcoat_normal] = with_strength(gltf_map(file, normal), number_of(normal["scale"], 1));
+  }
+  if (const Value sheen = extensions["KHR_materials_sheen"]) {
+    add(sheen, "sheenRoughness", pbr.sheen_roughness, 0, of_sheen_roughness);
+    pbr.sheen = color_from(sheen["sheenColorFactor"], Color{0});
+    draft.maps[of_sheen] = gltf_map(file, sheen["sheenColorTexture"]);
+  }
+  if (const Value ior = extensions["KHR_materials_ior"]["ior"]) {
+    constexpr double endless = 100;  // 0 stands for that
+    draft.material.ior = number_of(ior) < 1 ? endless : std::min(number_of(ior), endless);
+    draft.given.insert("ior");
+  }
+  add(extensions["KHR_materials_transmission"], "transmission", pbr.transmission, 0, of_transmission);
+  const Value volume = extensions["KHR_materials_volume"];
+  pbr.thickness = std::clamp(number_of(volume["thicknessFactor"], 0), 0.0, limits::magnitude);
+  pbr.attenuation_color = color_from(volume["attenuationColor"], Color{1});
+  if (const double distance = number_of(volume["attenuationDistance"], 0); distance > 0)
+    pbr.attenuation_distance = distance;
 }
 
 std::string convert_unlit(MaterialDraft& draft) {
   draft.colors[ke] = std::exchange(draft.colors[kd], Color{0});
   draft.maps[ke] = std::exchange(draft.maps[kd], std::nullopt);
   draft.material.vertex_colors = VertexColors::emissive;
+  draft.material.specular_model = SpecularModel::blinn;  // which has no highlight without a specular colour
   return "unlit: its base colour is taken as emissive";
 }
 
@@ -132,10 +166,6 @@ void add_lit_values(GltfFile& file, const Value& source, MaterialDraft& draft) {
   draft.colors[ke] = vector_of(source["emissiveFactor"], Color{0}) *
                      number_of(source["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"], 1);
   draft.maps[ke] = gltf_map(file, source["emissiveTexture"]);
-  const auto with_strength = [](std::optional<MapDraft> map, double strength) {
-    if (map) map->sampler.strength = std::clamp(strength, -limits::magnitude, limits::magnitude);
-    return map;
-  };
   const Value normal = source["normalTexture"];
   const Value occlusion = source["occlusionTexture"];
   draft.maps[of_normal] = with_strength(gltf_map(file, normal), number_of(normal["scale"], 1));
@@ -157,15 +187,15 @@ MaterialDraft convert_gltf_material(GltfFile& file, const Value& source, std::st
   draft.colors[kd] = base;
   draft.maps[kd] = gltf_map(file, glossy ? glossy["diffuseTexture"] : metallic["baseColorTexture"]);
   add_gltf_alpha(source, base.w, draft);
-  std::string note;
   if (source["extensions"]["KHR_materials_unlit"]) {
-    note = convert_unlit(draft);
+    file.model.notes.push_back({{file.path.string()}, draft.material.name, convert_unlit(draft)});
   } else {
-    note =
-        glossy ? convert_specular_glossiness(file, glossy, draft) : convert_metallic_roughness(file, metallic, draft);
+    draft.material.specular_model = SpecularModel::ggx;
+    if (glossy) add_specular_glossiness(file, glossy, draft);
+    if (!glossy) add_metallic_roughness(file, metallic, draft);
+    if (!glossy) add_layers(file, source["extensions"], draft);
     add_lit_values(file, source, draft);
   }
-  file.model.notes.push_back({{file.path.string()}, draft.material.name, std::move(note)});
   check_material_values(draft, file.path);
   return draft;
 }

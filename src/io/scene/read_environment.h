@@ -1,0 +1,17 @@
+#pragma once
+
+#include "io/scene/reading.h"
+#include "scene/scene.h"
+
+namespace lambent {
+
+/// Those of an environment map that is written as an object.
+Keys environment_map_keys();
+
+/// An image's path, library:NAME, or an object with those keys and `more`.
+std::shared_ptr<const Environment> read_environment(const Value& value, const Keys& more, Reading& reading);
+
+/// A scene's `image.background_map`, which may be left out.
+Skybox read_skybox(const Value& value, Reading& reading);
+
+}  // namespace lambent
