@@ -150,6 +150,15 @@ std::set<std::string> survey_inputs(const Tasks& tasks, RunSettings settings) {
   return inputs;
 }
 
+Tasks first_of_each_group(const Tasks& tasks) {
+  std::unordered_set<std::size_t> groups;
+  std::vector<std::size_t> firsts;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (groups.insert(tasks.group_of(i)).second) firsts.push_back(i);
+  }
+  return select_tasks(tasks, std::move(firsts));
+}
+
 /// Lists each folder once.
 void remove_drafts_of(const Tasks& tasks, const RunSettings& settings) {
   std::unordered_map<std::string, std::vector<Path>> drafts;
@@ -179,29 +188,31 @@ void fail_clashes(const Tasks& tasks, const Tasks& whole, const RunSettings& set
   }
 }
 
-std::optional<BatchResult> try_out(const Tasks& tasks, RunSettings settings, Guard& guard) {
-  std::map<std::size_t, std::size_t> places;  // of each group among the firsts
-  std::vector<std::size_t> firsts;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (places.emplace(tasks.group_of(i), firsts.size()).second) firsts.push_back(i);
-  }
+std::optional<BatchResult> try_out(const Tasks& tasks, RunSettings settings) {
   std::stop_source enough;
   const std::stop_callback passed_on{settings.stop, [&] { enough.request_stop(); }};
-  bool has_passed = tasks.size() == 0;
+  const Tasks firsts = first_of_each_group(tasks);
+  std::map<std::size_t, TaskResult> failures;
+  bool has_passed = false;
   settings.stop = enough.get_token();
   settings.worker.errand = Errand::trial;
-  settings.finished = [&](std::size_t, const TaskResult& one, std::size_t, std::size_t) {
-    for (const std::string& input : one.inputs) guard.protect(input);
+  settings.finished = [&](std::size_t task, const TaskResult& one, std::size_t, std::size_t) {
+    failures[firsts.group_of(task)] = one;
     has_passed = has_passed || one.status != Status::failed;
     if (has_passed) enough.request_stop();
   };
-  BatchResult tried{std::vector<TaskResult>(firsts.size())};
-  const Tasks some = select_tasks(tasks, std::move(firsts));
-  WorkerSupervisor{some, settings, tried}.run();
+  BatchResult result{std::vector<TaskResult>(firsts.size())};
+  WorkerSupervisor{firsts, settings, result}.run();
   if (has_passed) return std::nullopt;
-  BatchResult result;
-  for (std::size_t i = 0; i < tasks.size(); ++i) result.tasks.push_back(tried.tasks[places[tasks.group_of(i)]]);
+  result.tasks.clear();
+  for (std::size_t i = 0; i < tasks.size(); ++i) result.tasks.push_back(failures[tasks.group_of(i)]);
   return result;
+}
+
+Guard guard_of_inputs(const Tasks& tasks, const RunSettings& settings) {
+  Guard guard;
+  for (const std::string& input : survey_inputs(first_of_each_group(tasks), settings)) guard.protect(input);
+  return guard;
 }
 
 BatchResult run_tasks(const Tasks& tasks, const Tasks& whole, const RunSettings& settings) {

@@ -18,7 +18,7 @@ struct GroupHooks {
 struct Outset {
   const Records& records;
   std::set<std::size_t> groups;  ///< those of its own tasks
-  Guard guard;                   ///< of the files that one of them reads
+  std::function<Guard()> guard;  ///< of the files that they read, which takes loading them
   bool dry_run;
 };
 
@@ -51,9 +51,11 @@ struct BatchResult {
   bool disk_full = false;  ///< it stopped there, and the remaining tasks are pending
 };
 
-/// Loads the first task of each group until one could be rendered, and has the guard protect what that reads. If none
-/// could, it returns that as the result of all.
-std::optional<BatchResult> try_out(const Tasks& tasks, RunSettings settings, Guard& guard);
+/// Loads the first task of each group, until one loads. If none does, it returns that as the result of all.
+std::optional<BatchResult> try_out(const Tasks& tasks, RunSettings settings);
+
+/// Loads the first task of each group, and protects what they read.
+Guard guard_of_inputs(const Tasks& tasks, const RunSettings& settings);
 
 /// Fails each pending task that would write where one of the `whole` batch reads.
 void fail_clashes(const Tasks& tasks, const Tasks& whole, const RunSettings& settings, BatchResult& result);

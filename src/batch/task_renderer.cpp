@@ -110,6 +110,11 @@ LoadedScene TaskRenderer::load(const Task& task, Record& record) {
   throw InputError{"the scene's files keep changing"};
 }
 
+void TaskRenderer::try_to_load(const Task& task) {
+  Record unused;
+  plan_output(load(task, unused).scene, task.options);
+}
+
 TaskResult TaskRenderer::carry_out(const Task& task, const std::string& reason, bool dry_run) {
   Record record{.task = task_digest(records_, task)};
   const LoadedScene loaded = load(task, record);

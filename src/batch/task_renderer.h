@@ -18,6 +18,9 @@ class TaskRenderer {
   /// What `input_paths` gives for the task's scene, as far as that can be read.
   std::set<Path> survey(const Task& task);
 
+  /// Throws what loading throws, and InputError if the options do not suit the scene.
+  void try_to_load(const Task& task);
+
  private:
   /// `loading_` must be held.
   SceneDocument open(const Task& task);

@@ -31,9 +31,13 @@ Json answer_to(const Json& request, TaskRenderer& renderer, Errand errand) {
   Trouble trouble = Trouble::none;
   try {
     const Task task = task_from(request["task"]);
-    if (errand != Errand::survey) result = renderer.carry_out(task, request["reason"], errand != Errand::render);
-    if (errand == Errand::survey || errand == Errand::trial)
+    if (errand == Errand::survey) {
       std::ranges::copy(renderer.survey(task), std::back_inserter(result.inputs));
+    } else if (errand == Errand::trial) {
+      renderer.try_to_load(task);
+    } else {
+      result = renderer.carry_out(task, request["reason"], errand == Errand::dry_run);
+    }
   } catch (const InputError& error) {
     result = {.status = Status::failed, .error = error.what()};
   } catch (const std::bad_alloc&) {

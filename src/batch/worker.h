@@ -11,7 +11,7 @@ namespace lambent {
 inline constexpr std::string_view worker_argument = "--batch-worker";
 
 /// What a worker does with a task. A dry run tells whether it is up to date, and a survey which paths it reads.
-/// A trial is both.
+/// A trial only fails if its scene or options are wrong.
 enum class Errand : std::uint8_t { render, dry_run, survey, trial };
 
 struct WorkerSettings {

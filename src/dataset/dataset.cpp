@@ -107,6 +107,7 @@ class Dataset {
       throw InputError{fmt::format("--scene {}: this is a model or a material, not a scene", *options_.scene)};
     const double reach = options_.scene && !options_.image.depth_scale ? reach_of(scene) : 0;
     check_scene_options(options_.scene_options);
+    format_for(view_image(options_.layout, 0), options_.image.bit_depth, false);
     shared_ = {.scene_options = as_sets(options_.scene_options), .options = options_.image};
     std::vector<Override>& sets = shared_.scene_options.sets;
     for (const auto& earlier : {default_overrides(scene, options_.scene.has_value()), model_overrides(scene)})
@@ -175,16 +176,19 @@ class Dataset {
     // Where folders are named after their models, each stands alone, and calls for other models may add theirs.
     int removed = 0;
     std::size_t kept = 0;
+    std::optional<Guard> guard;
     const auto clear = [&](const Ledger& old, int first_view) {
       removed += old.views - first_view;
-      if (!outset.dry_run) clear_folder(outset.guard, records, root, old, first_view);
+      if (outset.dry_run) return;
+      if (!guard) guard = outset.guard();
+      clear_folder(*guard, records, root, old, first_view);
     };
     for (const Ledger& old : read_ledgers(records)) {
       if (old.folder.empty()) continue;
       if (const auto model = models.find(old.folder); model != models.end()) {
         const bool differs = old.views > viewpoints_.count || old.model != file_of(model->second);
         if (differs && outset.groups.contains(model->second)) clear(old, std::min(old.views, viewpoints_.count));
-      } else if ((sources.contains(old.source) && !exists(root / old.model)) ||
+      } else if ((sources.contains(old.source) && !find_model(root, old)) ||
                  (old.layout == Layout::bop && options_.layout == Layout::bop)) {
         clear(old, 0);
       } else {
@@ -273,7 +277,7 @@ class Dataset {
   /// For this run, with the digests of the earlier ones. Without a ledger, the views' records tell what their poses
   /// were.
   [[nodiscard]] Ledger ledger_of(std::size_t model, const Records& records) const {
-    Ledger ledger{folder_of(model), file_of(model),    source_of(model),
+    Ledger ledger{folder_of(model), file_of(model),    std::filesystem::absolute(models_[model].file), source_of(model),
                   options_.layout,  viewpoints_.count, read_ledger(records, folder_of(model)).digests};
     std::vector<Calibration> cameras;
     for (int view = 0; ledger.digests.empty(); ++view) {
@@ -289,11 +293,11 @@ class Dataset {
     const Path root = options_.output;
     if (stamp_of(root / folder_of(model)).empty()) return;
     const Ledger old = read_ledger(records, folder_of(model));
-    if (options_.layout != Layout::bop && !old.model.empty() && old.model != file_of(model) &&
-        exists(root / old.model) && digest_of_file(root / old.model) != digest_of_file(models_[model].file)) {
-      throw InputError{fmt::format("{} holds the views of another model, {}", (root / old.folder).string(),
-                                   (root / old.model).lexically_normal().string()),
-                       "give both models in one call, or choose another folder"};
+    const std::optional<Path> other = old.model == file_of(model) ? std::nullopt : find_model(root, old);
+    if (options_.layout != Layout::bop && other && digest_of_file(*other) != digest_of_file(models_[model].file)) {
+      throw InputError{
+          fmt::format("{} holds the views of another model, {}", (root / old.folder).string(), other->string()),
+          "give both models in one call, or choose another folder"};
     }
     require_free(root, ledger_of(model, records), planned_poses(model));
     // Each task of a view that the data set already has guards its own files.

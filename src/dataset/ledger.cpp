@@ -22,6 +22,7 @@ Ledger read_ledger_file(const Path& file) {
     const Json json = Json::from_cbor(std::ifstream{file, std::ios::binary});
     return {json.at("folder").get<std::string>(),
             json.at("model"),
+            json.at("place"),
             json.at("source"),
             json.at("layout"),
             json.at("views"),
@@ -65,6 +66,7 @@ void write_ledger(const Records& records, const Ledger& ledger) {
   std::string bytes;
   Json::to_cbor({{"folder", ledger.folder.string()},
                  {"model", ledger.model},
+                 {"place", ledger.place},
                  {"source", ledger.source},
                  {"layout", ledger.layout},
                  {"views", ledger.views},
@@ -76,6 +78,13 @@ void write_ledger(const Records& records, const Ledger& ledger) {
 
 void enter_texts(Ledger& ledger, std::span<const TextFile> files) {
   for (const auto& [name, text] : files) ledger.digests.emplace(name, digest_of(text));
+}
+
+std::optional<Path> find_model(const Path& root, const Ledger& ledger) {
+  for (const Path& file : {root / ledger.model, Path{ledger.place}}) {
+    if (std::error_code ignored; is_regular_file(file, ignored)) return file.lexically_normal();
+  }
+  return std::nullopt;
 }
 
 void require_free(const Path& root, Ledger ledger, std::span<const TextFile> files) {

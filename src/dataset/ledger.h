@@ -10,6 +10,7 @@ namespace lambent {
 struct Ledger {
   Path folder;         ///< within the data set; empty for the data set's own
   std::string model;   ///< its file, as seen from the data set
+  std::string place;   ///< the whole path of that, in case the data set has moved alone
   std::string source;  ///< the argument that stood for it
   Layout layout = Layout::nerf;
   int views = 0;
@@ -27,6 +28,9 @@ void write_ledger(const Records& records, const Ledger& ledger);
 void enter_texts(Ledger& ledger, std::span<const TextFile> files);
 
 // In these, `root` is the data set's folder.
+
+/// The ledger's model, unless its file is gone.
+std::optional<Path> find_model(const Path& root, const Ledger& ledger);
 
 /// Throws InputError if a file is in the way of one of these that is neither in the ledger nor the same.
 void require_free(const Path& root, Ledger ledger, std::span<const TextFile> files);

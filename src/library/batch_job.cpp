@@ -159,9 +159,10 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
   const RunSettings settings{worker, options.force, options.task_timeout, report, monitor.stop, plan.groups};
   if (options.print_commands) return spell_out(plan, tasks, settings);
   if (plan.prepare) {
-    Outset outset{.records = records, .dry_run = options.dry_run};
+    Outset outset{
+        .records = records, .guard = [&] { return guard_of_inputs(tasks, settings); }, .dry_run = options.dry_run};
     for (std::size_t i = 0; i < tasks.size(); ++i) outset.groups.insert(tasks.group_of(i));
-    if (auto failed = exists(records.folder) ? try_out(tasks, settings, outset.guard) : std::nullopt) {
+    if (auto failed = exists(records.folder) ? try_out(tasks, settings) : std::nullopt) {
       for (std::size_t i = 0; i < tasks.size(); ++i) finished(tasks[i], failed->tasks[i]);
       return FinishedBatch{plan.title, tasks, std::move(*failed), watch.seconds()};
     }

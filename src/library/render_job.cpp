@@ -189,6 +189,7 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
 }
 
 MemoryFrame render_to_memory(const OpenScene& scene, const OutputOptions& options, const Monitor& monitor) {
+  if (options.bit_depth > 16) throw InputError{"bit_depth: must be 8 or 16", "a frame always has floats too"};
   const LoadedScene loaded = load_scene(scene, monitor);
   const Output output = plan_output(loaded.scene, options);
   auto [frames, aovs, warnings] =

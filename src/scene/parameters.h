@@ -13,8 +13,7 @@ struct Parameter {
   double* field;  ///< the number, or the first of the three
   Range range;
   Stale stale;
-  const double* follows = nullptr;  ///< the field of an earlier row, if that is its default
-  bool required = false;            ///< it has no default
+  bool required = false;  ///< it has no default
 };
 
 using Parameters = std::vector<Parameter>;
@@ -22,9 +21,7 @@ using Parameters = std::vector<Parameter>;
 inline Parameters parameters_among(const Keys& keys) {
   Parameters parameters;
   for (const Key& key : keys) {
-    if (key.stale)
-      parameters.push_back(
-          {key.name, key.kind, key.field.doubles(), key.range, *key.stale, key.follows.doubles(), key.required});
+    if (key.stale) parameters.push_back({key.name, key.kind, key.field.doubles(), key.range, *key.stale, key.required});
   }
   return parameters;
 }

@@ -64,6 +64,8 @@ class Field {
       return Vec3{member, 0};
     else if constexpr (std::is_enum_v<T>)
       return Vec3(static_cast<int>(member));
+    else if constexpr (std::is_integral_v<T>)
+      return Vec3{static_cast<double>(member)};
     else
       return Vec3(member);
   }

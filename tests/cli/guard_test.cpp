@@ -151,6 +151,20 @@ TEST_F(Guarding, ADataSetKeepsTheViewsOfOtherModelsAndWhatItReads) {
   EXPECT_FALSE(exists(folder / "out/cup/masks/0001.png"));
 }
 
+TEST_F(Guarding, ADataSetThatHasMovedKnowsItsModelsAndAnEmptyShardRemovesNothing) {
+  for (const char* name : {"a", "b"}) write_model(name, "");
+  folder.write("list.txt", "a.obj");
+  ASSERT_EQ(run({"dataset", "list.txt", "--views", "1", "--size", "8x8", "-o", "deep/er"}).code, 0);
+  rename(folder / "deep/er", folder / "out");
+  folder.write("list.txt", "b.obj");
+  ASSERT_EQ(dataset({"list.txt", "--views", "1"}).code, 0);
+  const std::string both = files_of_set();
+  EXPECT_TRUE(contains(both, "a/transforms.json"));
+  remove(folder / "a.obj");
+  ASSERT_EQ(dataset({"list.txt", "--views", "1", "--shard", "1/2"}).code, 0);
+  EXPECT_EQ(files_of_set(), both);
+}
+
 TEST_F(Guarding, ShardsThatStartTogetherClearTheSameFolders) {
   for (int i = 0; i < 12; ++i) write_model(fmt::format("m/{}", i), "");
   ASSERT_EQ(dataset({"m", "--views", "4"}).code, 0);

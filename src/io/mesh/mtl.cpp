@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "core/text.h"
 #include "io/document/node.h"
 #include "io/mesh/companions.h"
