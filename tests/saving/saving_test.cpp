@@ -166,6 +166,17 @@ TEST_F(Saving, WritesNoValueThatItCallsNotSaved) {
   EXPECT_EQ(folder.read("model/m.mtl"), "newmtl b\nKd 0.1\nNs 5\n");
 }
 
+TEST_F(Saving, WritesAGgxMaterialThatReadsBack) {
+  const SceneFiles files =
+      open("wall.json", {R"(objects.0.material={"specular_model": "ggx", "metallic": 0.75, "roughness": 0.25})"});
+  for (const std::string name : {"new.json", "new.mtl"}) {
+    EXPECT_EQ(save_as(files, name), Strings{}) << name;
+  }
+  EXPECT_EQ(open("new.json").loaded.scene.materials.at(0).pbr, (Pbr{.metallic = 0.75, .roughness = 0.25}));
+  EXPECT_TRUE(contains(folder.read("new.mtl"), "Pr 0.25"));
+  EXPECT_TRUE(contains(folder.read("new.mtl"), "Pm 0.75"));
+}
+
 TEST_F(Saving, LeavesNoFolderOrMapIfItIsRefused) {
   const SceneFiles files = open("wall.json", {R"(objects.0.material.diffuse_map={"pixels": [[[0.5, 1, 0]]]})"});
   folder.write("wall.json", lit_wall + std::string{"// changed"});

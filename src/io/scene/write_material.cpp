@@ -23,6 +23,7 @@ std::string color_text(const Color& color) {
 
 Json material_json(Material material, const MapNamer& name_of) {
   Json json = json_of(keys_of(material));
+  if (material.pbr.attenuation_distance == infinity) json.erase("attenuation_distance");  // JSON has no such number
   for (std::size_t i = 0; i < map_count; ++i) {
     const std::string file = material.maps[i].image ? name_of(material.maps[i]) : "";
     if (!file.empty()) json[std::string{coefficient_keys[i].map}] = map_json(material.maps[i].sampler, file, i);
