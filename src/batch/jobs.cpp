@@ -70,7 +70,7 @@ std::vector<std::vector<Variation>> read_axes(const Value& job) {
 Task read_shared(const Value& job) {
   Task task{.scene_options = {.sets = read_sets(job["set"])}};
   read_options(job, options_of(task));
-  task.scene_options = job["size"].blame([&] { return as_sets(task.scene_options); });
+  task.scene_options = (job["up"] ? job : job["size"]).blame([&] { return as_sets(task.scene_options); });
   job.blame([&] { check_aov_options(task.options); });
   return task;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+
 #include "batch/scene_names.h"
 #include "core/text.h"
 #include "dataset/ledger.h"
@@ -11,6 +13,7 @@
 #include "io/outputs.h"
 #include "io/scene/read_settings.h"
 #include "io/scene/starters.h"
+#include "io/scene/write_camera.h"
 
 namespace lambent {
 namespace {
@@ -59,8 +62,6 @@ std::vector<Override> default_overrides(const SceneDocument& scene, bool is_temp
 }
 
 void check_scene_options(const SceneOptions& options) {
-  if (options.up && lower_case(*options.up) != "y" && lower_case(*options.up) != "z")
-    throw InputError{fmt::format("--up {}: expected y or z", *options.up)};
   for (const Override& set : options.sets) {
     if (set.path[0].key == "camera")
       throw InputError{fmt::format("--set {}: a data set places its own cameras", set.assignment),
@@ -96,6 +97,16 @@ double depth_scale_for(double distance, double reach) {
 /// From the seed and the model's name alone, so that other models may come and go.
 int model_seed(int seed, const std::string& name) {
   return std::stoi(digest_of(fmt::format("{} {}", seed, name)).substr(0, 7), nullptr, 16);
+}
+
+/// Empty unless the file is a data set's summary, byte for byte as Lambent writes them.
+std::optional<double> depth_scale_in(const Path& summary) {
+  const Json json = Json::parse(std::ifstream{summary}, nullptr, false);
+  const auto has = [&](const char* key) { return json.contains(key); };
+  const bool is_own = std::ranges::all_of(std::array{"layout", "views", "distance", "depth_scale"}, has) &&
+                      json.size() == (has("models") ? 5 : 4) && json["depth_scale"].is_number() &&
+                      digest_of(to_text(json)) == digest_of_file(summary);
+  return is_own ? std::optional{json["depth_scale"].get<double>()} : std::nullopt;
 }
 
 /// Views of many models, as the tasks of a batch and the files that describe them. It never changes.
@@ -163,7 +174,11 @@ class Dataset {
   [[nodiscard]] std::vector<Diagnostic> prepare(const Outset& outset) const {
     const Records& records = outset.records;
     const Path root = options_.output;
-    const Ledger whole = read_ledger(records, {});
+    Ledger whole = read_ledger(records, {});
+    if (whole.digests.empty() && earlier_depth_scale_) {  // its records are lost, or have no ledger
+      whole.digests.emplace("dataset_info.json", digest_of_file(root / "dataset_info.json"));
+      if (exists(root / "train")) whole.digests.emplace("camera.json", digest_of_file(root / "camera.json"));
+    }
     require_free(root, whole, summary_files());
     for (const std::size_t model : outset.groups) require_free_folder(model, records);
     std::map<Path, std::size_t> models;
@@ -241,8 +256,9 @@ class Dataset {
     return options_.seed ? std::optional{model_seed(*options_.seed, models_[model].path)} : std::nullopt;
   }
 
+  /// As a record would give it back, which has no negative zero.
   [[nodiscard]] Calibration planned_camera(int view, std::optional<int> seed) const {
-    return calibration_of(viewpoint(viewpoints_, view, seed), image_, region_);
+    return calibration_from(camera_json(calibration_of(viewpoint(viewpoints_, view, seed), image_, region_)));
   }
 
   [[nodiscard]] std::vector<TextFile> summary_files() const {
@@ -285,7 +301,8 @@ class Dataset {
       if (!record || !record->camera) break;
       cameras.push_back(*record->camera);
     }
-    if (!cameras.empty()) enter_texts(ledger, pose_files(options_.layout, model + 1, cameras, depth_scale_));
+    if (!cameras.empty())
+      enter_texts(ledger, pose_files(options_.layout, model + 1, cameras, earlier_depth_scale_.value_or(depth_scale_)));
     return ledger;
   }
 
@@ -317,6 +334,7 @@ class Dataset {
   Region region_{};
   Viewpoints viewpoints_{};
   double depth_scale_ = 0;
+  std::optional<double> earlier_depth_scale_ = depth_scale_in(Path{options_.output} / "dataset_info.json");
 };
 
 }  // namespace

@@ -37,13 +37,14 @@ void blur_grid(PixelErrors& values, int columns, int radius) {
   }
 }
 
-/// The size of the residuals that make up most of their sum of squares.
+/// The size of the pixels' errors that make up most of their sum of squares.
 double dominant_size(const Residuals& residuals) {
   double squares = 1e-30;
   double fourth_powers = 0;
-  for (const double residual : residuals) {
-    squares += residual * residual;
-    fourth_powers += residual * residual * residual * residual;
+  for (std::size_t i = 0; i < residuals.size(); i += 3) {
+    const Vec3 error{residuals[i], residuals[i + 1], residuals[i + 2]};
+    squares += glm::dot(error, error);
+    fourth_powers += glm::dot(error, error) * glm::dot(error, error);
   }
   return std::sqrt(fourth_powers / squares);
 }
@@ -75,7 +76,8 @@ struct ValueFit {
 
   [[nodiscard]] double cost_at(const FormValues& value, const SolverRound& round) const {
     const Residuals residuals = residuals_at(value, round);
-    return robust_cost({.tolerances = Residuals(residuals.size(), 16 / cauchy_scale), .loss = Loss::cauchy}, residuals);
+    return robust_cost({.tolerances = Residuals(residuals.size(), 16 / cauchy_scale), .loss = Loss::cauchy, .group = 3},
+                       residuals);
   }
 
   [[nodiscard]] FormValues best_start(const SolverRound& round) const {
@@ -105,6 +107,7 @@ struct ValueFit {
       const double scale = std::max(least_scale, round.is_strict ? 0 : dominant_size(linear.residuals));
       linear.tolerances.assign(linear.residuals.size(), static_cast<float>(scale) / cauchy_scale);
       linear.loss = Loss::cauchy;
+      linear.group = 3;
       const DampedStep step = take_damped_step(residuals_of, linear, estimate, region);
       if (!(step.cost_after < settled * step.cost_before)) break;
       region.radius = std::max(region.radius, 2 * step.length);

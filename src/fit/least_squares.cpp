@@ -10,7 +10,15 @@ namespace {
 
 float robust_weight(Loss loss, float ratio) {
   if (loss == Loss::cauchy) return 1 / (1 + ratio * ratio / (cauchy_scale * cauchy_scale));
-  return huber_limit / std::max(std::abs(ratio), huber_limit);
+  return huber_limit / std::max(ratio, huber_limit);
+}
+
+/// The length of the group of residuals that begins at `first`, in tolerances.
+float ratio_at(const Linearization& linear, const Residuals& residuals, std::size_t first) {
+  const float* group = &residuals[first];
+  return (linear.group == 1 ? std::abs(*group)
+                            : std::sqrt(std::inner_product(group, group + linear.group, group, 0.0F))) /
+         linear.tolerances[first];
 }
 
 Eigen::VectorXd column_of(const Unknowns& numbers) { return Eigen::VectorXd::Map(numbers.data(), std::ssize(numbers)); }
@@ -100,9 +108,9 @@ Linearization linearize(const ResidualFunction& residuals_at, const Estimate& es
 double robust_cost(const Linearization& linear, const Residuals& residuals) {
   if (residuals.empty()) return std::numeric_limits<float>::max();
   double cost = 0;
-  for (std::size_t i = 0; i < residuals.size(); ++i) {
-    if (residuals[i] == 0) continue;
-    const float ratio = std::abs(residuals[i]) / linear.tolerances[i];
+  for (std::size_t i = 0; i < residuals.size(); i += linear.group) {
+    const float ratio = ratio_at(linear, residuals, i);
+    if (ratio == 0) continue;
     if (linear.loss == Loss::cauchy) {
       cost += cauchy_scale * cauchy_scale * std::log(1 + ratio * ratio / (cauchy_scale * cauchy_scale));
     } else {
@@ -126,7 +134,9 @@ Quadratic cost_model(const Linearization& linear, std::size_t first, std::size_t
     };
     for (std::size_t i = 0; i < count; ++i) {
       const float tolerance = linear.tolerances[first + i];
-      weights[i] = robust_weight(linear.loss, linear.residuals[first + i] / tolerance) / (tolerance * tolerance);
+      weights[i] = i % linear.group > 0 ? weights[i - 1]
+                                        : robust_weight(linear.loss, ratio_at(linear, linear.residuals, first + i)) /
+                                              (tolerance * tolerance);
     }
     std::vector<std::size_t> moving;
     for (std::size_t k = 0; k < size; ++k) {

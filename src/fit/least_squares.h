@@ -36,6 +36,7 @@ struct Linearization {
   std::vector<Residuals> jacobian;  ///< by unknown
   Residuals tolerances;             ///< for each residual, the size that is to be expected of it
   Loss loss = Loss::huber;
+  std::size_t group = 1;  ///< so many residuals in a row count as one, as a pixel's channels may
 };
 
 /// Where the central difference for one unknown is taken.

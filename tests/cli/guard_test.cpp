@@ -189,6 +189,19 @@ TEST_F(Guarding, ADataSetGoesOnWithoutItsRecords) {
   }
 }
 
+TEST_F(Guarding, ADataSetWithRecordsButNoLedgersTakesOtherOptions) {
+  write_model("cup", "");
+  for (const char* layout : {"nerf", "colmap", "bop"}) {
+    remove_all(folder / "out");
+    ASSERT_EQ(dataset({"cup.obj", "--views", "2", "--layout", layout}).code, 0);
+    for (const auto& entry : std::filesystem::directory_iterator{folder / "out/.lambent-records"}) {
+      if (entry.is_directory()) remove_all(entry);
+    }
+    const Outcome again = dataset({"cup.obj", "--views", "3", "--depth-scale", "0.01", "--layout", layout});
+    EXPECT_EQ(again.code, 0) << again.err;
+  }
+}
+
 TEST_F(Guarding, ADataSetsDepthScaleReachesItsFloorOrTheViewFails) {
   write_model("cup", "");
   for (const auto& [radius, code] : {std::pair{20, 0}, {2000, 1}}) {

@@ -188,7 +188,10 @@ void read_keys(const Value& object, std::span<const Key> keys, Encoding encoding
     const Value value = object[key.name];
     if (!key.excludes.empty() && object[key.excludes]) {
       if (!value) continue;
-      value.fail(fmt::format("give {} or {}, not both", key.name, key.excludes), "null in --set removes a key");
+      const Value other = object[key.excludes];
+      const bool is_other_set = other.node().spot.source != object.node().spot.source;  // as by --set
+      (is_other_set ? other : value)
+          .fail(fmt::format("give {} or {}, not both", key.name, key.excludes), "null in --set removes a key");
     }
     if (!key.field) continue;
     const std::optional<Vec3> fallback = key.required ? std::nullopt : (key.follows ? key.follows : key.field).get();

@@ -24,6 +24,8 @@ SceneOptions as_sets(SceneOptions options) {
   std::vector<Override> sets;
   if (std::exchange(options.model_camera, false)) sets.emplace_back(R"(camera={"type": "model"})", "--model-camera");
   if (std::exchange(options.model_lights, false)) sets.emplace_back(R"(lights=[{"type": "model"}])", "--model-lights");
+  if (options.up && lower_case(*options.up) != "y" && lower_case(*options.up) != "z")
+    throw InputError{fmt::format("--up {}: expected y or z", *options.up)};
   if (const auto up = std::exchange(options.up, {})) sets.emplace_back("objects.model.up=" + quote_json(*up), "--up");
   if (const auto animation = std::exchange(options.animation, {}))
     sets.emplace_back("objects.model.animation=" + quote_json(*animation), "--animation");
