@@ -68,7 +68,7 @@ SceneDocument TaskRenderer::open(const Task& task) {
     document_ = open_scene(task.scene);
     document_stamp_ = stamp;
   }
-  return with_overrides(*document_, task.scene_options.sets);
+  return lit_with_overrides(*document_, task.scene_options.sets, assets_);
 }
 
 std::set<Path> TaskRenderer::survey(const Task& task) {

@@ -158,7 +158,9 @@ Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, c
                      "fit some of them at a time"};
   if (options.holds_doubtful) options.starts = starts_for_coefficients(free.values);
   FitRendering rendering = problem.rendering;
-  rendering.keeps_points = options.holds_doubtful && problem.for_mtl.empty();
+  // Rays to an environment follow the lobes, and those through glass carry its colours.
+  rendering.keeps_points = options.holds_doubtful && problem.for_mtl.empty() && !has_environment(problem.start) &&
+                           std::ranges::none_of(problem.start.materials, is_glass);
   Solution solution = solve_scene(free, targets, rendering, options);
   Fit fit{.misfit = solution.misfit};
   keep_look_at_distance(free, problem.start, solution, fit);

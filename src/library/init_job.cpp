@@ -4,9 +4,9 @@
 
 #include <cstring>
 
-#include "io/mesh/model.h"
 #include "io/scene/starters.h"
 #include "io/writing.h"
+#include "library/open_scene.h"
 
 namespace lambent {
 namespace {
@@ -16,14 +16,16 @@ namespace fs = std::filesystem;
 std::string scene_around(const Path& file, const Path& scene, const Monitor& monitor) {
   require_file(file);
   const Path named = seen_from(fs::absolute(scene).parent_path(), file);
-  if (extension_of(file) == ".json") return material_scene(named);
-  const Model model = read_model(file);
+  const OpenScene opened = open_with(file, {});
+  const bool is_ggx = opened.document.has_ggx_lights;
+  if (extension_of(file) == ".json") return material_scene(named, is_ggx);
+  const Model& model = *opened.caches->assets.model(file);
   std::vector<std::string> names;
   for (const ModelMaterial& material : model.materials) {
     if (!material.draft.material.name.empty()) names.push_back(material.draft.material.name);
   }
   warn_of(model.missing, monitor);
-  return model_scene(named, names);
+  return model_scene(named, names, is_ggx);
 }
 
 std::string file_address(const Path& file) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/stopwatch.h"
 #include "core/text.h"
 #include "io/image/image_file.h"
 
@@ -12,12 +13,15 @@ bool changes_scene(const SceneOptions& options) {
 }
 
 OpenScene open_with(const Path& file, const SceneOptions& options) {
-  return {open_scene(file, as_sets(options).sets), options};
+  return reopened({.document = {file}, .options = options});
 }
 
 OpenScene reopened(const OpenScene& scene) {
   scene.caches->assets.refresh();
-  return {open_scene(scene.document.file, as_sets(scene.options).sets), scene.options, scene.caches};
+  const Stopwatch watch;
+  const std::vector<Override> sets = as_sets(scene.options).sets;
+  return {lit_with_overrides(open_scene(scene.document.file), sets, scene.caches->assets), scene.options, scene.caches,
+          watch.seconds()};
 }
 
 OpenScene with_options(OpenScene scene, const SceneOptions& options) {

@@ -132,7 +132,7 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
   const int count = range.last - range.first + 1;
 
   // Frames are written while the next ones render, and the image module loads while the first one does.
-  Stats stats;
+  Stats stats{.load = scene.seconds_to_open};
   Stopwatch phase;
   Guard guard;
   std::optional<Destination> stats_file;
@@ -183,7 +183,8 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     phase.lap();
   }
   finish_writing(0);
-  Json json = stats_json(stats, total.seconds(), scene.caches->bvhs.trees_built(), options.frames.has_value());
+  Json json = stats_json(stats, scene.seconds_to_open + total.seconds(), scene.caches->bvhs.trees_built(),
+                         options.frames.has_value());
   if (stats_file) write_file(*stats_file, to_text(json));
   return json;
 }

@@ -161,7 +161,7 @@ Onward onward_from(const Stage& stage, const TracedRays& traced, const Branch& b
   onward.off_glass = onward.reflected;
   onward.off_glass->sees_background = !has_environment(*stage.scene);
   onward.through_glass = through;
-  onward.through_glass->behind_glass = onward.through_glass->sees_background = true;
+  onward.through_glass->behind_glass = true;
   onward.through_glass->volumes.resize(block_size);
   return onward;
 }

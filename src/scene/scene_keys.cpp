@@ -50,7 +50,7 @@ Keys keys_of(Pbr& pbr) {
       {"specular_color", color, pbr.specular_color, "GGX: tints what a non-metal reflects.", not_negative, shading},
       {"specular_strength", number, pbr.specular_strength, "GGX: scales all of that.", zero_to_one, shading},
       {"transmission", number, pbr.transmission, "GGX: 1 for glass.", zero_to_one, Stale::hits},
-      {"thickness", number, pbr.thickness, "GGX: 0 for a thin wall, which bends no ray.", not_negative},
+      {"thickness", number, pbr.thickness, "GGX: 0 for a thin wall, which bends no ray.", not_negative, Stale::hits},
       {"attenuation_color", color, pbr.attenuation_color, "GGX: what white becomes inside.", not_negative, Stale::hits},
       {"attenuation_distance", number, pbr.attenuation_distance, "GGX: over this length.", positive},
       {"clearcoat", number, pbr.clearcoat, "GGX: the weight of a varnish.", zero_to_one, shading},

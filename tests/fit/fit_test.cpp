@@ -46,6 +46,17 @@ TEST(Fit, RecoversAGgxMaterialFromAnotherRenderersPicture) {
   EXPECT_NEAR(found["roughness"].get<double>(), 0.35, 0.01);
 }
 
+TEST(Fit, FindsTheWidthOfAHighlightUnderAnEnvironmentAlone) {
+  const Strings sky{R"(lights=[{"type": "environment", "map": "library:studio", "prefiltered": true}])",
+                    "objects.0.material=red",
+                    R"(materials={"red": {"specular_model": "ggx", "metallic": 1, "roughness": 0.3}})"};
+  Strings truth = sky;
+  truth.emplace_back("materials.red.roughness=0.55");
+  const Image target = draw(load_file(fit_cases / "ggx-schlick.json", truth).scene).image;
+  EXPECT_NEAR(fit_red("ggx-schlick", in_memory(target), sky, {.free = {"roughness"}})["roughness"].get<double>(), 0.55,
+              0.01);
+}
+
 class FitCase : public testing::TestWithParam<const char*> {
  protected:
   std::string name = GetParam();

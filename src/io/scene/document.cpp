@@ -49,7 +49,7 @@ Node parse_built_in(const Path& file, std::string text) {
 /// The built-in scene around a model. A file's name is any bytes, and JSON text cannot hold all of those.
 Node built_in_model_scene(const Path& file) {
   const std::string name = file.filename();
-  Node root = parse_built_in(file, model_scene(is_utf8(name) ? name : "model" + extension_of(file), {}));
+  Node root = parse_built_in(file, model_scene(is_utf8(name) ? name : "model", {}));
   const auto member = [](Node& node, std::string_view key) -> Node& {
     return std::ranges::find(std::get<Members>(node.value), key, &Member::key)->node;
   };
@@ -88,18 +88,17 @@ Keys keys_of(Animation& animation) {
 }
 
 SceneDocument with_overrides(SceneDocument document, std::span<const Override> overrides) {
-  return finish(document.file, std::move(document.root), overrides, std::move(document.model_animations));
+  SceneDocument changed =
+      finish(document.file, std::move(document.root), overrides, std::move(document.model_animations));
+  changed.has_ggx_lights = document.has_ggx_lights;
+  return changed;
 }
 
 bool is_built_in(const SceneDocument& document) { return document.root.spot.source->name == built_in_name; }
 
 SceneDocument parse_scene(const Path& file, std::string text, std::span<const Override> overrides) {
   Node root = parse_json_text(file, std::move(text));
-  if (is_material(root)) {
-    const auto* model = Value{root}["specular_model"].get_if<std::string>();
-    root = parse_built_in(file,
-                          material_scene(file.filename(), model != nullptr && lower_case(*model).starts_with("ggx")));
-  }
+  if (is_material(root)) root = parse_built_in(file, material_scene(file.filename()));
   return finish(file, std::move(root), overrides);
 }
 

@@ -20,6 +20,8 @@ std::shared_ptr<const Image> read_environment_image(const Value& value, Reading&
     return reading.assets.derived_image(name, {}, [&] { return built_in_environment(index); });
   }
   const Path file = read_path(value);
+  if (std::ranges::count(built_in_environment_names, read_text(value)) > 0 && stamp_of(file).empty())
+    value.fail("there is no such file", "did you mean library:" + read_text(value) + '?');
   reading.findings.files.insert(file);
   reading.findings.environments.insert(file);
   return value.blame([&] { return reading.assets.image(MapDraft{file}); });
@@ -45,6 +47,9 @@ Keys environment_map_keys() {
 }
 
 std::shared_ptr<const Environment> read_environment(const Value& value, const Keys& more, Reading& reading) {
+  if (value.get_if<List>() != nullptr)
+    value.fail("a map is a path or an object, not a list",
+               R"(write {"faces": [...]} for a cube map, or {"pixels": [...]})");
   const bool is_object = value.get_if<Members>() != nullptr;
   if (is_object) read_object(value, environment_map_keys() + more);
   if (is_object && value["faces"])

@@ -7,6 +7,7 @@
 #include "io/scene/read_environment.h"
 #include "io/scene/read_lights.h"
 #include "io/scene/read_settings.h"
+#include "io/scene/starters.h"
 
 namespace lambent {
 namespace {
@@ -33,6 +34,24 @@ void refuse_endless_branching(const Scene& scene, const Value& max_depth) {
 }
 
 }  // namespace
+
+SceneDocument lit_with_overrides(SceneDocument document, std::vector<Override> overrides, AssetCache& assets) {
+  const auto replaces_lights = [](const Override& set) { return set.path.size() == 1 && set.path[0].key == "lights"; };
+  if (!is_built_in(document) || std::ranges::any_of(overrides, replaces_lights))
+    return with_overrides(std::move(document), overrides);
+  const auto on_lights = std::ranges::stable_partition(
+      overrides, [](const Override& set) { return set.path[0].key != "lights" && set.path[0].key != "ambient"; });
+  document = with_overrides(std::move(document), {overrides.begin(), on_lights.begin()});
+  try {
+    document.has_ggx_lights = has_ggx(read_scene(document, {}, assets, true).scene);
+  } catch (const InputError&) {
+    document.has_ggx_lights = true;  // with every light's name there, the job comes to the same error
+  }
+  const std::string origin = document.root.spot.source->name;
+  const std::array lights{Override{"ambient=0", origin}, Override{"lights=" + std::string{ggx_lights}, origin}};
+  if (document.has_ggx_lights) document = with_overrides(std::move(document), lights);
+  return with_overrides(std::move(document), on_lights);
+}
 
 std::set<Path> input_paths(const Findings& findings) {
   std::set<Path> paths = findings.files;

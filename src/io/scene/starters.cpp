@@ -9,20 +9,10 @@
 namespace lambent {
 namespace {
 
-constexpr std::string_view phong_lights = R"("ambient": 0.1,
-  "lights": [
+constexpr std::string_view phong_lights = R"([
     {"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.8},
     {"name": "fill", "type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.3, "specular": 0.3, "shadows": false},
     {"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.5, "specular": 0, "shadows": false}
-  ])";
-
-/// A metal shows nothing but its surroundings, so these have an environment.
-constexpr std::string_view ggx_lights = R"("ambient": 0,
-  "lights": [
-    {"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.3},
-    {"name": "fill", "type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.05, "specular": 0, "shadows": false},
-    {"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.1, "specular": 0, "shadows": false},
-    {"name": "sky", "type": "environment", "map": "library:studio", "intensity": 0.7, "prefiltered": true}
   ])";
 
 /// All but the materials and the objects. `framed` is more for the orbit.
@@ -40,10 +30,11 @@ std::string studio(std::string_view framed, bool is_for_ggx = false) {
   "shading": {{"frequency": "pixel", "shadows": true, "smooth_terminator": true}},
 
   // Directional lights suit a model of any size. The other types are "point", "spot", "hemisphere" and "environment".
-  {},
+  "ambient": {},
+  "lights": {},
 
 )",
-      framed, is_for_ggx ? ggx_lights : phong_lights);
+      framed, is_for_ggx ? 0 : 0.1, is_for_ggx ? ggx_lights : phong_lights);
 }
 
 constexpr std::string_view floor_object =
@@ -80,13 +71,12 @@ std::string starter_scene() {
              floor_object);
 }
 
-std::string model_scene(const Path& model, std::span<const std::string> material_names) {
-  const bool is_gltf = extension_of(model) == ".gltf" || extension_of(model) == ".glb";
+std::string model_scene(const Path& model, std::span<const std::string> material_names, bool is_ggx) {
   std::string listed;
   for (const std::string& name : material_names)
     listed +=
-        fmt::format("    // {}: {{{}}},\n", quote_json(name), is_gltf ? R"("roughness": 0.3)" : R"("shininess": 64)");
-  return studio("", is_gltf) +
+        fmt::format("    // {}: {{{}}},\n", quote_json(name), is_ggx ? R"("roughness": 0.3)" : R"("shininess": 64)");
+  return studio("", is_ggx) +
          fmt::format(R"(  // An entry named after one of the model's materials changes only the values that it gives.
   "materials": {{
 {}  }},
@@ -99,8 +89,6 @@ std::string model_scene(const Path& model, std::span<const std::string> material
 }
 
 std::string material_scene(const Path& material, bool is_ggx) {
-  is_ggx = is_ggx || (is_library_name(material.native()) &&
-                      library_text(material.native()).find("\"ggx\"") != std::string_view::npos);
   const std::string name = scene_stem(material);
   return studio(R"(, "objects": ["model"])", is_ggx) + fmt::format(R"(  "materials": {{{0}: {1}}},
   "objects": [
