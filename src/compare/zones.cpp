@@ -9,19 +9,19 @@ namespace lambent {
 namespace {
 
 /// The AOVs that tell zones apart, in the order in which `map_zones` asks for them.
-struct Survey {
+struct CenterHits {
   const Aov& object;
   const Aov& position;
   const Aov& normal;
   const Aov& shadow;
 };
 
-std::int32_t object_at(const Survey& survey, std::size_t pixel) {
+std::int32_t object_at(const CenterHits& survey, std::size_t pixel) {
   return static_cast<std::int32_t>(survey.object.planes[0].values[pixel]);
 }
 
 /// Whether two pixels show different objects, or faces that meet at over 30 degrees or lie one behind the other.
-bool is_step(const Survey& survey, std::size_t a, std::size_t b) {
+bool is_step(const CenterHits& survey, std::size_t a, std::size_t b) {
   if (object_at(survey, a) != object_at(survey, b)) return true;
   if (object_at(survey, a) < 0) return false;
   const Vec3 normal = aov_value(survey.normal, a);
@@ -36,7 +36,7 @@ ZoneMap map_zones(const Stage& stage) {
   const Region region = whole_image(stage.scene->image);
   const std::vector<Aov> aovs =
       render_aovs(stage, std::array<std::string, 4>{"object_id", "position", "geometric_normal", "shadow"}, region);
-  const Survey survey{aovs[0], aovs[1], aovs[2], aovs[3]};
+  const CenterHits survey{aovs[0], aovs[1], aovs[2], aovs[3]};
   const std::vector<float>& shadow = survey.shadow.planes[0].values;
   ZoneMap map{.shadow_edges = PixelMask(shadow.size())};
   for (std::size_t i = 0; i < shadow.size(); ++i) {

@@ -181,35 +181,7 @@ class Dataset {
     }
     require_free(root, whole, summary_files());
     for (const std::size_t model : outset.groups) require_free_folder(model, records);
-    std::map<Path, std::size_t> models;
-    std::set<std::string> sources;
-    for (std::size_t model = 0; model < models_.size(); ++model) {
-      models[folder_of(model)] = model;
-      sources.insert(source_of(model));
-    }
-
-    // Where folders are named after their models, each stands alone, and calls for other models may add theirs.
-    int removed = 0;
-    std::size_t kept = 0;
-    std::optional<Guard> guard;
-    const auto clear = [&](const Ledger& old, int first_view) {
-      removed += old.views - first_view;
-      if (outset.dry_run) return;
-      if (!guard) guard = outset.guard();
-      clear_folder(*guard, records, root, old, first_view);
-    };
-    for (const Ledger& old : read_ledgers(records)) {
-      if (old.folder.empty()) continue;
-      if (const auto model = models.find(old.folder); model != models.end()) {
-        const bool differs = old.views > viewpoints_.count || old.model != file_of(model->second);
-        if (differs && outset.groups.contains(model->second)) clear(old, std::min(old.views, viewpoints_.count));
-      } else if ((sources.contains(old.source) && !find_model(root, old)) ||
-                 (old.layout == Layout::bop && options_.layout == Layout::bop)) {
-        clear(old, 0);
-      } else {
-        kept += exists(root / old.folder) ? 1 : 0;
-      }
-    }
+    const auto [removed, kept] = clear_leftovers(outset);
     if (!outset.dry_run) write_texts(records, root, whole, summary_files());
     std::vector<Diagnostic> warnings;
     if (removed > 0) {
@@ -247,6 +219,42 @@ class Dataset {
   }
 
  private:
+  /// Returns how many views it has removed, and how many folders of other calls it has kept.
+  [[nodiscard]] std::pair<int, std::size_t> clear_leftovers(const Outset& outset) const {
+    const Records& records = outset.records;
+    const Path root = options_.output;
+    std::map<Path, std::size_t> models;
+    std::set<std::string> sources;
+    for (std::size_t model = 0; model < models_.size(); ++model) {
+      models[folder_of(model)] = model;
+      sources.insert(source_of(model));
+    }
+
+    // Where folders are named after their models, each stands alone, and calls for other models may add theirs.
+    int removed = 0;
+    std::size_t kept = 0;
+    std::optional<Guard> guard;
+    const auto clear = [&](const Ledger& old, int first_view) {
+      removed += old.views - first_view;
+      if (outset.dry_run) return;
+      if (!guard) guard = outset.guard();
+      clear_folder(*guard, records, root, old, first_view);
+    };
+    for (const Ledger& old : read_ledgers(records)) {
+      if (old.folder.empty()) continue;
+      if (const auto model = models.find(old.folder); model != models.end()) {
+        const bool differs = old.views > viewpoints_.count || old.model != file_of(model->second);
+        if (differs && outset.groups.contains(model->second)) clear(old, std::min(old.views, viewpoints_.count));
+      } else if ((sources.contains(old.source) && !find_model(root, old)) ||
+                 (old.layout == Layout::bop && options_.layout == Layout::bop)) {
+        clear(old, 0);
+      } else {
+        kept += exists(root / old.folder) ? 1 : 0;
+      }
+    }
+    return {removed, kept};
+  }
+
   /// Within the data set.
   [[nodiscard]] Path folder_of(std::size_t model) const {
     return model_folder(options_.layout, models_[model].path, model + 1);

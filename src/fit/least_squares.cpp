@@ -21,6 +21,13 @@ float ratio_at(const Linearization& linear, const Residuals& residuals, std::siz
          linear.tolerances[first];
 }
 
+void subtract_columns(const Unknowns& shares, const std::vector<Residuals>& columns, Residuals& from) {
+  for (std::size_t j = 0; j < shares.size(); ++j) {
+    const auto share = static_cast<float>(shares[j]);
+    for (std::size_t i = 0; share != 0 && i < from.size(); ++i) from[i] -= share * columns[j][i];
+  }
+}
+
 Eigen::VectorXd column_of(const Unknowns& numbers) { return Eigen::VectorXd::Map(numbers.data(), std::ssize(numbers)); }
 
 Eigen::LLT<Eigen::MatrixXd> factorized(const Quadratic& model) {
@@ -97,10 +104,7 @@ Linearization linearize(const ResidualFunction& residuals_at, const Estimate& es
     if (down + up == 0) continue;
     if (read) read(k, below, linear.residuals, above, down == up);
     for (std::size_t i = 0; i < column.size(); ++i) column[i] = (above[i] - below[i]) / (down + up);
-    for (std::size_t j = 0; j < differences[k].along.size(); ++j) {
-      const auto share = static_cast<float>(differences[k].along[j]);
-      for (std::size_t i = 0; share != 0 && i < column.size(); ++i) column[i] -= share * linear.jacobian[j][i];
-    }
+    subtract_columns(differences[k].along, linear.jacobian, column);
   }
   return linear;
 }

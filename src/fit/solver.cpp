@@ -209,8 +209,8 @@ class SceneSearch {
   }
 
   /// Whether the cost at `other` exceeds the present one by less than `slack` for each fitted residual.
-  bool fits_as_well(Objective& objective, const PixelLinearization& linear, const Unknowns& other,
-                    const Unknowns& present, double slack) const {
+  static bool fits_as_well(Objective& objective, const PixelLinearization& linear, const Unknowns& other,
+                           const Unknowns& present, double slack) {
     const std::vector<Residuals> residuals = objective(std::array{present, other});
     return robust_cost(linear, residuals[1]) < robust_cost(linear, residuals[0]) + 9 + slack * linear.fitted_count;
   }
@@ -283,13 +283,16 @@ class SceneSearch {
       }
     }
     if (doubtful.empty()) return;
+    // One that shows by more than a few levels is in doubt because the others can stand in for it.
+    const double faint = free.parameter.kind == ParameterKind::color ? 5 : 0.7;
+    const Doubt doubt = steepest > faint ? Doubt::tied : Doubt::unseen;
     const Unknowns found = at_;
     const Vec3 with_hue = hue * glm::dot(told, values_of(found)[value]) / std::max(glm::dot(told, told), 1e-12);
     for (const Held place : {Held::at_hue, Held::at_start, Held::as_found}) {
       if (place == Held::at_hue && (told == Vec3{0} || steepest == 0)) continue;
       at_ = found;
+      const Vec3& wanted = place == Held::at_hue ? with_hue : free.start;
       for (const std::size_t k : doubtful) {
-        const Vec3& wanted = place == Held::at_hue ? with_hue : free.start;
         if (place != Held::as_found)
           at_[k] = coordinate_at(free, coordinates_[k], wanted[largest_axis(coordinates_[k].axis)]);
         estimate_.bounds[k] = {at_[k], at_[k]};
@@ -297,9 +300,7 @@ class SceneSearch {
       const PixelLinearization rest = descend_on(objective, finest_level, 1, 0);
       if (place != Held::as_found && !fits_as_well(objective, linear, at_, found, 0.25)) continue;
       confidences_ = find_confidences(rest);
-      // One that shows by more than a few levels is in doubt because the others can stand in for it.
-      const double faint = free.parameter.kind == ParameterKind::color ? 5 : 0.7;
-      held_[value] = {.doubt = steepest > faint ? Doubt::tied : Doubt::unseen, .held = place};
+      held_[value] = {.doubt = doubt, .held = place};
       return;
     }
   }

@@ -32,6 +32,19 @@ float solid_angle_in_row(int row, const Image& grid) {
          static_cast<float>(grid.width);
 }
 
+double brightness_at(const Image& grid, const Pixel& cell) { return max_component(Vec3{stored_values(grid, cell)}); }
+
+/// Filtering spreads a texel over its neighbours' cells.
+double spread_brightness(const Image& grid, const Pixel& cell) {
+  double sum = 0;
+  for (int k = 0; k < 9; ++k) {
+    const Pixel step{k % 3 - 1, k / 3 - 1};
+    const Pixel other{(cell.x + step.x + grid.width) % grid.width, std::clamp(cell.y + step.y, 0, grid.height - 1)};
+    sum += brightness_at(grid, other) * (step.x == 0 ? 0.75 : 0.125) * (step.y == 0 ? 0.75 : 0.125);
+  }
+  return sum;
+}
+
 Texture sphere_texture(Image image) {
   return {std::make_shared<const Image>(std::move(image)), {.wrap_v = Wrap::clamp}};
 }
@@ -134,21 +147,15 @@ const Environment::Distribution& Environment::distribution() const {
     const int width = std::clamp(across + across % 2, 128, 512);
     Image grid = equirectangular(
         width, [&](const Vec3f& direction) { return radiance(direction); }, std::min((across + width - 1) / width, 32));
-    const auto brightness = [&](int x, int y) { return max_component(Vec3{stored_values(grid, {x, y})}); };
     double mean = 0;
     for (int i = 0; i < grid.width * grid.height; ++i)
-      mean += brightness(i % grid.width, i / grid.width) * solid_angle_in_row(i / grid.width, grid) / (4 * pi);
+      mean +=
+          brightness_at(grid, {i % grid.width, i / grid.width}) * solid_angle_in_row(i / grid.width, grid) / (4 * pi);
     distribution_.rows = {0};
     for (int y = 0; y < grid.height; ++y) {
       distribution_.in_rows.push_back(0);
       for (int x = 0; x < grid.width; ++x) {
-        // Filtering spreads a texel over its neighbours' cells.
-        double spread = 0;
-        for (int k = 0; k < 9; ++k)
-          spread +=
-              brightness((x + k % 3 - 1 + grid.width) % grid.width, std::clamp(y + k / 3 - 1, 0, grid.height - 1)) *
-              (k % 3 == 1 ? 0.75 : 0.125) * (k / 3 == 1 ? 0.75 : 0.125);
-        const double excess = mean > 0 ? std::max(spread / mean - 1.001, 0.0) : 0;
+        const double excess = mean > 0 ? std::max(spread_brightness(grid, {x, y}) / mean - 1.001, 0.0) : 0;
         distribution_.in_rows.push_back(distribution_.in_rows.back() + static_cast<float>(excess));
       }
       distribution_.rows.push_back(distribution_.rows.back() +

@@ -69,7 +69,7 @@ std::error_code put_in_place(Replacement& one) {
 
 void put_back(const Replacement& one) {
   std::error_code ignored;
-  if (one.old_bytes) write_and_close(open_to_write(one.target), *one.old_bytes);
+  if (one.old_bytes) ignored = write_and_close(open_to_write(one.target), *one.old_bytes);
   if (!one.old_bytes) remove(one.target, ignored);
 }
 

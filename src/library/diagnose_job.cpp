@@ -49,7 +49,7 @@ Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const Ma
 
   const auto with_sets = [&](std::span<const std::string> assignments) {
     SceneOptions more;
-    for (const std::string& assignment : assignments) more.sets.push_back({assignment});
+    for (const std::string& assignment : assignments) more.sets.emplace_back(assignment);
     return load_scene(with_options(sized, more)).scene;
   };
   const ImageSettings own = load_scene(scene).scene.image;

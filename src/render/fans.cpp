@@ -54,6 +54,15 @@ Floats trace_fans(const Stage& stage, const Floats3& origins, std::span<const st
   return sums;
 }
 
+void darken_by_openness(const Scene& scene, const SurfacePoints& points, LightSums& sums) {
+  for (std::size_t i = 0; i < block_size; ++i) {
+    const float open = points.mapped_openness[i] * (scene.shading.ambient_occlusion ? points.openness[i] : 1);
+    for (Floats3* sum :
+         {&sums.diffuse, &sums.specular, &sums.grazing, &sums.diffuse_grazing, &sums.clearcoat, &sums.sheen})
+      put(*sum, i, get(*sum, i) * open);
+  }
+}
+
 }  // namespace
 
 Vec2f hash_of(const Vec3f& point) {
@@ -132,12 +141,7 @@ void gather_environments(const Stage& stage, const Lighting& lighting, const Cul
     };
     gather_environment(lighting, light, shading, points.turn, points.jitter, casts ? trace : Occlusion{}, *sums,
                        shading.visibility[k]);
-    for (std::size_t i = 0; i < block_size && shading.tinted && !casts; ++i) {
-      const float open = points.mapped_openness[i] * (stage.scene->shading.ambient_occlusion ? points.openness[i] : 1);
-      for (Floats3* sum :
-           {&sums->diffuse, &sums->specular, &sums->grazing, &sums->diffuse_grazing, &sums->clearcoat, &sums->sheen})
-        put(*sum, i, get(*sum, i) * open);
-    }
+    if (shading.tinted && !casts) darken_by_openness(*stage.scene, points, *sums);
     tallies[k].faced = true;
     tallies[k].seen = tallies[k].seen || std::ranges::max(shading.visibility[k]) > 0;
     ++sums;

@@ -232,6 +232,18 @@ std::string lost_part_of_map(const Material& held, const Material& wanted, const
   return key;
 }
 
+void note_losses(const Material& written, const MaterialFile& wanted, const Losses& reasons, Losses& lost) {
+  const std::string prefix = wanted.material.path.empty() ? "" : wanted.material.path + '.';
+  for (const std::string& key : differing_keys(written, wanted.material)) {
+    if (reasons.contains(key)) {
+      lost.try_emplace(prefix + key, reasons.at(key));
+    } else {
+      lost.try_emplace(prefix + lost_part_of_map(written, wanted.material, key),
+                       fmt::format("{} cannot be given it", wanted.file.string()));
+    }
+  }
+}
+
 /// `text` is that of `file`, or the material's piece of it.
 void put_material(const SceneFiles& files, const ValueEditor& editor, const MaterialFile& wanted, const Path& file,
                   std::string& text, bool is_blank, SavePlan& plan) {
@@ -259,15 +271,7 @@ void put_material(const SceneFiles& files, const ValueEditor& editor, const Mate
       is_settled = false;
     }
   }
-  const std::string prefix = wanted.material.path.empty() ? "" : wanted.material.path + '.';
-  for (const std::string& key : left()) {
-    if (reasons.contains(key)) {
-      plan.lost.try_emplace(prefix + key, reasons.at(key));
-    } else {
-      plan.lost.try_emplace(prefix + lost_part_of_map(material.read(), wanted.material, key),
-                            fmt::format("{} cannot be given it", wanted.file.string()));
-    }
-  }
+  note_losses(material.read(), wanted, reasons, plan.lost);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ class SceneVerdict : public ProgramTest {
     Image image = make_image(40, 40, {type});
     for (int i = 0; i < 40 * 40; ++i) store_values(image, {i % 40, i / 40}, {paint(i % 40, i / 40), 1});
     SceneOptions scene;
-    for (const std::string& set : sets) scene.sets.push_back({set});
+    for (const std::string& set : sets) scene.sets.emplace_back(set);
     return compare_with_reference(folder / "edge.json", scene, std::make_shared<const Image>(std::move(image)), options,
                                   {})
         .json;

@@ -15,7 +15,7 @@ ImageInput in_memory(Image image) { return std::make_shared<const Image>(std::mo
 /// The JSON of the material, with that of the whole fit under "fit".
 Json fit_red(const std::string& name, const ImageInput& target, const Strings& sets, FitOptions options = {}) {
   SceneOptions changes;
-  for (const std::string& set : sets) changes.sets.push_back({set});
+  for (const std::string& set : sets) changes.sets.emplace_back(set);
   options.materials = {"red"};
   Json fit;
   fit_scene(open_with(fit_cases / (name + ".json"), changes), target, options, {},
@@ -52,9 +52,8 @@ TEST(Fit, FindsTheWidthOfAHighlightUnderAnEnvironmentAlone) {
                     R"(materials={"red": {"specular_model": "ggx", "metallic": 1, "roughness": 0.3}})"};
   Strings truth = sky;
   truth.emplace_back("materials.red.roughness=0.55");
-  const Image target = draw(load_file(fit_cases / "ggx-schlick.json", truth).scene).image;
-  EXPECT_NEAR(fit_red("ggx-schlick", in_memory(target), sky, {.free = {"roughness"}})["roughness"].get<double>(), 0.55,
-              0.01);
+  const ImageInput target = in_memory(draw(load_file(fit_cases / "ggx-schlick.json", truth).scene).image);
+  EXPECT_NEAR(fit_red("ggx-schlick", target, sky, {.free = {"roughness"}})["roughness"].get<double>(), 0.55, 0.01);
 }
 
 class FitCase : public testing::TestWithParam<const char*> {

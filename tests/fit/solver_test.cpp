@@ -12,7 +12,7 @@ const Path mesa_cases = source_dir / "tests/conformance/cases";
 Json fit_case(const std::string& name, const Strings& sets, const FitOptions& options,
               const std::optional<ImageInput>& target = {}, const Monitor& monitor = {}) {
   SceneOptions changes;
-  for (const std::string& set : sets) changes.sets.push_back({set});
+  for (const std::string& set : sets) changes.sets.emplace_back(set);
   Json json;
   fit_scene(open_with(mesa_cases / (name + ".json"), changes), target.value_or(mesa_cases / (name + ".png")), options,
             monitor, [&](const FitResult& result) { json = result.json; });

@@ -56,7 +56,7 @@ void fuzz_scene(std::string_view input) {
   constexpr std::string_view dashes = "\n---\n";
   const std::size_t split = input.find(dashes);
   std::vector<Override> overrides;
-  if (split != std::string_view::npos) overrides.push_back({std::string{input.substr(split + dashes.size())}});
+  if (split != std::string_view::npos) overrides.emplace_back(std::string{input.substr(split + dashes.size())});
   AssetCache assets;
   Scene scene =
       read_scene(parse_scene(nowhere / "a.json", std::string{input.substr(0, split)}, overrides), {1, 30}, assets, true)

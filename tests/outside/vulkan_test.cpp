@@ -339,7 +339,7 @@ class Vulkan : public testing::Test {
     const auto numbers = [](const glm::mat4& matrix) { return std::vector<float>(&matrix[0][0], &matrix[0][0] + 16); };
     const Json camera{{"type", "matrices"}, {"view", numbers(view_)}, {"projection", numbers(projection_)}};
     SceneOptions scene{.sets = {{"camera=" + camera.dump()}}};
-    for (const std::string& set : sets) scene.sets.push_back({set});
+    for (const std::string& set : sets) scene.sets.emplace_back(set);
     return compare_with_reference(folder_.write("scene.json", vulkan_scene), scene, drawn, options, {});
   }
 

@@ -156,6 +156,18 @@ std::vector<std::pair<Json, bool>> samples_of(const Key& key) {
   return samples;
 }
 
+/// A scene that has `object` at the pointer, unless that is empty, and the value for its key there.
+Json scene_with_key(const std::string& pointer, const std::string& object, const Key& key, const Json& value) {
+  Json scene = Json::parse(R"({"camera": {"orbit": {}}, "objects": [{"shape": "box", "transform": [{"scale": 1}]}]})");
+  Json& place = scene[Json::json_pointer{pointer}];
+  if (!object.empty()) place = Json::parse(object);
+  place.erase(std::string{key.excludes});
+  place[std::string{key.name}] = value;
+  if (key.name == "point_size") place["file"] = "m.ply";
+  if (key.name == "orbit" || key.name == "fov_y") place.erase(key.name == "orbit" ? "position" : "fov_x");
+  return scene;
+}
+
 TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfTheTable) {
   folder.write("t.ppm", ppm(1, 1, {{1, 2, 3}}));
   folder.write("m.ply",
@@ -168,16 +180,9 @@ TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfTheTable) {
   const auto try_keys = [&](const std::string& pointer, const std::string& object, const Keys& keys) {
     for (const Key& key : keys) {
       for (const auto& [value, is_allowed] : samples_of(key)) {
-        Json scene =
-            Json::parse(R"({"camera": {"orbit": {}}, "objects": [{"shape": "box", "transform": [{"scale": 1}]}]})");
-        Json& place = scene[Json::json_pointer{pointer}];
-        if (!object.empty()) place = Json::parse(object);
-        place.erase(std::string{key.excludes});
-        place[std::string{key.name}] = value;
-        if (key.name == "point_size") place["file"] = "m.ply";
         if (key.name == "form" && is_allowed) continue;  // it decides which other keys the fog has
-        if (key.name == "orbit" || key.name == "fov_y") place.erase(key.name == "orbit" ? "position" : "fov_x");
-        files.push_back(folder.write(std::to_string(files.size()) + ".json", scene.dump()));
+        files.push_back(
+            folder.write(std::to_string(files.size()) + ".json", scene_with_key(pointer, object, key, value).dump()));
         expected.push_back(is_allowed);
         labels.push_back(fmt::format("{} {} {}={}", pointer, object, key.name, value.dump()));
       }

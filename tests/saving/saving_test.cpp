@@ -21,7 +21,7 @@ class Saving : public ProgramTest {
 
   [[nodiscard]] SceneFiles open(const std::string& scene, const Strings& sets = {}) const {
     SceneOptions options;
-    for (const std::string& set : sets) options.sets.push_back({set, "--set", folder.path()});
+    for (const std::string& set : sets) options.sets.emplace_back(set, "--set", folder.path());
     return read_scene_files(open_with(folder / scene, options));
   }
 

@@ -25,7 +25,7 @@ LoadedScene read_at(const SceneDocument& document, double seconds) {
 
 std::vector<Override> overrides_of(const Strings& sets) {
   std::vector<Override> overrides;
-  for (const std::string& set : sets) overrides.push_back({set});
+  for (const std::string& set : sets) overrides.emplace_back(set);
   return overrides;
 }
 

@@ -177,7 +177,7 @@ Vec3 read_key(const Value& value, const Key& key, Encoding encoding, std::option
     case ParameterKind::vector: return read_vector(value, 3, key.range, fallback);
     case ParameterKind::direction: return read_direction(value, fallback);
     case ParameterKind::integer: return Vec3(read_integer(value, whole.x, whole.y, one(0)));
-    case ParameterKind::flag: return Vec3(read_flag(value, one(false).value_or(false)));
+    case ParameterKind::flag: return Vec3{read_flag(value, one(false).value_or(false)) ? 1.0 : 0.0};
     case ParameterKind::word: return Vec3(read_word(value, key.words, one(0)));
     default: return Vec3{read_number(value, key.range, one(0.0))};
   }

@@ -235,6 +235,36 @@ DecodedImage read_channels(OIIO::ImageInput& input, std::vector<int> channels) {
   return {in_display_window(std::move(image), spec), spec.channelformat(channels[0]) == OIIO::TypeDesc::HALF};
 }
 
+/// `bytes` are those of the input.
+DecodedImage read_colors(OIIO::ImageInput& input, std::string_view bytes) {
+  const OIIO::ImageSpec spec = input.spec();
+  const std::string_view type = input.format_name();
+  const bool is_pair = spec.nchannels == 2 && spec.alpha_channel < 0 && spec.channelnames[1] == "G";  // such as uvs
+  const bool grey = !is_pair && (spec.nchannels < 3 || (type == "openexr" && spec.channelnames[0] == "Y"));
+  const int colors = grey ? 1 : std::min(spec.nchannels, 3);
+  const bool has_alpha = spec.nchannels > colors && (type != "openexr" || spec.channel_name(colors) == "A");
+  Image image =
+      make_image(spec.width, spec.height, {channel_type_of(spec.format), has_alpha ? Alpha::straight : Alpha::none});
+  if (is_pair) image = blank(std::move(image));
+  if (spec.depth > 1 ||
+      !input.read_image(0, 0, 0, colors + (has_alpha ? 1 : 0), type_of(image.format.type), image.bytes.get(),
+                        static_cast<OIIO::stride_t>(pixel_bytes(image.format))) ||
+      input.has_error()) {
+    throw std::runtime_error{spec.depth > 1 ? "it is a volume" : input.geterror()};
+  }
+  const bool premultiplied = has_alpha && spec.alpha_channel == colors && (type == "openexr" || type == "tiff") &&
+                             spec.get_int_attribute("oiio:UnassociatedAlpha") == 0;
+  visit_channel_type(image.format.type, [&]<typename Channel>(Channel) {
+    if (grey) spread_grey<Channel>(image);
+    if (premultiplied) divide_by_alpha<Channel>(image);
+  });
+  if (type == "webp" && has_alpha) restore_webp_colors(std::string{bytes}, image);
+  const bool half = spec.channelformat(0) == OIIO::TypeDesc::HALF;
+  const int further = spec.nchannels - colors - (has_alpha ? 1 : 0);
+  if (type == "openexr") return {in_display_window(std::move(image), spec), half, further};
+  return {upright(std::move(image), type == "tiff" ? spec.get_int_attribute("Orientation", 1) : 1), half};
+}
+
 DecodedImage decode_bytes(std::string_view bytes, std::string_view aov) {
   if (bytes.starts_with("\xABKTX"))
     throw std::runtime_error{
@@ -251,30 +281,7 @@ DecodedImage decode_bytes(std::string_view bytes, std::string_view aov) {
       return read_channels(*input, channels);
   }
   if (type == "openexr") refuse_only_layers(spec);
-  const bool is_pair = spec.nchannels == 2 && spec.alpha_channel < 0 && spec.channelnames[1] == "G";  // such as uvs
-  const bool grey = !is_pair && (spec.nchannels < 3 || (type == "openexr" && spec.channelnames[0] == "Y"));
-  const int colors = grey ? 1 : std::min(spec.nchannels, 3);
-  const bool has_alpha = spec.nchannels > colors && (type != "openexr" || spec.channel_name(colors) == "A");
-  Image image =
-      make_image(spec.width, spec.height, {channel_type_of(spec.format), has_alpha ? Alpha::straight : Alpha::none});
-  if (is_pair) image = blank(std::move(image));
-  if (spec.depth > 1 ||
-      !input->read_image(0, 0, 0, colors + (has_alpha ? 1 : 0), type_of(image.format.type), image.bytes.get(),
-                         static_cast<OIIO::stride_t>(pixel_bytes(image.format))) ||
-      input->has_error()) {
-    throw std::runtime_error{spec.depth > 1 ? "it is a volume" : input->geterror()};
-  }
-  const bool premultiplied = has_alpha && spec.alpha_channel == colors && (type == "openexr" || type == "tiff") &&
-                             spec.get_int_attribute("oiio:UnassociatedAlpha") == 0;
-  visit_channel_type(image.format.type, [&]<typename Channel>(Channel) {
-    if (grey) spread_grey<Channel>(image);
-    if (premultiplied) divide_by_alpha<Channel>(image);
-  });
-  if (type == "webp" && has_alpha) restore_webp_colors(std::string{bytes}, image);
-  const bool half = spec.channelformat(0) == OIIO::TypeDesc::HALF;
-  const int further = spec.nchannels - colors - (has_alpha ? 1 : 0);
-  if (type == "openexr") return {in_display_window(std::move(image), spec), half, further};
-  return {upright(std::move(image), type == "tiff" ? spec.get_int_attribute("Orientation", 1) : 1), half};
+  return read_colors(*input, bytes);
 }
 
 OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding encoding) {

@@ -111,15 +111,27 @@ struct OpenMaterial {
   double illumination = 2;
 };
 
+void read_pbr_statement(Scanner& scanner, const MtlPbrKeyword& pbr, bool is_map, std::span<const Path> folders,
+                        MtlMaterial& material) {
+  MaterialDraft& draft = material.draft;
+  if (pbr.map == of_metallic || pbr.map == of_roughness) draft.material.specular_model = SpecularModel::ggx;
+  if (is_map) {
+    draft.maps[pbr.map] = read_map(scanner, folders, material);
+    return;
+  }
+  draft.material.pbr.*pbr.value = std::clamp(scanner.number(), 0.0, 1.0);
+  draft.given.insert(coefficient_keys[pbr.map].value);
+}
+
 void read_statement(Scanner& scanner, std::string_view word, std::span<const Path> folders, OpenMaterial& open) {
   const std::string keyword = lower_case(word);
   MaterialDraft& draft = open.material.draft;
   const bool is_map = keyword.starts_with("map_");
-  const auto coefficient = static_cast<std::size_t>(
-      std::ranges::find(mtl_keywords, keyword.substr(is_map ? 4 : 0), lower_case) - mtl_keywords.begin());
-  const auto* pbr = std::ranges::find_if(mtl_pbr_keywords, [&](const MtlPbrKeyword& one) {
-    return equal_ignoring_case(one.keyword, keyword.substr(is_map ? 4 : 0));
-  });
+  const std::string stem = keyword.substr(is_map ? 4 : 0);
+  const auto coefficient =
+      static_cast<std::size_t>(std::ranges::find(mtl_keywords, stem, lower_case) - mtl_keywords.begin());
+  const auto* pbr = std::ranges::find_if(
+      mtl_pbr_keywords, [&](const MtlPbrKeyword& one) { return equal_ignoring_case(one.keyword, stem); });
   if (coefficient < coefficient_count && is_map) {
     draft.maps[coefficient] = read_map(scanner, folders, open.material);
   } else if (coefficient < color_count) {
@@ -127,11 +139,7 @@ void read_statement(Scanner& scanner, std::string_view word, std::span<const Pat
   } else if (coefficient == ns) {
     draft.material.shininess = read_not_negative(scanner);
   } else if (pbr != mtl_pbr_keywords.end()) {
-    const bool selects_ggx = pbr->map == of_metallic || pbr->map == of_roughness;
-    if (selects_ggx) draft.material.specular_model = SpecularModel::ggx;
-    if (is_map) draft.maps[pbr->map] = read_map(scanner, folders, open.material);
-    if (!is_map) draft.material.pbr.*pbr->value = std::clamp(scanner.number(), 0.0, 1.0);
-    if (!is_map) draft.given.insert(coefficient_keys[pbr->map].value);
+    read_pbr_statement(scanner, *pbr, is_map, folders, open.material);
   } else if (keyword == "map_d") {
     draft.maps[of_opacity] = read_map(scanner, folders, open.material);
   } else if (keyword == "norm" || keyword == "map_kn") {
@@ -207,7 +215,7 @@ void settle_bump_map(MtlMaterial& material) {
   if (bumps) bumps->may_hold_normals = true;
 }
 
-void close(OpenMaterial open, const Scanner& scanner, const Path& file, MtlLibrary& library) {
+void close_material(OpenMaterial open, const Scanner& scanner, const Path& file, MtlLibrary& library) {
   MtlMaterial& material = open.material;
   material.draft.material.name = open.name;
   material.draft.material.mtl = file;
@@ -252,7 +260,7 @@ MtlLibrary parse_mtl(std::string_view text, const Path& file, const Path& model_
   while (scanner.next_line()) {
     const std::string_view keyword = scanner.word();
     if (equal_ignoring_case(keyword, "newmtl")) {
-      if (open) close(std::move(*open), scanner, file, library);
+      if (open) close_material(std::move(*open), scanner, file, library);
       open = OpenMaterial{.name = scanner.name()};
     } else if (open) {
       read_statement(scanner, keyword, folders, *open);
@@ -261,7 +269,7 @@ MtlLibrary parse_mtl(std::string_view text, const Path& file, const Path& model_
                    "an MTL file starts with newmtl NAME");
     }
   }
-  if (open) close(std::move(*open), scanner, file, library);
+  if (open) close_material(std::move(*open), scanner, file, library);
   return library;
 }
 

@@ -108,7 +108,7 @@ void lay_over(MaterialDraft& draft, const Value& material, std::vector<std::stri
 
 Keys keys_of(MapDraft& map, std::size_t kind) {
   using enum ParameterKind;
-  const Keys keys = keys_of(map.sampler, kind);
+  Keys keys = keys_of(map.sampler, kind);
   if (kind == of_glossiness)
     return keys + Keys{{"glossiness", number, map.glossiness, "Multiplies the map.", zero_to_one}};
   if (kind != of_metallic_roughness) return keys;

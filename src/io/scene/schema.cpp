@@ -53,7 +53,7 @@ Json number_schema(const Range& range, bool is_whole = false) {
 }
 
 Json value_schema(const Key& key) {
-  const Json number = number_schema(key.range, key.kind == ParameterKind::integer);
+  Json number = number_schema(key.range, key.kind == ParameterKind::integer);
   switch (key.kind) {
     case ParameterKind::color:
       return any_of({number, tuple_of(number, 3), {{"type", "string"}, {"pattern", "^#[0-9a-fA-F]{6}$"}}});
