@@ -1,7 +1,7 @@
 #pragma once
 
-#include "batch/child.h"
 #include "batch/records.h"
+#include "io/child.h"
 
 namespace lambent {
 

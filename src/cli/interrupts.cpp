@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "batch/child.h"
+#include "io/child.h"
 #include "io/writing.h"
 
 namespace lambent {

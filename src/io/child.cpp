@@ -1,4 +1,4 @@
-#include "batch/child.h"
+#include "io/child.h"
 
 #include <fmt/core.h>
 #include <poll.h>
