@@ -3,11 +3,10 @@
 #include <random>
 
 #include "fit/least_squares.h"
+#include "fit/pixel_grid.h"
 
 namespace lambent {
 namespace {
-
-using PixelErrors = std::vector<Vec3>;
 
 /// One stretch of the search, with the same pixels and the same loss throughout.
 struct SolverRound {
@@ -17,25 +16,6 @@ struct SolverRound {
   int blur = 0;            ///< in cells of the grid
   bool is_strict = false;  ///< errors above a few levels count as outliers
 };
-
-/// Each value becomes the mean of those within `radius` of it, along rows and then along columns.
-void blur_grid(PixelErrors& values, int columns, int radius) {
-  const Pixel size{columns, static_cast<int>(values.size()) / columns};
-  for (const int axis : {0, 1}) {
-    PixelErrors sums(static_cast<std::size_t>(size[axis]) + 1, Vec3{0});
-    for (int line = 0; line < size[1 - axis]; ++line) {
-      const auto at = [&](int k) -> Vec3& {
-        return values[pixel_index(columns, axis == 0 ? Pixel{k, line} : Pixel{line, k})];
-      };
-      const auto sum_before = [&](int k) -> Vec3& {
-        return sums[static_cast<std::size_t>(std::clamp(k, 0, size[axis]))];
-      };
-      for (int k = 0; k < size[axis]; ++k) sum_before(k + 1) = sum_before(k) + at(k);
-      for (int k = 0; k < size[axis]; ++k)
-        at(k) = (sum_before(k + radius + 1) - sum_before(k - radius)) / (2.0 * radius + 1);
-    }
-  }
-}
 
 /// The size of the pixels' errors that make up most of their sum of squares.
 double dominant_size(const Residuals& residuals) {
@@ -62,16 +42,15 @@ struct ValueFit {
     std::ranges::copy(value, changed[which].value.begin());
     const std::vector<Vec4f> predicted =
         predict_pixels(evidence.predictor, guess_of(evidence.faithful, changed), round.pixels);
-    PixelErrors errors(predicted.size(), Vec3{0});
-    for (std::size_t i = 0; i < errors.size(); ++i) {
+    Residuals residuals(3 * predicted.size());
+    for (std::size_t i = 0; i < predicted.size(); ++i) {
       const std::size_t pixel = pixel_index(evidence.image.width, round.pixels[i]);
-      const Vec3 error = Vec3{evidence.image.pixels[pixel] - predicted[i]} / one_level;
-      if (counts(evidence.criteria.mask, pixel) && std::isfinite(glm::dot(error, error))) errors[i] = error;
+      const Vec3f error = Vec3{evidence.image.pixels[pixel] - predicted[i]} / one_level;
+      if (counts(evidence.criteria.mask, pixel) && std::isfinite(glm::dot(error, error)))
+        std::copy_n(&error.x, 3, &residuals[3 * i]);
     }
-    if (round.blur > 0) blur_grid(errors, round.columns, round.blur);
-    Residuals residuals;
-    for (const Vec3f error : errors) residuals.insert(residuals.end(), {error.x, error.y, error.z});
-    return residuals;
+    const auto taps = static_cast<std::size_t>(round.blur) * 2 + 1;
+    return taps > 1 ? blurred(residuals, round.columns, Levels(taps, 1 / static_cast<float>(taps))) : residuals;
   }
 
   [[nodiscard]] double cost_at(const FormValues& value, const SolverRound& round) const {
@@ -165,10 +144,10 @@ Choices ValueSolver::solve(Choices choices, std::size_t which) const {
     value = fit.improved(value, {.pixels = for_colors_, .step_factor = 0.3, .is_strict = true});
   } else {
     // A blurred picture shows which way an edge must move from far off. Single pixels then place it.
-    const auto blurred = [&](int blur) { return SolverRound{grid_, 0.7 * blur * grid_spacing_, grid_columns_, blur}; };
-    value = fit.best_start(blurred(2));
-    for (const int blur : {5, 2, 1}) value = fit.improved(value, blurred(blur));
-    const bool is_promising = fit.cost_at(value, blurred(1)) < 0.6 * fit.cost_at({}, blurred(1));
+    const auto on_grid = [&](int blur) { return SolverRound{grid_, 0.7 * blur * grid_spacing_, grid_columns_, blur}; };
+    value = fit.best_start(on_grid(2));
+    for (const int blur : {5, 2, 1}) value = fit.improved(value, on_grid(blur));
+    const bool is_promising = fit.cost_at(value, on_grid(1)) < 0.6 * fit.cost_at({}, on_grid(1));
     constexpr double finest = 0.04;  // of a pixel, within the shift that a comparison excuses
     for (int round = 0; is_promising && grid_spacing_ * 0.4 / std::pow(3, round) > finest; ++round)
       value = fit.improved(value, {on_edges_, grid_spacing_ * 0.4 / std::pow(3, round)});

@@ -44,17 +44,31 @@ Vec3 row_value(const Parameter& free, const Vec3& value) {
   return unit_or_zero(value) * (free.key == "to_light" ? -1.0 : 1.0);
 }
 
+/// The reader holds some numbers against each other, such as a spot's two angles.
+bool is_checked_by_reader(const Parameter& row) {
+  return row.kind == ParameterKind::number && (row.stale == Stale::visibility || row.key == "near" || row.key == "far");
+}
+
 /// A document as a function of free values. Reading it takes about as long as a render, so most values go straight into
 /// the rows of the table that they reach. It is read again only when one of the others changes, such as a transform.
 class DocumentScenes {
  public:
-  DocumentScenes(std::vector<FreeValue> free, Selection chosen, ReadScene read)
-      : free_{std::move(free)}, chosen_{std::move(chosen)}, read_{std::move(read)} {
+  DocumentScenes(const Node& root, Selection chosen, ReadScene read)
+      : chosen_{std::move(chosen)}, read_{std::move(read)}, reached_rows_(chosen_.size()) {
+    for (const ChosenValue& one : chosen_) free_.push_back({one.value.parameter.value(), numbers_of(one.value.value)});
     read_again(values_at(free_, {}, {}));
-    for (std::size_t i = 0; i < free_.size(); ++i) reached_rows_.push_back(find_reached_rows(i));
+    std::vector<std::size_t> all;
+    for (std::size_t i = 0; i < free_.size(); ++i) {
+      free_[i].axes = axes_of_value(chosen_[i], free_[i].parameter, root, camera_to_world(scene_.camera));
+      if (!is_checked_by_reader(free_[i].parameter)) all.push_back(i);
+    }
+    if (find_reached_rows(all)) return;
+    for (const std::size_t& one : all) find_reached_rows({&one, 1});
   }
 
-  Scene scene_with(std::span<const Vec3> values) {
+  [[nodiscard]] const std::vector<FreeValue>& free() const { return free_; }
+
+  const Scene& scene_with(std::span<const Vec3> values) {
     for (std::size_t i = 0; i < free_.size(); ++i) {
       if (reached_rows_[i].empty() && values[i] != read_values_[i]) read_again(values);
     }
@@ -78,26 +92,28 @@ class DocumentScenes {
     read_values_.assign(values.begin(), values.end());
   }
 
-  /// Changes one value and sees which rows take it over. There are none if anything else changes too.
-  std::vector<std::size_t> find_reached_rows(std::size_t index) {
-    const FreeValue& free = free_[index];
-    const bool is_number = free.parameter.kind == ParameterKind::number;
-    // The reader holds numbers such as a spot's two angles against each other.
-    if (is_number &&
-        (free.parameter.stale == Stale::visibility || free.parameter.key == "near" || free.parameter.key == "far"))
-      return {};
+  /// Changes some values, each by its own amount, and notes which rows take them over. It fails if anything else
+  /// changes too.
+  bool find_reached_rows(std::span<const std::size_t> indices) {
     std::vector<Vec3> values = read_values_;
-    const Vec3 nudge = (is_number ? Vec3{1} : Vec3{1, 2, 3}) * (max_component(glm::abs(free.start)) + 1) / 1024.0;
-    values[index] += max_component(free.start + nudge) < free.parameter.range.high ? nudge : -nudge;
+    for (const std::size_t i : indices) {
+      const double length = (max_component(glm::abs(values[i])) + 1) / static_cast<double>(1024 + i);
+      const Vec3 nudge = (free_[i].parameter.kind == ParameterKind::number ? Vec3{1} : Vec3{1, 2, 3}) * length;
+      values[i] += max_component(values[i] + nudge) < free_[i].parameter.range.high ? nudge : -nudge;
+    }
     Scene changed = read_with(values);
     const Parameters after = all_rows_of(changed);
-    std::vector<std::size_t> reached;
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      if (value_of(after[row]) != row_value(free.parameter, values[index])) continue;
-      reached.push_back(row);
-      set_value(after[row], value_of(rows_[row]));
+    std::vector<std::vector<std::size_t>> reached = reached_rows_;
+    for (const std::size_t i : indices) {
+      for (std::size_t row = 0; row < rows_.size(); ++row) {
+        if (value_of(after[row]) != row_value(free_[i].parameter, values[i])) continue;
+        reached[i].push_back(row);
+        set_value(after[row], value_of(rows_[row]));
+      }
     }
-    return changed == scene_ ? reached : std::vector<std::size_t>{};
+    if (changed != scene_) return false;
+    reached_rows_ = std::move(reached);
+    return true;
   }
 
   std::vector<FreeValue> free_;
@@ -112,13 +128,8 @@ class DocumentScenes {
 }  // namespace
 
 ParametricScene free_in_document(const Node& root, const Selection& chosen, const ReadScene& read) {
-  const Mat4 camera = camera_to_world(read({}).camera);
-  std::vector<FreeValue> values;
-  for (const ChosenValue& one : chosen) {
-    const Parameter& row = one.value.parameter.value();
-    values.push_back({row, numbers_of(one.value.value), axes_of_value(one, row, root, camera)});
-  }
-  return {values, std::bind_front(&DocumentScenes::scene_with, std::make_shared<DocumentScenes>(values, chosen, read))};
+  const auto scenes = std::make_shared<DocumentScenes>(root, chosen, read);
+  return {scenes->free(), std::bind_front(&DocumentScenes::scene_with, scenes)};
 }
 
 }  // namespace lambent

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/text.h"
+#include "render/kept_frame.h"
 
 namespace lambent {
 namespace {
@@ -40,9 +41,8 @@ Scene changed_scene(const FitProblem& problem, const Changes& changes) {
   for (Material& material : scene.materials) {
     if (material.path.empty()) change_default_material(changes, material);
   }
-  for (const std::size_t index : problem.for_mtl) {
-    const Material& start = problem.start.materials[index];
-    if (start.mirror != Color{0} && start.mirror == start.colors[ks] && !changes.contains(start.path + ".mirror"))
+  for (const std::size_t index : problem.specular_mirrors) {
+    if (!changes.contains(scene.materials[index].path + ".mirror"))
       scene.materials[index].mirror = scene.materials[index].colors[ks];
   }
   return scene;
@@ -158,9 +158,8 @@ Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, c
                      "fit some of them at a time"};
   if (options.holds_doubtful) options.starts = starts_for_coefficients(free.values);
   FitRendering rendering = problem.rendering;
-  // Rays to an environment follow the lobes, and those through glass carry its colours.
-  rendering.keeps_points = options.holds_doubtful && problem.for_mtl.empty() && !has_environment(problem.start) &&
-                           std::ranges::none_of(problem.start.materials, is_glass);
+  rendering.keeps_points =
+      options.holds_doubtful && problem.specular_mirrors.empty() && shading_keeps_points(problem.start);
   Solution solution = solve_scene(free, targets, rendering, options);
   Fit fit{.misfit = solution.misfit};
   keep_look_at_distance(free, problem.start, solution, fit);

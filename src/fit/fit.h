@@ -12,7 +12,7 @@ struct FitProblem {
   std::vector<SceneValue> values;  ///< all that the scene has
   std::vector<FitTarget> targets;
   FitRendering rendering;
-  std::vector<std::size_t> for_mtl;  ///< materials that go to an MTL file, whose Ks is both specular and mirror
+  std::vector<std::size_t> specular_mirrors;  ///< materials whose mirror follows their specular, as an MTL's Ks is both
 };
 
 struct FittedValue {

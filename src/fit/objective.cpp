@@ -53,10 +53,16 @@ Objective::Objective(SolverTask& task, int stride, int side) : task_{task}, stri
 
 std::vector<Residuals> Objective::operator()(std::span<const Unknowns> points) {
   std::vector<Scene> scenes;
+  std::vector<Palette> palettes;
   std::vector<std::size_t> valid;
   for (std::size_t k = 0; k < points.size(); ++k) {
     try {
-      scenes.push_back(scene_at(task_, points[k]));
+      const Scene& scene = scene_at(task_, points[k]);
+      if (scenes.empty() || !task_.rendering.keeps_points) {
+        scenes.push_back(scene);
+      } else {
+        palettes.push_back(lighting_of(scene, {}, false).materials);
+      }
       valid.push_back(k);
     } catch (const InputError&) {
       continue;
@@ -69,7 +75,7 @@ std::vector<Residuals> Objective::operator()(std::span<const Unknowns> points) {
     const PixelGrid& grid = grids_[view];
     const bool is_last = view + 1 == grids_.size();  // it takes the scenes
     std::vector<Prediction> predictions =
-        predict(grid, task_.targets[view], is_last ? std::exchange(scenes, {}) : scenes, task_.rendering);
+        predict(grid, task_.targets[view], is_last ? std::exchange(scenes, {}) : scenes, task_.rendering, palettes);
     for (std::size_t k = 0; k < valid.size(); ++k) {
       Levels own = std::move(predictions[k].levels);
       std::ranges::transform(grid.wanted, own, own.begin(), std::minus{});

@@ -16,7 +16,7 @@ struct SolverTask {
   double renders = 0;
 };
 
-inline Scene scene_at(const SolverTask& task, const Unknowns& at) {
+inline const Scene& scene_at(const SolverTask& task, const Unknowns& at) {
   return task.free.scene_with(values_at(task.free.values, task.coordinates, at));
 }
 

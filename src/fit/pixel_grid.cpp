@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <random>
+#include <utility>
 
 #include "core/parallel.h"
 #include "render/kept_frame.h"
@@ -57,28 +58,30 @@ std::optional<Vec3f> wanted_at(const FitTarget& target, const ImageSettings& ima
 
 /// Renders scenes that have the same points.
 std::vector<Prediction> predict_together(const PixelGrid& grid, const FitTarget& target, std::span<const Scene> scenes,
-                                         const FitRendering& rendering) {
-  std::vector predictions(scenes.size(), Prediction{Levels(grid.wanted.size()), Levels(grid.pixels.size())});
+                                         const FitRendering& rendering, std::span<const Palette> palettes = {}) {
+  const std::size_t count = scenes.size() + palettes.size();
+  std::vector predictions(count, Prediction{Levels(grid.wanted.size()), Levels(grid.pixels.size())});
   const Stage stage = build_stage(scenes[0], rendering.bvhs, rendering.stop);
   std::vector<Lighting> lightings;
   for (const Scene& scene : scenes) lightings.push_back(lighting_of(scene, stage.space, scene.shading.clamp == true));
   const Plan plan{stage, lightings[0]};
+  for (const Palette& palette : palettes) lightings.emplace_back(plan.lighting).materials = palette;
   const Shader shader = shading_by(lightings);
   const LevelEncoder to_level{target, scenes[0].image.encoding};
   std::atomic<std::size_t> next{0};
   parallel_for(std::min(thread_count(), grid.pixels.size() / block_size), [&](std::size_t) {
     const FlushDenormals flush;
-    const auto renderer = std::make_unique<TileRenderer>(*stage.scene, scenes.size());
+    const auto renderer = std::make_unique<TileRenderer>(*stage.scene, count);
     Image tile = make_image(tile_side, tile_side, {ChannelType::float32});
     for (std::size_t first = next.fetch_add(block_size); first < grid.pixels.size();
          first = next.fetch_add(block_size)) {
       TilePixels pixels;
       std::copy_n(&grid.pixels[first], block_size, pixels.begin());
       render_samples(plan, Pixel{0}, sample_blocks(stage.scene->image, pixels), *renderer, shader);
-      for (std::size_t k = 0; k < scenes.size(); ++k) {
+      for (std::size_t k = 0; k < count; ++k) {
         SampleColors& means = renderer->pictures[k];
         std::ranges::copy(means.coverage, &predictions[k].coverage[first]);
-        write_pixels(means, scenes[k].image, lightings[k], Pixel{0}, tile);
+        write_pixels(means, scenes[k < scenes.size() ? k : 0].image, lightings[k], Pixel{0}, tile);
         for (std::size_t i = 0; i < block_size; ++i) {
           if (grid.counts[first + i] == 0) continue;
           const float* linear = pixel_at<float>(tile, pixel_in_tile(i).x, pixel_in_tile(i).y);
@@ -144,7 +147,7 @@ Levels edge_heights(const PixelGrid& grid, const FitTarget& target, const ImageS
 }
 
 std::vector<Prediction> predict(const PixelGrid& grid, const FitTarget& target, std::vector<Scene> scenes,
-                                const FitRendering& rendering) {
+                                const FitRendering& rendering, std::span<const Palette> palettes) {
   std::vector<Scene> sharing;
   std::map<std::size_t, Prediction> others;
   for (std::size_t k = 0; k < scenes.size(); ++k) {
@@ -155,13 +158,29 @@ std::vector<Prediction> predict(const PixelGrid& grid, const FitTarget& target, 
       others[k] = std::move(predict_together(grid, target, {&seen, 1}, rendering)[0]);
     }
   }
-  std::vector<Prediction> predictions = predict_together(grid, target, sharing, rendering);
+  std::vector<Prediction> predictions = predict_together(grid, target, sharing, rendering, palettes);
   for (auto& [k, other] : others) predictions.insert(predictions.begin() + static_cast<int>(k), std::move(other));
   return predictions;
 }
 
+Levels blurred(Levels levels, int width, std::span<const float> kernel) {
+  const std::ptrdiff_t row = std::ptrdiff_t{3} * width;
+  for (const auto& [apart, length] : {std::pair{std::ptrdiff_t{3}, row}, {row, std::ssize(levels)}}) {
+    const Levels sharp = std::exchange(levels, Levels(levels.size()));
+    for (std::ptrdiff_t first = 0; first < std::ssize(levels); first += length) {
+      std::ptrdiff_t offset = -(std::ssize(kernel) / 2) * apart;
+      for (const float weight : kernel) {
+        for (std::ptrdiff_t i = first - std::min(offset, 0L); i < first + length - std::max(offset, 0L); ++i)
+          levels.begin()[i] += weight * sharp.begin()[i + offset];
+        offset += apart;
+      }
+    }
+  }
+  return levels;
+}
+
 Levels blurred_blocks(const PixelGrid& grid, const Levels& levels, int side) {
-  // A border of empty blocks spares the blur a special case.
+  // A border of empty blocks takes what the blur spreads past the picture.
   const Pixel size = (grid.size + (side - 1)) / side + 2;
   Levels blocks(3 * pixel_index(size.x, {0, size.y}));
   const float share = 1.0F / static_cast<float>(side * side);
@@ -170,12 +189,7 @@ Levels blurred_blocks(const PixelGrid& grid, const Levels& levels, int side) {
     const std::size_t block = pixel_index(size.x, grid.squares[i] / side + 1);
     for (std::size_t c = 0; c < 3; ++c) blocks[3 * block + c] += share * levels[3 * i + c];
   }
-  for (const std::size_t apart : {std::size_t{3}, 3 * static_cast<std::size_t>(size.x)}) {
-    const Levels sharp = blocks;
-    for (std::size_t i = apart; i + apart < blocks.size(); ++i)
-      blocks[i] = (sharp[i - apart] + 2 * sharp[i] + sharp[i + apart]) / 4;
-  }
-  return blocks;
+  return blurred(std::move(blocks), size.x, std::array{0.25F, 0.5F, 0.25F});
 }
 
 }  // namespace lambent

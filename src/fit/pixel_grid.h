@@ -18,7 +18,7 @@ struct FitTarget {
 struct FitRendering {
   BvhCache& bvhs;
   std::stop_token stop;       ///< makes the fit throw Cancelled
-  bool keeps_points = false;  ///< `has_same_points` is known to hold, and with many materials it is slow to ask
+  bool keeps_points = false;  ///< scenes differ only in materials, and `has_same_points`, which is slow to ask
 };
 
 /// The scene as the target shows it: with its size and camera, and clamped if it holds integers.
@@ -52,9 +52,16 @@ struct Prediction {
   std::vector<float> coverage;  ///< for each pixel
 };
 
-/// Renders the grid's pixels of each scene. Those that have the same points as the first share its rays.
+/// All of a scene's materials as the lighting equation reads them, which is far less to copy than a Scene.
+using Palette = std::vector<MaterialConstants>;
+
+/// Renders the grid's pixels of each scene, and then of the first with each palette. Those that have the same points as
+/// the first share its rays.
 std::vector<Prediction> predict(const PixelGrid& grid, const FitTarget& target, std::vector<Scene> scenes,
-                                const FitRendering& rendering);
+                                const FitRendering& rendering, std::span<const Palette> palettes = {});
+
+/// Convolves the rows of a picture, and then its columns. Past the border it is 0.
+Levels blurred(Levels levels, int width, std::span<const float> kernel);
 
 /// The means over blocks of `side` x `side` squares, each mixed with its neighbours, so that an edge that moves changes
 /// them smoothly.

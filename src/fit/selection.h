@@ -33,9 +33,6 @@ void select_path(const Node& root, std::span<const SceneValue> values, const std
 /// The materials that have one of the values.
 std::vector<std::size_t> materials_among(const Selection& chosen);
 
-/// New values by their paths.
-using Changes = std::map<std::string, Json>;
-
 /// Gives the scene with some values changed, as --set would.
 using ReadScene = std::function<Scene(const Changes&)>;
 

@@ -47,8 +47,8 @@ class SceneSearch {
     calibrate_steps();
     if (task_.moves_edges) {
       for (std::size_t i = first_level; i < blurred_levels.size(); ++i) {
-        Objective blurred = objective_for(blurred_levels[i]);
-        descend_on(blurred, blurred_levels[i], 0.125 * static_cast<double>(i), 0.125);
+        Objective coarse = objective_for(blurred_levels[i]);
+        descend_on(coarse, blurred_levels[i], 0.125 * static_cast<double>(i), 0.125);
       }
     } else {
       if (!options_.starts.empty()) choose_start();

@@ -115,7 +115,10 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
   if (options.output && files) {
     material_files = name_material_files(*options.output, problem.start, materials_among(chosen));
     check_material_files(*files, material_files, guard);
-    if (extension_of(material_files[0].file) == ".mtl") problem.for_mtl = materials_among(chosen);
+  }
+  for (const auto& [file, index, material] : material_files) {
+    if (is_mtl_file(file) && material.mirror != Color{0} && material.mirror == material.colors[ks])
+      problem.specular_mirrors.push_back(index);
   }
 
   Fit fit = fit_values(problem, chosen, {.progress = labelled(monitor, "fitted")});

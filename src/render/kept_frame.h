@@ -9,6 +9,9 @@ namespace lambent {
 /// film make of them.
 bool has_same_points(Scene a, Scene b);
 
+/// Whether the scene has the same points whatever its materials' shading values and specular models are.
+bool shading_keeps_points(const Scene& scene);
+
 /// Renders one scene after another. While their points stay the same, it shades those that it kept and casts no ray.
 class KeptFrame {
  public:

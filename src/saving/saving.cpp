@@ -13,6 +13,15 @@
 namespace lambent {
 namespace {
 
+/// Of a word, a number or a list of numbers.
+Node handed_over(const Json& value, const Spot& spot) {
+  if (!value.is_array())
+    return value.is_string() ? Node{value.get<std::string>(), spot} : Node{value.get<double>(), spot};
+  List elements;
+  for (const Json& element : value) elements.push_back(handed_over(element, spot));
+  return {std::move(elements), spot};
+}
+
 Changes by_path(const std::vector<SceneValue>& values) {
   Changes found;
   for (const SceneValue& value : values) found[value.path] = value.value;
@@ -161,8 +170,9 @@ Path write_built_in_scene(const SceneFiles& built_in) {
 }
 
 std::vector<Override> overrides_of(const Changes& changes, const std::string& origin) {
+  const Spot spot{std::make_shared<const Source>(Source{.name = origin, .is_override = true})};
   std::vector<Override> sets;
-  for (const auto& [path, value] : changes) sets.emplace_back(path + '=' + value_text(value), origin);
+  for (const auto& [path, value] : changes) sets.emplace_back(path, handed_over(value, spot));
   return sets;
 }
 

@@ -4,9 +4,6 @@
 
 namespace lambent {
 
-/// New values by their paths, each a path of `list_values`.
-using Changes = std::map<std::string, Json>;
-
 struct SaveRequest {
   Changes changes;                           ///< each goes into the file that it came from
   std::vector<MaterialFile> material_files;  ///< that `check_material_files` has passed

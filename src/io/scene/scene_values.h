@@ -26,6 +26,9 @@ struct SceneValue {
 /// has no path is left out.
 std::vector<SceneValue> list_values(const SceneDocument& document, const Moment& moment, Scene scene);
 
+/// New values by their paths, each a path of `list_values`.
+using Changes = std::map<std::string, Json>;
+
 /// For each material, what a list calls it: its name, or as much of its path as tells it from others of that name.
 std::vector<std::string> distinct_labels(std::span<const Material> materials);
 
