@@ -6,7 +6,6 @@
 #include "core/text.h"
 #include "io/document/json.h"
 #include "library/compare_job.h"
-#include "library/diagnose_job.h"
 #include "library/live_scene.h"
 #include "library/render_job.h"
 

@@ -3,7 +3,6 @@
 #include "io/scene/lookup.h"
 #include "io/scene/write_camera.h"
 #include "library/compare_job.h"
-#include "library/diagnose_job.h"
 #include "library/fit_job.h"
 #include "library/probe_job.h"
 #include "library/render_job.h"

@@ -7,7 +7,7 @@
 #include "io/material_library.h"
 #include "io/scene/schema.h"
 #include "library/check_job.h"
-#include "library/diagnose_job.h"
+#include "library/compare_job.h"
 #include "library/init_job.h"
 #include "library/probe_job.h"
 #include "tuner/server.h"

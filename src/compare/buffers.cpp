@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "compare/leeway.h"
+#include "compare/zones.h"
 #include "core/text.h"
 #include "render/aovs.h"
 
@@ -61,18 +61,13 @@ Vec4f as_pixel(const Vec3& value, std::size_t planes) {
   return {planes == 1 ? Vec3{value.x} : Vec3{value.x, value.y, planes == 2 ? 0 : value.z}, 1};
 }
 
-/// An image of two channels may have been read as grey and alpha.
-bool is_grey_and_alpha(const Image& image) {
-  for (std::size_t i = 0; i < pixel_count(image) && image.format.alpha != Alpha::none; ++i) {
-    const Vec4 stored = stored_values(image, pixel_number(image.width, i));
-    if (std::abs(stored.x - stored.y) > 0 || std::abs(stored.x - stored.z) > 0) return false;
-  }
-  return image.format.alpha != Alpha::none;
-}
-
-Picture unpacked(const Image& buffer, std::size_t planes, const Unpacking& unpacking) {
-  const bool second_is_alpha = planes == 2 && is_grey_and_alpha(buffer);
-  Picture picture{buffer.width, buffer.height, true};
+ComparedImage unpacked(const Image& buffer, std::size_t planes, const Unpacking& unpacking) {
+  // An image of two channels may have been read as grey and alpha.
+  const auto is_grey = [](const Vec4& stored) {
+    return !(std::abs(stored.x - stored.y) > 0 || std::abs(stored.x - stored.z) > 0);
+  };
+  const bool second_is_alpha = planes == 2 && buffer.format.alpha != Alpha::none && all_pixels(buffer, is_grey);
+  ComparedImage picture{buffer.width, buffer.height, true};
   for (std::size_t i = 0; i < pixel_count(buffer); ++i) {
     Vec4 stored = stored_values(buffer, pixel_number(buffer.width, i));
     if (second_is_alpha) stored.y = stored.w;
@@ -84,7 +79,7 @@ Picture unpacked(const Image& buffer, std::size_t planes, const Unpacking& unpac
 
 /// The value that the buffer has most often where the scene has nothing, if it is one that buffers are cleared to:
 /// 0, a half or 1 in each channel as stored, infinity, the far plane or the background.
-std::optional<Vec4f> find_clear_value(const Scene& scene, const Image& buffer, const Picture& test,
+std::optional<Vec4f> find_clear_value(const Scene& scene, const Image& buffer, const ComparedImage& test,
                                       const Aov& objects) {
   std::map<std::array<float, 3>, std::vector<std::size_t>> misses;
   for (std::size_t i = 0; i < test.pixels.size(); ++i) {
@@ -129,8 +124,8 @@ struct BufferRenderer {
     return as_pixel(value, aovs[0].planes.size());
   }
 
-  [[nodiscard]] Picture picture(const Scene& scene, std::span<const Aov> aovs) const {
-    Picture result{scene.image.width, scene.image.height, true};
+  [[nodiscard]] ComparedImage picture(const Scene& scene, std::span<const Aov> aovs) const {
+    ComparedImage result{scene.image.width, scene.image.height, true};
     for (std::size_t i = 0; i < aovs[1].planes[0].values.size(); ++i) result.pixels.push_back(value_at(scene, aovs, i));
     return result;
   }
@@ -176,7 +171,7 @@ BufferPairing pair_with_aov(const Stage& stage, const std::string& aov, const Im
   const bool is_averaged =
       kind.packing == Packing::color || aov == "alpha" || aov == "shadow" || aov.starts_with("mask");
   if (!is_averaged) renderer.clear_value = find_clear_value(scene, buffer, pictures.test, aovs[1]);
-  if (Picture cleared = renderer.picture(scene, aovs);
+  if (ComparedImage cleared = renderer.picture(scene, aovs);
       renderer.clear_value && cleared.pixels != pictures.reference.pixels) {
     pictures.reference = std::move(cleared);
     pictures.notes.push_back("where nothing is hit, the image's own clear value is expected: " +

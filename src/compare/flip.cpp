@@ -1,4 +1,4 @@
-#include "compare/flip.h"
+#include "compare/metrics.h"
 
 #include <algorithm>
 
@@ -102,7 +102,7 @@ std::vector<Vec4f> perceived_features(std::vector<Vec4f> luminances, const Pixel
   return luminances;
 }
 
-Percept perceive(const Picture& picture) {
+Percept perceive(const ComparedImage& picture) {
   std::vector<Vec4f> opponents;
   std::vector<Vec4f> luminances;
   for (const Vec4f& pixel : picture.pixels) {
@@ -132,7 +132,7 @@ double feature_difference(const Vec4& a, const Vec4& b) {
 
 }  // namespace
 
-double mean_flip(const Picture& reference, const Picture& test, const PixelMask& mask) {
+double mean_flip(const ComparedImage& reference, const ComparedImage& test, const PixelMask& mask) {
   std::array pictures{reference, test};
   for (std::size_t i = 0; i < test.pixels.size(); ++i) {
     if (!counts(mask, i)) pictures[1].pixels[i] = reference.pixels[i];  // or the filters would carry it in

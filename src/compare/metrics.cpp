@@ -7,7 +7,7 @@
 namespace lambent {
 namespace {
 
-bool has_steep_colors(const Picture& picture, const Pixel& pixel) {
+bool has_steep_colors(const ComparedImage& picture, const Pixel& pixel) {
   Vec4f low{std::numeric_limits<float>::infinity()};
   Vec4f high = -low;
   for_each_neighbour({picture.width, picture.height}, pixel, [&](std::size_t neighbour) {
@@ -18,7 +18,7 @@ bool has_steep_colors(const Picture& picture, const Pixel& pixel) {
 }
 
 /// Either of two images may be the flawed one, and a flaw must not count as its own edge.
-bool is_on_edge(const Picture& reference, const Picture& test, const Leeway& leeway, const Pixel& pixel) {
+bool is_on_edge(const ComparedImage& reference, const ComparedImage& test, const Leeway& leeway, const Pixel& pixel) {
   if (!leeway.edges.empty()) return leeway.edges[pixel_index(test.width, pixel)];
   return has_steep_colors(reference, pixel) && (leeway.shifted || has_steep_colors(test, pixel));
 }
@@ -42,7 +42,7 @@ bool is_past_rounding(const Criteria& criteria, Vec4f reference, Vec4f test) {
 }
 
 /// For each of `over`, whether the test's value lies in the range that the reference takes under the nine shifts.
-std::vector<bool> within_shift(const Picture& reference, const Picture& test, const Criteria& criteria,
+std::vector<bool> within_shift(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria,
                                const ShiftedPixels& shifted, std::span<const std::size_t> over) {
   const std::vector<Pixel> pixels = pixel_numbers(test.width, over);
   std::vector<Vec4f> low;
@@ -65,7 +65,7 @@ std::vector<bool> within_shift(const Picture& reference, const Picture& test, co
 }
 
 /// Moves the pixels that have an excuse out of `result.over`.
-void excuse(const Picture& reference, const Picture& test, const Criteria& criteria, const Leeway& leeway,
+void excuse(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria, const Leeway& leeway,
             Comparison& result) {
   const std::vector<std::size_t> over = std::exchange(result.over, {});
   const bool shifts = criteria.shift > 0 && leeway.shifted && !over.empty();
@@ -117,7 +117,7 @@ bool are_strays(const Comparison& comparison) {
 /// The same once shifts have excused most of them. What is left of a right picture comes from corners that were snapped
 /// in different directions. It is scattered, and faint inside surfaces: on SwiftShader, 1 in 1,000 of the edge pixels
 /// and up to 6 levels.
-bool are_strays_after_shifts(const Comparison& comparison, const PixelMask& edges, const Picture& reference,
+bool are_strays_after_shifts(const Comparison& comparison, const PixelMask& edges, const ComparedImage& reference,
                              const Criteria& criteria) {
   constexpr std::size_t edge_pixels_for_each = 400;
   constexpr double faint_in_tolerances = 8;
@@ -139,7 +139,8 @@ Vec3 heat_color(double error) {
 
 }  // namespace
 
-Comparison compare(const Picture& reference, const Picture& test, const Criteria& criteria, const Leeway& leeway) {
+Comparison compare(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria,
+                   const Leeway& leeway) {
   Comparison result{.errors = std::vector<float>(test.pixels.size())};
   PixelMask edges(test.pixels.size());
   for (std::size_t i = 0; i < test.pixels.size(); ++i) {
@@ -197,18 +198,13 @@ Region region_over(const Comparison& comparison, int width) {
   return region_around(pixel_numbers(width, comparison.over));
 }
 
-Image heat_map(const Picture& reference, const Comparison& comparison) {
-  Image map = make_image(reference.width, reference.height, {});
-  const auto paint = [&](std::size_t index, const Vec3& color) {
-    const Pixel pixel = pixel_number(map.width, index);
-    const glm::u8vec3 bytes{color + 0.5};
-    std::copy_n(&bytes.x, 3, pixel_at<std::uint8_t>(map, pixel.x, pixel.y));
-  };
-  for (std::size_t i = 0; i < reference.pixels.size(); ++i) {
-    const double brightest = max_component(reference.pixels[i]);
-    paint(i, Vec3{brightest > 0 ? 48 * std::min(brightest, 1.0) : 0});
-  }
-  for (const std::size_t i : comparison.over) paint(i, heat_color(comparison.errors[i]));
+Image heat_map(const ComparedImage& reference, const Comparison& comparison) {
+  Image map = painted_image(reference.width, reference.height, {}, [&](const Pixel& pixel) {
+    const double brightest = max_component(reference.pixels[pixel_index(reference.width, pixel)]);
+    return Vec4{brightest > 0 ? 48 * one_level * std::min(brightest, 1.0) : 0};
+  });
+  for (const std::size_t i : comparison.over)
+    store_values(map, pixel_number(map.width, i), {heat_color(comparison.errors[i]) * one_level, 1});
   return map;
 }
 

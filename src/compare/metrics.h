@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "compare/picture.h"
+#include "compare/compared_image.h"
 
 namespace lambent {
 
@@ -74,7 +74,8 @@ struct Comparison {
 /// A pixel over the tolerance is excused if rounding accounts for it, if it lies in the range of values that the
 /// reference takes within `criteria.shift`, or if it is within `criteria.shadow_slack` of a shadow's edge. NaN is never
 /// excused and never matches. Without a leeway or a relative tolerance, the order of the pictures does not matter.
-Comparison compare(const Picture& reference, const Picture& test, const Criteria& criteria, const Leeway& leeway = {});
+Comparison compare(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria,
+                   const Leeway& leeway = {});
 
 /// The pixels over the tolerance, excused or not.
 std::vector<std::size_t> all_over(const Comparison& comparison);
@@ -83,7 +84,11 @@ std::vector<std::size_t> all_over(const Comparison& comparison);
 Region region_around(std::span<const Pixel> pixels);
 Region region_over(const Comparison& comparison, int width);
 
+/// The mean of LDR-FLIP (Andersson et al., "FLIP: A Difference Evaluator for Alternating Images", 2020) at 67 pixels a
+/// degree: 0 for equal pictures, up to 1. Stored integers are read as sRGB, and floats are clamped.
+double mean_flip(const ComparedImage& reference, const ComparedImage& test, const PixelMask& mask = {});
+
 /// The errors in colour, from purple through red to pale yellow on a logarithmic scale, over a dim grey reference.
-Image heat_map(const Picture& reference, const Comparison& comparison);
+Image heat_map(const ComparedImage& reference, const Comparison& comparison);
 
 }  // namespace lambent

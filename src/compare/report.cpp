@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "compare/flip.h"
 #include "core/text.h"
 
 namespace lambent {

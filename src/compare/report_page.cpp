@@ -7,7 +7,7 @@ namespace lambent {
 namespace {
 
 /// The file's own values go along only if they are not those that were compared.
-Json side_json(const std::string& name, const Picture& picture, const Image* stored) {
+Json side_json(const std::string& name, const ComparedImage& picture, const Image* stored) {
   Json json{{"name", name}, {"floats", pack_for_page(std::as_bytes(std::span{picture.pixels}))}};
   if (stored == nullptr) return json;
   std::vector<Vec4f> values(picture.pixels.size());

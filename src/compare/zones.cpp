@@ -3,50 +3,33 @@
 #include <algorithm>
 #include <map>
 
+#include "core/parallel.h"
 #include "render/aovs.h"
 
 namespace lambent {
-namespace {
-
-/// The AOVs that tell zones apart, in the order in which `map_zones` asks for them.
-struct CenterHits {
-  const Aov& object;
-  const Aov& position;
-  const Aov& normal;
-  const Aov& shadow;
-};
-
-std::int32_t object_at(const CenterHits& survey, std::size_t pixel) {
-  return static_cast<std::int32_t>(survey.object.planes[0].values[pixel]);
-}
-
-/// Whether two pixels show different objects, or faces that meet at over 30 degrees or lie one behind the other.
-bool is_step(const CenterHits& survey, std::size_t a, std::size_t b) {
-  if (object_at(survey, a) != object_at(survey, b)) return true;
-  if (object_at(survey, a) < 0) return false;
-  const Vec3 normal = aov_value(survey.normal, a);
-  const Vec3 step = aov_value(survey.position, b) - aov_value(survey.position, a);
-  return glm::dot(normal, aov_value(survey.normal, b)) < 0.866 ||
-         std::abs(glm::dot(normal, step)) > glm::length(step) / 2;
-}
-
-}  // namespace
 
 ZoneMap map_zones(const Stage& stage) {
   const Region region = whole_image(stage.scene->image);
   const std::vector<Aov> aovs =
       render_aovs(stage, std::array<std::string, 4>{"object_id", "position", "geometric_normal", "shadow"}, region);
-  const CenterHits survey{aovs[0], aovs[1], aovs[2], aovs[3]};
-  const std::vector<float>& shadow = survey.shadow.planes[0].values;
+  const std::vector<float>& shadow = aovs[3].planes[0].values;
+  const auto object_at = [&](std::size_t pixel) { return static_cast<std::int32_t>(aovs[0].planes[0].values[pixel]); };
+  // Whether two pixels show different objects, or faces that meet at over 30 degrees or lie one behind the other.
+  const auto is_step = [&](std::size_t a, std::size_t b) {
+    if (object_at(a) != object_at(b)) return true;
+    if (object_at(a) < 0) return false;
+    const Vec3 normal = aov_value(aovs[2], a);
+    const Vec3 step = aov_value(aovs[1], b) - aov_value(aovs[1], a);
+    return glm::dot(normal, aov_value(aovs[2], b)) < 0.866 || std::abs(glm::dot(normal, step)) > glm::length(step) / 2;
+  };
   ZoneMap map{.shadow_edges = PixelMask(shadow.size())};
   for (std::size_t i = 0; i < shadow.size(); ++i) {
-    std::int32_t& object = map.objects.emplace_back(object_at(survey, i));
+    std::int32_t& object = map.objects.emplace_back(object_at(i));
     Zone& zone = map.zones.emplace_back(object < 0 ? Zone::background : Zone::interior);
     for_each_neighbour(region.size, pixel_number(region.size.x, i), [&](std::size_t other) {
-      if (object < 0) object = object_at(survey, other);
-      if (zone != Zone::silhouette && is_step(survey, i, other)) zone = Zone::silhouette;
-      if (std::abs(shadow[i] - shadow[other]) <= 0.05 || object_at(survey, i) < 0 || object_at(survey, other) < 0)
-        return;
+      if (object < 0) object = object_at(other);
+      if (zone != Zone::silhouette && is_step(i, other)) zone = Zone::silhouette;
+      if (std::abs(shadow[i] - shadow[other]) <= 0.05 || object_at(i) < 0 || object_at(other) < 0) return;
       map.shadow_edges[i] = true;
       if (zone == Zone::interior) zone = Zone::shadow_edge;
     });
@@ -69,6 +52,35 @@ Breakdown break_down(const Scene& scene, const ZoneMap& map, const Comparison& c
   for (const auto& [name, object] : by_name) breakdown.objects.emplace_back(object).name = name;
   std::ranges::stable_sort(breakdown.objects, std::greater{}, &ObjectDifference::pixels_over);
   return breakdown;
+}
+
+Leeway leeway_of(const ZoneMap& map, ShiftedPixels shifted) {
+  Leeway leeway{.shifted = std::move(shifted), .shadow_edges = map.shadow_edges};
+  for (const Zone zone : map.zones) leeway.edges.push_back(zone == Zone::silhouette || zone == Zone::shadow_edge);
+  return leeway;
+}
+
+ShiftedPixels shifting(const Stage& stage,
+                       std::function<std::vector<Vec4f>(const Stage&, std::span<const Pixel>)> render) {
+  return [&stage, render = std::move(render), scene = std::optional<Scene>{}](const Vec2& shift,
+                                                                              std::span<const Pixel> pixels) mutable {
+    if (!scene) scene = *stage.scene;
+    scene->image.pixel_center = stage.scene->image.pixel_center + shift;
+    return render(restage(stage, *scene), pixels);
+  };
+}
+
+ShiftedPixels shifted_renders(const Stage& stage, const RenderSettings& settings, const PixelReading& reading) {
+  return shifting(stage, [settings, reading](const Stage& shifted, std::span<const Pixel> pixels) {
+    constexpr std::size_t run = 16 * block_size;
+    std::vector<Vec4f> values(pixels.size());
+    parallel_for((pixels.size() + run - 1) / run, [&](std::size_t part) {
+      std::size_t k = part * run;
+      for (const Vec4f& stored : render_pixels(shifted, settings, pixels.subspan(k, std::min(run, pixels.size() - k))))
+        values[k++] = as_compared(stored, settings.format, reading);
+    });
+    return values;
+  });
 }
 
 }  // namespace lambent

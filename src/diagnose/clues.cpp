@@ -58,13 +58,13 @@ double share_on_one_curve(const Evidence& evidence, int c) {
   return static_cast<double>(on_curve) / static_cast<double>(pixels.size());
 }
 
-bool is_all_grey(const Picture& picture) {
+bool is_all_grey(const ComparedImage& picture) {
   return std::ranges::all_of(picture.pixels,
                              [](const Vec4f& color) { return color.x == color.y && color.y == color.z; });
 }
 
 /// Whether its pixels come in equal blocks of 2 x 2.
-bool is_doubled(const Picture& picture) {
+bool is_doubled(const ComparedImage& picture) {
   for (std::size_t i = 0; i < picture.pixels.size(); ++i) {
     if (picture.pixels[i] != picture.pixels[pixel_index(picture.width, pixel_number(picture.width, i) / 2 * 2)])
       return false;
@@ -86,13 +86,12 @@ bool has_noisy_background(const Evidence& evidence) {
 }
 
 StageClue image_clue(const Evidence& evidence) {
-  const WrongTally background =
-      tally_where(evidence, [&](std::size_t i) { return evidence.map.zones[i] == Zone::background; });
-  const WrongTally inside =
-      tally_where(evidence, [&](std::size_t i) { return evidence.map.zones[i] == Zone::interior; });
+  const auto wrong_share_in = [&](Zone zone) {
+    return wrong_share(tally_where(evidence, [&](std::size_t i) { return evidence.map.zones[i] == zone; }));
+  };
   if (!is_blank(evidence) && is_all_grey(evidence.image) && !is_all_grey(evidence.reference))
     return {{PipelineStage::image, "The image has no colour."}};
-  if (wrong_share(background) > 0.9)
+  if (wrong_share_in(Zone::background) > 0.9)
     return {{PipelineStage::image, "The background differs too, and no lighting reaches that."}};
   if (is_blank(evidence)) {
     return {
@@ -104,7 +103,7 @@ StageClue image_clue(const Evidence& evidence) {
     return {{PipelineStage::image, "The background has faint noise, as compression or dithering leaves."}};
   if (is_doubled(evidence.image) && !is_doubled(evidence.reference))
     return {{PipelineStage::image, "The picture was drawn at half the size, and enlarged."}};
-  if (evidence.image.is_float || wrong_share(inside) < 0.3) return std::nullopt;
+  if (evidence.image.is_float || wrong_share_in(Zone::interior) < 0.3) return std::nullopt;
   for (int c = 0; c < 3; ++c) {
     if (share_on_one_curve(evidence, c) < 0.98) return std::nullopt;
   }
@@ -119,7 +118,7 @@ struct Displacement {
 };
 
 Displacement measure_displacement(const Evidence& evidence) {
-  const Picture& reference = evidence.reference;
+  const ComparedImage& reference = evidence.reference;
   Displacement found;
   for (const std::size_t i : evidence.comparison.over) {
     const Vec4f& color = evidence.image.pixels[i];
@@ -145,7 +144,7 @@ Displacement measure_displacement(const Evidence& evidence) {
 /// Whether every object that stands against the background has lost or gained some of its outline.
 bool have_all_outlines_moved(const Evidence& evidence) {
   const PixelMask wrong = wrong_pixels_of(evidence.comparison);
-  const Picture& image = evidence.image;
+  const ComparedImage& image = evidence.image;
   std::map<std::int32_t, WrongTally> outlines;
   for (std::size_t i = 1; i < wrong.size(); ++i) {
     const bool left_is_object = evidence.facts[i - 1].object >= 0;
@@ -218,7 +217,7 @@ StageClue shadow_clue(const Evidence& evidence, const ShadowErrors& shadows) {
     return {{PipelineStage::shadows, "The wrong pixels look as another outcome of the shadow test would."}};
   const PixelMask& fringes = evidence.fringes;
   if (fringes.empty()) return std::nullopt;
-  const Picture lit = picture_with(evidence, [](Guess& guess) { guess.scene.shading.shadows = false; });
+  const ComparedImage lit = picture_with(evidence, [](Guess& guess) { guess.scene.shading.shadows = false; });
   const WrongTally in_light = tally_where(evidence, [&](std::size_t i) {
     return evidence.facts[i].object >= 0 && !fringes[i] && lit.pixels[i] == evidence.reference.pixels[i];
   });
@@ -243,7 +242,7 @@ StageClue first_wrong_stage(const Evidence& evidence, const ErrorPatterns& patte
 }  // namespace
 
 bool is_blank(const Evidence& evidence) {
-  const auto is_uniform = [](const Picture& picture) {
+  const auto is_uniform = [](const ComparedImage& picture) {
     return std::ranges::count(picture.pixels, picture.pixels[0]) == std::ssize(picture.pixels);
   };
   return is_uniform(evidence.image) && !is_uniform(evidence.reference);

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "compare/leeway.h"
 #include "core/error.h"
 #include "diagnose/framing.h"
 #include "diagnose/search.h"
@@ -11,11 +10,11 @@ namespace lambent {
 namespace {
 
 /// A key cannot be removed if it is not there, and the file may have left it out. Gives the sets that do load.
-std::optional<Scene> load_with(const Reload& reload, std::vector<std::string>& sets) {
+std::optional<Scene> load_with(const Reload& reload, const Pixel& size, std::vector<std::string>& sets) {
   for (const bool with_removals : {true, false}) {
     if (!with_removals) std::erase_if(sets, [](const std::string& set) { return set.ends_with("=null"); });
     try {
-      return reload(sets);
+      return reload(size, sets);
     } catch (const InputError&) {
       continue;
     }
@@ -26,13 +25,13 @@ std::optional<Scene> load_with(const Reload& reload, std::vector<std::string>& s
 /// Whether the scene with these assignments looks as the guess does, on a grid of pixels.
 bool sets_draw_guess(const Evidence& evidence, const Reload& reload, std::vector<std::string>& sets,
                      const Guess& guess) {
-  const std::optional<Scene> scene = load_with(reload, sets);
+  const Pixel size{evidence.image.width, evidence.image.height};
+  const std::optional<Scene> scene = load_with(reload, size, sets);
   if (!scene) return false;
   constexpr int side = 96;
   std::vector<Pixel> grid;
   grid.reserve(std::size_t{side} * side);
-  for (int i = 0; i < side * side; ++i)
-    grid.push_back(Pixel{i % side, i / side} * Pixel{scene->image.width, scene->image.height} / side);
+  for (int i = 0; i < side * side; ++i) grid.push_back(Pixel{i % side, i / side} * size / side);
   const Predictor& predictor = evidence.predictor;
   const PixelFormat format{predictor.type, evidence.faithful.scene.image.transparent ? Alpha::straight : Alpha::none};
   const std::vector<Vec4f> wanted = predict_pixels(predictor, guess, grid);
@@ -57,7 +56,7 @@ Causes checked_causes(const Evidence& evidence, const Reload& reload, const Choi
 /// The mistakes that the image has besides being a JPEG, if the search's best guess shows that it is one.
 Causes under_jpeg(const Evidence& evidence, const Reload& reload, const Choices& best) {
   if (best.empty()) return {};
-  const Picture guessed = predict_picture(evidence.predictor, guess_of(evidence.faithful, best));
+  const ComparedImage guessed = predict_picture(evidence.predictor, guess_of(evidence.faithful, best));
   const auto jpeg = jpeg_pattern(guessed, evidence.image, compare(guessed, evidence.image, evidence.criteria));
   if (!jpeg) return {};
   Causes causes = checked_causes(evidence, reload, best);
@@ -92,15 +91,6 @@ void explain(const Evidence& evidence, const DiagnosisSettings& settings, Diagno
   diagnosis.clues.closest_over = found.closest_over;
 }
 
-/// The same scene at another size.
-Reload resized(const Reload& reload, const Pixel& size) {
-  return [reload, size](std::span<const std::string> sets) {
-    std::vector all{fmt::format("image.width={}", size.x), fmt::format("image.height={}", size.y)};
-    all.insert(all.end(), sets.begin(), sets.end());
-    return reload(all);
-  };
-}
-
 /// A dense display doubles a window's pixels.
 std::optional<Reframing> search_screenshot(const Image& image, const Pairing& pictures,
                                            const DiagnosisSettings& settings, BvhCache& bvhs) {
@@ -110,9 +100,9 @@ std::optional<Reframing> search_screenshot(const Image& image, const Pairing& pi
   for (const Pixel& tried : {own, own * 2}) {
     const bool fits = glm::all(glm::lessThanEqual(tried, size));
     if (tried == size || !(fits || (tried == own && glm::all(glm::greaterThanEqual(tried, size))))) continue;
-    const Scene scene = resized(settings.reload, tried)({});
-    const Picture wanted = predict_picture({build_stage(scene, bvhs, settings.stop), bvhs, image.format.type},
-                                           faithful_guess(scene, image.format));
+    const Scene scene = settings.reload(tried, {});
+    const ComparedImage wanted = predict_picture({build_stage(scene, bvhs, settings.stop), bvhs, image.format.type},
+                                                 faithful_guess(scene, image.format));
     if (std::optional<Reframing> found = find_in_screenshot(wanted, image, pictures, settings.criteria.mask))
       return found;
   }
@@ -122,15 +112,15 @@ std::optional<Reframing> search_screenshot(const Image& image, const Pairing& pi
                    "leave --size out: the scene is rendered at the image's size"};
 }
 
-Diagnosis diagnose_picture(const Scene& scene, const Image& image, const DiagnosisSettings& settings, BvhCache& bvhs,
-                           bool is_reframed) {
+Diagnosis diagnose_picture(const Image& image, const DiagnosisSettings& settings, BvhCache& bvhs, bool is_reframed) {
+  const Scene scene = settings.reload({image.width, image.height}, {});
   const Predictor predictor{build_stage(scene, bvhs, settings.stop), bvhs, image.format.type};
   const Guess faithful = faithful_guess(scene, image.format);
   const bool alpha = faithful.scene.image.transparent;
   const RenderSettings rendering{.format = {image.format.type, alpha ? Alpha::straight : Alpha::none}};
-  Diagnosis diagnosis{{picture_of(render(predictor.stage, rendering).image, alpha), picture_of(image, alpha)}};
+  Diagnosis diagnosis{{as_compared(render(predictor.stage, rendering).image, alpha), as_compared(image, alpha)}};
   const Pairing& pictures = diagnosis.pictures;
-  if (!alpha && image.format.alpha != Alpha::none && picture_of(image, true).pixels != pictures.test.pixels)
+  if (!alpha && image.format.alpha != Alpha::none && as_compared(image, true).pixels != pictures.test.pixels)
     diagnosis.pictures.notes.emplace_back("the scene is not transparent, so the image's alpha is ignored");
   ZoneMap map = map_zones(predictor.stage);
   const Leeway leeway = leeway_of(map, shifted_renders(predictor.stage, rendering, {}));
@@ -151,8 +141,7 @@ Diagnosis diagnose_picture(const Scene& scene, const Image& image, const Diagnos
   // The picture that was taken out is diagnosed in its turn. The figures stay those of the image as it was given.
   DiagnosisSettings within = settings;
   within.criteria.mask = std::move(reframing->mask);
-  within.reload = resized(settings.reload, {reframing->picture.width, reframing->picture.height});
-  Diagnosis inner = diagnose_picture(within.reload({}), reframing->picture, within, bvhs, true);
+  Diagnosis inner = diagnose_picture(reframing->picture, within, bvhs, true);
   inner.causes.insert(inner.causes.begin(), reframing->cause);
   for (Causes& causes : inner.alternatives) causes.insert(causes.begin(), reframing->cause);
   inner.stage = PipelineStage::image;
@@ -163,9 +152,9 @@ Diagnosis diagnose_picture(const Scene& scene, const Image& image, const Diagnos
 
 }  // namespace
 
-Diagnosis diagnose(const Scene& scene, const Image& image, const DiagnosisSettings& settings) {
+Diagnosis diagnose(const Image& image, const DiagnosisSettings& settings) {
   BvhCache bvhs;
-  return diagnose_picture(scene, image, settings, bvhs, false);
+  return diagnose_picture(image, settings, bvhs, false);
 }
 
 }  // namespace lambent

@@ -15,8 +15,8 @@ struct Diagnosis {
   Clues clues;                         ///< if it is not explained
 };
 
-/// The scene with further --set assignments. It throws InputError for bad ones.
-using Reload = std::function<Scene(std::span<const std::string> sets)>;
+/// The scene at a size, with further --set assignments. It throws InputError for bad ones.
+using Reload = std::function<Scene(const Pixel& size, std::span<const std::string> sets)>;
 
 struct DiagnosisSettings {
   Criteria criteria;
@@ -27,8 +27,8 @@ struct DiagnosisSettings {
   std::stop_token stop;
 };
 
-/// Finds the first stage that goes wrong in `image`, which has the scene's size, and the fewest mistakes that draw it.
-Diagnosis diagnose(const Scene& scene, const Image& image, const DiagnosisSettings& settings);
+/// Finds the first stage that goes wrong in an image of the scene, and the fewest mistakes that draw it.
+Diagnosis diagnose(const Image& image, const DiagnosisSettings& settings);
 
 /// The diagnosis in words and as JSON, on top of the names in `report`. `probe` is the command that looks at the clues'
 /// pixel.

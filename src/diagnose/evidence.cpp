@@ -107,7 +107,7 @@ PixelMask shadow_fringes(const Predictor& predictor, const Guess& guess, int rea
   marking.scene.image.samples = 1;
   marking.encodings.clear();
   marking.channels = {0, 1, 2};
-  const Picture marks = predict_picture(predictor, marking);
+  const ComparedImage marks = predict_picture(predictor, marking);
   PixelMask edges(marks.pixels.size());
   for (std::size_t i = 0; i < edges.size(); ++i) {
     for (const std::size_t next : {i + 1, i + static_cast<std::size_t>(marks.width)}) {

@@ -17,8 +17,8 @@ struct PixelFacts {
 struct Evidence {
   const Predictor& predictor;
   const Guess& faithful;
-  const Picture& reference;
-  const Picture& image;
+  const ComparedImage& reference;
+  const ComparedImage& image;
   const Criteria& criteria;
   const Comparison& comparison;
 
@@ -43,7 +43,7 @@ inline bool looks_alike(const Evidence& evidence, const Vec4f& a, const Vec4f& b
 }
 
 /// The picture of the scene with one change.
-inline Picture picture_with(const Evidence& evidence, const std::function<void(Guess&)>& change) {
+inline ComparedImage picture_with(const Evidence& evidence, const std::function<void(Guess&)>& change) {
   Guess guess = evidence.faithful;
   change(guess);
   return predict_picture(evidence.predictor, guess);

@@ -1,4 +1,4 @@
-#include "diagnose/fragments.h"
+#include "diagnose/guess.h"
 
 #include "trace/trace.h"
 

@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <random>
 
 namespace lambent {
 namespace {
 
 /// The mean difference between a picture and another that lies `rows` lower, on a part of their pixels.
-double mean_difference(const Picture& a, const Picture& b, std::size_t rows) {
+double mean_difference(const ComparedImage& a, const ComparedImage& b, std::size_t rows) {
   const std::size_t offset = rows * static_cast<std::size_t>(a.width);
   double sum = 0;
   double count = 1e-9;
@@ -62,7 +61,7 @@ Reframing with_rows_restored(const Image& image, const RowLayout& layout) {
   return result;
 }
 
-float step_at(const Picture& picture, std::size_t i) {
+float step_at(const ComparedImage& picture, std::size_t i) {
   const Pixel pixel = pixel_number(picture.width, i);
   if (pixel.x + 1 >= picture.width || pixel.y + 1 >= picture.height) return 0;
   return std::max(error_between(picture.pixels[i], picture.pixels[i + 1]),
@@ -75,7 +74,7 @@ struct Landmark {
   bool is_edge;
 };
 
-std::vector<Landmark> landmarks_of(const Picture& picture) {
+std::vector<Landmark> landmarks_of(const ComparedImage& picture) {
   constexpr std::ptrdiff_t most = 200;
   constexpr std::size_t fewest = 16;
   std::vector<std::pair<float, std::size_t>> edges;
@@ -107,7 +106,7 @@ struct Placement {
 };
 
 /// Where `part` lies in `whole`, if it misses no more than `most` of its landmarks there.
-Placement place_within(const Picture& part, const Picture& whole, double most) {
+Placement place_within(const ComparedImage& part, const ComparedImage& whole, double most) {
   const std::vector<Landmark> landmarks = landmarks_of(part);
   std::vector<std::uint8_t> has_edge(whole.pixels.size());
   for (std::size_t i = 0; i < has_edge.size(); ++i) has_edge[i] = step_at(whole, i) > 6 * one_level ? 1 : 0;
@@ -145,7 +144,7 @@ std::optional<Reframing> undo_row_padding(const Image& image, const Pairing& pic
     for (const bool bottom_up : {false, true}) {
       layout.bottom_up = bottom_up;
       Reframing tried = with_rows_restored(image, layout);
-      Picture picture = picture_of(tried.picture, false);
+      ComparedImage picture = as_compared(tried.picture, false);
       for (std::size_t i = 0; i < picture.pixels.size(); ++i) {
         if (!tried.mask[i]) picture.pixels[i] = pictures.reference.pixels[i];
       }
@@ -160,7 +159,7 @@ std::optional<Reframing> undo_row_padding(const Image& image, const Pairing& pic
   return best;
 }
 
-std::optional<Reframing> find_in_screenshot(const Picture& wanted, const Image& image, const Pairing& pictures,
+std::optional<Reframing> find_in_screenshot(const ComparedImage& wanted, const Image& image, const Pairing& pictures,
                                             const PixelMask& mask) {
   constexpr double most_missed = 0.08;
   const Pixel margin{image.width - wanted.width, image.height - wanted.height};
@@ -178,18 +177,18 @@ std::optional<Reframing> find_in_screenshot(const Picture& wanted, const Image& 
                       wanted.width, wanted.height, offset.x, offset.y, image.width, image.height)
                 : fmt::format("The image is a crop, from ({}, {}), of the picture of {} x {}.", -offset.x, -offset.y,
                               wanted.width, wanted.height);
-  Reframing result{make_image(wanted.width, wanted.height, image.format), PixelMask(wanted.pixels.size()),
+  PixelMask held;
+  Image picture = painted_image(wanted.width, wanted.height, image.format, [&](const Pixel& pixel) {
+    const Pixel source = glm::clamp(pixel + offset, Pixel{0}, Pixel{image.width, image.height} - 1);
+    held.push_back(source == pixel + offset && counts(mask, pixel_index(image.width, source)));
+    return stored_values(image, source);
+  });
+  if (std::ranges::count(held, true) == 0) return std::nullopt;
+  Reframing result{std::move(picture), held,
                    cause_of(is_inside ? "border" : "cropped", PipelineStage::image, message,
                             "Save the framebuffer itself, with glReadPixels, in place of a screenshot.")};
   result.cause.value = {static_cast<double>(found.offset.x), static_cast<double>(found.offset.y)};
-  for (std::size_t i = 0; i < wanted.pixels.size(); ++i) {
-    const Pixel pixel = pixel_number(wanted.width, i);
-    const Pixel source = glm::clamp(pixel + offset, Pixel{0}, Pixel{image.width, image.height} - 1);
-    result.mask[i] = source == pixel + offset && counts(mask, pixel_index(image.width, source));
-    std::memcpy(&result.picture.bytes[byte_offset(result.picture, pixel.x, pixel.y)],
-                &image.bytes[byte_offset(image, source.x, source.y)], pixel_bytes(image.format));
-  }
-  return std::ranges::count(result.mask, true) > 0 ? std::optional{std::move(result)} : std::nullopt;
+  return result;
 }
 
 }  // namespace lambent

@@ -17,7 +17,7 @@ std::optional<Reframing> undo_row_padding(const Image& image, const Pairing& pic
 
 /// Finds `wanted` inside a larger screenshot, or a smaller screenshot inside it. It goes by edges, so wrong colours do
 /// not hide it. Empty unless that fits much better than the pairing, whose reference has the screenshot's size.
-std::optional<Reframing> find_in_screenshot(const Picture& wanted, const Image& image, const Pairing& pictures,
+std::optional<Reframing> find_in_screenshot(const ComparedImage& wanted, const Image& image, const Pairing& pictures,
                                             const PixelMask& mask);
 
 }  // namespace lambent

@@ -143,15 +143,15 @@ std::vector<Vec4f> predict_pixels(const Predictor& predictor, const Guess& guess
   return values;
 }
 
-Picture predict_picture(const Predictor& predictor, const Guess& guess) {
+ComparedImage predict_picture(const Predictor& predictor, const Guess& guess) {
   const ImageSettings& settings = guess.scene.image;
   const GuessRenderer drawing{predictor, guess};
   const std::vector<SampleBlock> blocks = tile_samples(settings);
   Image image = drawing.make_canvas(settings.width, settings.height);
   for_each_tile(guess.scene, whole_image(settings), 1, {},
                 [&](const Pixel& corner, TileRenderer& renderer) { drawing.draw(corner, blocks, renderer, image); });
-  Picture picture{image.width, image.height, predictor.type == ChannelType::float32,
-                  std::vector<Vec4f>(pixel_count(image))};
+  ComparedImage picture{image.width, image.height, predictor.type == ChannelType::float32,
+                        std::vector<Vec4f>(pixel_count(image))};
   const double top = top_level(predictor.type);
   parallel_for(static_cast<std::size_t>(image.height), [&](std::size_t y) {
     for (Pixel pixel{0, y}; pixel.x < image.width; ++pixel.x) {
@@ -164,9 +164,9 @@ Picture predict_picture(const Predictor& predictor, const Guess& guess) {
   return picture;
 }
 
-Comparison compare_guess(const Predictor& predictor, const Guess& guess, const Picture& image,
+Comparison compare_guess(const Predictor& predictor, const Guess& guess, const ComparedImage& image,
                          const Criteria& criteria) {
-  const Picture guessed = predict_picture(predictor, guess);
+  const ComparedImage guessed = predict_picture(predictor, guess);
   Comparison unshifted = compare(guessed, image, criteria);
   // Shifts take eight more renders of each wrong pixel, and cannot save a guess that is wrong all over.
   if (unshifted.over.empty() || criteria.shift == 0 || unshifted.over.size() > image.pixels.size() / 8)

@@ -1,12 +1,53 @@
 #pragma once
 
 #include "compare/metrics.h"
-#include "diagnose/fragments.h"
 #include "diagnose/shader_steps.h"
-#include "diagnose/varyings.h"
 #include "render/render.h"
 
 namespace lambent {
+
+/// The faces that are not drawn. `by_winding` culls backs, but fronts where a transform mirrors the object.
+enum class CulledFaces : std::uint8_t { as_in_scene, none, back, front, by_winding };
+
+/// Which of a sample's fragments is left in the end. Objects, and their triangles, are drawn in the scene's order.
+enum class Winner : std::uint8_t { nearest, second_nearest, farthest, first_drawn, last_drawn };
+
+/// How a rasterizer chooses among the surfaces that cover a sample. The defaults are the right way.
+struct FragmentTests {
+  CulledFaces culled = CulledFaces::as_in_scene;
+  Winner winner = Winner::nearest;
+  int depth_bits = 0;  ///< of a depth buffer in which the first drawn wins a tie; 0 for an exact one
+
+  bool operator==(const FragmentTests&) const = default;
+};
+
+/// Replaces the hits of camera rays with those that pass the tests.
+void choose_fragments(const FragmentTests& tests, const Stage& stage, TracedRays& traced);
+
+/// A matrix that is made from an object's model matrix.
+using MatrixRule = std::function<Mat4(const Mat4& model)>;
+
+/// How a rasterizer carries values from its vertices to its pixels. The defaults are the right way.
+struct Varyings {
+  bool affine_uvs = false;
+  bool affine_others = false;          ///< positions, normals and colours
+  glm::ivec3 weight_order{0, 1, 2};    ///< the corner whose barycentric weight each corner gets
+  bool from_true_meshes = false;       ///< the triangles were moved on the screen, and their values were not
+  std::optional<glm::dmat3x2> uv_map;  ///< applied to (u, v, 1)
+
+  MatrixRule normal_matrix;               ///< applied to (normal, 1), in object space
+  bool normals_unit_at_vertices = false;  ///< after their transform
+  bool normals_unit_at_pixels = true;
+
+  MatrixRule position_matrix;   ///< applied to the position that is lit, in world space
+  std::optional<Vec3> eye;      ///< in world space
+  std::optional<Vec3> fixed_v;  ///< the same V for every point
+  bool negated_v = false;
+};
+
+/// Makes a layer of points again, as such a rasterizer would have them.
+void reinterpolate(const Varyings& varyings, const Stage& stage, const TracedRays& traced, int layer,
+                   SurfacePoints& points);
 
 /// Changes to a projection that hold for any kind of camera.
 struct LensChange {
@@ -53,14 +94,15 @@ struct Predictor {
   ChannelType type;  ///< of the image
 };
 
-/// The guessed image at some of its pixels, as a Picture would hold them but not rounded. It uses this thread alone.
+/// The guessed image at some of its pixels, as a ComparedImage would hold them but not rounded. It uses this thread
+/// alone.
 std::vector<Vec4f> predict_pixels(const Predictor& predictor, const Guess& guess, std::span<const Pixel> pixels);
 
 /// The whole guessed image, rounded as in its file.
-Picture predict_picture(const Predictor& predictor, const Guess& guess);
+ComparedImage predict_picture(const Predictor& predictor, const Guess& guess);
 
 /// Holds an image against the guess, with the excuse for small shifts that it would get against a scene.
-Comparison compare_guess(const Predictor& predictor, const Guess& guess, const Picture& image,
+Comparison compare_guess(const Predictor& predictor, const Guess& guess, const ComparedImage& image,
                          const Criteria& criteria);
 
 }  // namespace lambent

@@ -14,14 +14,8 @@ constexpr std::size_t jpeg_frequencies = 64;
 
 using BlockCoefficients = std::array<double, jpeg_frequencies>;
 
-/// Luma and the two chromas, in levels.
-Vec3 luma_chroma(const Vec4f& color) {
-  const double luma = glm::dot(Vec3{color}, Vec3{0.299, 0.587, 0.114});
-  return Vec3{luma, (color.z - luma) / 1.772, (color.x - luma) / 1.402} * 255.0;
-}
-
 /// Orthonormal, so the coefficients have the sum of squares of the pixels.
-BlockCoefficients luma_transform(const Picture& picture, const Pixel& corner) {
+BlockCoefficients luma_transform(const ComparedImage& picture, const Pixel& corner) {
   static const BlockCoefficients basis = [] {
     BlockCoefficients table{};
     for (std::size_t i = 0; i < table.size(); ++i) {
@@ -33,7 +27,7 @@ BlockCoefficients luma_transform(const Picture& picture, const Pixel& corner) {
   BlockCoefficients coefficients{};
   for (std::size_t i = 0; i < jpeg_frequencies; ++i) {
     const Pixel place = pixel_number(jpeg_side, i);
-    const double luma = luma_chroma(picture.pixels[pixel_index(picture.width, corner + place)]).x - 128;
+    const double luma = 255 * luma_chroma(picture.pixels[pixel_index(picture.width, corner + place)]).x - 128;
     for (std::size_t k = 0; k < jpeg_frequencies; ++k) {
       const Pixel frequency = pixel_number(jpeg_side, k);
       coefficients[k] += luma * basis[pixel_index(jpeg_side, {place.x, frequency.x})] *
@@ -62,7 +56,8 @@ double left_after_step(std::span<const BlockCoefficients> before, std::span<cons
 
 }  // namespace
 
-std::optional<Cause> jpeg_pattern(const Picture& original, const Picture& image, const Comparison& comparison) {
+std::optional<Cause> jpeg_pattern(const ComparedImage& original, const ComparedImage& image,
+                                  const Comparison& comparison) {
   constexpr std::ptrdiff_t most_blocks = 200;
   constexpr std::size_t fewest_blocks = 6;
   std::set<std::size_t> wrong_corners;
@@ -86,7 +81,7 @@ std::optional<Cause> jpeg_pattern(const Picture& original, const Picture& image,
     Vec3 sum{0};
     for (std::size_t k = 0; k < jpeg_frequencies; ++k) {
       const std::size_t i = pixel_index(image.width, corner + pixel_number(jpeg_side, k));
-      const Vec3 error = luma_chroma(image.pixels[i]) - luma_chroma(original.pixels[i]);
+      const Vec3 error = 255.0 * luma_chroma(Vec3{image.pixels[i]} - Vec3{original.pixels[i]});
       squares += error * error;
       sum += error;
     }

@@ -17,7 +17,7 @@ LostFragments measure_lost_fragments(const Evidence& evidence) {
   const auto with_winner = [&](Winner winner) {
     return picture_with(evidence, [winner](Guess& guess) { guess.fragment_tests.winner = winner; });
   };
-  const Picture& image = evidence.image;
+  const ComparedImage& image = evidence.image;
   const std::array behind{with_winner(Winner::second_nearest), with_winner(Winner::farthest)};
   const PixelMask wrong = wrong_pixels_of(evidence.comparison);
   const auto triangle_at = [&](std::size_t i) {
@@ -55,7 +55,7 @@ LostFragments measure_lost_fragments(const Evidence& evidence) {
 }
 
 /// With all lights that cast shadows blocked everywhere, and then with single ones.
-std::vector<Picture> fully_shadowed_pictures(const Evidence& evidence) {
+std::vector<ComparedImage> fully_shadowed_pictures(const Evidence& evidence) {
   const auto without_light = [&](std::optional<std::size_t> only) {
     return picture_with(evidence, [only](Guess& guess) {
       for (std::size_t k = 0; k < guess.scene.lights.size(); ++k) {
@@ -76,18 +76,20 @@ std::vector<Picture> fully_shadowed_pictures(const Evidence& evidence) {
 ShadowErrors measure_shadow_errors(const Evidence& evidence) {
   if (evidence.fringes.empty()) return {};
   const PixelMask wide_fringes = shadow_fringes(evidence.predictor, evidence.faithful, 2);
-  const Picture& image = evidence.image;
-  const Picture lit = picture_with(evidence, [](Guess& guess) { guess.scene.shading.shadows = false; });
-  const std::vector<Picture> dark = fully_shadowed_pictures(evidence);
+  const ComparedImage& image = evidence.image;
+  const ComparedImage lit = picture_with(evidence, [](Guess& guess) { guess.scene.shading.shadows = false; });
+  const std::vector<ComparedImage> dark = fully_shadowed_pictures(evidence);
   // How much of the light that casts shadows is too much at a pixel.
   const auto excess = [&](std::size_t i) {
-    const auto total = [i](const Picture& picture) { return glm::dot(Vec3{picture.pixels[i]}, Vec3{1}); };
+    const auto total = [i](const ComparedImage& picture) { return glm::dot(Vec3{picture.pixels[i]}, Vec3{1}); };
     return (total(image) - total(evidence.reference)) / std::max(total(lit) - total(dark[0]), 24 * one_level);
   };
   const double share = 1 / static_cast<double>(evidence.comparison.over.size());
   ShadowErrors found;
   for (const std::size_t i : evidence.comparison.over) {
-    const auto shown_in = [&](const Picture& other) { return looks_alike(evidence, image.pixels[i], other.pixels[i]); };
+    const auto shown_in = [&](const ComparedImage& other) {
+      return looks_alike(evidence, image.pixels[i], other.pixels[i]);
+    };
     if (!looks_alike(evidence, image.pixels[i], glm::min(glm::max(image.pixels[i], dark[0].pixels[i]), lit.pixels[i])))
       continue;
     bool unlike_neighbour = false;

@@ -32,7 +32,8 @@ struct ErrorPatterns {
 ErrorPatterns measure_patterns(const Evidence& evidence);
 
 /// The cause, if `image` is `original` after JPEG's compression. `comparison` is of the two.
-std::optional<Cause> jpeg_pattern(const Picture& original, const Picture& image, const Comparison& comparison);
+std::optional<Cause> jpeg_pattern(const ComparedImage& original, const ComparedImage& image,
+                                  const Comparison& comparison);
 
 /// JPEG, cracks, acne, or the edges of a shadow map. No mistake that can be drawn looks like these.
 std::optional<Cause> fine_pattern(const Evidence& evidence, const ErrorPatterns& patterns);

@@ -32,8 +32,8 @@ struct ChannelDifference {
 /// Those inside objects that differ somewhere, in linear light, where neither picture is clipped.
 std::vector<ChannelDifference> interior_differences(const Evidence& evidence) {
   const ZoneMap& map = evidence.map;
-  const Picture& reference = evidence.reference;
-  const Picture& image = evidence.image;
+  const ComparedImage& reference = evidence.reference;
+  const ComparedImage& image = evidence.image;
   const Encoding encoding = image.is_float ? Encoding::linear : evidence.faithful.scene.image.encoding;
   std::map<std::int32_t, int> wrong_pixels;
   for (const std::size_t pixel : evidence.comparison.over)

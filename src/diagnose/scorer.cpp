@@ -1,4 +1,4 @@
-#include "diagnose/scorer.h"
+#include "diagnose/search.h"
 
 namespace lambent {
 
@@ -21,7 +21,7 @@ void CandidateScorer::resample(const std::vector<std::size_t>& wrong) {
 }
 
 Candidate CandidateScorer::score(Choices choices) const {
-  const Picture& image = evidence_.image;
+  const ComparedImage& image = evidence_.image;
   const std::vector<Vec4f> predicted =
       predict_pixels(evidence_.predictor, guess_of(evidence_.faithful, choices), sample_);
   Candidate candidate{std::move(choices), 0, 0};

@@ -5,8 +5,6 @@
 #include <set>
 
 #include "core/parallel.h"
-#include "diagnose/scorer.h"
-#include "diagnose/value_solver.h"
 
 namespace lambent {
 namespace {
@@ -120,7 +118,7 @@ class MistakeSearch {
 
   /// Each group of values on top of `base`.
   bool try_values(const Choices& base) {
-    if (!solver_) solver_.emplace(evidence_, evidence_.fringes);
+    if (!solver_) solver_.emplace(evidence_);
     std::vector<Choices> sets;
     std::vector<std::size_t> places;
     for (const Choice& choice : values_) {

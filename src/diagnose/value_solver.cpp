@@ -1,4 +1,4 @@
-#include "diagnose/value_solver.h"
+#include "diagnose/search.h"
 
 #include <random>
 
@@ -107,10 +107,11 @@ std::vector<Pixel> drawn_from(const std::vector<std::size_t>& some, const std::v
 
 }  // namespace
 
-ValueSolver::ValueSolver(const Evidence& evidence, const PixelMask& ignored) : evidence_{evidence} {
+ValueSolver::ValueSolver(const Evidence& evidence) : evidence_{evidence} {
+  const PixelMask& ignored = evidence.fringes;  // they tell nothing of colours
   constexpr double grid_pixels = 2500;
   constexpr double steep = 12 * one_level;
-  const Picture& image = evidence.image;
+  const ComparedImage& image = evidence.image;
   const auto width = static_cast<std::size_t>(image.width);
   std::vector<std::size_t> wrong = evidence.comparison.over;
   std::vector<std::size_t> inside;

@@ -1,4 +1,4 @@
-#include "diagnose/varyings.h"
+#include "diagnose/guess.h"
 
 #include "render/planes.h"
 

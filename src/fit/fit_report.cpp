@@ -57,15 +57,13 @@ std::vector<std::string> error_lines(const Fit& fit) {
 }
 
 /// A PNG for a page. Floats are shown as sRGB.
-std::string picture_address(const Picture& picture) {
-  const FileFormat format{};
-  Image image = make_image(picture.width, picture.height, format.pixels);
-  for (std::size_t i = 0; i < picture.pixels.size(); ++i) {
-    Vec4 value = glm::clamp(Vec4{picture.pixels[i]}, 0.0, 1.0);
+std::string picture_address(const ComparedImage& picture) {
+  const Image image = painted_image(picture.width, picture.height, {}, [&](const Pixel& pixel) {
+    Vec4 value = glm::clamp(Vec4{picture.pixels[pixel_index(picture.width, pixel)]}, 0.0, 1.0);
     for (int c = 0; c < 3 && picture.is_float; ++c) value[c] = encode(value[c], Encoding::srgb);
-    store_values(image, pixel_number(picture.width, i), value);
-  }
-  return "data:image/png;base64," + to_base64(encode_image(image, format, Encoding::srgb));
+    return value;
+  });
+  return "data:image/png;base64," + to_base64(encode_image(image, {}, Encoding::srgb));
 }
 
 Json view_pictures(const FitProblem& problem, const Fit& fit, const FitTarget& target) {
@@ -81,7 +79,7 @@ Json view_pictures(const FitProblem& problem, const Fit& fit, const FitTarget& t
   return {{"Target", picture_address(result.test)},
           {"Start", picture_address(paired(problem.start).reference)},
           {"Result", picture_address(result.reference)},
-          {"What is left", picture_address(picture_of(left, false))}};
+          {"What is left", picture_address(as_compared(left, false))}};
 }
 
 }  // namespace

@@ -6,10 +6,6 @@
 namespace lambent {
 namespace {
 
-std::string material_path_of(const SceneValue& value) {
-  return value.path.substr(0, value.path.size() - value.key.size() - 1);
-}
-
 bool places_light(const SceneValue& value) {
   return value.owner == Owner::light && (value.key == "position" || value.parameter->kind == ParameterKind::direction);
 }
@@ -39,6 +35,7 @@ std::vector<Suspect> list_suspects(const FitProblem& problem, const Fit& fitted)
     }
   };
   const auto own_path = std::mem_fn(&SceneValue::path);
+  const auto owner_path = [](const SceneValue& value) { return value.path.substr(0, value.path.rfind('.')); };
   const auto with_key = [](Owner owner, std::string_view key) {
     return [=](const SceneValue& value) { return value.owner == owner && value.key == key; };
   };
@@ -56,8 +53,8 @@ std::vector<Suspect> list_suspects(const FitProblem& problem, const Fit& fitted)
         return with_key(Owner::material, "specular_model")(value) && fitted.materials.contains(value.index);
       },
       own_path);
-  add(with_key(Owner::material, "diffuse"), material_path_of);
-  add(with_key(Owner::material, "specular"), material_path_of);
+  add(with_key(Owner::material, "diffuse"), owner_path);
+  add(with_key(Owner::material, "specular"), owner_path);
   add(with_key(Owner::light, "color"), own_path);
   add(with_key(Owner::scene, "ambient"), [](const SceneValue&) { return "scene.ambient"; });
   add(with_key(Owner::scene, "background"), own_path);

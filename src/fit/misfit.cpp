@@ -1,4 +1,4 @@
-#include "fit/misfit.h"
+#include "fit/solver.h"
 
 namespace lambent {
 namespace {
@@ -10,11 +10,8 @@ Vec3 levels_at(const Levels& levels, std::size_t pixel) {
   return {levels[3 * pixel], levels[3 * pixel + 1], levels[3 * pixel + 2]};
 }
 
-/// JPEG's luma and chroma. Chroma counts a quarter, since JPEG keeps it far less well.
-Vec3 luma_and_chroma(const Vec3& color) {
-  const double luma = glm::dot(color, Vec3{0.299, 0.587, 0.114});
-  return {luma, (color.z - luma) / 1.772 / 4, (color.x - luma) / 1.402 / 4};
-}
+/// Chroma counts a quarter, since JPEG keeps it far less well than luma.
+Vec3 luma_and_chroma(const Vec3& color) { return luma_chroma(color) / Vec3{1, 4, 4}; }
 
 /// Sums over some colours, in luma and chroma.
 struct Moments {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/picture.h"
+#include "compare/compared_image.h"
 #include "render/render.h"
 
 namespace lambent {

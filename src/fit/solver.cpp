@@ -328,13 +328,12 @@ class SceneSearch {
   [[nodiscard]] Misfit misfit() const {
     Unknowns nudged = at_;
     for (std::size_t k = 0; k < count_; ++k) nudged[k] += inward(k, 0.01);
-    Scene other;
+    const Scene found = scene_at(task_, at_);
     try {
-      other = scene_at(task_, nudged);
+      return measure_misfit(found, scene_at(task_, nudged), task_.targets, task_.rendering);
     } catch (const InputError&) {
-      other = task_.start;
+      return measure_misfit(found, task_.start, task_.targets, task_.rendering);
     }
-    return measure_misfit(scene_at(task_, at_), other, task_.targets, task_.rendering);
   }
 
   SolverTask& task_;

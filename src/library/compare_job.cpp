@@ -1,7 +1,6 @@
 #include "library/compare_job.h"
 
 #include "compare/buffers.h"
-#include "compare/leeway.h"
 #include "io/image/frame_files.h"
 #include "io/image/image_file.h"
 #include "io/scene/read_settings.h"
@@ -60,7 +59,7 @@ void fit_tolerance_to_buffers(PendingComparison& pending, Pairing& pictures) {
       pending.test.pixels->format.type != ChannelType::uint16)
     return;
   float largest = 0;
-  for (const Picture* picture : {&pictures.reference, &pictures.test}) {
+  for (const ComparedImage* picture : {&pictures.reference, &pictures.test}) {
     for (const Vec4f& pixel : picture->pixels) {
       if (pixel.x != pixel.y || pixel.x != pixel.z) return;
       largest = std::max(largest, pixel.x);

@@ -33,4 +33,8 @@ Verdict compare_with_scene(const OpenScene& scene, const ImageInput& test, const
 Verdict compare_with_reference(const ImageInput& reference, const SceneOptions& scene_options, const ImageInput& test,
                                const CompareOptions& options, const Monitor& monitor);
 
+/// Names the mistakes in a rasterizer's image of the scene.
+Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const MatchOptions& options,
+                       const Monitor& monitor);
+
 }  // namespace lambent

@@ -1,4 +1,4 @@
-#include "library/diagnose_job.h"
+#include "library/compare_job.h"
 
 #include <fmt/format.h>
 
@@ -21,17 +21,11 @@ std::string probe_command(const OpenScene& scene, const Clues& clues) {
 }
 
 /// The search needs finite numbers. Infinity in half floats stands for whatever is too bright for them.
-std::shared_ptr<const Image> finite_pixels(const JudgedImage& image, const std::string& name) {
-  std::shared_ptr<const Image> pixels = image.pixels;
-  if (image.rounding >= half_rounding) {
-    Image capped = make_image(pixels->width, pixels->height, pixels->format);
-    const auto* first = pixel_at<float>(*pixels, 0, 0);
-    std::transform(first, first + pixel_count(capped) * channel_count(capped.format), pixel_at<float>(capped, 0, 0),
-                   [](float value) { return std::isinf(value) ? std::copysign(largest_half, value) : value; });
-    pixels = std::make_shared<const Image>(std::move(capped));
-  }
-  require_finite(*pixels, name);
-  return pixels;
+Image with_infinity_capped(const Image& image) {
+  return painted_image(image.width, image.height, image.format, [&](const Pixel& pixel) {
+    const Vec4 stored = stored_values(image, pixel);
+    return glm::mix(stored, glm::sign(stored) * double{largest_half}, glm::isinf(stored));
+  });
 }
 
 }  // namespace
@@ -40,22 +34,21 @@ Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const Ma
                        const Monitor& monitor) {
   Guard guard;
   const JudgedImage judged = load_judged(image, guard);
-  const std::shared_ptr<const Image> pixels = finite_pixels(judged, name_of(image));
+  const auto pixels = judged.rounding >= half_rounding
+                          ? std::make_shared<const Image>(with_infinity_capped(*judged.pixels))
+                          : judged.pixels;
+  require_finite(*pixels, name_of(image));
   const Criteria criteria = criteria_for(options, judged, guard);
-  const OpenScene sized = with_options(scene, {.size = fmt::format("{}x{}", pixels->width, pixels->height)});
-  const LoadedScene loaded = load_scene(sized, monitor);
-  protect_scene(guard, loaded.findings);
+  const auto changed = [&](const Pixel& size, std::span<const std::string> sets) {
+    return with_options(scene, {.sets = {sets.begin(), sets.end()}, .size = fmt::format("{}x{}", size.x, size.y)});
+  };
+  protect_scene(guard, load_scene(changed({pixels->width, pixels->height}, {}), monitor).findings);
   const std::optional<Destination> report = plan_report(options.report, guard);
 
-  const auto with_sets = [&](std::span<const std::string> assignments) {
-    SceneOptions more;
-    for (const std::string& assignment : assignments) more.sets.emplace_back(assignment);
-    return load_scene(with_options(sized, more)).scene;
-  };
-  const ImageSettings own = load_scene(scene).scene.image;
-  const Diagnosis diagnosis = diagnose(loaded.scene, *pixels,
-                                       {criteria, with_sets, Pixel{own.width, own.height},
-                                        scene.options.size.has_value(), labelled(monitor, "searched"), monitor.stop});
+  const Reload reload = [&](const Pixel& size, auto sets) { return load_scene(changed(size, sets)).scene; };
+  const Diagnosis diagnosis =
+      diagnose(*pixels, {criteria, reload, whole_image(load_scene(scene).scene.image).size,
+                         scene.options.size.has_value(), labelled(monitor, "searched"), monitor.stop});
   check_tolerance(options, diagnosis.pictures);
   const Report inputs{scene.document.file.string(), name_of(image), conditions_of(options, scene.options)};
   Verdict verdict = verdict_of(diagnosis, criteria, inputs, probe_command(scene, diagnosis.clues));

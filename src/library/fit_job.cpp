@@ -11,21 +11,17 @@
 namespace lambent {
 namespace {
 
-/// Many programs clear a framebuffer's alpha to 0 and never write it.
-bool has_unused_alpha(const Image& image) {
-  for (std::size_t i = 0; i < pixel_count(image); ++i) {
-    if (stored_values(image, pixel_number(image.width, i)).w > 0) return false;
+/// Many programs clear a framebuffer's alpha to 0 and never write it. If all targets are so, they lose their alpha.
+bool drop_unused_alpha(std::span<FitTarget> targets) {
+  const auto is_clear = [](const Vec4& stored) { return stored.w <= 0; };
+  if (!std::ranges::all_of(targets, [&](const FitTarget& one) { return all_pixels(*one.image, is_clear); }))
+    return false;
+  for (FitTarget& one : targets) {
+    const Image& image = *one.image;
+    one.image = std::make_shared<const Image>(painted_image(image.width, image.height, {image.format.type},
+                                                            std::bind_front(stored_values, std::cref(image))));
   }
   return true;
-}
-
-Image without_alpha(const Image& image) {
-  Image opaque = make_image(image.width, image.height, {image.format.type});
-  for (std::size_t i = 0; i < pixel_count(image); ++i) {
-    const Pixel pixel = pixel_number(image.width, i);
-    store_values(opaque, pixel, stored_values(image, pixel));
-  }
-  return opaque;
 }
 
 std::vector<FitTarget> load_fit_targets(const std::optional<ImageInput>& target, const FitOptions& options,
@@ -91,10 +87,7 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
                const Monitor& monitor, const std::function<void(const FitResult&)>& found) {
   Guard guard;
   std::vector<FitTarget> targets = load_fit_targets(target, options, guard, monitor);
-  const bool ignores_alpha = std::ranges::all_of(targets, [](const auto& one) { return has_unused_alpha(*one.image); });
-  for (FitTarget& one : targets) {
-    if (ignores_alpha) one.image = std::make_shared<const Image>(without_alpha(*one.image));
-  }
+  const bool ignores_alpha = drop_unused_alpha(targets);
   const OpenScene sized = at_size_of(*targets[0].image, scene);
   const LoadedScene loaded = load_scene(sized, monitor);
   FitProblem problem{sized.document.root,

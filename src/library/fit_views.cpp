@@ -1,4 +1,4 @@
-#include "library/fit_views.h"
+#include "library/fit_job.h"
 
 #include <fmt/core.h>
 

@@ -11,7 +11,6 @@
 #include "io/material_library.h"
 #include "io/outputs.h"
 #include "sweep/axis.h"
-#include "sweep/cells.h"
 #include "sweep/sheet.h"
 
 namespace lambent {

@@ -38,7 +38,7 @@ void check_tolerance(const MatchOptions& options, const Pairing& pictures) {
   if (tolerance < 1) return;
   std::size_t drawn = 0;
   std::size_t larger = 0;
-  for (const Picture* picture : {&pictures.reference, &pictures.test}) {
+  for (const ComparedImage* picture : {&pictures.reference, &pictures.test}) {
     for (const Vec4f& pixel : picture->pixels) {
       const double size = max_component(glm::abs(Vec3{pixel}));
       drawn += size > 0 && std::isfinite(size) ? 1U : 0U;

@@ -8,6 +8,7 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "io/image/image_file.h"
+#include "render/kept_frame.h"
 
 namespace lambent {
 namespace {
@@ -65,6 +66,32 @@ SheetLayout lay_out_sheet(const Pixel& cell, std::size_t count, int columns, int
 Pixel cell_corner(const SheetLayout& layout, std::size_t index) {
   const Pixel place{static_cast<int>(index) % layout.columns, static_cast<int>(index) / layout.columns};
   return place * pitch_of(layout) + gap_of(layout) + Pixel{0, layout.line};
+}
+
+std::vector<Image> render_cells(std::span<const Scene* const> scenes, const PixelFormat& format,
+                                const Progress& progress, const std::stop_token& stop) {
+  std::vector<Image> images(scenes.size());
+  BvhCache bvhs;
+  std::size_t done = 0;
+  for (std::size_t first = 0; first < scenes.size(); ++first) {
+    if (images[first].bytes) continue;
+    std::vector<std::size_t> places;
+    std::vector<Variant> alike;
+    for (std::size_t i = first; i < scenes.size(); ++i) {
+      if (images[i].bytes || !has_same_points(*scenes[first], *scenes[i])) continue;
+      places.push_back(i);
+      alike.push_back({scenes[i], format});
+    }
+    const auto report = [&](double share) {
+      const double cells = static_cast<double>(done) + share * static_cast<double>(alike.size());
+      if (progress) progress(cells / static_cast<double>(scenes.size()));
+    };
+    std::vector<Image> drawn =
+        render_variants(build_stage(*scenes[first], bvhs, stop), alike, {.progress = report}).images;
+    for (std::size_t k = 0; k < places.size(); ++k) images[places[k]] = std::move(drawn[k]);
+    done += places.size();
+  }
+  return images;
 }
 
 Image make_sheet(const SheetLayout& layout, const std::string& title, std::span<const SheetCell> cells) {

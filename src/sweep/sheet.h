@@ -2,7 +2,7 @@
 
 #include <span>
 #include <string>
-#include "image/image.h"
+#include "render/render.h"
 
 namespace lambent {
 
@@ -19,6 +19,10 @@ struct SheetLayout {
 SheetLayout lay_out_sheet(const Pixel& cell, std::size_t count, int columns, int caption_lines);
 
 Pixel cell_corner(const SheetLayout& layout, std::size_t index);
+
+/// What `render` gives for each scene. Those that have the same points are traced once.
+std::vector<Image> render_cells(std::span<const Scene* const> scenes, const PixelFormat& format,
+                                const Progress& progress = {}, const std::stop_token& stop = {});
 
 struct SheetCell {
   const Image* image;

@@ -4,7 +4,7 @@
 
 #include "bench/measure.h"
 #include "bench/workloads.h"
-#include "library/diagnose_job.h"
+#include "library/compare_job.h"
 #include "support/support.h"
 
 namespace lambent {

@@ -1,7 +1,7 @@
 #include <fstream>
 #include <random>
 
-#include "compare/flip.h"
+#include "compare/metrics.h"
 #include "compare/zones.h"
 #include "io/image/image_file.h"
 #include "support/support.h"

@@ -164,12 +164,12 @@ TEST_F(SceneVerdict, ATextureBuysNoErrors) {
 }
 
 TEST(StrayPixels, MayNotFormABlobEvenOnEdges) {
-  const Picture reference{100, 100, false, std::vector(10000, Vec4f{0})};
+  const ComparedImage reference{100, 100, false, std::vector(10000, Vec4f{0})};
   const Leeway all_edges{
       [](const Vec2&, std::span<const Pixel> pixels) { return std::vector(pixels.size(), Vec4f{0}); },
       PixelMask(10000, true)};
   const auto matches = [&](std::size_t count, std::size_t step) {
-    Picture test = reference;
+    ComparedImage test = reference;
     for (std::size_t i = 0; i < count; ++i) test.pixels[i * step] = Vec4f{1};
     return compare(reference, test, {.shift = default_shift}, all_edges).match;
   };

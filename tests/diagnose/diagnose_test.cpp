@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "diagnose/choices.h"
+#include "diagnose/search.h"
 #include "io/document/json.h"
 #include "io/image/image_file.h"
 #include "support/support.h"
@@ -14,12 +14,13 @@ namespace {
 const Path fault_folder = source_dir / "tests/conformance/faults";
 
 Diagnosis diagnosis_of(const Path& scene, const Image& image, const Strings& sets = {}) {
-  const Reload reload = [&](std::span<const std::string> more) {
+  const Reload reload = [&](const Pixel& size, std::span<const std::string> more) {
     Strings all = sets;
+    all.insert(all.end(), {"image.width=" + std::to_string(size.x), "image.height=" + std::to_string(size.y)});
     all.insert(all.end(), more.begin(), more.end());
     return load_file(scene, all).scene;
   };
-  return diagnose(reload({}), image, {{.shift = default_shift}, reload});
+  return diagnose(image, {{.shift = default_shift}, reload});
 }
 
 std::multiset<std::string> ids_of(const Causes& causes) {
@@ -103,22 +104,18 @@ TEST(Diagnose, TheRightShaderStepsAreTheEquation) {
     BvhCache bvhs;
     Guess guess = faithful_guess(scene, bytes_format);
     steps_of(guess);
-    const Picture drawn = predict_picture({build_stage(scene, bvhs), bvhs, ChannelType::uint8}, guess);
-    EXPECT_TRUE(compare(picture_of(draw(scene, bytes_format).image, false), drawn, {.max_pixels = 0}).match)
+    const ComparedImage drawn = predict_picture({build_stage(scene, bvhs), bvhs, ChannelType::uint8}, guess);
+    EXPECT_TRUE(compare(as_compared(draw(scene, bytes_format).image, false), drawn, {.max_pixels = 0}).match)
         << name << set;
   }
 }
 
-Image to_bytes(const Picture& picture) {
-  Image image = make_image(picture.width, picture.height, bytes_format);
-  for (std::size_t i = 0; i < 3 * picture.pixels.size(); ++i) {
-    pixel_at<std::uint8_t>(image, 0, 0)[i] =
-        static_cast<std::uint8_t>(std::lround(255 * picture.pixels[i / 3][static_cast<int>(i % 3)]));
-  }
-  return image;
+Image to_bytes(const ComparedImage& picture) {
+  return painted_image(picture.width, picture.height, bytes_format,
+                       [&](const Pixel& pixel) { return picture.pixels[pixel_index(picture.width, pixel)]; });
 }
 
-std::size_t pixels_apart(const Picture& a, const Picture& b) {
+std::size_t pixels_apart(const ComparedImage& a, const ComparedImage& b) {
   return compare(a, b, {.tolerance = 4 * one_level}).over.size();
 }
 
@@ -134,14 +131,14 @@ TEST(Diagnose, FindsRandomMixturesOfThree) {
     const Predictor predictor{build_stage(scene, bvhs), bvhs, ChannelType::uint8};
     const Guess faithful = faithful_guess(scene, bytes_format);
     const auto drawn = [&](const Choices& choices) { return predict_picture(predictor, guess_of(faithful, choices)); };
-    const Picture right = drawn({});
+    const ComparedImage right = drawn({});
     std::vector<Mistake> mistakes = mistakes_for({predictor, faithful, right, right, {}, {}});
     std::erase_if(mistakes, [](const Mistake& one) { return one.kind != MistakeKind::common || one.forms.empty(); });
     const auto each_shows = [&](const Choices& three) {
-      const Picture all = drawn(three);
+      const ComparedImage all = drawn(three);
       return std::ranges::all_of(
           std::array{drawn({three[0], three[1]}), drawn({three[0], three[2]}), drawn({three[1], three[2]})},
-          [&](const Picture& two) { return pixels_apart(two, all) > 50; });
+          [&](const ComparedImage& two) { return pixels_apart(two, all) > 50; });
     };
     for (int found = 0; found < 3;) {
       std::set<std::size_t> picked;

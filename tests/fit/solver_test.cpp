@@ -1,5 +1,6 @@
 #include <random>
 
+#include "fit/selection.h"
 #include "library/fit_job.h"
 #include "support/program.h"
 
@@ -38,6 +39,30 @@ TEST(Solver, FindsLightsWithAMaterial) {
   EXPECT_TRUE(near(fitted_value(fit, "lights.0.position"), {3.1, 4.2, 3.3}, 0.03));
   EXPECT_TRUE(near(glm::normalize(fitted_value(fit, "lights.1.to_light")), glm::normalize(Vec3{-2, 1.5, -0.6}), 0.01));
   EXPECT_TRUE(near(fitted_value(fit, "materials.red.diffuse"), {0.75, 0.2, 0.15}, 0.005));
+}
+
+// Each material of a scene is fitted alone, so a read for each value would be paid for each of them.
+TEST(Solver, ReadsTheDocumentTwiceForAnyNumberOfCoefficients) {
+  const OpenScene open = open_with(mesa_cases / "pixel-blinn.json", {});
+  const Scene start = load_scene(open).scene;
+  const Selection chosen =
+      select_values(open.document.root, start, list_fittable_values(open.document, moment_of(open), start), {}, {});
+  int reads = 0;
+  const ReadScene read = [&](const Changes& changes) {
+    ++reads;
+    return load_scene(with_changes(open, changes)).scene;
+  };
+  const ParametricScene free = free_in_document(open.document.root, chosen, read);
+  std::vector<Vec3> values;
+  Changes changes;
+  for (const ChosenValue& one : chosen) {
+    values.emplace_back(static_cast<double>(values.size() + 1) / 64);
+    changes[one.value.path] = json_of(values.back(), one.value.parameter.value().kind);
+  }
+  const Scene changed = free.scene_with(values);
+  EXPECT_GT(chosen.size(), 4);
+  EXPECT_EQ(reads, 2);
+  EXPECT_TRUE(changed == read(changes));
 }
 
 std::shared_ptr<const Image> with_noise(Image image, double levels, std::mt19937& random) {

@@ -72,15 +72,14 @@ class GlslBugs : public testing::Test {
     return load(bug_scene_text, sets, 0, folder_.path()).scene;
   }
 
-  [[nodiscard]] Diagnosis diagnosis_of(const Image& image, Strings sets) const {
-    sets.insert(sets.end(),
-                {"image.width=" + std::to_string(image.width), "image.height=" + std::to_string(image.height)});
-    const Reload reload = [&](std::span<const std::string> more) {
+  [[nodiscard]] Diagnosis diagnosis_of(const Image& image, const Strings& sets) const {
+    const Reload reload = [&](const Pixel& size, std::span<const std::string> more) {
       Strings all = sets;
+      all.insert(all.end(), {"image.width=" + std::to_string(size.x), "image.height=" + std::to_string(size.y)});
       all.insert(all.end(), more.begin(), more.end());
       return scene_with(all);
     };
-    return diagnose(reload({}), image, {{.shift = default_shift}, reload, Pixel{202, 150}});
+    return diagnose(image, {{.shift = default_shift}, reload, Pixel{202, 150}});
   }
 
   void expect_stage(PipelineStage stage, const std::vector<GlslBug>& bugs) const {

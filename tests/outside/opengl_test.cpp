@@ -75,7 +75,7 @@ class OpenGl : public testing::Test {
   }
 
   /// Draws into a framebuffer of its own with the scene's number of samples, and resolves that into the window.
-  static Picture draw_with_gl(const Scene& scene) {
+  static ComparedImage draw_with_gl(const Scene& scene) {
     GLuint framebuffer = 0;
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
@@ -101,11 +101,11 @@ class OpenGl : public testing::Test {
       glReadPixels(0, y, gl_width, 1, GL_RGB, GL_UNSIGNED_BYTE, pixel_at<std::uint8_t>(image, 0, gl_height - 1 - y));
     glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
     EXPECT_EQ(glGetError(), GL_NO_ERROR);
-    return picture_of(image, false);
+    return as_compared(image, false);
   }
 
-  static Comparison compare_with(const Picture& drawn, const Scene& scene, double levels = 1) {
-    return compare(picture_of(draw(scene, bytes_format).image, false), drawn, {levels * one_level});
+  static Comparison compare_with(const ComparedImage& drawn, const Scene& scene, double levels = 1) {
+    return compare(as_compared(draw(scene, bytes_format).image, false), drawn, {levels * one_level});
   }
 
   static testing::AssertionResult matches(const Comparison& comparison) {
@@ -167,7 +167,7 @@ class OpenGl : public testing::Test {
 };
 
 TEST_F(OpenGl, TheFixedPipelineMatchesItsPreset) {
-  const Picture drawn = draw_with_gl(load(gl_scene_text).scene);
+  const ComparedImage drawn = draw_with_gl(load(gl_scene_text).scene);
   EXPECT_TRUE(matches(compare_with(drawn, load(gl_scene_text).scene)));
   EXPECT_FALSE(matches(compare_with(drawn, load(gl_scene_text, {"shading.viewer=local"}).scene)));
 }
@@ -177,7 +177,7 @@ TEST_F(OpenGl, FlatShadingTakesTheProvokingVertex) {
   const Scene last = load(gl_scene_text, {"shading.frequency=last-vertex"}).scene;
   EXPECT_TRUE(matches(compare_with(draw_with_gl(last), last)));
   glProvokingVertex(GL_FIRST_VERTEX_CONVENTION);
-  const Picture drawn = draw_with_gl(last);
+  const ComparedImage drawn = draw_with_gl(last);
   EXPECT_TRUE(matches(compare_with(drawn, load(gl_scene_text, {"shading.frequency=first-vertex"}).scene)));
   EXPECT_FALSE(matches(compare_with(drawn, last)));
 }
@@ -212,7 +212,7 @@ TEST_F(OpenGl, MultisamplingShadesOnceAtThePixelsCentre) {
     const auto scene = [&](const std::string& set) {
       return load(gl_scene_text, {"convention=" + convention, "image.samples=4", "image.multisample=true", set}).scene;
     };
-    const Picture drawn = draw_with_gl(scene("version=1"));
+    const ComparedImage drawn = draw_with_gl(scene("version=1"));
     EXPECT_TRUE(matches(compare_with(drawn, scene("version=1")))) << convention;
     EXPECT_FALSE(matches(compare_with(drawn, scene("image.multisample=false")))) << convention;
     EXPECT_FALSE(matches(compare_with(drawn, scene("image.sample_y=down")))) << convention;
@@ -243,7 +243,7 @@ TEST_F(OpenGl, AMinifiedTrilinearTextureIsWithinItsTolerance) {
   map = {.sampler = {Filter::trilinear},
          .mipmaps = std::make_shared<const Mipmaps>(make_mipmaps(texture, Encoding::linear))};
   map.image = std::make_shared<const Image>(std::move(texture));
-  const Picture drawn = draw_with_gl(scene);
+  const ComparedImage drawn = draw_with_gl(scene);
   const Comparison comparison = compare_with(drawn, scene, 8);
   EXPECT_TRUE(matches(comparison));
   EXPECT_LT(comparison.rmse, 1.5 * one_level);

@@ -5,7 +5,7 @@
 #include "render/aovs.h"
 #include "render/probe.h"
 #include "support/program.h"
-#include "sweep/cells.h"
+#include "sweep/sheet.h"
 
 namespace lambent {
 namespace {

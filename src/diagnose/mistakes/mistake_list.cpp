@@ -11,18 +11,6 @@ std::vector<Mistake> mistakes_for(const Evidence& evidence) {
   return std::move(list.mistakes);
 }
 
-Mistake& MistakeList::common(std::string_view id, std::string_view fix) {
-  return mistakes.emplace_back(Mistake{id, stage, MistakeKind::common, fix});
-}
-
-Mistake& MistakeList::rare(std::string_view id, std::string_view fix) {
-  return mistakes.emplace_back(Mistake{id, stage, MistakeKind::rare, fix});
-}
-
-Mistake& MistakeList::values(std::string_view id, std::string_view fix) {
-  return mistakes.emplace_back(Mistake{id, stage, MistakeKind::value, fix});
-}
-
 Form& MistakeList::fit(Fitting fitting, std::function<Cause(Guess&, const FormValues&)> make) {
   return mistakes.back().forms.emplace_back(Form{std::move(make), std::move(fitting)});
 }

@@ -21,9 +21,12 @@ struct MistakeList {
   std::vector<Mistake> mistakes;
 
   // Each begins a mistake of that `MistakeKind`.
-  Mistake& common(std::string_view id, std::string_view fix);
-  Mistake& rare(std::string_view id, std::string_view fix);
-  Mistake& values(std::string_view id, std::string_view fix);
+  Mistake& common(std::string_view id, std::string_view fix) { return open(MistakeKind::common, id, fix); }
+  Mistake& rare(std::string_view id, std::string_view fix) { return open(MistakeKind::rare, id, fix); }
+  Mistake& values(std::string_view id, std::string_view fix) { return open(MistakeKind::value, id, fix); }
+  Mistake& open(MistakeKind kind, std::string_view id, std::string_view fix) {
+    return mistakes.emplace_back(Mistake{id, stage, kind, fix});
+  }
 
   // Each adds a form to the last mistake. `change` is given its part of a guess, or each material or map.
   Form& add(Cause cause, std::function<void(Guess&)> change);

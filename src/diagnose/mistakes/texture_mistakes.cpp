@@ -50,9 +50,8 @@ void add_other_texels(MistakeList& list, const Cause& cause,
   std::map<const Image*, Texture> replacements;
   for_each_map(scene, [&](const Texture& map, std::size_t coefficient) {
     if (coefficient >= color_count || replacements.contains(map.image.get())) return;
-    Image image = make_image(map.image->width, map.image->height, map.image->format);
-    for (std::size_t i = 0; i < pixel_count(image); ++i)
-      store_values(image, pixel_number(image.width, i), texel_at(*map.image, pixel_number(image.width, i)));
+    Image image = painted_image(map.image->width, map.image->height, map.image->format,
+                                std::bind_front(texel_at, std::cref(*map.image)));
     Texture& replacement = replacements[map.image.get()];
     if (map.mipmaps)
       replacement.mipmaps = std::make_shared<const Mipmaps>(make_mipmaps(image, scene.image.texture_encoding));

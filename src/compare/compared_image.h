@@ -8,7 +8,7 @@
 namespace lambent {
 
 /// Pixels as they are compared: stored values on a scale of 0 to 1, with the colour multiplied by alpha.
-struct Picture {
+struct ComparedImage {
   int width = 0;
   int height = 0;
   bool is_float = false;  ///< the values are linear light and may exceed 1
@@ -16,23 +16,23 @@ struct Picture {
 };
 
 /// Unless `keep_alpha`, it is opaque with the colours as stored.
-Picture picture_of(const Image& image, bool keep_alpha);
+ComparedImage as_compared(const Image& image, bool keep_alpha);
 
 enum class AlphaUse : std::uint8_t { keep, ignore, over_black };
 
-/// One way to turn an image into a Picture.
+/// One way to turn an image into a ComparedImage.
 struct PixelReading {
   AlphaUse alpha = AlphaUse::keep;
   std::optional<Encoding> encoding;  ///< for floats that are to face integers
 };
 
-/// One pixel of a Picture, from the `stored_values` of an image of that format.
+/// One pixel of a ComparedImage, from the `stored_values` of an image of that format.
 Vec4f as_compared(Vec4 stored, const PixelFormat& format, const PixelReading& reading);
 
 /// Two images brought to one scale, and what had to be assumed for that.
 struct Pairing {
-  Picture reference;
-  Picture test;
+  ComparedImage reference;
+  ComparedImage test;
   std::vector<std::string> notes;
   PixelReading reading;
 };
@@ -67,6 +67,30 @@ inline std::vector<Pixel> pixel_numbers(int width, std::span<const std::size_t> 
   std::vector<Pixel> pixels;
   for (const std::size_t index : indices) pixels.push_back(pixel_number(width, index));
   return pixels;
+}
+
+/// Whether `test` holds for the `stored_values` of every pixel.
+template <typename Test>
+bool all_pixels(const Image& image, const Test& test) {
+  for (std::size_t i = 0; i < pixel_count(image); ++i) {
+    if (!test(stored_values(image, pixel_number(image.width, i)))) return false;
+  }
+  return true;
+}
+
+/// An image whose `stored_values` are what `values_at` gives for each pixel, row by row.
+template <typename Values>
+Image painted_image(int width, int height, const PixelFormat& format, const Values& values_at) {
+  Image image = make_image(width, height, format);
+  for (std::size_t i = 0; i < pixel_count(image); ++i)
+    store_values(image, pixel_number(width, i), values_at(pixel_number(width, i)));
+  return image;
+}
+
+/// JPEG's luma and its two chromas.
+inline Vec3 luma_chroma(const Vec3& color) {
+  const double luma = glm::dot(color, Vec3{0.299, 0.587, 0.114});
+  return {luma, (color.z - luma) / 1.772, (color.x - luma) / 1.402};
 }
 
 /// Calls `visit` with the index of each of the 3 x 3 pixels around one; at the border, some twice.

@@ -1,4 +1,4 @@
-#include "compare/picture.h"
+#include "compare/compared_image.h"
 
 #include <fmt/core.h>
 
@@ -9,19 +9,17 @@
 namespace lambent {
 namespace {
 
-Picture read_as(const Image& image, const PixelReading& reading) {
+ComparedImage read_as(const Image& image, const PixelReading& reading) {
   const bool is_float = image.format.type == ChannelType::float32;
-  Picture picture{image.width, image.height, is_float && !reading.encoding, std::vector<Vec4f>(pixel_count(image))};
+  ComparedImage picture{image.width, image.height, is_float && !reading.encoding,
+                        std::vector<Vec4f>(pixel_count(image))};
   for (std::size_t i = 0; i < picture.pixels.size(); ++i)
     picture.pixels[i] = as_compared(stored_values(image, pixel_number(image.width, i)), image.format, reading);
   return picture;
 }
 
 bool is_opaque(const Image& image) {
-  for (std::size_t i = 0; i < pixel_count(image) && image.format.alpha != Alpha::none; ++i) {
-    if (stored_values(image, pixel_number(image.width, i)).w < 1) return false;
-  }
-  return true;
+  return image.format.alpha == Alpha::none || all_pixels(image, [](const Vec4& stored) { return !(stored.w < 1); });
 }
 
 std::vector<std::string> notes_on(AlphaUse use, std::optional<Encoding> inferred) {
@@ -47,7 +45,7 @@ Vec4f as_compared(Vec4 stored, const PixelFormat& format, const PixelReading& re
   return {Vec3{stored} * (reading.alpha == AlphaUse::ignore ? 1 : alpha), reading.alpha == AlphaUse::keep ? alpha : 1};
 }
 
-Picture picture_of(const Image& image, bool keep_alpha) {
+ComparedImage as_compared(const Image& image, bool keep_alpha) {
   return read_as(image, {keep_alpha ? AlphaUse::keep : AlphaUse::ignore});
 }
 
@@ -92,7 +90,7 @@ PixelMask mask_of(const Image& mask, const Image& masked) {
                                  masked.width, masked.height)};
   }
   PixelMask white;
-  for (const Vec4f& value : picture_of(mask, true).pixels) white.push_back(max_component(value) >= 0.5);
+  for (const Vec4f& value : as_compared(mask, true).pixels) white.push_back(max_component(value) >= 0.5);
   if (std::ranges::count(white, true) == 0)
     throw InputError{"the mask leaves no pixel", "white marks the pixels that count"};
   return white;
