@@ -52,7 +52,8 @@ void take_turns(const Tasks& tasks, std::span<const std::size_t> candidates, std
 
 }  // namespace
 
-Json batch_json(const Tasks& tasks, const BatchResult& result, double seconds) {
+Json batch_json(const FinishedBatch& batch) {
+  const auto& [title, tasks, result, seconds] = batch;
   Json list = Json::array();
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     const Task& task = tasks[i];
@@ -109,9 +110,9 @@ std::vector<std::size_t> sample_of_tasks(const Tasks& tasks, const BatchResult& 
   return sample;
 }
 
-std::string batch_page(const std::string& title, const Tasks& tasks, const BatchResult& result, double seconds,
-                       const Path& file) {
-  const std::vector<std::size_t> sample = sample_of_tasks(tasks, result, limits::thumbnails);
+std::string batch_page(const FinishedBatch& batch, const Path& file) {
+  const Tasks& tasks = batch.tasks;
+  const std::vector<std::size_t> sample = sample_of_tasks(tasks, batch.result, limits::thumbnails);
   std::vector<std::string> thumbnails(tasks.size());
   parallel_for(sample.size(), [&](std::size_t k) { thumbnails[sample[k]] = thumbnail_text(tasks[sample[k]].output); });
   const Path here = std::filesystem::current_path();
@@ -119,8 +120,8 @@ std::string batch_page(const std::string& title, const Tasks& tasks, const Batch
   const char* const page =
 #include "batch.html.inc"
       ;
-  return fill_page(page, to_text({{"title", title},
-                                  {"report", batch_json(tasks, result, seconds)},
+  return fill_page(page, to_text({{"title", batch.title},
+                                  {"report", batch_json(batch)},
                                   {"thumbnails", thumbnails},
                                   {"base", base.string()}}));
 }

@@ -9,7 +9,7 @@ inline std::size_t count_of(const BatchResult& result, Status status) {
 }
 
 /// docs/batches.md lists the fields.
-Json batch_json(const Tasks& tasks, const BatchResult& result, double seconds);
+Json batch_json(const FinishedBatch& batch);
 
 bool is_batch_report(const Path& file);
 
@@ -20,7 +20,6 @@ BatchResult read_batch_report(const Path& file);
 std::vector<std::size_t> sample_of_tasks(const Tasks& tasks, const BatchResult& result, std::size_t most);
 
 /// One page that lists the tasks, with thumbnails. It links to the images as seen from `file`, its own name.
-std::string batch_page(const std::string& title, const Tasks& tasks, const BatchResult& result, double seconds,
-                       const Path& file);
+std::string batch_page(const FinishedBatch& batch, const Path& file);
 
 }  // namespace lambent

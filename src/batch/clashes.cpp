@@ -1,9 +1,8 @@
-#include "batch/clashes.h"
-
 #include <fmt/core.h>
 
 #include <unordered_set>
 
+#include "batch/runner.h"
 #include "core/text.h"
 
 namespace lambent {
@@ -48,27 +47,27 @@ bool holds_only_numbers(const Node& node) {
 
 /// One task for each set of files that the tasks may read. Overrides that hold only numbers name none.
 Tasks distinct_readers(const Tasks& tasks) {
-  std::unordered_set<std::size_t> seen;
-  std::vector<std::size_t> firsts;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
+  return first_of_each(tasks, [&](std::size_t i) {
     const Task task = tasks[i];
     std::string key = task.scene;
     for (const Override& set : task.scene_options.sets) {
       if (set.path[0].key != "camera" && !holds_only_numbers(set.value)) key += set.assignment;
     }
-    if (seen.insert(std::hash<std::string>{}(key)).second) firsts.push_back(i);
-  }
-  return select_tasks(tasks, std::move(firsts));
+    return std::hash<std::string>{}(key);
+  });
 }
 
 }  // namespace
 
-std::map<std::size_t, TaskResult> find_clashes(const Tasks& whole, const Tasks& own,
-                                               std::span<const std::size_t> pending, const Records& records,
-                                               const Survey& survey) {
+void fail_clashes(const Tasks& own, const Tasks& whole, const RunSettings& settings, BatchResult& result) {
+  const Records& records = settings.worker.records;
+  std::vector<std::size_t> pending;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (result.tasks[i].status == Status::pending) pending.push_back(i);
+  }
   const Stake stake = stake_of(own, pending, records);
   const Tasks readers = stake == Stake::nothing ? Tasks{} : distinct_readers(whole);
-  if (readers.size() < 2) return {};  // each task guards what it reads itself
+  if (readers.size() < 2) return;  // each task guards what it reads itself
 
   // For the sake of its own earlier pictures, a shard does not load the models of all others.
   const bool trusts_any_record = stake == Stake::earlier_outputs && own.size() < whole.size();
@@ -83,25 +82,20 @@ std::map<std::size_t, TaskResult> find_clashes(const Tasks& whole, const Tasks& 
       unknown.push_back(i);
     }
   }
-  inputs.merge(survey(select_tasks(readers, std::move(unknown))));
-
-  Guard guard;
-  for (const std::string& input : inputs) guard.protect(input);
-  std::map<std::size_t, TaskResult> clashes;
+  const Guard guard = guard_of_inputs(select_tasks(readers, std::move(unknown)), settings, std::move(inputs));
   for (const std::size_t i : pending) {
     const Task task = own[i];
     std::vector<Path> files = files_of(task);
     // It removes the earlier outputs that it no longer has.
     for (const auto& earlier : recorded_files(read_record(records, task.output).value_or(Record{}), task.output))
       files.push_back(earlier.first);
-    for (const Path& file : files) {
-      if (!guard.input_at(file)) continue;
-      clashes[i] =
-          failure(fmt::format("the output {} is a file that a task of this batch uses or looks for", file.string()),
-                  "choose another name, such as one in a folder of its own");
-    }
+    const auto clash = std::ranges::find_if(files, [&](const Path& file) { return guard.input_at(file).has_value(); });
+    if (clash == files.end()) continue;
+    result.tasks[i] =
+        failure(fmt::format("the output {} is a file that a task of this batch uses or looks for", clash->string()),
+                "choose another name, such as one in a folder of its own");
+    settings.finished(i, result.tasks[i], 0, pending.size());
   }
-  return clashes;
 }
 
 }  // namespace lambent

@@ -232,6 +232,7 @@ Json jobs_schema() {
   Json definitions = Json::parse(R"({
     "version": {"const": 1},
     "jobs": {"type": "array", "minItems": 1},
+    "number": {"type": "integer", "minimum": 0},
     "set": {"type": "object"},
     "values": {"type": ["string", "array"], "minItems": 1},
     "whole": {"type": ["string", "array"], "items": {"type": "integer", "minimum": 0}},

@@ -7,11 +7,8 @@
 #include "io/writing.h"
 
 namespace lambent {
-namespace {
 
 constexpr int record_version = 1;
-
-}  // namespace
 
 Records records_for(const Path& home, const std::optional<Path>& folder, const Path& program) {
   return {folder.value_or(home / ".lambent-records"),

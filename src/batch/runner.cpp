@@ -6,7 +6,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "batch/clashes.h"
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "io/writing.h"
@@ -18,7 +17,7 @@ constexpr double seconds_between_stop_checks = 0.1;
 
 /// What can be told without loading the scene. A pending task without a reason needs a look at its content.
 TaskResult check_stamps(const Task& task, const RunSettings& settings) {
-  if (settings.force) return {.reason = "forced"};
+  if (settings.options.force) return {.reason = "forced"};
   if (stamp_of(task.output).empty()) return {.reason = "the output is missing"};
   const std::optional<Record> record = read_record(settings.worker.records, task.output);
   if (!record) return {.reason = "there is no record of the output"};
@@ -51,7 +50,8 @@ class WorkerSupervisor {
       hand_out();
       if (!worker_->await(std::min(seconds_left(), seconds_between_stop_checks))) {
         if (seconds_left() <= 0)
-          lose_worker(failure(fmt::format("timed out after {} s", *settings_.task_timeout), "raise --task-timeout"));
+          lose_worker(
+              failure(fmt::format("timed out after {} s", *settings_.options.task_timeout), "raise --task-timeout"));
       } else if (const std::optional<Answer> answer = worker_->take()) {
         take(*answer);
       } else {
@@ -84,7 +84,7 @@ class WorkerSupervisor {
   /// Tasks in one worker wait for each other, so the timeout counts from the last task given or finished. No task
   /// gets more than one timeout for each lane, though.
   [[nodiscard]] double seconds_left() const {
-    const double timeout = settings_.task_timeout.value_or(infinity);
+    const double timeout = settings_.options.task_timeout.value_or(infinity);
     double left = timeout - since_news_.seconds();
     for (const auto& [task, watch] : running_)
       left = std::min(left, timeout * static_cast<double>(lane_count_for(settings_.worker.threads)) - watch.seconds());
@@ -137,28 +137,6 @@ class WorkerSupervisor {
   bool has_lost_ = false;
 };
 
-/// In a worker, since a scene may crash whoever loads it.
-std::set<std::string> survey_inputs(const Tasks& tasks, RunSettings settings) {
-  std::set<std::string> inputs;
-  BatchResult result{std::vector<TaskResult>(tasks.size())};
-  settings.worker.errand = Errand::survey;
-  settings.finished = [&](std::size_t task, const TaskResult& one, std::size_t, std::size_t) {
-    inputs.insert(one.inputs.begin(), one.inputs.end());
-    result.tasks[task] = {};
-  };
-  WorkerSupervisor{tasks, settings, result}.run();
-  return inputs;
-}
-
-Tasks first_of_each_group(const Tasks& tasks) {
-  std::unordered_set<std::size_t> groups;
-  std::vector<std::size_t> firsts;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (groups.insert(tasks.group_of(i)).second) firsts.push_back(i);
-  }
-  return select_tasks(tasks, std::move(firsts));
-}
-
 /// Lists each folder once.
 void remove_drafts_of(const Tasks& tasks, const RunSettings& settings) {
   std::unordered_map<std::string, std::vector<Path>> drafts;
@@ -176,22 +154,10 @@ void remove_drafts_of(const Tasks& tasks, const RunSettings& settings) {
 
 }  // namespace
 
-void fail_clashes(const Tasks& tasks, const Tasks& whole, const RunSettings& settings, BatchResult& result) {
-  std::vector<std::size_t> pending;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (result.tasks[i].status == Status::pending) pending.push_back(i);
-  }
-  const auto survey = [&](const Tasks& some) { return survey_inputs(some, settings); };
-  for (const auto& [task, clash] : find_clashes(whole, tasks, pending, settings.worker.records, survey)) {
-    result.tasks[task] = clash;
-    settings.finished(task, clash, 0, pending.size());
-  }
-}
-
 std::optional<BatchResult> try_out(const Tasks& tasks, RunSettings settings) {
   std::stop_source enough;
   const std::stop_callback passed_on{settings.stop, [&] { enough.request_stop(); }};
-  const Tasks firsts = first_of_each_group(tasks);
+  const Tasks firsts = first_of_each(tasks, tasks.group_of);
   std::map<std::size_t, TaskResult> failures;
   bool has_passed = false;
   settings.stop = enough.get_token();
@@ -209,9 +175,16 @@ std::optional<BatchResult> try_out(const Tasks& tasks, RunSettings settings) {
   return result;
 }
 
-Guard guard_of_inputs(const Tasks& tasks, const RunSettings& settings) {
+Guard guard_of_inputs(const Tasks& tasks, RunSettings settings, std::set<std::string> inputs) {
+  BatchResult result{std::vector<TaskResult>(tasks.size())};
+  settings.worker.errand = Errand::survey;
+  settings.finished = [&](std::size_t task, const TaskResult& one, std::size_t, std::size_t) {
+    inputs.insert(one.inputs.begin(), one.inputs.end());
+    result.tasks[task] = {};
+  };
+  WorkerSupervisor{tasks, settings, result}.run();
   Guard guard;
-  for (const std::string& input : survey_inputs(first_of_each_group(tasks), settings)) guard.protect(input);
+  for (const std::string& input : inputs) guard.protect(input);
   return guard;
 }
 

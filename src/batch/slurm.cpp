@@ -1,13 +1,15 @@
-#include "batch/slurm.h"
-
 #include <fmt/format.h>
 
-#include "batch/shards.h"
+#include "batch/batch_report.h"
+#include "core/stopwatch.h"
 #include "core/text.h"
+#include "io/bytes.h"
 #include "io/outputs.h"
 
 namespace lambent {
+namespace {
 
+/// Each task of the array runs `command` with its own --shard, in the current folder.
 std::string slurm_script(std::span<const std::string> command, int shards, bool threads_as_allotted) {
   std::vector<std::string> words;
   std::ranges::transform(command, std::back_inserter(words), shell_quoted);
@@ -21,6 +23,7 @@ exec {} --shard "$SLURM_ARRAY_TASK_ID/{}"{}
                      threads_as_allotted ? R"( --threads "${SLURM_CPUS_ON_NODE:-0}")" : "");
 }
 
+/// Throws InputError if the cluster's MaxArraySize, or else Slurm's default for it, does not allow so many.
 void check_array_size(int shards) {
   std::string configuration;
   try {
@@ -36,6 +39,7 @@ void check_array_size(int shards) {
                      "each shard can render many tasks"};
 }
 
+/// Returns the job's id; with `wait`, once the job has ended. Throws SystemError if sbatch does not take it.
 std::string submit_to_slurm(const std::string& script, std::span<const std::string> options, bool wait) {
   std::vector<std::string> words{"sbatch", "--parsable"};
   if (wait) words.emplace_back("--wait");
@@ -53,6 +57,7 @@ std::string submit_to_slurm(const std::string& script, std::span<const std::stri
   return id;
 }
 
+/// The name of the `reports` has {shard}. Tasks that a shard did not get to have failed, unless its disk was full.
 BatchResult gather_shard_reports(const Tasks& tasks, int shards, const std::string& reports) {
   BatchResult whole{std::vector<TaskResult>(tasks.size())};
   int shard = 0;
@@ -71,6 +76,26 @@ BatchResult gather_shard_reports(const Tasks& tasks, int shards, const std::stri
     ++shard;
   }
   return whole;
+}
+
+}  // namespace
+
+BatchOutcome run_on_slurm(const BatchPlan& plan, const Records& records, const BatchOptions& options, Strings command) {
+  const Stopwatch watch;
+  check_array_size(options.shards);
+  const bool only_print = options.print_script || options.dry_run;
+  const Path folder = std::filesystem::absolute(records.folder / ("slurm-" + random_token()));
+  const std::string reports = pattern_for(folder.string()) + "/{shard}.json";
+  if (options.wait && !only_print) command.insert(command.end(), {"--report", reports});
+  const std::string script = slurm_script(command, options.shards, options.threads == 0);
+  if (only_print) return BatchNotice{{{"script", script}}, script};
+  const std::string id = submit_to_slurm(script, options.sbatch_options, options.wait);
+  if (!options.wait)
+    return BatchNotice{{{"job_id", id}, {"shards", options.shards}}, "submitted job " + printable(id) + '\n'};
+  BatchResult result = gather_shard_reports(plan.tasks, options.shards, reports);
+  for (int shard = 0; shard < options.shards; ++shard)
+    remove_file(Guard{}.given(fill_shard(reports, shard), "--report"));
+  return FinishedBatch{plan.title, plan.tasks, std::move(result), watch.seconds()};
 }
 
 }  // namespace lambent

@@ -32,6 +32,14 @@ struct Tasks {
 /// Those at the given indices.
 Tasks select_tasks(const Tasks& all, std::vector<std::size_t> indices);
 
+/// The first task of each `kind`.
+Tasks first_of_each(const Tasks& all, const std::function<std::size_t(std::size_t task)>& kind);
+
+/// For each shard, the indices of its tasks in rising order. A scene's tasks stay together unless that would put a
+/// shard more than a tenth over its share. It depends on the order of the tasks and on which share a scene, and nothing
+/// else.
+std::vector<std::vector<std::size_t>> split_into_shards(const Tasks& tasks, std::size_t count);
+
 /// The image, and the files of those AOVs that the options name one by one.
 std::vector<Path> files_of(const Task& task);
 

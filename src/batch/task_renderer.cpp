@@ -1,5 +1,4 @@
-#include "batch/task_renderer.h"
-
+#include "batch/worker.h"
 #include "io/bytes.h"
 #include "io/document/json.h"
 #include "io/scene/write_material.h"
@@ -47,114 +46,143 @@ void add_warnings(std::span<const Diagnostic> warnings, Record& record) {
   for (const Diagnostic& warning : warnings) record.warnings.push_back(describe(warning, "warning"));
 }
 
+class TaskRenderer {
+ public:
+  explicit TaskRenderer(WorkerSettings settings) : settings_{std::move(settings)} {}
+
+  TaskResult run(const Task& task, const std::string& reason) {
+    if (settings_.errand == Errand::survey || settings_.errand == Errand::trial) return look_at(task);
+    return carry_out(task, reason);
+  }
+
+ private:
+  /// Reads those of the files that are new or have changed. Returns whether there was one.
+  bool take_note_of(const std::set<Path>& files) {
+    bool any = false;
+    for (const Path& file : files) {
+      const Stamp stamp = stamp_of(file);
+      const auto [known, is_new] = files_.try_emplace(file);
+      if (!is_new && known->second.stamp == stamp) continue;
+      known->second = {stamp, digest_of_file(file)};
+      any = true;
+    }
+    return any;
+  }
+
+  /// `loading_` must be held.
+  SceneDocument open(const Task& task) {
+    assets_.refresh();
+    if (const Stamp stamp = stamp_of(task.scene);
+        !document_ || document_->file != task.scene || stamp != document_stamp_) {
+      document_ = open_scene(task.scene);
+      document_stamp_ = stamp;
+    }
+    return lit_with_overrides(*document_, task.scene_options.sets, assets_);
+  }
+
+  /// A trial throws if the scene or the options are wrong. A survey lists the inputs as far as they can be read.
+  TaskResult look_at(const Task& task) {
+    const std::scoped_lock lock{loading_};
+    const bool is_trial = settings_.errand == Errand::trial;
+    assets_.trim(settings_.cache_bytes);
+    Findings findings{.files = {task.scene}};
+    try {
+      const SceneDocument document = open(task);
+      const Scene scene = read_scene(document, moment_of(task.scene_options, document.animation), assets_,
+                                     !is_trial || task.scene_options.allow_missing, findings);
+      plan_output(scene, task.options);
+    } catch (const InputError&) {
+      if (is_trial) throw;  // after a survey, the task itself will tell what is wrong
+    }
+    const std::set<Path> inputs = input_paths(findings);
+    return {.inputs = Strings(inputs.begin(), inputs.end())};
+  }
+
+  /// Fills the record's inputs and content.
+  LoadedScene load(const Task& task, Record& record) {
+    const std::scoped_lock lock{loading_};
+    if (files_.size() > most_files_known_) files_.clear();
+
+    // A file may be saved at any moment, so a load counts only if the stamps were the same before it and after.
+    for (int attempt = 0; attempt < 10; ++attempt) {
+      const SceneDocument document = open(task);
+      LoadedScene loaded = read_scene(document, moment_of(task.scene_options, document.animation), assets_,
+                                      task.scene_options.allow_missing);
+      assets_.trim(settings_.cache_bytes);
+      const Findings& findings = loaded.findings;
+      most_files_known_ = std::max(most_files_known_, 4 * findings.files.size());
+      if (take_note_of(findings.files)) continue;
+
+      record.content = content_of(task, document, loaded, files_, records_.renderer);
+      for (const Path& file : findings.files) record.inputs[records_.current_folder / file] = files_.at(file).stamp;
+      for (const auto& [file, model] : findings.models) {
+        for (const auto& [path, stamp] : model->missed) record.inputs.emplace(records_.current_folder / path, stamp);
+      }
+      for (const Path& path : input_paths(findings))
+        record.inputs.emplace(records_.current_folder / path, stamp_of(path));
+      return loaded;
+    }
+    throw InputError{"the scene's files keep changing"};
+  }
+
+  TaskResult carry_out(const Task& task, const std::string& reason) {
+    Record record{.task = task_digest(records_, task)};
+    const LoadedScene loaded = load(task, record);
+    const std::optional<Record> old = read_record(records_, task.output);
+    Guard guard;
+    protect_scene(guard, loaded.findings);
+    vouch_for_recorded(guard, old, task.output);
+    Output output = plan_output(loaded.scene, task.options);
+    name_files(output, task.output, guard);
+    const std::vector<Path> files = files_of(Task{.output = task.output, .options = output.options});
+    record.camera = output.camera;
+
+    TaskResult result{.reason = reason};
+    if (old && reason.empty()) {
+      result.reason = why_outdated(*old, record.content, files);
+      if (result.reason.empty()) {
+        record.warnings = old->warnings;
+        result = {.status = Status::skipped, .warnings = old->warnings, .camera = record.camera};
+      }
+    }
+    if (settings_.errand == Errand::dry_run) return result;
+
+    if (result.status == Status::pending) {
+      std::unique_lock alone = is_large(loaded.scene) ? std::unique_lock{large_} : std::unique_lock<std::mutex>{};
+      std::unique_lock building{loading_};
+      const Stage stage = build_stage(loaded.scene, bvhs_);
+      building.unlock();
+      RenderedFrame rendered = render_output(stage, output);
+      alone = {};
+      add_warnings(loaded.findings.warnings, record);
+      add_warnings(rendered.warnings, record);
+      add_warnings(write_frame(output, rendered.frames.images[0], std::move(rendered.aovs)), record);
+      result = {
+          .status = Status::rendered, .reason = result.reason, .warnings = record.warnings, .camera = record.camera};
+    }
+    for (const Path& file : files)
+      record.outputs.emplace_back(records_.current_folder / file, FileState{stamp_of(file), digest_of_file(file)});
+    if (old) remove_recorded(guard, *old, task.output, files);  // AOVs that would show an earlier picture
+    write_record(records_, task.output, record);
+    return result;
+  }
+
+  WorkerSettings settings_;
+  const Records& records_ = settings_.records;
+  std::mutex large_;    ///< one large image is rendered at a time; small ones run side by side
+  std::mutex loading_;  ///< guards the rest
+  AssetCache assets_;
+  BvhCache bvhs_;
+  std::map<Path, FileState> files_;
+  std::size_t most_files_known_ = 4000;    ///< grows, so that the files of a few scenes always fit
+  std::optional<SceneDocument> document_;  ///< the last one, without overrides
+  Stamp document_stamp_;
+};
+
 }  // namespace
 
-bool TaskRenderer::take_note_of(const std::set<Path>& files) {
-  bool any = false;
-  for (const Path& file : files) {
-    const Stamp stamp = stamp_of(file);
-    const auto [known, is_new] = files_.try_emplace(file);
-    if (!is_new && known->second.stamp == stamp) continue;
-    known->second = {stamp, digest_of_file(file)};
-    any = true;
-  }
-  return any;
-}
-
-SceneDocument TaskRenderer::open(const Task& task) {
-  assets_.refresh();
-  if (const Stamp stamp = stamp_of(task.scene);
-      !document_ || document_->file != task.scene || stamp != document_stamp_) {
-    document_ = open_scene(task.scene);
-    document_stamp_ = stamp;
-  }
-  return lit_with_overrides(*document_, task.scene_options.sets, assets_);
-}
-
-std::set<Path> TaskRenderer::survey(const Task& task) {
-  const std::scoped_lock lock{loading_};
-  Findings findings;
-  try {
-    const SceneDocument document = open(task);
-    read_scene(document, moment_of(task.scene_options, document.animation), assets_, true, findings);
-  } catch (const InputError&) {
-    findings.files.insert(task.scene);  // the task itself will tell what is wrong
-  }
-  assets_.trim(cache_bytes_);
-  return input_paths(findings);
-}
-
-LoadedScene TaskRenderer::load(const Task& task, Record& record) {
-  const std::scoped_lock lock{loading_};
-  if (files_.size() > most_files_known_) files_.clear();
-
-  // A file may be saved at any moment, so a load counts only if the stamps were the same before it and after.
-  for (int attempt = 0; attempt < 10; ++attempt) {
-    const SceneDocument document = open(task);
-    LoadedScene loaded = read_scene(document, moment_of(task.scene_options, document.animation), assets_,
-                                    task.scene_options.allow_missing);
-    assets_.trim(cache_bytes_);
-    const Findings& findings = loaded.findings;
-    most_files_known_ = std::max(most_files_known_, 4 * findings.files.size());
-    if (take_note_of(findings.files)) continue;
-
-    record.content = content_of(task, document, loaded, files_, records_.renderer);
-    for (const Path& file : findings.files) record.inputs[records_.current_folder / file] = files_.at(file).stamp;
-    for (const auto& [file, model] : findings.models) {
-      for (const auto& [path, stamp] : model->missed) record.inputs.emplace(records_.current_folder / path, stamp);
-    }
-    for (const Path& path : input_paths(findings))
-      record.inputs.emplace(records_.current_folder / path, stamp_of(path));
-    return loaded;
-  }
-  throw InputError{"the scene's files keep changing"};
-}
-
-void TaskRenderer::try_to_load(const Task& task) {
-  Record unused;
-  plan_output(load(task, unused).scene, task.options);
-}
-
-TaskResult TaskRenderer::carry_out(const Task& task, const std::string& reason, bool dry_run) {
-  Record record{.task = task_digest(records_, task)};
-  const LoadedScene loaded = load(task, record);
-  const std::optional<Record> old = read_record(records_, task.output);
-  Guard guard;
-  protect_scene(guard, loaded.findings);
-  vouch_for_recorded(guard, old, task.output);
-  Output output = plan_output(loaded.scene, task.options);
-  name_files(output, task.output, guard);
-  const std::vector<Path> files = files_of(Task{.output = task.output, .options = output.options});
-  record.camera = output.camera;
-
-  TaskResult result{.reason = reason};
-  if (old && reason.empty()) {
-    result.reason = why_outdated(*old, record.content, files);
-    if (result.reason.empty()) {
-      record.warnings = old->warnings;
-      result = {.status = Status::skipped, .warnings = old->warnings, .camera = record.camera};
-    }
-  }
-  if (dry_run) return result;
-
-  if (result.status == Status::pending) {
-    std::unique_lock alone = is_large(loaded.scene) ? std::unique_lock{large_} : std::unique_lock<std::mutex>{};
-    std::unique_lock building{loading_};
-    const Stage stage = build_stage(loaded.scene, bvhs_);
-    building.unlock();
-    RenderedFrame rendered = render_output(stage, output);
-    alone = {};
-    add_warnings(loaded.findings.warnings, record);
-    add_warnings(rendered.warnings, record);
-    add_warnings(write_frame(output, rendered.frames.images[0], std::move(rendered.aovs)), record);
-    result = {
-        .status = Status::rendered, .reason = result.reason, .warnings = record.warnings, .camera = record.camera};
-  }
-  for (const Path& file : files)
-    record.outputs.emplace_back(records_.current_folder / file, FileState{stamp_of(file), digest_of_file(file)});
-  if (old) remove_recorded(guard, *old, task.output, files);  // AOVs that would show an earlier picture
-  write_record(records_, task.output, record);
-  return result;
+TaskRunner task_runner(const WorkerSettings& settings) {
+  return std::bind_front(&TaskRenderer::run, std::make_shared<TaskRenderer>(settings));
 }
 
 }  // namespace lambent

@@ -9,10 +9,8 @@
 #include <fstream>
 #include <thread>
 
-#include "batch/task_renderer.h"
 #include "core/parallel.h"
 #include "core/stopwatch.h"
-#include "io/image/image_file.h"
 
 namespace lambent {
 namespace {
@@ -25,19 +23,12 @@ Options members_of(WorkerSettings& settings) {
           {"errand", settings.errand}};
 }
 
-Json answer_to(const Json& request, TaskRenderer& renderer, Errand errand) {
+Json answer_to(const Json& request, const TaskRunner& run) {
   const Stopwatch watch;
   TaskResult result;
   Trouble trouble = Trouble::none;
   try {
-    const Task task = task_from(request["task"]);
-    if (errand == Errand::survey) {
-      std::ranges::copy(renderer.survey(task), std::back_inserter(result.inputs));
-    } else if (errand == Errand::trial) {
-      renderer.try_to_load(task);
-    } else {
-      result = renderer.carry_out(task, request["reason"], errand == Errand::dry_run);
-    }
+    result = run(task_from(request["task"]), request["reason"]);
   } catch (const InputError& error) {
     result = {.status = Status::failed, .error = error.what()};
   } catch (const std::bad_alloc&) {
@@ -54,7 +45,7 @@ Json answer_to(const Json& request, TaskRenderer& renderer, Errand errand) {
       {"number", request["number"]}, {"result", result_json(result)}, {"inputs", result.inputs}, {"trouble", trouble}};
 }
 
-[[noreturn]] void serve_requests(TaskRenderer& renderer, Errand errand) {
+[[noreturn]] void serve_requests(const TaskRunner& run) {
   static std::mutex receiving;
   static std::mutex sending;
   for (;;) {
@@ -62,7 +53,7 @@ Json answer_to(const Json& request, TaskRenderer& renderer, Errand errand) {
     const std::optional<Json> request = receive_message(STDIN_FILENO);
     if (!request) std::_Exit(0);
     lock.unlock();
-    const Json answer = answer_to(*request, renderer, errand);
+    const Json answer = answer_to(*request, run);
     lock = std::unique_lock{sending};
     send_message(STDIN_FILENO, answer);
   }
@@ -104,10 +95,10 @@ void work_for_batch() {
   take_json(*first, members_of(settings));
 
   with_process_threads(static_cast<int>(settings.threads), [&] {
-    TaskRenderer renderer{settings.records, settings.cache_bytes};
+    const TaskRunner run = task_runner(settings);
     for (std::size_t lane = 1; lane < lane_count_for(settings.threads); ++lane)
-      std::thread{serve_requests, std::ref(renderer), settings.errand}.detach();
-    serve_requests(renderer, settings.errand);
+      std::thread{serve_requests, run}.detach();
+    serve_requests(run);
   });
   std::_Exit(0);
 }

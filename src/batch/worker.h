@@ -40,7 +40,7 @@ class Worker {
  public:
   explicit Worker(WorkerSettings settings);
 
-  /// `reason` is as for `TaskRenderer::carry_out`.
+  /// `reason` is as for a `TaskRunner`.
   void give(std::size_t number, const Task& task, const std::string& reason) const;
 
   /// Whether it answers or dies within that time.
@@ -55,6 +55,13 @@ class Worker {
  private:
   Child process_;
 };
+
+/// Does the errand for a task, which is up to date only if `reason` is empty and its record shows it to be. Throws what
+/// loading and writing throw. Several threads may call it at once.
+using TaskRunner = std::function<TaskResult(const Task& task, const std::string& reason)>;
+
+/// Its tasks share their assets.
+TaskRunner task_runner(const WorkerSettings& settings);
 
 /// The other side: answers what comes on standard input, and ends the process when that closes or the batch dies.
 [[noreturn]] void work_for_batch();

@@ -1,13 +1,9 @@
 #include "cli/commands.h"
 
 #include "batch/jobs.h"
-#include "cli/interrupts.h"
-#include "cli/watch.h"
 #include "core/text.h"
 #include "io/material_library.h"
 #include "io/scene/schema.h"
-#include "library/check_job.h"
-#include "library/compare_job.h"
 #include "library/init_job.h"
 #include "library/probe_job.h"
 #include "tuner/server.h"
@@ -191,7 +187,7 @@ ExitCode run_plan(const BatchPlan& plan, BatchOptions options, const Arguments& 
     return done;
   }
   const auto& batch = std::get<FinishedBatch>(outcome);
-  if (given.json) console.print(to_text(batch_json(batch.tasks, batch.result, batch.seconds)));
+  if (given.json) console.print(to_text(batch_json(batch)));
   if (!given.json && (!given.quiet || options.dry_run)) console.print(batch_summary(batch, options.dry_run));
   write_batch_reports(options, batch);
   return count_of(batch.result, Status::failed) > 0 ? answered_no : done;

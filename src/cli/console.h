@@ -5,6 +5,7 @@
 
 #include "core/stopwatch.h"
 #include "io/document/json_out.h"
+#include "io/files.h"
 #include "library/monitor.h"
 
 namespace lambent {
@@ -52,5 +53,18 @@ class Console {
   std::set<std::string> warned_;
   Monitor monitor_;
 };
+
+/// Makes Ctrl-C and SIGTERM end the program at once, but never in the middle of writing a file. Threads started later
+/// inherit the blocked signals, so this must come first.
+void end_cleanly_on_signals();
+
+/// From now on the first such signal only sets the token, so that a command can wind up. A second one ends the program.
+std::stop_token defer_interrupt();
+
+/// 128 plus the number of a signal that was deferred, or else 0.
+int interrupt_code();
+
+/// Calls `work`, and again whenever one of the files changes that it has added to its argument. Its errors are printed.
+[[noreturn]] void watch(const std::function<void(std::set<Path>& files)>& work, bool quiet);
 
 }  // namespace lambent

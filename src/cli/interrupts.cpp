@@ -1,10 +1,9 @@
-#include "cli/interrupts.h"
-
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <thread>
 
+#include "cli/console.h"
 #include "io/child.h"
 #include "io/writing.h"
 

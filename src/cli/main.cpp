@@ -7,7 +7,6 @@
 
 #include "batch/worker.h"
 #include "cli/commands.h"
-#include "cli/interrupts.h"
 #include "core/parallel.h"
 #include "core/text.h"
 

@@ -1,5 +1,3 @@
-#include "cli/watch.h"
-
 #include <sys/stat.h>
 #include <cstdio>
 #include <ctime>

@@ -7,7 +7,6 @@
 #include "batch/scene_names.h"
 #include "core/text.h"
 #include "dataset/ledger.h"
-#include "dataset/viewpoints.h"
 #include "io/bytes.h"
 #include "io/document/json.h"
 #include "io/outputs.h"
@@ -61,14 +60,6 @@ std::vector<Override> default_overrides(const SceneDocument& scene, bool is_temp
   return sets;
 }
 
-void check_scene_options(const SceneOptions& options) {
-  for (const Override& set : options.sets) {
-    if (set.path[0].key == "camera")
-      throw InputError{fmt::format("--set {}: a data set places its own cameras", set.assignment),
-                       "use --fov and --distance"};
-  }
-}
-
 /// How far from the origin the template's own objects reach. A template that cannot be read without its model counts
 /// as empty: a view whose depths do not fit fails.
 double reach_of(const SceneDocument& scene) {
@@ -117,7 +108,11 @@ class Dataset {
     if (options_.scene && is_built_in(scene))
       throw InputError{fmt::format("--scene {}: this is a model or a material, not a scene", *options_.scene)};
     const double reach = options_.scene && !options_.image.depth_scale ? reach_of(scene) : 0;
-    check_scene_options(options_.scene_options);
+    for (const Override& set : options_.scene_options.sets) {
+      if (set.path[0].key == "camera")
+        throw InputError{fmt::format("--set {}: a data set places its own cameras", set.assignment),
+                         "use --fov and --distance"};
+    }
     format_for(view_image(options_.layout, 0), options_.image.bit_depth, false);
     shared_ = {.scene_options = as_sets(options_.scene_options), .options = options_.image};
     std::vector<Override>& sets = shared_.scene_options.sets;
@@ -199,7 +194,7 @@ class Dataset {
 
   /// For a model whose views are about to change: removes its poses.
   void open_model(std::size_t model, const Records& records) const {
-    Ledger ledger = ledger_of(model, records);
+    Ledger ledger = ledger_of(model, records, read_ledger(records, folder_of(model)));
     enter_texts(ledger, planned_poses(model));
     write_ledger(records, ledger);
     clear_folder({}, records, options_.output, ledger, ledger.views);
@@ -214,7 +209,7 @@ class Dataset {
       if (!record || !record->camera || !is_untouched(records, wanted, *record)) return;
       cameras.push_back(*record->camera);
     }
-    write_texts(records, options_.output, ledger_of(model, records),
+    write_texts(records, options_.output, ledger_of(model, records, read_ledger(records, folder_of(model))),
                 pose_files(options_.layout, model + 1, cameras, depth_scale_));
   }
 
@@ -300,9 +295,10 @@ class Dataset {
 
   /// For this run, with the digests of the earlier ones. Without a ledger, the views' records tell what their poses
   /// were.
-  [[nodiscard]] Ledger ledger_of(std::size_t model, const Records& records) const {
-    Ledger ledger{folder_of(model), file_of(model),    std::filesystem::absolute(models_[model].file), source_of(model),
-                  options_.layout,  viewpoints_.count, read_ledger(records, folder_of(model)).digests};
+  [[nodiscard]] Ledger ledger_of(std::size_t model, const Records& records, const Ledger& old) const {
+    Ledger ledger{folder_of(model), file_of(model),  std::filesystem::absolute(models_[model].file),
+                  source_of(model), options_.layout, viewpoints_.count,
+                  old.digests};
     std::vector<Calibration> cameras;
     for (int view = 0; ledger.digests.empty(); ++view) {
       const auto record = read_record(records, options_.output / ledger.folder / view_image(options_.layout, view));
@@ -324,7 +320,7 @@ class Dataset {
           fmt::format("{} holds the views of another model, {}", (root / old.folder).string(), other->string()),
           "give both models in one call, or choose another folder"};
     }
-    require_free(root, ledger_of(model, records), planned_poses(model));
+    require_free(root, ledger_of(model, records, old), planned_poses(model));
     // Each task of a view that the data set already has guards its own files.
     for (int view = old.layout == options_.layout ? old.views : 0; view < viewpoints_.count; ++view) {
       const Task wanted = task(model, view);

@@ -19,14 +19,7 @@ Path ledger_file(const Records& records, const Path& folder) {
 
 Ledger read_ledger_file(const Path& file) {
   try {
-    const Json json = Json::from_cbor(std::ifstream{file, std::ios::binary});
-    return {json.at("folder").get<std::string>(),
-            json.at("model"),
-            json.at("place"),
-            json.at("source"),
-            json.at("layout"),
-            json.at("views"),
-            json.at("digests")};
+    return nlohmann::json::from_cbor(std::ifstream{file, std::ios::binary});
   } catch (const Json::exception&) {
     return {};
   }
@@ -64,14 +57,7 @@ std::vector<Ledger> read_ledgers(const Records& records) {
 
 void write_ledger(const Records& records, const Ledger& ledger) {
   std::string bytes;
-  Json::to_cbor({{"folder", ledger.folder.string()},
-                 {"model", ledger.model},
-                 {"place", ledger.place},
-                 {"source", ledger.source},
-                 {"layout", ledger.layout},
-                 {"views", ledger.views},
-                 {"digests", ledger.digests}},
-                bytes);
+  nlohmann::json::to_cbor(ledger, bytes);
   const Path file = ledger_file(records, ledger.folder);
   if (digest_of_file(file) != digest_of(bytes)) write_file(Guard{}.given(file, "the record"), bytes);
 }

@@ -16,6 +16,7 @@ struct Ledger {
   int views = 0;
   std::set<std::pair<std::string, std::string>> digests;  ///< the name and a digest of each text file
 };
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, folder, model, place, source, layout, views, digests)
 
 /// A blank one if there is none, or it is damaged.
 Ledger read_ledger(const Records& records, const Path& folder);

@@ -1,7 +1,6 @@
-#include "dataset/viewpoints.h"
-
 #include <cmath>
 
+#include "dataset/dataset.h"
 #include "io/document/expression.h"
 
 namespace lambent {

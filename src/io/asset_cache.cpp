@@ -47,10 +47,16 @@ std::string addresses_of(const Images& images) {
   return addresses;
 }
 
+template <typename Asset>
+std::shared_ptr<const Asset> as_shared(Asset asset) {
+  return std::make_shared<const Asset>(std::move(asset));
+}
+
 }  // namespace
 
-template <typename Asset, typename Make>
-std::shared_ptr<const Asset> AssetCache::find_or_make(const std::string& key, const Make& make) {
+template <typename Make>
+auto AssetCache::find_or_make(const std::string& key, std::shared_ptr<const void> source, const Make& make) {
+  using Asset = typename std::invoke_result_t<Make, std::map<Path, Stamp>&>::element_type;
   // However small, an asset pins the heap between the large blocks that renders have freed: from 90 to 225 KB of it.
   constexpr std::size_t overhead = std::size_t{256} << 10U;
   std::unique_lock lock{mutex_};
@@ -62,9 +68,9 @@ std::shared_ptr<const Asset> AssetCache::find_or_make(const std::string& key, co
       return std::static_pointer_cast<const Asset>(entry.asset);
     drop(found);
   }
-  Entry entry{.last_used = trims_, .last_checked = refreshes_};
+  Entry entry{.source = std::move(source), .last_used = trims_, .last_checked = refreshes_};
   lock.unlock();  // other assets load meanwhile; if two threads make this one, both get the first
-  const std::shared_ptr<const Asset> made = make(entry);
+  const std::shared_ptr<const Asset> made = make(entry.files);
   entry.asset = made;
   entry.bytes = overhead + key.size() + bytes_of(*made);
   lock.lock();
@@ -85,22 +91,21 @@ void AssetCache::drop(Entries::iterator entry) {
 std::shared_ptr<const Node> AssetCache::document(const Path& file) {
   const std::string key = file_key(file);
   if (stand_ins_.documents.contains(key)) return stand_ins_.documents.at(key);
-  return find_or_make<Node>("document " + key, [&](Entry& entry) {
-    entry.files[file] = stamp_of(file);
-    return std::make_shared<const Node>(is_library_name(file.string())
-                                            ? parse_json_text(file, std::string{library_text(file.string())})
-                                            : read_json_file(file));
+  return find_or_make("document " + key, nullptr, [&](auto& files) {
+    files[file] = stamp_of(file);
+    return as_shared(is_library_name(file.string()) ? parse_json_text(file, std::string{library_text(file.string())})
+                                                    : read_json_file(file));
   });
 }
 
 std::shared_ptr<const Model> AssetCache::model(const Path& file) {
   const std::string key = file_key(file);
   if (stand_ins_.models.contains(key)) return stand_ins_.models.at(key);
-  return find_or_make<Model>("model " + key, [&](Entry& entry) {
-    entry.files[file] = stamp_of(file);
-    auto model = std::make_shared<const Model>(read_model(file));
-    for (const Path& companion : model->files) entry.files[companion] = stamp_of(companion);
-    entry.files.insert(model->missed.begin(), model->missed.end());
+  return find_or_make("model " + key, nullptr, [&](auto& files) {
+    files[file] = stamp_of(file);
+    auto model = as_shared(read_model(file));
+    for (const Path& companion : model->files) files[companion] = stamp_of(companion);
+    files.insert(model->missed.begin(), model->missed.end());
     return model;
   });
 }
@@ -115,28 +120,21 @@ std::shared_ptr<const Model> AssetCache::pose(const std::shared_ptr<const Model>
     const auto earlier = entries_.lower_bound(family);
     if (earlier != entries_.end() && earlier->first.starts_with(family) && earlier->first != key) drop(earlier);
   }
-  return find_or_make<Model>(key, [&](Entry& entry) {
-    entry.source = model;
-    return std::make_shared<const Model>(posed(*model->rig, model->rig->animations[animation], time));
-  });
+  const Rig& rig = *model->rig;
+  return find_or_make(key, model, [&](auto&) { return as_shared(posed(rig, rig.animations[animation], time)); });
 }
 
 std::shared_ptr<const Image> AssetCache::image(const MapDraft& map) {
   if (map.pixels) return map.pixels;
-  return find_or_make<Image>(
-      "image " + (map.embedded ? address_of(map.embedded) : file_key(map.file)), [&](Entry& entry) {
-        entry.source = map.embedded;
-        if (!map.embedded) entry.files[map.file] = stamp_of(map.file);
-        return std::make_shared<const Image>(map.embedded ? decode_image(*map.embedded, map.file.string())
-                                                          : read_image(map.file));
-      });
+  const std::string key = "image " + (map.embedded ? address_of(map.embedded) : file_key(map.file));
+  return find_or_make(key, map.embedded, [&](auto& files) {
+    if (!map.embedded) files[map.file] = stamp_of(map.file);
+    return as_shared(map.embedded ? decode_image(*map.embedded, map.file.string()) : read_image(map.file));
+  });
 }
 
 std::shared_ptr<const Image> AssetCache::image(const SharedArray& pixels) {
-  return find_or_make<Image>("image " + address_of(pixels), [&](Entry& entry) {
-    entry.source = pixels;
-    return std::make_shared<const Image>(image_of(*pixels));
-  });
+  return find_or_make("image " + address_of(pixels), pixels, [&](auto&) { return as_shared(image_of(*pixels)); });
 }
 
 bool AssetCache::has_image(const Path& file) {
@@ -148,41 +146,29 @@ bool AssetCache::has_image(const Path& file) {
 
 std::shared_ptr<const Image> AssetCache::derived_image(std::string_view purpose, const Images& sources,
                                                        const std::function<Image()>& make) {
-  return find_or_make<Image>(fmt::format("derived image {}{}", purpose, addresses_of(sources)), [&](Entry& entry) {
-    entry.source = std::make_shared<Images>(sources);
-    return std::make_shared<const Image>(make());
-  });
+  const std::string key = fmt::format("derived image {}{}", purpose, addresses_of(sources));
+  return find_or_make(key, as_shared(sources), [&](auto&) { return as_shared(make()); });
 }
 
 std::shared_ptr<const Environment> AssetCache::environment(const Images& images, Encoding encoding) {
-  return find_or_make<Environment>(
-      fmt::format("environment {} {}{}", encoding.is_srgb, encoding.gamma, addresses_of(images)),
-      [&](Entry&) { return std::make_shared<const Environment>(images, encoding); });
+  const std::string key = fmt::format("environment {} {}{}", encoding.is_srgb, encoding.gamma, addresses_of(images));
+  return find_or_make(key, nullptr, [&](auto&) { return std::make_shared<const Environment>(images, encoding); });
 }
 
 std::shared_ptr<const Mipmaps> AssetCache::mipmaps(const std::shared_ptr<const Image>& source, Encoding encoding) {
-  return find_or_make<Mipmaps>(fmt::format("mipmaps {} {} {}", address_of(source), encoding.is_srgb, encoding.gamma),
-                               [&](Entry& entry) {
-                                 entry.source = source;
-                                 return std::make_shared<const Mipmaps>(make_mipmaps(*source, encoding));
-                               });
+  const std::string key = fmt::format("mipmaps {} {} {}", address_of(source), encoding.is_srgb, encoding.gamma);
+  return find_or_make(key, source, [&](auto&) { return as_shared(make_mipmaps(*source, encoding)); });
 }
 
 std::shared_ptr<const Mesh> AssetCache::mesh(const std::string& key, const std::function<Mesh()>& make,
                                              const std::shared_ptr<const void>& source) {
-  return find_or_make<Mesh>("mesh " + key, [&](Entry& entry) {
-    entry.source = source;
-    return std::make_shared<const Mesh>(make());
-  });
+  return find_or_make("mesh " + key, source, [&](auto&) { return as_shared(make()); });
 }
 
 std::shared_ptr<const Mesh> AssetCache::derived_mesh(const std::shared_ptr<const Mesh>& source,
                                                      std::string_view purpose,
                                                      const std::function<std::shared_ptr<const Mesh>()>& make) {
-  return find_or_make<Mesh>(fmt::format("derived {} {}", address_of(source), purpose), [&](Entry& entry) {
-    entry.source = source;
-    return make();
-  });
+  return find_or_make(fmt::format("derived {} {}", address_of(source), purpose), source, [&](auto&) { return make(); });
 }
 
 void AssetCache::refresh() {

@@ -74,9 +74,9 @@ class AssetCache {
     std::size_t last_checked = 0;  ///< the number of refreshes when its files were last looked at
   };
 
-  /// `make` returns the asset, and adds the files that it reads to the entry.
-  template <typename Asset, typename Make>
-  std::shared_ptr<const Asset> find_or_make(const std::string& key, const Make& make);
+  /// `make` returns the asset, and adds the files that it reads to its argument.
+  template <typename Make>
+  auto find_or_make(const std::string& key, std::shared_ptr<const void> source, const Make& make);
 
   using Entries = std::map<std::string, Entry, std::less<>>;
 

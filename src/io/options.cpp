@@ -88,7 +88,8 @@ void read_options(const Value& object, const Options& options) {
 
 Key key_of(const Option& option) {
   if (!option.words.empty()) return word_key(option.name, {}, option.words, option.help);
-  const std::string_view texts = option.member.is_list ? "text|text[]" : "text";
+  const std::string_view one = option.form == "NAME|N" ? "text|number" : "text";
+  const std::string_view texts = option.member.is_list ? "text|text[]" : one;
   return {.name = option.name,
           .kind = option.member.kind,
           .help = option.help,

@@ -3,12 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "batch/jobs.h"
-#include "batch/shards.h"
-#include "batch/slurm.h"
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
-#include "io/bytes.h"
 #include "io/outputs.h"
 #include "io/writing.h"
 
@@ -98,25 +95,6 @@ BatchNotice spell_out(const BatchPlan& plan, const Tasks& tasks, RunSettings set
   return {{{"commands", lines}}, fmt::format("{}{}", fmt::join(lines, "\n"), lines.empty() ? "" : "\n")};
 }
 
-BatchOutcome run_on_slurm(const BatchPlan& plan, const Records& records, const BatchOptions& options,
-                          const Stopwatch& watch) {
-  check_array_size(options.shards);
-  const bool only_print = options.print_script || options.dry_run;
-  const Path folder = std::filesystem::absolute(records.folder / ("slurm-" + random_token()));
-  const std::string reports = pattern_for(folder.string()) + "/{shard}.json";
-  std::vector<std::string> command = shard_command(plan, options);
-  if (options.wait && !only_print) command.insert(command.end(), {"--report", reports});
-  const std::string script = slurm_script(command, options.shards, options.threads == 0);
-  if (only_print) return BatchNotice{{{"script", script}}, script};
-  const std::string id = submit_to_slurm(script, options.sbatch_options, options.wait);
-  if (!options.wait)
-    return BatchNotice{{{"job_id", id}, {"shards", options.shards}}, "submitted job " + printable(id) + '\n'};
-  BatchResult result = gather_shard_reports(plan.tasks, options.shards, reports);
-  for (int shard = 0; shard < options.shards; ++shard)
-    remove_file(Guard{}.given(fill_shard(reports, shard), "--report"));
-  return FinishedBatch{plan.title, plan.tasks, std::move(result), watch.seconds()};
-}
-
 }  // namespace
 
 Options options_of(BatchOptions& options) {
@@ -148,7 +126,8 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
   const Tasks tasks = own_tasks(plan.tasks, options, shard);
   check_reports(plan, options, shard);
   const Records records = records_for(plan.home, options.records, options.program);
-  if (options.slurm && !options.print_commands) return run_on_slurm(plan, records, options, watch);
+  if (options.slurm && !options.print_commands)
+    return run_on_slurm(plan, records, options, shard_command(plan, options));
   const auto report = [&](std::size_t task, const TaskResult& result, std::size_t done, std::size_t total) {
     finished(tasks[task], result);
     monitor.progress(static_cast<double>(done) / static_cast<double>(total), fmt::format("task {} of {}", done, total));
@@ -156,11 +135,11 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
   const WorkerSettings worker{records, thread_count(),
                               static_cast<std::size_t>(options.cache_megabytes.value_or(256)) << 20U,
                               options.dry_run ? Errand::dry_run : Errand::render, options.program};
-  const RunSettings settings{worker, options.force, options.task_timeout, report, monitor.stop, plan.groups};
+  const RunSettings settings{options, worker, report, monitor.stop, plan.groups};
   if (options.print_commands) return spell_out(plan, tasks, settings);
   if (plan.prepare) {
-    Outset outset{
-        .records = records, .guard = [&] { return guard_of_inputs(tasks, settings); }, .dry_run = options.dry_run};
+    const auto guard = [&] { return guard_of_inputs(first_of_each(tasks, tasks.group_of), settings); };
+    Outset outset{.records = records, .guard = guard, .dry_run = options.dry_run};
     for (std::size_t i = 0; i < tasks.size(); ++i) outset.groups.insert(tasks.group_of(i));
     if (auto failed = exists(records.folder) ? try_out(tasks, settings) : std::nullopt) {
       for (std::size_t i = 0; i < tasks.size(); ++i) finished(tasks[i], failed->tasks[i]);
@@ -172,15 +151,13 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
 }
 
 void write_batch_reports(const BatchOptions& options, const FinishedBatch& batch) {
-  const auto& [title, tasks, result, seconds] = batch;
   for (const std::string& report : options.reports) {
     if (options.slurm && is_for_each_shard(report)) continue;
     const Path file = fill_shard(report, shard_of(options).index);
-    write_file(Guard{}.given(file, "--report"), extension_of(file) == ".json"
-                                                    ? to_text(batch_json(tasks, result, seconds))
-                                                    : batch_page(title, tasks, result, seconds, file));
+    write_file(Guard{}.given(file, "--report"),
+               extension_of(file) == ".json" ? to_text(batch_json(batch)) : batch_page(batch, file));
   }
-  if (result.disk_full) throw SystemError{"the disk is full; make room and run the batch again"};
+  if (batch.result.disk_full) throw SystemError{"the disk is full; make room and run the batch again"};
 }
 
 }  // namespace lambent

@@ -1,10 +1,9 @@
-#include "library/check_job.h"
-
 #include <fmt/format.h>
 
 #include "core/text.h"
 #include "io/scene/scene_values.h"
 #include "io/scene/write_material.h"
+#include "library/render_job.h"
 
 namespace lambent {
 namespace {

@@ -1,6 +1,6 @@
 #include "library/probe_job.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "core/text.h"
 #include "io/scene/write_material.h"
@@ -15,14 +15,12 @@ Json terms_json(const TermColors& terms) {
   return json;
 }
 
-const char* second_vector(const ProbedPoint& point) { return uses_halfway(point.specular_model) ? "H" : "R"; }
-
 Json point_json(const Scene& scene, const ProbedPoint& point) {
   Json lights = Json::array();
   for (const ProbedLight& light : point.lights) {
     lights.push_back({{"name", label_of(scene.lights[lights.size()], lights.size())},
                       {"L", json_of(light.to_light)},
-                      {second_vector(point), json_of(light.halfway_or_reflected)},
+                      {uses_halfway(point.specular_model) ? "H" : "R", json_of(light.halfway_or_reflected)},
                       {"n_dot_l", light.n_dot_l},
                       {"attenuation", light.attenuation},
                       {"spot", light.spot},
@@ -48,6 +46,7 @@ Json point_json(const Scene& scene, const ProbedPoint& point) {
             {"terms", terms_json(point.terms)},
             {"sum", json_of(sum_of(point.terms))},
             {"color", json_of(point.color)}};
+  if (point.fog_depth) json["fog_depth"] = *point.fog_depth;
   if (is_ggx(point.specular_model)) json.update({{"metallic", point.metallic}, {"roughness", point.roughness}});
   return json;
 }
@@ -68,89 +67,6 @@ Json hit_json(const Scene& scene, const HitFacts& hit) {
           {"distance", hit.distance}};
 }
 
-std::string line(int indent, std::string_view label, std::string_view text) {
-  return fmt::format("{:{}}{:<{}}{}\n", "", indent, label, 20 - indent, printable(text));
-}
-
-std::string line(int indent, std::string_view label, const Vec3& vector) {
-  return line(indent, label, vector_text(vector, 6));
-}
-
-std::string terms_text(int indent, const TermColors& terms) {
-  std::string text;
-  for (const Coefficient term : all_terms) text += line(indent, coefficient_keys[term].value, terms[term]);
-  return text + line(indent, "sum", sum_of(terms));
-}
-
-std::string light_text(const Scene& scene, const ProbedPoint& point, std::size_t index) {
-  const ProbedLight& light = point.lights[index];
-  if (scene.lights[index].type == LightType::hemisphere) {
-    return fmt::format("    light {}: a hemisphere\n", printable(label_of(scene.lights[index], index))) +
-           line(6, "N.up", fmt::format("{:.6g}", light.n_dot_l)) + line(6, "ambient", light.terms[ka]);
-  }
-  if (scene.lights[index].type == LightType::environment) {
-    return fmt::format("    light {}: an environment, {:.4g} of it in sight\n",
-                       printable(label_of(scene.lights[index], index)), light.visibility) +
-           line(6, "diffuse", light.terms[kd]) + line(6, "specular", light.terms[ks]);
-  }
-  std::string state = light.visibility > 0 ? "in sight" : "dark or out of reach";
-  if (light.visibility == 0 && light.n_dot_l <= 0) state = "behind the surface";
-  if (light.visibility > 0 && light.visibility < 1) state = fmt::format("{:.4g} of it in sight", light.visibility);
-  if (light.blocker)
-    state = (light.visibility > 0 ? state + ", behind " : "blocked by ") + scene.objects[*light.blocker].name;
-  std::string text = fmt::format("    light {}\n", printable(label_of(scene.lights[index], index) + ": " + state));
-  text += line(6, "L", light.to_light) + line(6, second_vector(point), light.halfway_or_reflected);
-  text += line(6, "N.L", fmt::format("{:.6g}", light.n_dot_l)) +
-          line(6, "highlight", fmt::format("{:.6g}", light.highlight));
-  if (has_fresnel(point.specular_model)) text += line(6, "fresnel", fmt::format("{:.6g}", light.fresnel));
-  text += line(6, "attenuation", fmt::format("{:.6g}", light.attenuation));
-  if (scene.lights[index].type == LightType::spot) text += line(6, "spot", fmt::format("{:.6g}", light.spot));
-  if (light.terms[ka] != Color{0}) text += line(6, "ambient", light.terms[ka]);
-  return text + line(6, "diffuse", light.terms[kd]) + line(6, "specular", light.terms[ks]);
-}
-
-std::string point_text(const Scene& scene, const ProbedPoint& point) {
-  std::string heading = point.corner ? fmt::format("corner {}", *point.corner) : "shaded at the hit";
-  if (!point.object) heading = "the background";
-  if (point.object && point.depth > 0) heading = scene.objects[*point.object].name + ", " + heading;
-  if (point.depth > 0)
-    heading += fmt::format(", {} at depth {}", point.in_mirror ? "reflected" : "seen through", point.depth);
-  if (point.corner || point.weight != Color{1}) heading += ", weight " + color_text(point.weight);
-  std::string text = "  " + printable(heading) + '\n';
-  if (!point.object) return text + line(4, "emissive", point.terms[ke]);
-  if (scene.shading.ambient_occlusion) text += line(4, "openness", fmt::format("{:.6g}", point.openness));
-  text += line(4, "P", point.position) + line(4, "N", point.normal) + line(4, "V", point.to_eye);
-  const bool ggx = is_ggx(point.specular_model);
-  for (const Coefficient term : all_terms) {
-    if (!ggx || term != ks)
-      text += line(4, fmt::format("k{}", coefficient_keys[term].value[0]), point.coefficients[term]);
-  }
-  if (ggx) text += line(4, "metallic", fmt::format("{:.6g}", point.metallic));
-  text += line(4, ggx ? "roughness" : "shininess",
-               fmt::format("{:.6g}, {}", ggx ? point.roughness : point.shininess, word_for(point.specular_model)));
-  for (std::size_t i = 0; i < point.lights.size(); ++i) text += light_text(scene, point, i);
-  text += terms_text(4, point.terms);
-  if (point.fog_depth) text += line(4, "depth in fog", fmt::format("{:.6g}", *point.fog_depth));
-  const bool is_finished = scene.fog || scene.image.exposure != 1 || scene.image.tone_map != ToneMap::none;
-  return is_finished ? text + line(4, "final colour", point.color) : text;
-}
-
-std::string sample_text(const Scene& scene, const ProbedSample& sample) {
-  std::string text =
-      line(2, "ray", fmt::format("from {} along {}", vector_text(sample.origin, 6), vector_text(sample.direction, 6)));
-  if (!sample.hit) return text;
-  const HitFacts& hit = *sample.hit;
-  const Material& material = scene.materials[hit.material];
-  text += line(2, "material", material.path.empty() ? "the default one" : material.path);
-  const Json values = is_ggx(material) ? effects_json(material) : Json::object();
-  for (const auto& [key, value] : values.items()) text += line(4, key + ' ', value_text(value));
-  if (hit.triangle >= 0) text += line(2, "barycentric", hit.barycentric);
-  text += line(2, "uv", fmt::format("[{:.6g}, {:.6g}]", hit.uv.x, hit.uv.y));
-  text += line(2, "depth", fmt::format("{:.7g}, at a distance of {:.7g}", hit.depth, hit.distance));
-  for (const ProbedPoint& point : sample.points) text += point_text(scene, point);
-  return text;
-}
-
 Json probe_json(const Scene& scene, const Pixel& pixel, const Probe& probe) {
   const auto sample_json = [&](const ProbedSample& sample) {
     return Json{{"at", json_of(sample.at)},
@@ -166,20 +82,110 @@ Json probe_json(const Scene& scene, const Pixel& pixel, const Probe& probe) {
           {"bytes", scene.image.transparent ? json_of(probe.bytes) : json_of(glm::ivec3{probe.bytes})}};
 }
 
-std::string probe_text(const Scene& scene, const Pixel& pixel, const Probe& probe, std::size_t detailed) {
+// The text is made from that JSON. The scene only tells which of its values matter.
+
+/// A word as it is, and a number or a vector to six digits.
+std::string probed_text(const Json& value) {
+  if (value.is_string()) return printable(value.get<std::string>());
+  if (value.size() == 3) return vector_text(numbers_of(value), 6);
+  if (value.is_array()) return fmt::format("[{:.6g}]", fmt::join(value.get<std::vector<double>>(), ", "));
+  return fmt::format("{:.6g}", value.get<double>());
+}
+
+std::string line(int indent, std::string_view label, const Json& value) {
+  return fmt::format("{:{}}{:<{}}{}\n", "", indent, label, 20 - indent, probed_text(value));
+}
+
+/// A line for each of the keys that the object has.
+std::string lines_of(int indent, const Json& object, const Strings& keys) {
   std::string text;
-  for (std::size_t i = 0; i < probe.samples.size(); ++i) {
-    const ProbedSample& sample = probe.samples[i];
-    std::string met = sample.hit ? printable(scene.objects[sample.hit->object].name) : "nothing is hit";
-    if (sample.hit && sample.hit->triangle >= 0) met += fmt::format(", triangle {}", sample.hit->triangle);
-    text += fmt::format("sample {} at ({:.8g}, {:.8g}): {}\n", i, sample.at.x, sample.at.y, met);
+  for (const std::string& key : keys) text += object.contains(key) ? line(indent, key, object[key]) : "";
+  return text;
+}
+
+std::string terms_text(int indent, const Json& owner) {
+  std::string text;
+  for (const auto& term : owner["terms"].items()) text += line(indent, term.key(), term.value());
+  return text + line(indent, "sum", owner["sum"]);
+}
+
+std::string light_text(const Json& light, LightType type) {
+  const std::string heading = "    light " + probed_text(light["name"]) + ": ";
+  const Json& terms = light["terms"];
+  const double visible = light["visible"];
+  std::string state = fmt::format("{:.4g} of it in sight", visible);
+  if (type == LightType::hemisphere)
+    return heading + "a hemisphere\n" + line(6, "N.up", light["n_dot_l"]) + lines_of(6, terms, {"ambient"});
+  if (type == LightType::environment)
+    return heading + "an environment, " + state + '\n' + lines_of(6, terms, {"diffuse", "specular"});
+  if (visible >= 1) state = "in sight";
+  if (visible <= 0) state = light["n_dot_l"] <= 0 ? "behind the surface" : "dark or out of reach";
+  if (const Json& blocker = light["blocked_by"]; !blocker.is_null())
+    state = (visible > 0 ? state + ", behind " : "blocked by ") + probed_text(blocker);
+  std::string text = heading + state + '\n' + lines_of(6, light, {"L", "H", "R"}) + line(6, "N.L", light["n_dot_l"]);
+  text += lines_of(6, light, {"highlight", "fresnel", "attenuation", type == LightType::spot ? "spot" : ""});
+  return text + lines_of(6, terms, {numbers_of(terms["ambient"]) != Color{0} ? "ambient" : "", "diffuse", "specular"});
+}
+
+std::string point_heading(const Json& point) {
+  const bool is_corner = !point["corner"].is_null();
+  std::string heading = is_corner ? "corner " + point["corner"].dump() : "shaded at the hit";
+  if (point["depth"] > 0 && !point["object"].is_null()) heading = probed_text(point["object"]) + ", " + heading;
+  if (point["object"].is_null()) heading = "the background";
+  if (point["depth"] > 0)
+    heading += (point["in_mirror"] ? ", reflected at depth " : ", seen through at depth ") + point["depth"].dump();
+  const Color weight = numbers_of(point["weight"]);
+  return is_corner || weight != Color{1} ? heading + ", weight " + color_text(weight) : heading;
+}
+
+std::string point_text(const Scene& scene, const Json& point) {
+  std::string text = "  " + point_heading(point) + '\n';
+  if (point["object"].is_null()) return text + lines_of(4, point["terms"], {"emissive"});
+  text += lines_of(4, point, {scene.shading.ambient_occlusion ? "openness" : "", "P", "N", "V"});
+  const char* const gloss = point.contains("roughness") ? "roughness" : "shininess";
+  for (const auto& term : point["coefficients"].items()) {
+    if (term.key() != "specular" || !point.contains("metallic"))
+      text += line(4, 'k' + term.key().substr(0, 1), term.value());
+  }
+  text += lines_of(4, point, {"metallic"});
+  text += line(4, gloss, probed_text(point[gloss]) + ", " + probed_text(point["specular_model"]));
+  for (std::size_t i = 0; i < point["lights"].size(); ++i) text += light_text(point["lights"][i], scene.lights[i].type);
+  text += terms_text(4, point);
+  if (point.contains("fog_depth")) text += line(4, "depth in fog", point["fog_depth"]);
+  const bool is_finished = scene.fog || scene.image.exposure != 1 || scene.image.tone_map != ToneMap::none;
+  return is_finished ? text + line(4, "final colour", point["color"]) : text;
+}
+
+std::string sample_text(const Scene& scene, const Json& sample) {
+  const Json& ray = sample["ray"];
+  std::string text = line(2, "ray", "from " + probed_text(ray["origin"]) + " along " + probed_text(ray["direction"]));
+  const Json& hit = sample["hit"];
+  if (hit.is_null()) return text;
+  const Material& material = scene.materials[hit["material_id"]];
+  text += line(2, "material", material.path.empty() ? "the default one" : material.path);
+  for (const auto& [key, value] : hit["effects"].items())
+    text += is_ggx(material) ? line(4, key + ' ', value_text(value)) : "";
+  text += lines_of(2, hit, {hit["triangle"].is_null() ? "" : "barycentric", "uv"});
+  text +=
+      line(2, "depth",
+           fmt::format("{:.7g}, at a distance of {:.7g}", hit["depth"].get<double>(), hit["distance"].get<double>()));
+  for (const Json& point : sample["points"]) text += point_text(scene, point);
+  return text;
+}
+
+std::string probe_text(const Scene& scene, const Json& probe, std::size_t detailed) {
+  std::string text;
+  for (std::size_t i = 0; i < probe["samples"].size(); ++i) {
+    const Json& sample = probe["samples"][i];
+    const Json& hit = sample["hit"];
+    std::string met = hit.is_null() ? "nothing is hit" : probed_text(hit["object"]);
+    if (!hit.is_null() && !hit["triangle"].is_null()) met += ", triangle " + hit["triangle"].dump();
+    text +=
+        fmt::format("sample {} at ({:.8g}): {}\n", i, fmt::join(sample["at"].get<std::vector<double>>(), ", "), met);
     if (i == detailed) text += sample_text(scene, sample);
   }
-  const glm::ivec4& bytes = probe.bytes;
-  return text + fmt::format("pixel ({}, {})\n", pixel.x, pixel.y) + terms_text(2, probe.terms) +
-         line(2, "stored bytes",
-              fmt::format("{} {} {}{}", bytes.x, bytes.y, bytes.z,
-                          scene.image.transparent ? fmt::format(" {}", bytes.w) : ""));
+  text += fmt::format("pixel ({})\n", fmt::join(probe["pixel"].get<std::vector<int>>(), ", ")) + terms_text(2, probe);
+  return text + line(2, "stored bytes", fmt::to_string(fmt::join(probe["bytes"].get<std::vector<int>>(), " ")));
 }
 
 }  // namespace
@@ -194,8 +200,8 @@ ProbeResult probe_pixel(const OpenScene& scene, const Pixel& pixel, std::optiona
       std::ranges::find_if(probed.samples, [](const ProbedSample& one) { return one.hit.has_value(); });
   const auto detailed = static_cast<std::size_t>(sample.value_or((first_hit - probed.samples.begin()) % samples));
   const std::optional<HitFacts>& hit = probed.samples[detailed].hit;
-  return {probe_json(loaded.scene, pixel, probed), probe_text(loaded.scene, pixel, probed, detailed),
-          hit ? std::optional{hit->material} : std::nullopt};
+  const Json json = probe_json(loaded.scene, pixel, probed);
+  return {json, probe_text(loaded.scene, json, detailed), hit ? std::optional{hit->material} : std::nullopt};
 }
 
 }  // namespace lambent

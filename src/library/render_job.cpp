@@ -16,34 +16,9 @@
 namespace lambent {
 namespace {
 
-struct Stats {
-  double load = 0;
-  double build = 0;
-  double render = 0;
-  double write = 0;
-  std::uint64_t camera_rays = 0;
-  std::uint64_t shadow_rays = 0;
-  Strings files;
-  std::vector<Calibration> cameras;   ///< one for each file
-  std::optional<double> depth_scale;  ///< if lengths were written to a PNG
-};
-
-Json stats_json(const Stats& stats, double total, std::size_t trees_built, bool is_sequence) {
-  Json json{{"seconds",
-             {{"load", stats.load},
-              {"build", stats.build},
-              {"render", stats.render},
-              {"write", stats.write},
-              {"total", total}}},
-            {"rays", {{"camera", stats.camera_rays}, {"shadow", stats.shadow_rays}}},
-            {"frames", stats.files.size()},
-            {"threads", thread_count()},
-            {"bvh_builds", trees_built},
-            {"files", stats.files},
-            {"camera", camera_json(stats.cameras.front())}};
-  if (is_sequence) json["cameras"] = json_list(stats.cameras, camera_json);
-  if (stats.depth_scale) json["depth_scale"] = *stats.depth_scale;
-  return json;
+template <typename Number>
+void add_to(Json& sum, Number more) {
+  sum = sum.get<Number>() + more;
 }
 
 /// The scene's stem, unless that or the name of an AOV beside it is taken.
@@ -132,7 +107,10 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
   const int count = range.last - range.first + 1;
 
   // Frames are written while the next ones render, and the image module loads while the first one does.
-  Stats stats{.load = scene.seconds_to_open};
+  Json stats{{"seconds", {{"load", scene.seconds_to_open}, {"build", 0}, {"render", 0}, {"write", 0}}},
+             {"rays", {{"camera", 0}, {"shadow", 0}}},
+             {"frames", count},
+             {"threads", thread_count()}};
   Stopwatch phase;
   Guard guard;
   std::optional<Destination> stats_file;
@@ -141,7 +119,7 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
   const auto finish_writing = [&](std::size_t most_left) {
     for (; writing.size() > most_left; writing.pop_front()) {
       const WrittenFrame frame = writing.front().get();
-      stats.write += frame.seconds;
+      add_to(stats["seconds"]["write"], frame.seconds);
       warn_of(frame.misfits, monitor);
       written(frame.file);
     }
@@ -158,24 +136,26 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
                guard);
     if (done == 0 && options.stats) stats_file = guard.given(*options.stats, "--stats");
     warn_of(loaded.findings.warnings, monitor);
-    stats.load += phase.lap();
+    add_to(stats["seconds"]["load"], phase.lap());
 
     const Stage stage = build_stage(loaded.scene, scene, monitor);
-    stats.build += phase.lap();
+    add_to(stats["seconds"]["build"], phase.lap());
 
     const std::string label = count > 1 ? fmt::format("frame {} of {}", done + 1, count) : "rendered";
     RenderedFrame rendered =
         render_output(stage, output, [&](double share) { monitor.progress((done + share) / count, label); });
-    stats.render += phase.lap();
-    stats.camera_rays += rendered.frames.tally.camera_rays;
-    stats.shadow_rays += shadow_ray_count(rendered.frames.tally);
+    add_to(stats["seconds"]["render"], phase.lap());
+    add_to(stats["rays"]["camera"], rendered.frames.tally.camera_rays);
+    add_to(stats["rays"]["shadow"], shadow_ray_count(rendered.frames.tally));
     warn_of(rendered.warnings, monitor);
 
     finish_writing(backlog_for(output.region) - 1);
-    stats.files.push_back(output.files[0].path());
-    stats.cameras.push_back(output.camera);
+    stats["bvh_builds"] = scene.caches->bvhs.trees_built();
+    stats["files"].push_back(output.files[0].path().string());
+    if (done == 0) stats["camera"] = camera_json(output.camera);
+    if (options.frames) stats["cameras"].push_back(camera_json(output.camera));
     if (options.image.aovs_as_png && std::ranges::any_of(output.options.aovs, is_length))
-      stats.depth_scale = options.image.depth_scale.value_or(default_depth_scale);
+      stats["depth_scale"] = options.image.depth_scale.value_or(default_depth_scale);
     // No more frames are written at a time than there are threads.
     std::shared_future<WrittenFrame> earlier;
     if (writing.size() >= thread_count()) earlier = writing[writing.size() - thread_count()];
@@ -183,10 +163,9 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     phase.lap();
   }
   finish_writing(0);
-  Json json = stats_json(stats, scene.seconds_to_open + total.seconds(), scene.caches->bvhs.trees_built(),
-                         options.frames.has_value());
-  if (stats_file) write_file(*stats_file, to_text(json));
-  return json;
+  stats["seconds"]["total"] = scene.seconds_to_open + total.seconds();
+  if (stats_file) write_file(*stats_file, to_text(stats));
+  return stats;
 }
 
 MemoryFrame render_to_memory(const OpenScene& scene, const OutputOptions& options, const Monitor& monitor) {

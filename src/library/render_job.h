@@ -17,6 +17,15 @@ struct RenderOptions {
 Json render_files(const OpenScene& scene, const RenderOptions& options, const Monitor& monitor,
                   const std::function<void(const Path&)>& written, std::set<Path>& inputs);
 
+struct CheckResult {
+  Json json;  ///< docs/command-line.md lists the fields
+  std::string text;
+  std::vector<Diagnostic> warnings;
+};
+
+/// Loads a scene without rendering it, and tells what it holds.
+CheckResult check_scene(const OpenScene& scene);
+
 /// A frame for a program. It needs nothing of its scene any more.
 struct MemoryFrame {
   Output output;

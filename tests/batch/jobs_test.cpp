@@ -2,7 +2,6 @@
 
 #include "batch/batch_support.h"
 #include "batch/jobs.h"
-#include "batch/shards.h"
 
 namespace lambent {
 namespace {
@@ -59,6 +58,16 @@ TEST_F(Jobs, MultiplyFramesValuesAndVariants) {
   EXPECT_EQ(outputs(job), (Strings{"001-0-1_2-x.png", "001-1-1_2-x.png", "002-0-1_2-x.png", "002-1-1_2-x.png"}));
   EXPECT_EQ(json_list(tasks(job)[3].scene_options.sets, [](const Override& set) { return set.assignment; }),
             (Json{"ambient=1", "a.b=1", "c=[1,2]", "d=\"word\""}));
+}
+
+TEST_F(Jobs, NameAnAnimationOrGiveItsIndex) {
+  const auto chosen = [&](const std::string& animation) {
+    return tasks(R"("scene": "m/a.obj", "output": "a.png", "animation": )" + animation)[0]
+        .scene_options.sets.at(0)
+        .assignment;
+  };
+  EXPECT_EQ(chosen("1"), "objects.model.animation=1");
+  EXPECT_EQ(chosen(R"("true")"), R"(objects.model.animation="true")");
 }
 
 TEST_F(Jobs, RefuseWhatWouldLoseImages) {

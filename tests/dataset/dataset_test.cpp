@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "batch/batch_support.h"
-#include "dataset/viewpoints.h"
+#include "dataset/dataset.h"
 
 namespace lambent {
 namespace {

@@ -1,7 +1,6 @@
 #include <zlib.h>
 
 #include "io/image/image_file.h"
-#include "io/image/png.h"
 #include "support/models.h"
 
 namespace lambent {

@@ -1,9 +1,7 @@
-#include "io/image/aov_png.h"
-
 #include <fmt/core.h>
 
 #include "core/text.h"
-#include "io/image/png.h"
+#include "io/image/frame_files.h"
 
 namespace lambent {
 namespace {
@@ -11,8 +9,9 @@ namespace {
 constexpr double top_of_16_bits = 65535;
 
 /// Levels from 1 up stand for hits, and level 0 for a miss alone.
-std::string encode_counts(const Aov& aov, const Pixel& size, const DepthScale& scale,
+std::string encode_counts(const Aov& aov, const Pixel& size, const OutputOptions& options,
                           std::vector<Diagnostic>& warnings) {
+  const double step = options.depth_scale.value_or(options.usual_depth_scale);
   const bool lengths = is_length(aov.name);
   std::vector<std::uint16_t> levels;
   levels.reserve(aov.planes[0].values.size());
@@ -21,7 +20,7 @@ std::string encode_counts(const Aov& aov, const Pixel& size, const DepthScale& s
   std::size_t misfits = 0;
   for (const double value : aov.planes[0].values) {
     const bool is_miss = lengths ? std::isinf(value) : value < 0;
-    const double level = lengths ? std::round(value / scale.step) : value + 1;
+    const double level = lengths ? std::round(value / step) : value + 1;
     levels.push_back(is_miss ? 0 : static_cast<std::uint16_t>(std::clamp(level, 1.0, top_of_16_bits)));
     if (is_miss) continue;
     misfits += level == levels.back() ? 0 : 1;
@@ -31,10 +30,10 @@ std::string encode_counts(const Aov& aov, const Pixel& size, const DepthScale& s
   if (misfits > 0) {
     Diagnostic misfit{
         .message = fmt::format("{} does not fit a 16-bit PNG: it runs from {:.4g} to {:.4g}", aov.name, least, most),
-        .fix = lengths ? fmt::format("--depth-scale {} holds {:.4g} to {:.4g}; give another, or write EXR", scale.step,
-                                     scale.step, scale.step * top_of_16_bits)
+        .fix = lengths ? fmt::format("--depth-scale {} holds {:.4g} to {:.4g}; give another, or write EXR", step, step,
+                                     step * top_of_16_bits)
                        : "write EXR"};
-    if (!lengths || !scale.is_given) throw InputError{misfit};
+    if (!lengths || !options.depth_scale) throw InputError{misfit};
     misfit.message += ", so the nearest level is written for " + counted(misfits, "pixel");
     warnings.push_back(misfit);
   }
@@ -71,11 +70,11 @@ std::string encode_vectors(const Aov& aov, const Pixel& size, Encoding encoding)
 
 }  // namespace
 
-std::string encode_aov_png(const Aov& aov, const Pixel& size, const DepthScale& scale, Encoding encoding,
-                           std::vector<Diagnostic>& warnings) {
-  if (aov.planes.size() > 1) return encode_vectors(aov, size, encoding);
+std::string encode_aov_png(const Aov& aov, const Output& output, std::vector<Diagnostic>& warnings) {
+  const Pixel size = output.region.size;
+  if (aov.planes.size() > 1) return encode_vectors(aov, size, output.image.encoding);
   const bool counts = is_length(aov.name) || (aov.name.ends_with("_id") && !aov.name.starts_with("mask."));
-  return counts ? encode_counts(aov, size, scale, warnings) : encode_shares(aov, size);
+  return counts ? encode_counts(aov, size, output.options, warnings) : encode_shares(aov, size);
 }
 
 }  // namespace lambent

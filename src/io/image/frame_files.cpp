@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
-#include "io/image/image_file.h"
 #include "io/outputs.h"
 #include "render/darkness.h"
 
@@ -84,15 +83,10 @@ RenderedFrame render_output(const Stage& stage, const Output& output, const Prog
 
 std::vector<Diagnostic> write_frame(const Output& output, const Image& image, std::vector<Aov> aovs) {
   std::vector<Diagnostic> warnings;
-  const Pixel size{image.width, image.height};
-  const OutputOptions& options = output.options;
-  const DepthScale depth_scale{options.depth_scale.value_or(options.usual_depth_scale),
-                               options.depth_scale.has_value()};
   const std::span aov_files = std::span{output.files}.subspan(1);
   std::vector<std::string> pngs(aovs.size());
   for (std::size_t k = 0; k < aov_files.size(); ++k) {
-    if (extension_of(aov_files[k].path()) == ".png")
-      pngs[k] = encode_aov_png(aovs[k], size, depth_scale, output.image.encoding, warnings);
+    if (extension_of(aov_files[k].path()) == ".png") pngs[k] = encode_aov_png(aovs[k], output, warnings);
   }
   std::vector<Plane> planes;
   for (std::size_t k = 0; k < aovs.size(); ++k) {
@@ -101,7 +95,7 @@ std::vector<Diagnostic> write_frame(const Output& output, const Image& image, st
       for (Plane& plane : aov.planes)
         planes.push_back({channel_name(aov, plane), plane.exact, std::move(plane.values)});
     } else if (pngs[k].empty()) {
-      write_image(aov_files[k], {size.x, size.y}, {FileType::exr}, Encoding::linear, aov.planes);
+      write_image(aov_files[k], {image.width, image.height}, {FileType::exr}, Encoding::linear, aov.planes);
     } else {
       write_file(aov_files[k], pngs[k]);
     }

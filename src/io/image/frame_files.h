@@ -1,8 +1,6 @@
 #pragma once
 
-#include "io/guard.h"
-#include "io/image/aov_png.h"
-#include "io/image/format.h"
+#include "io/image/image_file.h"
 #include "io/options.h"
 #include "io/scene/read_scene.h"
 #include "render/aovs.h"
@@ -61,6 +59,13 @@ struct RenderedFrame {
 };
 
 RenderedFrame render_output(const Stage& stage, const Output& output, const Progress& progress = {});
+
+/// Whether a PNG of this AOV counts in steps of the depth scale.
+inline bool is_length(std::string_view aov) { return aov == "depth" || aov == "distance"; }
+
+/// The bytes of a PNG with an AOV in whole numbers, as docs/aovs.md describes. Throws InputError for values that do
+/// not fit; only lengths past a scale that the user has given are clamped, with a warning.
+std::string encode_aov_png(const Aov& aov, const Output& output, std::vector<Diagnostic>& warnings);
 
 /// Writes the image last. Returns warnings of values that were clamped. Throws SystemError, or, before it has
 /// written anything, InputError for values that their file cannot hold.

@@ -1,14 +1,28 @@
 #pragma once
 
 #include <future>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "io/image/format.h"
+#include "image/image.h"
 #include "io/writing.h"
 
 namespace lambent {
+
+enum class FileType : std::uint8_t { png, exr, tiff, jpeg, ppm };
+
+/// How an image goes into a file.
+struct FileFormat {
+  FileType type = FileType::png;
+  PixelFormat pixels;
+  bool half = false;  ///< float pixels are stored in 16 bits
+};
+
+/// The format that the extension of `file` names, with `bits` a channel or else its usual number. It has alpha if
+/// that is wanted and the type can hold it. Throws InputError.
+FileFormat format_for(const Path& file, std::optional<int> bits, bool wants_alpha);
 
 /// Starts to load the image module, on a thread that gives way to rendering. The functions below load it themselves if
 /// need be; writing a PNG does not need it. The future throws SystemError.
@@ -36,6 +50,12 @@ void write_image(const Destination& file, const Image& image, const FileFormat& 
 
 /// The bytes of a file of that format.
 std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding);
+
+/// That of a PNG of integers, which needs no module. Throws SystemError.
+std::string encode_png(const Image& image, Encoding encoding);
+
+/// As `encode_png`, for one channel of 8 or 16 bits, with no colour tag.
+std::string encode_grey_png(const Pixel& size, int bits, std::span<const std::uint16_t> levels);
 
 /// One line of text, white on black in 8 bits, as wide as it needs.
 Image draw_text(const std::string& text, int height);

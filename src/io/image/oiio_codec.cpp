@@ -86,28 +86,11 @@ Image blank(Image image) {
   return image;
 }
 
-/// Copies the first channel of each pixel into the next two, having moved any alpha from the second to the fourth.
-template <typename Channel>
-void spread_grey(Image& image) {
-  const std::size_t channels = channel_count(image.format);
-  auto* pixel = pixel_at<Channel>(image, 0, 0);
-  for (std::size_t i = 0; i < pixel_count(image); ++i, pixel += channels) {
-    if (channels == 4) pixel[3] = pixel[1];
-    pixel[1] = pixel[2] = pixel[0];
-  }
-}
-
-template <typename Channel>
-void divide_by_alpha(Image& image) {
-  constexpr bool integer = std::is_integral_v<Channel>;
-  constexpr double top = integer ? std::numeric_limits<Channel>::max() : 1;
-  auto* pixel = pixel_at<Channel>(image, 0, 0);
-  for (std::size_t i = 0; i < pixel_count(image); ++i, pixel += 4) {
-    for (int c = 0; c < 3 && pixel[3] > 0; ++c) {
-      const double straight = pixel[c] * top / pixel[3];
-      pixel[c] = static_cast<Channel>(integer ? std::min(std::round(straight), top) : straight);
-    }
-  }
+/// The same pixels, for OpenImageIO's algorithms to work on.
+OIIO::ImageBuf buffer_of(Image& image) {
+  const int channels = static_cast<int>(channel_count(image.format));
+  return OIIO::ImageBuf{OIIO::ImageSpec{image.width, image.height, channels, type_of(image.format.type)},
+                        image.bytes.get()};
 }
 
 /// Goes by the content, since a texture's extension is often wrong. Targa has no signature, so it comes last.
@@ -172,6 +155,7 @@ Image in_display_window(Image image, const OIIO::ImageSpec& spec) {
 }
 
 /// TIFF's orientations 2 to 4 reverse the stored columns, both or the rows. 5 to 8 exchange the two as well.
+/// OpenImageIO 2.4's own `reorient` takes 5 for 7.
 Image upright(Image image, int orientation) {
   if (orientation < 2 || orientation > 8) return image;
   const bool transposed = orientation > 4;
@@ -254,10 +238,9 @@ DecodedImage read_colors(OIIO::ImageInput& input, std::string_view bytes) {
   }
   const bool premultiplied = has_alpha && spec.alpha_channel == colors && (type == "openexr" || type == "tiff") &&
                              spec.get_int_attribute("oiio:UnassociatedAlpha") == 0;
-  visit_channel_type(image.format.type, [&]<typename Channel>(Channel) {
-    if (grey) spread_grey<Channel>(image);
-    if (premultiplied) divide_by_alpha<Channel>(image);
-  });
+  OIIO::ImageBuf buffer = buffer_of(image);
+  if (grey) buffer.copy_pixels(OIIO::ImageBufAlgo::channels(buffer, buffer.nchannels(), {0, 0, 0, 1}));
+  if (premultiplied) OIIO::ImageBufAlgo::unpremult(buffer, buffer);
   if (type == "webp" && has_alpha) restore_webp_colors(std::string{bytes}, image);
   const bool half = spec.channelformat(0) == OIIO::TypeDesc::HALF;
   const int further = spec.nchannels - colors - (has_alpha ? 1 : 0);
@@ -275,12 +258,11 @@ DecodedImage decode_bytes(std::string_view bytes, std::string_view aov) {
   const OIIO::ImageSpec spec = input->spec();
   check_size(spec.width, spec.nchannels < 1 ? 0 : spec.height);
   // An EXR may have any further channels, such as depth.
-  const std::string_view type = input->format_name();
-  if (type == "openexr" && !aov.empty()) {
-    if (const std::vector<int> channels = aov_channels(spec, std::string{aov}); !channels.empty())
-      return read_channels(*input, channels);
+  if (std::string_view{input->format_name()} == "openexr") {
+    const std::vector<int> channels = aov.empty() ? std::vector<int>{} : aov_channels(spec, std::string{aov});
+    if (!channels.empty()) return read_channels(*input, channels);
+    refuse_only_layers(spec);
   }
-  if (type == "openexr") refuse_only_layers(spec);
   return read_colors(*input, bytes);
 }
 
@@ -359,7 +341,7 @@ Image draw_line(const std::string& text, int height) {
   const int size = height * 2 / 3;
   const OIIO::ROI extent = OIIO::ImageBufAlgo::text_size(text, size, LAMBENT_FONT);
   Image image = blank(make_image(extent.defined() ? std::max(extent.xend + 1, 1) : 1, height, {}));
-  OIIO::ImageBuf canvas{OIIO::ImageSpec{image.width, height, 3, OIIO::TypeDesc::UINT8}, image.bytes.get()};
+  OIIO::ImageBuf canvas = buffer_of(image);
   if (!OIIO::ImageBufAlgo::render_text(canvas, 0, height * 3 / 4, text, size, LAMBENT_FONT))
     throw std::runtime_error{canvas.geterror()};
   return image;

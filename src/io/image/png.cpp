@@ -1,11 +1,7 @@
-#include "io/image/png.h"
-
 #include <spng.h>
 #include <zlib.h>
 
-#include <optional>
-
-#include "io/guard.h"
+#include "io/image/image_file.h"
 
 namespace lambent {
 namespace {
