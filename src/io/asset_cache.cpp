@@ -29,7 +29,6 @@ std::size_t bytes_of(const Mesh& mesh) {
 std::size_t bytes_of(const Model& model) {
   std::size_t bytes = 0;
   std::set<const std::string*> images;
-  if (model.points) bytes += (sizeof(Vec3) + 2 * sizeof(Vec3f)) * model.points->positions.size();
   for (const ModelPart& part : model.parts) bytes += bytes_of(*part.mesh);
   for (const ModelMaterial& material : model.materials) {
     for (const std::optional<MapDraft>& map : material.draft.maps) {

@@ -27,6 +27,11 @@ struct MapDraft {
   double glossiness = 1;  ///< glossiness
 };
 
+/// Whether a map of that kind is its image's alpha, if that has any.
+inline bool is_in_alpha(std::size_t kind) {
+  return kind == of_opacity || kind == of_glossiness || kind == of_specular_strength || kind == of_sheen_roughness;
+}
+
 /// A JSON object that was laid over a material.
 struct MaterialLayer {
   Spot spot;

@@ -14,6 +14,7 @@ struct MappedPoint {
   const SurfacePoints& points;
   std::size_t i;
   const Material& material;
+  bool has_footprint = true;  ///< else its maps are read without mipmaps
 };
 
 MappedPoint mapped_point(const Stage& stage, const TracedRays& traced, const SurfacePoints& points, std::size_t i) {
@@ -22,12 +23,14 @@ MappedPoint mapped_point(const Stage& stage, const TracedRays& traced, const Sur
 
 bool has_map(const MappedPoint& at, Coefficient kind) { return at.material.maps[kind].image != nullptr; }
 
+/// White if there is no such map.
 Vec3f texel_of(const MappedPoint& at, Coefficient kind) {
   const Texture& map = at.material.maps[kind];
-  const bool trilinear = map.sampler.filter == Filter::trilinear;
-  return look_up(map, uv_for(map, at.stage, at.traced.hits, at.points, at.i),
-                 map_encoding(kind, at.stage.scene->image.texture_encoding),
-                 trilinear ? uv_slopes(at.stage, at.traced, at.i, map.sampler.uv_set) : UvSlopes{});
+  if (!map.image) return Vec3f{1};
+  return look_up(
+      map, uv_for(map, at.stage, at.traced.hits, at.points, at.i),
+      map_encoding(kind, at.stage.scene->image.texture_encoding),
+      map.mipmaps && at.has_footprint ? uv_slopes(at.stage, at.traced, at.i, map.sampler.uv_set) : UvSlopes{});
 }
 
 /// The directions on the surface in which a map's image runs to its right and to its top.
@@ -89,19 +92,9 @@ Vec3f bent_normal(const MappedPoint& at, Coefficient kind) {
   return normal == Vec3{0} ? plain : Vec3f{normal * side};
 }
 
-/// Factors on a material's coefficients.
-struct Tints {
-  Vec3f diffuse, ambient, specular, emissive;
-  float shininess;
-  Vec3f ceiling{1};
-  float openness = 1;
-};
-
 /// Each number is in the channel that glTF has it in, which a grey image has too.
 void put_pbr_tints(const MappedPoint& at, const Vec3f& plain_normal, PbrTints& tints) {
-  const auto texel = [&](Coefficient kind) {
-    return has_map(at, kind) ? glm::max(texel_of(at, kind), 0.0F) : Vec3f{1};
-  };
+  const auto texel = [&](Coefficient kind) { return glm::max(texel_of(at, kind), 0.0F); };
   const auto share = [&](Coefficient kind) { return glm::min(texel(kind), 1.0F); };
   const Vec3f both = share(of_metallic_roughness);
   const std::size_t i = at.i;
@@ -118,33 +111,31 @@ void put_pbr_tints(const MappedPoint& at, const Vec3f& plain_normal, PbrTints& t
       has_map(at, of_clearcoat_normal) ? bent_normal(at, of_clearcoat_normal) : plain_normal);
 }
 
-Tints tints_at(const MappedPoint& at) {
-  const Vec3f white{1};
-  const auto texel = [&](Coefficient kind, const Vec3f& without_map) {
-    return has_map(at, kind) ? texel_of(at, kind) : without_map;
-  };
+/// The factors on the material's coefficients.
+void put_tints(const MappedPoint& at, SurfacePoints& points) {
   const ShadingSettings& settings = at.stage.scene->shading;
-  const Vec3f diffuse = texel(kd, white);
-  Tints tints{diffuse, texel(ka, diffuse), texel(ks, white), texel(ke, white), std::max(texel(ns, white).x, 0.0F)};
-  const Vec3f vertex_color = get(at.points.shading.diffuse_tint, at.i);
-  if (at.material.vertex_colors == VertexColors::emissive) {
-    tints.emissive *= vertex_color;
-  } else {
-    tints.diffuse *= vertex_color;
-    tints.ambient *= vertex_color;
-  }
-  if (settings.modulate) {  // min(lit, 1) texel is min(lit texel, texel)
-    if (has_map(at, ka)) tints.ambient *= diffuse;
-    if (!settings.separate_specular) tints.specular *= diffuse;
-    tints.emissive *= diffuse;
-    tints.ceiling = diffuse;
-  }
-  if (has_map(at, of_occlusion)) {
-    const double strength = at.material.maps[of_occlusion].sampler.strength;
-    tints.openness = static_cast<float>(std::max(1 + strength * (texel_of(at, of_occlusion).x - 1), 0.0));
-    tints.ambient *= tints.openness;
-  }
-  return tints;
+  ShadingPoints& shading = points.shading;
+  const Vec3f diffuse = texel_of(at, kd);
+  const Vec3f modulation = settings.modulate ? diffuse : Vec3f{1};  // min(lit, 1) texel is min(lit texel, texel)
+  const auto vertex_color = [&](VertexColors use) {
+    return at.material.vertex_colors == use ? get(shading.diffuse_tint, at.i) : Vec3f{1};
+  };
+  const Vec3f on_diffuse = vertex_color(VertexColors::diffuse);
+  const double strength = at.material.maps[of_occlusion].sampler.strength;
+  const auto openness = static_cast<float>(std::max(1 + strength * (texel_of(at, of_occlusion).x - 1), 0.0));
+  const Vec3f ambient = has_map(at, ka) ? texel_of(at, ka) * on_diffuse * modulation : diffuse * on_diffuse;
+  points.mapped_openness[at.i] = openness;
+  put(shading.emissive_tint, at.i, texel_of(at, ke) * vertex_color(VertexColors::emissive) * modulation);
+  put(shading.ambient_tint, at.i, ambient * openness);
+  put(shading.diffuse_tint, at.i, diffuse * on_diffuse);
+  put(shading.specular_tint, at.i, texel_of(at, ks) * (settings.separate_specular ? Vec3f{1} : modulation));
+  shading.shininess_tint[at.i] = std::max(texel_of(at, ns).x, 0.0F);
+
+  // Where several surfaces add up to a sample, clamping waits for their sum. A corner is always clamped,
+  // and so is a colour that a map modulates.
+  const Object& object = object_of(at.stage, surface_at(at.stage, at.traced.hits.shape[at.i]));
+  const bool is_part = at.stage.has_bounces && !is_shaded_at_corners(object) && !settings.modulate;
+  put(shading.ceiling, at.i, is_part ? Vec3f{std::numeric_limits<float>::infinity()} : modulation);
 }
 
 }  // namespace
@@ -167,20 +158,14 @@ Vec3f mapped_normal(const Stage& stage, const TracedRays& traced, const SurfaceP
 }
 
 Glass glass_at(const Stage& stage, const TracedRays& traced, const SurfacePoints& points, std::size_t i) {
-  const MappedPoint at = mapped_point(stage, traced, points, i);
-  // Shadow rays ask too, and have no footprint, so these maps are read without mipmaps.
-  const auto texel = [&](Coefficient kind) {
-    const Texture& map = at.material.maps[kind];
-    return map.image ? look_up(map, uv_for(map, stage, traced.hits, points, i),
-                               map_encoding(kind, stage.scene->image.texture_encoding))
-                     : Vec3f{1};
-  };
+  MappedPoint at = mapped_point(stage, traced, points, i);
+  at.has_footprint = false;  // shadow rays ask too
   const Pbr& pbr = at.material.pbr;
-  const Vec3f both = texel(of_metallic_roughness);
-  const double metallic = std::min(pbr.metallic * both.z * texel(of_metallic).z, 1.0);
-  return {std::clamp(pbr.transmission * texel(of_transmission).x, 0.0, 1.0) * (1 - metallic),
-          at.material.colors[kd] * Color{texel(kd) * get(points.shading.diffuse_tint, i)},
-          std::min(pbr.roughness * both.y * texel(of_roughness).y, 1.0)};
+  const Vec3f both = texel_of(at, of_metallic_roughness);
+  const double metallic = std::min(pbr.metallic * both.z * texel_of(at, of_metallic).z, 1.0);
+  return {std::clamp(pbr.transmission * texel_of(at, of_transmission).x, 0.0, 1.0) * (1 - metallic),
+          at.material.colors[kd] * Color{texel_of(at, kd) * get(points.shading.diffuse_tint, i)},
+          std::min(pbr.roughness * both.y * texel_of(at, of_roughness).y, 1.0)};
 }
 
 void roughen_by_curvature(const Stage& stage, const TracedRays& traced, const Pixel& corner, const SampleBlock& samples,
@@ -211,22 +196,10 @@ void apply_maps(const Stage& stage, const TracedRays& traced, SurfacePoints& poi
   for (std::size_t i = 0; i < block_size; ++i) {
     if (shading.material[i] == no_material) continue;
     const MappedPoint at = mapped_point(stage, traced, points, i);
-    const Tints tints = tints_at(at);
+    put_tints(at, points);
     if (!shading.pbr_tints.empty() && is_ggx(at.material))
       put_pbr_tints(at, get(shading.normal, i), shading.pbr_tints[0]);
-    points.mapped_openness[i] = tints.openness;
-    put(shading.diffuse_tint, i, tints.diffuse);
-    put(shading.ambient_tint, i, tints.ambient);
-    put(shading.specular_tint, i, tints.specular);
-    put(shading.emissive_tint, i, tints.emissive);
-    shading.shininess_tint[i] = tints.shininess;
-    put(shading.normal, i, mapped_normal(stage, traced, points, i));
-
-    // Where several surfaces add up to a sample, clamping waits for their sum. A corner is always clamped,
-    // and so is a colour that a map modulates.
-    const Object& object = object_of(stage, surface_at(stage, traced.hits.shape[i]));
-    const bool is_part = stage.has_bounces && !is_shaded_at_corners(object) && !stage.scene->shading.modulate;
-    put(shading.ceiling, i, is_part ? Vec3f{std::numeric_limits<float>::infinity()} : tints.ceiling);
+    put(shading.normal, i, bent_normal(at, of_normal));
   }
 }
 

@@ -13,9 +13,9 @@ using Steps = std::vector<std::string>;
 
 /// An MTL file's other values depend on each other, so the editor leaves them to the scene.
 bool is_coefficient(std::string_view key) {
-  const auto is_its = [&](Coefficient one) { return coefficient_keys[one].value == key; };
-  return std::ranges::any_of(all_coefficients, is_its) ||
-         std::ranges::any_of(mtl_pbr_keywords, is_its, &MtlPbrKeyword::map);
+  return std::ranges::any_of(mtl_keywords, [&](const MtlKeywords& one) {
+    return !one.value.empty() && coefficient_keys[one.kind].value == key;
+  });
 }
 
 Path scene_file_of(const SceneDocument& document) {

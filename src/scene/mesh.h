@@ -30,6 +30,7 @@ struct Mesh {
   Attribute<Vec2f> uvs;
   Attribute<Vec3f> colors;
   std::vector<std::int32_t> material_slots;  ///< for each triangle; empty if all use slot 0
+  bool is_cloud = false;  ///< each triangle is one point, three times; `point_mesh` makes it drawable
 
   // Each of these is empty, or has a value for each position.
   std::vector<Attribute<Vec2f>> further_uvs;  ///< the sets from 1 on
@@ -54,8 +55,18 @@ inline std::array<std::vector<Triangle>*, 4> corner_lists(Mesh& mesh) {
   return {&mesh.triangles, &mesh.normals.indices, &mesh.uvs.indices, &mesh.colors.indices};
 }
 
+/// Whether the two copies of a doubled face can look different.
+inline bool sides_may_differ(const Mesh& mesh) { return !mesh.material_slots.empty() || !mesh.colors.values.empty(); }
+
 /// Gives a mesh that has its triangles their positions, in a stored space where single precision serves them well
 /// at any size and any distance from the origin.
 void store_positions(Mesh& mesh, std::span<const Vec3> positions);
+
+/// Gives a mesh without triangles so many points, which makes it a cloud.
+void make_cloud(Mesh& mesh, std::size_t count);
+
+/// An octahedron for each point of a cloud, `size` from tip to tip. It is lit by the point's normal, or else as a ball.
+/// At a size of 0, neighbouring points about close the gaps between them.
+Mesh point_mesh(const Mesh& cloud, double size);
 
 }  // namespace lambent

@@ -39,9 +39,18 @@ Vec3f mean_normal(std::span<const Facet> fan, const Vec3& near, double least_cos
   return unit_or_zero(sum);
 }
 
-Attribute<Vec3f> normals_of_fans(const Mesh& mesh, std::vector<FanCorner> corners, double crease_degrees) {
+/// Triangles of group 0 stay flat. `welded` is empty, or gives the vertex that stands for each.
+Attribute<Vec3f> normals_of_fans(const Mesh& mesh, std::span<const std::uint32_t> groups,
+                                 std::span<const std::uint32_t> welded, double crease_degrees) {
   constexpr std::size_t most_compared = 1024;  // keeps the apex of a very fine cone from taking quadratic time
   constexpr double rounding = 1e-6;            // a crease angle of 90 includes a box's edges however it is turned
+  std::vector<FanCorner> corners;
+  for (std::uint32_t t = 0; t < mesh.triangles.size(); ++t) {
+    for (int corner = 0; corner < 3 && groups[t] != 0; ++corner) {
+      const std::uint32_t vertex = mesh.triangles[t][corner];
+      corners.push_back({welded.empty() ? vertex : welded[vertex], groups[t], t, corner});
+    }
+  }
   const auto fan_of = [](const FanCorner& corner) { return std::pair{corner.vertex, corner.group}; };
   std::ranges::stable_sort(corners, {}, fan_of);
   const bool creased = crease_degrees < 180;
@@ -113,24 +122,12 @@ void reverse_normals(Mesh& mesh, std::size_t triangle) {
 }  // namespace
 
 Attribute<Vec3f> smooth_normals(const Mesh& mesh, double crease_degrees) {
-  const std::vector<std::uint32_t> welded = weld(mesh.positions);
-  std::vector<FanCorner> corners;
-  corners.reserve(3 * mesh.triangles.size());
-  for (std::uint32_t t = 0; t < mesh.triangles.size(); ++t) {
-    for (int corner = 0; corner < 3; ++corner) corners.push_back({welded[mesh.triangles[t][corner]], 0, t, corner});
-  }
-  return normals_of_fans(mesh, std::move(corners), crease_degrees);
+  return normals_of_fans(mesh, std::vector<std::uint32_t>(mesh.triangles.size(), 1), weld(mesh.positions),
+                         crease_degrees);
 }
 
 Attribute<Vec3f> smoothing_group_normals(const Mesh& mesh, std::span<const std::uint32_t> group_of_triangle) {
-  std::vector<FanCorner> corners;
-  for (std::uint32_t t = 0; t < mesh.triangles.size(); ++t) {
-    if (group_of_triangle[t] == 0) continue;
-    for (int corner = 0; corner < 3; ++corner) {
-      corners.push_back({mesh.triangles[t][corner], group_of_triangle[t], t, corner});
-    }
-  }
-  return normals_of_fans(mesh, std::move(corners), 180);
+  return normals_of_fans(mesh, group_of_triangle, {}, 180);
 }
 
 bool is_wound_against_normals(const Mesh& mesh, std::size_t triangle) {
@@ -144,9 +141,8 @@ bool is_wound_against_normals(const Mesh& mesh, std::size_t triangle) {
 }
 
 void wind_with_normals(Mesh& mesh) {
-  // The two copies of a face can differ only in their materials or colours.
-  const bool sides_may_differ = !mesh.material_slots.empty() || !mesh.colors.values.empty();
-  const std::vector<bool> doubled = sides_may_differ ? find_doubled(mesh) : std::vector<bool>(mesh.triangles.size());
+  const std::vector<bool> doubled =
+      sides_may_differ(mesh) ? find_doubled(mesh) : std::vector<bool>(mesh.triangles.size());
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
     if (!is_wound_against_normals(mesh, i)) continue;
     if (doubled[i]) {

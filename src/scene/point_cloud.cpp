@@ -1,9 +1,9 @@
-#include "scene/point_cloud.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/parallel.h"
+#include "core/transform.h"
+#include "scene/mesh.h"
 
 namespace lambent {
 namespace {
@@ -20,8 +20,6 @@ double spacing_at(const Vec3& point, std::span<const Vec3> positions) {
   return std::sqrt(nearest.back());
 }
 
-}  // namespace
-
 double natural_point_size(std::span<const Vec3> positions) {
   constexpr std::size_t most_samples = 101;
   constexpr double spacings = 2;          // octahedra on a square grid close up at this width
@@ -37,24 +35,33 @@ double natural_point_size(std::span<const Vec3> positions) {
   return diagonal > 0 ? std::min(spacings * samples[samples.size() / 2], largest_share * diagonal) : 1;
 }
 
-Mesh point_mesh(const PointCloud& cloud, double size) {
+}  // namespace
+
+void make_cloud(Mesh& mesh, std::size_t count) {
+  mesh.is_cloud = true;
+  for (std::uint32_t i = 0; i < count; ++i) mesh.triangles.emplace_back(i);
+}
+
+Mesh point_mesh(const Mesh& cloud, double size) {
   const std::array<Vec3, 6> tips{{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}}};
   const std::array<Triangle, 8> faces{
       {{0, 2, 4}, {2, 1, 4}, {1, 3, 4}, {3, 0, 4}, {2, 0, 5}, {1, 2, 5}, {3, 1, 5}, {0, 3, 5}}};
-  const std::size_t count = cloud.positions.size();
+  std::vector<Vec3> points;
+  for (const Triangle& point : cloud.triangles)
+    points.push_back(transform_point(cloud.from_stored, cloud.positions[point.x]));
+  if (size == 0) size = natural_point_size(points);
   Mesh mesh;
   std::vector<Vec3> positions;
-  positions.reserve(count * tips.size());
-  mesh.triangles.reserve(count * faces.size());
-  mesh.normals.values.reserve(count * tips.size());
-  mesh.colors.values.reserve(cloud.colors.size() * tips.size());
-  for (std::size_t i = 0; i < count; ++i) {
+  positions.reserve(points.size() * tips.size());
+  mesh.triangles.reserve(points.size() * faces.size());
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    const std::size_t i = cloud.triangles[k].x;
     for (const Triangle& face : faces) mesh.triangles.push_back(face + static_cast<std::uint32_t>(positions.size()));
-    const bool has_normal = !cloud.normals.empty() && cloud.normals[i] != Vec3f{0};
+    const bool has_normal = !cloud.normals.values.empty() && cloud.normals.values[i] != Vec3f{0};
     for (const Vec3& tip : tips) {
-      positions.push_back(cloud.positions[i] + tip * (size / 2));
-      mesh.normals.values.push_back(has_normal ? cloud.normals[i] : Vec3f{tip});
-      if (!cloud.colors.empty()) mesh.colors.values.push_back(cloud.colors[i]);
+      positions.push_back(points[k] + tip * (size / 2));
+      mesh.normals.values.push_back(has_normal ? cloud.normals.values[i] : Vec3f{tip});
+      if (!cloud.colors.values.empty()) mesh.colors.values.push_back(cloud.colors.values[i]);
     }
   }
   store_positions(mesh, positions);

@@ -1,5 +1,3 @@
-#include "io/document/arrays.h"
-
 #include <fmt/core.h>
 
 #include "io/document/numbers.h"

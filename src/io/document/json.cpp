@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/limits.h"
-#include "io/document/syntax_fault.h"
 
 namespace lambent {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <climits>
 #include <cmath>
 
 #include "io/document/expression.h"
-#include "io/document/keys.h"
 #include "io/document/scope.h"
 
 namespace lambent {
@@ -74,6 +74,46 @@ Vec3 read_from_text(const Value& value, const std::string& text, const Form& for
                                               : "write a decimal comma as a point (0.5), and a list in [ ]";
   }
   value.fail(fmt::format("expected {}, found the text \"{:.60}\"", describe(form), text), std::string{fix});
+}
+
+enum class Interpolation : std::uint8_t { linear, step, smooth };
+
+struct Keyframe {
+  double seconds;
+  Vec3 value;
+};
+
+/// The slope at a key of a monotone cubic: the weighted harmonic mean of the chords on both sides, or 0 at a peak.
+Vec3 slope_at(std::span<const Keyframe> keys, std::size_t i) {
+  Vec3 slope{0};
+  if (i == 0 || i + 1 == keys.size()) return slope;
+  const double before = keys[i].seconds - keys[i - 1].seconds;
+  const double after = keys[i + 1].seconds - keys[i].seconds;
+  const Vec3 in = (keys[i].value - keys[i - 1].value) / before;
+  const Vec3 out = (keys[i + 1].value - keys[i].value) / after;
+  for (int c = 0; c < 3; ++c) {
+    if (in[c] * out[c] <= 0) continue;
+    slope[c] = 3 * (before + after) / ((before + 2 * after) / in[c] + (2 * before + after) / out[c]);
+  }
+  return slope;
+}
+
+/// The value at a time, from one or more keys in rising order. Outside them the nearest holds. The smooth curve
+/// starts and ends at rest and never overshoots, so a value stays within whatever range its keys keep to.
+Vec3 value_at(std::span<const Keyframe> keys, Interpolation interpolation, double seconds) {
+  const auto next =
+      static_cast<std::size_t>(std::ranges::upper_bound(keys, seconds, {}, &Keyframe::seconds) - keys.begin());
+  if (next == 0) return keys.front().value;
+  const Keyframe& from = keys[next - 1];
+  if (next == keys.size() || interpolation == Interpolation::step) return from.value;
+  const Keyframe& to = keys[next];
+  const double span = to.seconds - from.seconds;
+  const double s = (seconds - from.seconds) / span;
+  const Vec3 change = interpolation == Interpolation::linear
+                          ? (to.value - from.value) * s
+                          : (to.value - from.value) * (s * s * (3 - 2 * s)) +
+                                (slope_at(keys, next - 1) * (1 - s) - slope_at(keys, next) * s) * (s * (1 - s) * span);
+  return glm::clamp(from.value + change, glm::min(from.value, to.value), glm::max(from.value, to.value));
 }
 
 Vec3 read_components(const Value& value, const Form& form, const std::optional<Vec3>& fallback);

@@ -36,4 +36,14 @@ void read_keys(const Value& object, std::span<const Key> keys, Encoding encoding
 /// As `read_keys`, for an object that may have no other key.
 void read_object(const Value& object, const Keys& keys, Encoding encoding = {});
 
+/// The numbers of an array, or of nested lists of plain numbers that have equal lengths.
+SharedArray read_array(const Value& value);
+
+/// Rows of `width` finite numbers, 2 or 3, from an array or a list that is flat or holds a list for each row. None if
+/// it was left out.
+std::vector<Vec3> read_rows(const Value& value, std::size_t width);
+
+/// Fails at that row: at its own place if it is a list of its own.
+[[noreturn]] void fail_at_row(const Value& value, std::size_t row, const std::string& message, std::string fix = {});
+
 }  // namespace lambent

@@ -1,8 +1,8 @@
-#include "io/document/syntax_fault.h"
-
 #include <algorithm>
 #include <cctype>
 #include <optional>
+
+#include "io/document/json.h"
 
 namespace lambent {
 namespace {

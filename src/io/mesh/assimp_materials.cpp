@@ -3,7 +3,6 @@
 #include "core/text.h"
 #include "io/mesh/assimp_import.h"
 #include "io/mesh/companions.h"
-#include "io/mesh/habits.h"
 
 namespace lambent {
 namespace {

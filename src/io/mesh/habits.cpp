@@ -1,6 +1,6 @@
-#include "io/mesh/habits.h"
-
 #include <fmt/core.h>
+
+#include "io/mesh/model.h"
 
 namespace lambent {
 

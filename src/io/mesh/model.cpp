@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/limits.h"
 #include "core/text.h"
@@ -21,6 +22,13 @@ const ModelFormat* model_format_of(const Path& file) {
 
 void fail_in(const Path& file, std::string message) {
   throw InputError{Diagnostic{.place = {file.string()}, .message = std::move(message)}};
+}
+
+void add_only_part(Mesh mesh, Model& model) {
+  if (model.materials.empty()) model.materials.emplace_back();
+  ModelPart& part = model.parts.emplace_back(ModelPart{std::make_shared<const Mesh>(std::move(mesh))});
+  part.materials.resize(model.materials.size());
+  std::iota(part.materials.begin(), part.materials.end(), 0);
 }
 
 void check_triangle_count(std::size_t count, const Path& file) {
@@ -68,7 +76,7 @@ Model read_model(const Path& file) {
   std::erase_if(model.parts,
                 [](const ModelPart& part) { return part.mesh->triangles.empty() || part.placements.empty(); });
   const std::vector<std::string_view> kinds{model.not_drawn.begin(), model.not_drawn.end()};
-  if (model.parts.empty() && !model.points) {
+  if (model.parts.empty()) {
     const std::string instead = kinds.empty() ? "" : ", and Lambent does not draw its " + list_words(kinds, "and");
     fail_in(file, "it has no faces" + instead);
   }

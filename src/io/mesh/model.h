@@ -10,7 +10,6 @@
 #include "scene/camera.h"
 #include "scene/light.h"
 #include "scene/mesh.h"
-#include "scene/point_cloud.h"
 
 namespace lambent {
 
@@ -49,8 +48,7 @@ struct Model {
   std::vector<ModelMaterial> materials;
   std::vector<ModelCamera> cameras;
   std::vector<Light> lights;
-  std::shared_ptr<const PointCloud> points;  ///< in place of parts; they have the first material
-  bool has_byte_colors = false;              ///< its vertex colours were written as integers, in no stated encoding
+  bool has_byte_colors = false;  ///< its vertex colours were written as integers, in no stated encoding
   std::vector<ModelAnimation> animations;
   std::shared_ptr<const Rig> rig;  ///< what the animations move
   std::vector<Path> files;         ///< those read besides the model itself, textures aside
@@ -68,12 +66,22 @@ inline constexpr const char* zero_normals_warning =
 /// For readers: throws InputError for a fault that has no line.
 [[noreturn]] void fail_in(const Path& file, std::string message);
 
+/// For readers of one mesh: makes it the model's part. Its slots are the model's materials, or else one without a name.
+void add_only_part(Mesh mesh, Model& model);
+
 /// For readers: these fail past the limits.
 void check_triangle_count(std::size_t count, const Path& file);
 void check_placement_count(std::size_t count, const Path& file);
 
 /// For readers: fails unless its colours and its shininess are from 0 up to the limit.
 void check_material_values(const MaterialDraft& draft, const Path& file);
+
+/// Drops the values of a Phong material that exporters write by habit rather than by intent, with a note on each.
+void correct_habits(MaterialDraft& draft, const Path& file, std::vector<Diagnostic>& notes);
+
+/// Scales vertex colours that were written as whole numbers up to 255, with nothing to say so, to [0, 1].
+/// Returns whether they were.
+bool scale_byte_colors(std::span<Vec3f> colors);
 
 /// For readers: warns if any of the normals that `file` holds is zero.
 void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Model& model);

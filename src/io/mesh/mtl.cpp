@@ -7,11 +7,14 @@
 #include "core/text.h"
 #include "io/document/node.h"
 #include "io/mesh/companions.h"
-#include "io/mesh/habits.h"
 #include "io/mesh/scanner.h"
 
 namespace lambent {
 namespace {
+
+void add_note(MtlMaterial& material, std::string message) {
+  material.notes.push_back({{material.draft.material.mtl}, material.draft.material.name, std::move(message)});
+}
 
 /// A statement that sets nothing in the material.
 void skip_mtl_statement(const Scanner& scanner, std::string_view keyword, std::string_view word,
@@ -111,41 +114,31 @@ struct OpenMaterial {
   double illumination = 2;
 };
 
-void read_pbr_statement(Scanner& scanner, const MtlPbrKeyword& pbr, bool is_map, std::span<const Path> folders,
-                        MtlMaterial& material) {
+void read_coefficient(Scanner& scanner, const MtlKeywords& row, bool is_map, std::span<const Path> folders,
+                      MtlMaterial& material) {
   MaterialDraft& draft = material.draft;
-  if (pbr.map == of_metallic || pbr.map == of_roughness) draft.material.specular_model = SpecularModel::ggx;
+  if (row.kind == of_metallic || row.kind == of_roughness) draft.material.specular_model = SpecularModel::ggx;
   if (is_map) {
-    draft.maps[pbr.map] = read_map(scanner, folders, material);
-    return;
+    draft.maps[row.kind] = read_map(scanner, folders, material);
+  } else if (row.pbr != nullptr) {
+    draft.material.pbr.*row.pbr = std::clamp(scanner.number(), 0.0, 1.0);
+    draft.given.insert(coefficient_keys[row.kind].value);
+  } else if (row.kind == ns) {
+    draft.material.shininess = read_not_negative(scanner);
+  } else {
+    draft.colors[row.kind] = read_color(scanner);
   }
-  draft.material.pbr.*pbr.value = std::clamp(scanner.number(), 0.0, 1.0);
-  draft.given.insert(coefficient_keys[pbr.map].value);
 }
 
 void read_statement(Scanner& scanner, std::string_view word, std::span<const Path> folders, OpenMaterial& open) {
-  const std::string keyword = lower_case(word);
-  MaterialDraft& draft = open.material.draft;
-  const bool is_map = keyword.starts_with("map_");
-  const std::string stem = keyword.substr(is_map ? 4 : 0);
-  const auto coefficient =
-      static_cast<std::size_t>(std::ranges::find(mtl_keywords, stem, lower_case) - mtl_keywords.begin());
-  const auto* pbr = std::ranges::find_if(
-      mtl_pbr_keywords, [&](const MtlPbrKeyword& one) { return equal_ignoring_case(one.keyword, stem); });
-  if (coefficient < coefficient_count && is_map) {
-    draft.maps[coefficient] = read_map(scanner, folders, open.material);
-  } else if (coefficient < color_count) {
-    draft.colors[coefficient] = read_color(scanner);
-  } else if (coefficient == ns) {
-    draft.material.shininess = read_not_negative(scanner);
-  } else if (pbr != mtl_pbr_keywords.end()) {
-    read_pbr_statement(scanner, *pbr, is_map, folders, open.material);
-  } else if (keyword == "map_d") {
-    draft.maps[of_opacity] = read_map(scanner, folders, open.material);
-  } else if (keyword == "norm" || keyword == "map_kn") {
-    draft.maps[of_normal] = read_map(scanner, folders, open.material);
-  } else if (keyword == "bump" || keyword == "map_bump") {
-    draft.maps[of_bump] = read_map(scanner, folders, open.material);
+  std::string keyword = lower_case(word);
+  if (keyword == "map_kn") keyword = "norm";
+  if (keyword == "map_bump") keyword = "bump";
+  const auto* row = std::ranges::find_if(mtl_keywords, [&](const MtlKeywords& one) {
+    return equal_ignoring_case(one.value, keyword) || equal_ignoring_case(one.map, keyword);
+  });
+  if (row != mtl_keywords.end()) {
+    read_coefficient(scanner, *row, is_map_keyword(keyword), folders, open.material);
   } else if (keyword == "ni" || keyword == "illum") {
     double& number = keyword == "ni" ? open.density : open.illumination;
     number = parse_number<double>(scanner.word()).value_or(number);
@@ -164,23 +157,20 @@ void add_ggx_values(double density, MaterialDraft& draft) {
   Material& material = draft.material;
   draft.phong_mirror_and_ior = {std::exchange(material.mirror, Color{0}), material.ior};
   material.ior = density > 1 && density <= 100 ? density : 1;
-  for (const MtlPbrKeyword& one : mtl_pbr_keywords) {
-    if (draft.maps[one.map]) let_map_show(draft, one.map);
+  for (const MtlKeywords& one : mtl_keywords) {
+    if (one.pbr != nullptr && draft.maps[one.kind]) let_map_show(draft, one.kind);
   }
 }
 
 /// The models 3 to 7 trace a reflection with Ks as its weight, and 6 and 7 refract too.
-void add_effects(OpenMaterial& open, const Path& file) {
+void add_effects(OpenMaterial& open) {
   MtlMaterial& material = open.material;
   MaterialDraft& draft = material.draft;
   const double opacity = std::clamp(open.dissolve.value_or(1 - open.transparency.value_or(0)), 0.0, 1.0);
   if (opacity < 1) draft.material.opacity = opacity;
   const double model = open.illumination;
   if (model == 4 && opacity == 1 && color_of(draft, ks) != Color{0}) {
-    material.notes.push_back(
-        {{file.string()},
-         draft.material.name,
-         "illum 4 (glass) on an opaque material is taken as an exporter's habit, so it is no mirror"});
+    add_note(material, "illum 4 (glass) on an opaque material is taken as an exporter's habit, so it is no mirror");
   } else if (model >= 3 && model <= 7) {
     draft.material.mirror = draft.colors[ks].value_or(Color{0});
   }
@@ -190,11 +180,10 @@ void add_effects(OpenMaterial& open, const Path& file) {
   const bool is_invisible = opacity == 0 && draft.material.ior == 1 && draft.material.mirror == Color{0};
   if (is_invisible && !open.dissolve) {
     draft.material.opacity = 1;
-    material.notes.push_back(
-        {{file.string()}, draft.material.name, "Tr 1 without a d is taken as an exporter's habit, so it is opaque"});
+    add_note(material, "Tr 1 without a d is taken as an exporter's habit, so it is opaque");
   } else if (is_invisible) {
     material.warnings.push_back(
-        {{file.string()},
+        {{draft.material.mtl},
          draft.material.name,
          "d 0 makes it invisible, though some exporters mean opaque by it",
          fmt::format("to see it, add --set 'materials{}.opacity=1'", path_step(draft.material.name))});
@@ -217,9 +206,7 @@ void settle_bump_map(MtlMaterial& material) {
 
 void close_material(OpenMaterial open, const Scanner& scanner, const Path& file, MtlLibrary& library) {
   MtlMaterial& material = open.material;
-  material.draft.material.name = open.name;
-  material.draft.material.mtl = file;
-  add_effects(open, file);
+  add_effects(open);
   settle_bump_map(material);
   correct_habits(material.draft, file, material.notes);
   const auto [first, added] = library.try_emplace(std::string{open.name}, std::move(material));
@@ -231,24 +218,25 @@ void close_material(OpenMaterial open, const Scanner& scanner, const Path& file,
 
 }  // namespace
 
-void skip_map_options(Scanner& scanner) {
-  Sampler sampler;
-  MtlMaterial material;
-  while (read_option(scanner, sampler, material)) continue;
+bool is_map_keyword(std::string_view word) {
+  static const std::set<std::string_view> without_prefix{"bump", "decal", "disp", "norm", "refl"};
+  return lower_case(word).starts_with("map_") || without_prefix.contains(lower_case(word));
 }
 
-void note_mtl_images(std::string_view text, const Path& file, const Path& model_folder, Model& model) {
-  static const std::set<std::string> others{"bump", "decal", "disp", "norm", "refl"};
+std::vector<std::string_view> mtl_image_names(std::string_view text, const Path& file) {
+  std::vector<std::string_view> names;
+  Sampler sampler;
+  MtlMaterial material;
   for (Scanner scanner{text, file}; scanner.next_line();) {
-    const std::string keyword = lower_case(scanner.word());
-    if (!keyword.starts_with("map_") && !others.contains(keyword)) continue;
+    if (!is_map_keyword(scanner.word())) continue;
     try {
-      skip_map_options(scanner);
-      note_image(scanner.name(), std::array{file.parent_path(), model_folder}, model);
+      while (read_option(scanner, sampler, material)) continue;
+      if (const std::string_view name = scanner.name(); !name.empty()) names.push_back(name);
     } catch (const InputError&) {
       continue;  // a statement that is not drawn need not be well formed
     }
   }
+  return names;
 }
 
 MtlLibrary parse_mtl(std::string_view text, const Path& file, const Path& model_folder) {
@@ -261,7 +249,8 @@ MtlLibrary parse_mtl(std::string_view text, const Path& file, const Path& model_
     const std::string_view keyword = scanner.word();
     if (equal_ignoring_case(keyword, "newmtl")) {
       if (open) close_material(std::move(*open), scanner, file, library);
-      open = OpenMaterial{.name = scanner.name()};
+      const std::string_view name = scanner.name();
+      open = OpenMaterial{{{{.name = std::string{name}, .mtl = file}}}, name};
     } else if (open) {
       read_statement(scanner, keyword, folders, *open);
     } else {

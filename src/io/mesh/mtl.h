@@ -7,21 +7,28 @@
 
 namespace lambent {
 
-/// By `Coefficient`. A map's keyword has map_ before it.
-inline constexpr std::array<std::string_view, coefficient_count> mtl_keywords{"Kd", "Ka", "Ks", "Ke", "Ns"};
-
-struct MtlPbrKeyword {
-  std::string_view keyword;
-  Coefficient map;
-  double Pbr::*value;
+/// The statements for a coefficient and for its map.
+struct MtlKeywords {
+  Coefficient kind;
+  std::string_view value;
+  std::string_view map;
+  double Pbr::*pbr = nullptr;
 };
 
-/// The first two, or their maps, make a material GGX.
-inline constexpr std::array<MtlPbrKeyword, 4> mtl_pbr_keywords{
-    {{"Pr", of_roughness, &Pbr::roughness},
-     {"Pm", of_metallic, &Pbr::metallic},
-     {"Pc", of_clearcoat, &Pbr::clearcoat},
-     {"Pcr", of_clearcoat_roughness, &Pbr::clearcoat_roughness}}};
+/// Pr and Pm, or their maps, make a material GGX.
+inline constexpr std::array<MtlKeywords, 12> mtl_keywords{
+    {{ke, "Ke", "map_Ke"},
+     {ka, "Ka", "map_Ka"},
+     {kd, "Kd", "map_Kd"},
+     {ks, "Ks", "map_Ks"},
+     {ns, "Ns", "map_Ns"},
+     {of_roughness, "Pr", "map_Pr", &Pbr::roughness},
+     {of_metallic, "Pm", "map_Pm", &Pbr::metallic},
+     {of_clearcoat, "Pc", "map_Pc", &Pbr::clearcoat},
+     {of_clearcoat_roughness, "Pcr", "map_Pcr", &Pbr::clearcoat_roughness},
+     {of_opacity, "", "map_d"},
+     {of_normal, "", "norm"},
+     {of_bump, "", "bump"}}};
 
 struct MtlMaterial {
   MaterialDraft draft;
@@ -37,10 +44,15 @@ using MtlLibrary = std::map<std::string, MtlMaterial, std::less<>>;
 /// Throws InputError.
 MtlLibrary parse_mtl(std::string_view text, const Path& file, const Path& model_folder);
 
-/// Calls `note_image` for each image that the text names, in any material and for any purpose.
-void note_mtl_images(std::string_view text, const Path& file, const Path& model_folder, Model& model);
+/// Whether a statement names an image, drawn or not.
+bool is_map_keyword(std::string_view word);
 
-/// Moves the scanner from a map's keyword past its options, to its file's name.
-void skip_map_options(Scanner& scanner);
+/// The name of each image in the text, in any material and for any purpose, as parts of it.
+std::vector<std::string_view> mtl_image_names(std::string_view text, const Path& file);
+
+/// Gives `model` one material for each of `used`, the names after usemtl, from `libraries`, the text after each
+/// mtllib. All are parts of the text that `scanner` reads, which is that of `file`.
+void add_obj_materials(Model& model, std::span<const std::string_view> used,
+                       std::span<const std::string_view> libraries, const Scanner& scanner, const Path& file);
 
 }  // namespace lambent

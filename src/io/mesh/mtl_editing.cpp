@@ -38,13 +38,7 @@ Statement find_statement(const MtlBlock& block, std::string_view keyword) {
     if (!inside) continue;
     statement.last_line = offset_in(block.text, word);
     if (!equal_ignoring_case(word, keyword) || !scanner.has_word()) continue;
-    const std::size_t start = scanner.offset();
-    std::size_t end = start;
-    while (scanner.has_word()) {
-      scanner.word();
-      end = scanner.offset();
-    }
-    statement.arguments = std::string_view{block.text}.substr(start, end - start);
+    statement.arguments = scanner.words();
   }
   if (!inside) throw InputError{fmt::format("{} does not define the material {}", block.file.string(), block.name)};
   return statement;
@@ -60,7 +54,7 @@ void set_statement(MtlBlock& block, std::string_view keyword, const std::string&
   }
   Scanner scanner{text, block.file};
   scanner.rewind(old.last_line);
-  while (scanner.has_word()) scanner.word();  // past any continued line
+  scanner.words();  // past any continued line
   const std::size_t end = std::min(text.find_first_of("\r\n", scanner.offset()), text.size());
   const std::size_t indent = text.find_last_not_of(" \t", old.last_line - 1) + 1;
   const std::string blanks = old.last_line == 0 ? "" : text.substr(indent, old.last_line - indent);
@@ -101,11 +95,6 @@ void set_illumination(MtlBlock& block, const Material& material, bool for_effect
   }
 }
 
-bool is_map_keyword(const std::string& keyword) {
-  static const std::set<std::string_view> without_prefix{"bump", "decal", "disp", "norm", "refl"};
-  return keyword.starts_with("map_") || without_prefix.contains(keyword);
-}
-
 }  // namespace
 
 MtlPieces::MtlPieces(const std::string& text, const Path& file)
@@ -135,25 +124,14 @@ std::string MtlPieces::text() const { return fmt::format("{}", fmt::join(pieces_
 
 std::string with_mtl_value(std::string text, const Path& file, const Material& material, std::string_view key) {
   MtlBlock block{std::move(text), file, material.name};
-  const auto set_map = [&](std::size_t i, const std::string& keyword) {
-    if (key == coefficient_keys[i].map && !material.maps[i].file.empty())
-      set_statement(block, keyword, map_text(material.maps[i], std::filesystem::absolute(file).parent_path()));
-  };
-  for (const Coefficient coefficient : all_coefficients) {
-    const std::string keyword{mtl_keywords.at(coefficient)};
-    if (key == coefficient_keys[coefficient].value)
-      set_statement(block, keyword, coefficient_text(material, coefficient));
-    set_map(coefficient, "map_" + keyword);
+  for (const auto& [kind, keyword, map_keyword, pbr] : mtl_keywords) {
+    const bool makes_it_ggx = key == "specular_model" && is_ggx(material) && kind == of_roughness;
+    if (!keyword.empty() && (key == coefficient_keys[kind].value || makes_it_ggx))
+      set_statement(block, keyword,
+                    pbr != nullptr ? fmt::format("{:.6g}", material.pbr.*pbr) : coefficient_text(material, kind));
+    if (key == coefficient_keys[kind].map && !material.maps[kind].file.empty())
+      set_statement(block, map_keyword, map_text(material.maps[kind], std::filesystem::absolute(file).parent_path()));
   }
-  for (const auto& [keyword, map, value] : mtl_pbr_keywords) {
-    const bool makes_it_ggx = key == "specular_model" && is_ggx(material) && map == of_roughness;
-    if (key == coefficient_keys[map].value || makes_it_ggx)
-      set_statement(block, keyword, fmt::format("{:.6g}", material.pbr.*value));
-    set_map(map, fmt::format("map_{}", keyword));
-  }
-  set_map(of_opacity, "map_d");
-  set_map(of_normal, "norm");
-  set_map(of_bump, "bump");
   if (key == "opacity") set_statement(block, "d", fmt::format("{:.6g}", material.opacity));
   if (key == "ior") set_statement(block, "Ni", fmt::format("{:.6g}", material.ior));
   set_illumination(block, material, (key == "mirror" || key == "ior") && !is_ggx(material));
@@ -167,7 +145,7 @@ std::string without_stale_maps(const std::string& text, const Path& file, const 
     const std::string_view word = scanner.word();
     const std::string keyword = lower_case(word);
     if (!is_map_keyword(keyword)) continue;
-    while (scanner.has_word()) scanner.word();  // past any continued line
+    scanner.words();  // past any continued line
     const std::size_t start = text.find_last_not_of(" \t\r\n", offset_in(text, word) - 1) + 1;
     const std::size_t end = std::min(text.find_first_of("\r\n", scanner.offset()), text.size());
     const MtlMaterial alone =
@@ -186,11 +164,7 @@ std::string without_stale_maps(const std::string& text, const Path& file, const 
 std::string rebased_mtl(const std::string& text, const Path& file, const Path& model_folder, const Path& new_folder) {
   std::string rebased;
   std::size_t copied = 0;
-  for (Scanner scanner{text, file}; scanner.next_line();) {
-    if (!is_map_keyword(lower_case(scanner.word()))) continue;
-    skip_map_options(scanner);
-    const std::string_view name = scanner.name();
-    if (name.empty()) continue;
+  for (const std::string_view name : mtl_image_names(text, file)) {
     const std::optional<Path> found = find_companion(name, std::array{file.parent_path(), model_folder}).found;
     if (std::error_code ignored; !found || equivalent(*found, path_from(new_folder, name), ignored)) continue;
     rebased += text.substr(copied, offset_in(text, name) - copied) + seen_from(new_folder, *found).generic_string();

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "core/memory.h"
 #include "core/text.h"
 #include "io/mesh/formats.h"
-#include "io/mesh/habits.h"
-#include "io/mesh/obj_materials.h"
+#include "io/mesh/mtl.h"
 #include "io/mesh/polygons.h"
 #include "scene/normals.h"
 
@@ -233,16 +231,15 @@ Mesh finish_mesh(ObjReader& obj, const Path& file) {
   check_indices(obj.scanner, obj.position_indices, obj.positions.size());
   check_indices(obj.scanner, obj.uv_indices, mesh.uvs.values.size());
   check_indices(obj.scanner, obj.normal_indices, mesh.normals.values.size());
+  obj.model.has_byte_colors = scale_byte_colors(obj.colors);
+  if (!obj.colors.empty()) mesh.colors.values.assign(obj.positions.size(), Vec3f{1});
+  for (std::size_t i = 0; i < obj.colors.size(); ++i) mesh.colors.values[obj.colored[i]] = obj.colors[i];
   store_positions(mesh, obj.positions);
-  if (!mesh.material_slots.empty()) align_doubled(mesh, obj.fans);
   mend_concave(mesh, obj.fans);
   if (!mesh.normals.indices.empty()) warn_of_zero_normals(std::span{mesh.normals.values}.subspan(1), file, obj.model);
   if (!obj.smoothing_groups.empty()) add_smoothing_group_normals(mesh, std::move(obj.smoothing_groups));
   if (mesh.normals.indices.empty()) mesh.normals = {};
   if (mesh.uvs.indices.empty()) mesh.uvs = {};
-  obj.model.has_byte_colors = scale_byte_colors(obj.colors);
-  if (!obj.colors.empty()) mesh.colors.values.assign(obj.positions.size(), Vec3f{1});
-  for (std::size_t i = 0; i < obj.colors.size(); ++i) mesh.colors.values[obj.colored[i]] = obj.colors[i];
   return std::move(mesh);
 }
 
@@ -261,15 +258,13 @@ Model parse_obj(std::string_view text, const Path& file) {
     const std::string_view keyword = obj.scanner.word();
     read_statement(obj, keyword, keyword);
   }
-  ModelPart part{.mesh = std::make_shared<const Mesh>(finish_mesh(obj, file))};
-  part.materials.resize(obj.slots.size());
-  if (part.mesh->triangles.empty() && obj.model.not_drawn.empty() && obj.positions.size() > 1)
+  Mesh mesh = finish_mesh(obj, file);
+  if (mesh.triangles.empty() && obj.model.not_drawn.empty() && obj.positions.size() > 1)
     obj.model.not_drawn.insert("points");
-  std::iota(part.materials.begin(), part.materials.end(), 0);
-  obj.model.parts.push_back(std::move(part));
   std::vector<std::string_view> used(obj.slots.size());
   for (const auto& [name, slot] : obj.slots) used[static_cast<std::size_t>(slot)] = name;
   add_obj_materials(obj.model, used, obj.libraries, obj.scanner, file);
+  add_only_part(std::move(mesh), obj.model);
   return std::move(obj.model);
 }
 

@@ -1,5 +1,3 @@
-#include "io/mesh/obj_materials.h"
-
 #include <fmt/core.h>
 
 #include "core/limits.h"
@@ -41,7 +39,8 @@ MtlLibrary read_libraries(Model& model, std::span<const std::string_view> lines,
         model.files.push_back(*search.found);
         const std::string text = read_file(*search.found, limits::document_bytes);
         library.merge(parse_mtl(text, *search.found, folders[0]));
-        note_mtl_images(text, *search.found, folders[0], model);
+        for (const std::string_view image : mtl_image_names(text, *search.found))
+          note_image(image, std::array{search.found->parent_path(), folders[0]}, model);
       } else {
         model.missing.push_back(not_found(scanner.place(name), "material library", name, search));
       }

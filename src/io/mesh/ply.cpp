@@ -4,8 +4,7 @@
 #include "core/memory.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
-#include "io/mesh/habits.h"
-#include "io/mesh/ply_body.h"
+#include "io/mesh/ply_file.h"
 #include "io/mesh/polygons.h"
 
 namespace lambent {
@@ -40,10 +39,8 @@ Role role_of(const PlyProperty& property) {
 
 /// How to read the rows of one element, and the row read last.
 struct Row {
-  struct Field {
+  struct Field : PlyProperty {
     Role role;
-    PlyType type;
-    std::optional<PlyType> count_type;
   };
   std::vector<Field> fields;
   std::bitset<unused + 1> has;
@@ -57,7 +54,7 @@ Row row_of(const PlyElement& element, bool used) {
   Row row;
   for (const PlyProperty& property : element.properties) {
     const Role role = used && !row.has[role_of(property)] ? role_of(property) : unused;
-    row.fields.push_back({role, property.type, property.count_type});
+    row.fields.push_back({property, role});
     row.has.set(role);
     if (role == red && property.type < PlyType::float32) row.white = property.type == PlyType::uint16 ? 65535 : 255;
   }
@@ -69,8 +66,7 @@ Vec3 three(const Row& row, std::size_t first) {
   return {row.values[first], row.values[first + 1], row.values[first + 2]};
 }
 
-template <typename Body>
-void read_list(Body& body, const Row::Field& field, Row& row) {
+void read_list(PlyBody& body, const Row::Field& field, Row& row) {
   const double count = body.next(*field.count_type);
   if (count < 0 || count > UINT32_MAX || count != static_cast<std::uint32_t>(count)) {
     body.fail(fmt::format("a list cannot have {} values", count));
@@ -86,8 +82,7 @@ void read_list(Body& body, const Row::Field& field, Row& row) {
   }
 }
 
-template <typename Body>
-void read_row(Body& body, Row& row) {
+void read_row(PlyBody& body, Row& row) {
   for (const Row::Field& field : row.fields) {
     if (field.count_type) {
       read_list(body, field, row);
@@ -114,32 +109,28 @@ struct PlyMesh {
   bool has_short_faces = false;
 };
 
-template <typename Body>
-Vec3f color_in(const Row& row, const Body& body, PlyMesh& ply) {
+Vec3f color_in(const Row& row, const PlyBody& body, PlyMesh& ply) {
   const Vec3 color = three(row, red);
   if (max_component(-color) > 0) body.fail("a colour cannot be negative");
   ply.colors_are_floats = !row.white;
   return color / row.white.value_or(1);
 }
 
-template <typename Body>
-void add_vertex(const Row& row, const Body& body, PlyMesh& ply) {
+void add_vertex(const Row& row, const PlyBody& body, PlyMesh& ply) {
   ply.positions.push_back(three(row, x));
   if (has_three(row, nx)) ply.mesh.normals.values.emplace_back(unit_or_zero(three(row, nx)));
   if (has_three(row, red)) ply.mesh.colors.values.push_back(color_in(row, body, ply));
   if (row.has[u] && row.has[v]) ply.mesh.uvs.values.emplace_back(row.values[u], row.values[v]);
 }
 
-template <typename Body>
-std::uint32_t checked_index(double index, std::size_t count, std::string_view noun, const Body& body) {
+std::uint32_t checked_index(double index, std::size_t count, std::string_view noun, const PlyBody& body) {
   if (index < 0 || index >= static_cast<double>(count) || index != static_cast<std::uint32_t>(index)) {
     body.fail(fmt::format("there is no {} {}: the file has {}, counted from 0", noun, index, count));
   }
   return static_cast<std::uint32_t>(index);
 }
 
-template <typename Body>
-void add_face_uvs(const Row& row, const Body& body, PlyMesh& ply) {
+void add_face_uvs(const Row& row, const PlyBody& body, PlyMesh& ply) {
   if (!row.uvs.empty() && row.uvs.size() != 2 * ply.corners.size())
     body.fail("texcoord needs two numbers for each corner");
   for (std::size_t i = 0; i < ply.corners.size(); ++i) {
@@ -149,8 +140,7 @@ void add_face_uvs(const Row& row, const Body& body, PlyMesh& ply) {
   add_fan(ply.face_uvs.indices, ply.corners);
 }
 
-template <typename Body>
-void add_face(const Row& row, const Body& body, PlyMesh& ply) {
+void add_face(const Row& row, const PlyBody& body, PlyMesh& ply) {
   ply.corners.clear();
   for (const double index : row.corners) ply.corners.push_back(checked_index(index, ply.vertex_count, "vertex", body));
   if (ply.corners.size() < 3) {
@@ -172,8 +162,7 @@ void add_face(const Row& row, const Body& body, PlyMesh& ply) {
 }
 
 /// An index of -1 ends a strip and starts the next.
-template <typename Body>
-void add_strips(const Row& row, const Body& body, PlyMesh& ply) {
+void add_strips(const Row& row, const PlyBody& body, PlyMesh& ply) {
   ply.corners.clear();
   for (const double index : row.corners) {
     if (index == -1) {
@@ -192,7 +181,7 @@ void add_strips(const Row& row, const Body& body, PlyMesh& ply) {
 // faults too, is left to the general reader.
 
 /// Floats x, y, z and perhaps nx, ny, nz.
-std::size_t take_plain_vertices(BinaryPlyBody& body, const Row& row, std::size_t count, PlyMesh& ply) {
+std::size_t take_plain_vertices(PlyBody& body, const Row& row, std::size_t count, PlyMesh& ply) {
   const std::size_t floats = row.fields.size();
   for (std::size_t i = 0; i < floats; ++i) {
     if (row.fields[i].role != i || row.fields[i].type != PlyType::float32) return 0;
@@ -210,7 +199,7 @@ std::size_t take_plain_vertices(BinaryPlyBody& body, const Row& row, std::size_t
 }
 
 /// A byte that is 3, and three indices of 32 bits.
-std::size_t take_plain_triangles(BinaryPlyBody& body, const Row& row, std::size_t count, PlyMesh& ply) {
+std::size_t take_plain_triangles(PlyBody& body, const Row& row, std::size_t count, PlyMesh& ply) {
   if (row.fields.size() != 1 || row.fields[0].count_type != PlyType::uint8) return 0;
   if (row.fields[0].type != PlyType::int32 && row.fields[0].type != PlyType::uint32) return 0;
   const std::size_t vertex_count = std::min<std::size_t>(ply.vertex_count, INT32_MAX);
@@ -224,22 +213,18 @@ std::size_t take_plain_triangles(BinaryPlyBody& body, const Row& row, std::size_
 }
 
 /// Makes room for an element's rows, and returns how many it could take in one go.
-template <typename Body>
-std::size_t begin_element(Body& body, const PlyElement& element, const Row& row, PlyMesh& ply) {
-  constexpr bool binary = std::is_same_v<Body, BinaryPlyBody>;
+std::size_t begin_element(PlyBody& body, const PlyElement& element, const Row& row, PlyMesh& ply) {
   if (element.name == "vertex") {
     reserve_large(ply.positions, element.count);
     if (has_three(row, nx)) reserve_large(ply.mesh.normals.values, element.count);
-    if constexpr (binary) return take_plain_vertices(body, row, element.count, ply);
-  } else if (element.name == "face") {
-    reserve_large(ply.mesh.triangles, element.count);
-    if constexpr (binary) return take_plain_triangles(body, row, element.count, ply);
+    return take_plain_vertices(body, row, element.count, ply);
   }
-  return 0;
+  if (element.name != "face") return 0;
+  reserve_large(ply.mesh.triangles, element.count);
+  return take_plain_triangles(body, row, element.count, ply);
 }
 
-template <typename Body>
-void read_body(Body body, const PlyHeader& header, PlyMesh& ply) {
+void read_body(PlyBody body, const PlyHeader& header, PlyMesh& ply) {
   for (const PlyElement& element : header.elements) {
     const bool vertices = element.name == "vertex";
     const bool faces = element.name == "face";
@@ -279,23 +264,6 @@ std::size_t survey(const PlyHeader& header, const Scanner& scanner, const Path& 
   return vertex_count;
 }
 
-Mesh finish_mesh(PlyMesh& ply) {
-  Mesh& mesh = ply.mesh;
-  if (!ply.face_uvs.values.empty()) mesh.uvs = std::move(ply.face_uvs);
-  store_positions(mesh, ply.positions);
-  if (!mesh.colors.values.empty()) align_doubled(mesh, ply.fans);
-  mend_concave(mesh, ply.fans);
-  return std::move(mesh);
-}
-
-ModelMaterial textured_material(std::string_view written, const Scanner& scanner, const Path& file,
-                                MissedPaths& missed) {
-  ModelMaterial material{{{.name = path_from("", written).stem().string()}}};
-  material.draft.maps[kd] =
-      find_map(written, std::array{file.parent_path()}, missed, [&] { return scanner.place(written); });
-  return material;
-}
-
 }  // namespace
 
 Model parse_ply(std::string_view bytes, const Path& file) {
@@ -303,29 +271,24 @@ Model parse_ply(std::string_view bytes, const Path& file) {
   const PlyHeader header = parse_ply_header(scanner, bytes);
   Model model;
   PlyMesh ply{.vertex_count = survey(header, scanner, file, model), .texture_count = header.textures.size()};
-  if (header.format == PlyFormat::ascii) {
-    read_body(AsciiPlyBody{scanner}, header, ply);
-  } else {
-    read_body(BinaryPlyBody{bytes, header, file}, header, ply);
-  }
+  read_body({scanner, bytes, header, file}, header, ply);
   if (ply.has_short_faces) model.not_drawn.insert("faces of fewer than 3 corners");
   Mesh& mesh = ply.mesh;
   if (!ply.face_colors.values.empty()) mesh.colors = std::move(ply.face_colors);
+  if (!ply.face_uvs.values.empty()) mesh.uvs = std::move(ply.face_uvs);
   model.has_byte_colors = !ply.colors_are_floats || scale_byte_colors(mesh.colors.values);
-  if (mesh.triangles.empty() && !ply.has_short_faces && !ply.positions.empty()) {
-    model.points = std::make_shared<const PointCloud>(
-        PointCloud{std::move(ply.positions), std::move(mesh.normals.values), std::move(mesh.colors.values)});
-    model.materials.emplace_back();
-    return model;
+  if (mesh.triangles.empty() && !ply.has_short_faces) make_cloud(mesh, ply.positions.size());
+  store_positions(mesh, ply.positions);
+  mend_concave(mesh, ply.fans);
+  if (!mesh.is_cloud) warn_of_zero_normals(mesh.normals.values, file, model);
+  for (std::size_t i = 0; i < header.textures.size() && !mesh.is_cloud; ++i) {
+    const std::string_view written = header.textures[i];
+    MaterialDraft draft{{.name = path_from("", written).stem().string()}};
+    draft.maps[kd] =
+        find_map(written, std::array{file.parent_path()}, model.missed, [&] { return scanner.place(written); });
+    model.materials.push_back({std::move(draft)});
   }
-
-  warn_of_zero_normals(mesh.normals.values, file, model);
-  ModelPart part{.mesh = std::make_shared<const Mesh>(finish_mesh(ply))};
-  for (const std::string_view texture_name : header.textures)
-    model.materials.push_back(textured_material(texture_name, scanner, file, model.missed));
-  if (model.materials.empty()) model.materials.emplace_back();
-  for (std::size_t i = 0; i < model.materials.size(); ++i) part.materials.push_back(i);
-  model.parts.push_back(std::move(part));
+  add_only_part(std::move(mesh), model);
   return model;
 }
 

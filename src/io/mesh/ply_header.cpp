@@ -1,11 +1,10 @@
-#include "io/mesh/ply_header.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/limits.h"
 #include "core/text.h"
+#include "io/mesh/ply_file.h"
 
 namespace lambent {
 namespace {

@@ -112,18 +112,8 @@ std::optional<std::vector<Triangle>> cuts_like(const Mesh& mesh, const Fan& fron
   return cuts;
 }
 
-}  // namespace
-
-std::optional<std::string> face_past_limits(std::size_t corner_count, const Mesh& mesh) {
-  if (corner_count > limits::polygon_corners) {
-    return fmt::format("a face of {} corners is past the limit of {}", corner_count, limits::polygon_corners);
-  }
-  if (mesh.triangles.size() + corner_count > limits::triangles + 2) {
-    return fmt::format("more than the limit of {} triangles", limits::triangles);
-  }
-  return std::nullopt;
-}
-
+/// Where two polygons have the same corners, makes the later one a fan around the same corner as the earlier.
+/// Else the two sides of a face that is not quite flat would cross each other.
 void align_doubled(Mesh& mesh, std::span<const Fan> fans) {
   std::vector<std::pair<std::uint64_t, std::size_t>> by_hash;
   by_hash.reserve(fans.size());
@@ -138,7 +128,20 @@ void align_doubled(Mesh& mesh, std::span<const Fan> fans) {
   }
 }
 
+}  // namespace
+
+std::optional<std::string> face_past_limits(std::size_t corner_count, const Mesh& mesh) {
+  if (corner_count > limits::polygon_corners) {
+    return fmt::format("a face of {} corners is past the limit of {}", corner_count, limits::polygon_corners);
+  }
+  if (mesh.triangles.size() + corner_count > limits::triangles + 2) {
+    return fmt::format("more than the limit of {} triangles", limits::triangles);
+  }
+  return std::nullopt;
+}
+
 void mend_concave(Mesh& mesh, std::span<const Fan> fans) {
+  if (sides_may_differ(mesh)) align_doubled(mesh, fans);
   std::vector<Vec2> outline;
   for (const Fan& fan : fans) {
     flatten(mesh, fan, outline);

@@ -31,12 +31,8 @@ inline void add_polygon(Mesh& mesh, std::span<const std::uint32_t> corners, std:
 /// The complaint, if a face with this many corners is too large or one too many for the mesh.
 std::optional<std::string> face_past_limits(std::size_t corner_count, const Mesh& mesh);
 
-/// Cuts anew each polygon that its fan does not cover rightly, in the mesh's triangles and in the indices of its
-/// attributes. The mesh has its positions.
+/// Cuts anew each polygon that its fan does not cover rightly, or that would cross its own other side, in the mesh's
+/// triangles and in the indices of its attributes. The mesh has its positions.
 void mend_concave(Mesh& mesh, std::span<const Fan> fans);
-
-/// Where two polygons have the same corners, makes the later one a fan around the same corner as the earlier.
-/// Else the two sides of a face that is not quite flat would cross each other. It comes before `mend_concave`.
-void align_doubled(Mesh& mesh, std::span<const Fan> fans);
 
 }  // namespace lambent

@@ -200,12 +200,11 @@ Mesh mesh_of_attributes(const VertexAttributes& attributes, std::vector<Triangle
   return mesh;
 }
 
-Model posed(const Rig& rig, std::span<const Track> tracks, double seconds) {
+Model posed(const Rig& rig, std::span<const Track> tracks, double seconds, Model model) {
   RigState state{rig, {}, std::vector<Mat4>(rig.nodes.size())};
   for (const RigNode& node : rig.nodes) state.nodes.push_back(node.rest);
   for (const Track& track : tracks) apply_track(track, seconds, state.nodes[track.node]);
 
-  Model model;
   std::vector<std::vector<std::size_t>> nodes_by_mesh(rig.meshes.size());
   for (const std::size_t i : rig.order) {
     const RigNode& node = rig.nodes[i];

@@ -73,8 +73,8 @@ Mat4 local_transform(const NodeState& state);
 /// The mesh that has these vertices. glTF's v runs downwards, and the mesh's upwards.
 Mesh mesh_of_attributes(const VertexAttributes& attributes, std::vector<Triangle> triangles);
 
-/// A model that has only parts, cameras and lights: those of the rig at a moment of an animation. Without tracks it is
-/// at rest. Throws InputError if a transform is past the limits.
-Model posed(const Rig& rig, std::span<const Track> tracks, double seconds);
+/// `model` with the parts, cameras and lights of the rig at a moment of an animation. Without tracks it is at rest.
+/// Throws InputError if a transform is past the limits.
+Model posed(const Rig& rig, std::span<const Track> tracks, double seconds, Model model = {});
 
 }  // namespace lambent

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/limits.h"
 #include "core/text.h"
@@ -19,11 +20,15 @@ std::size_t Scanner::continuation_at(std::size_t at) const {
   return end - at + (text_.substr(end).starts_with("\r\n") ? 2 : 1);
 }
 
+std::string_view Scanner::words() {
+  const std::string_view first = word();
+  std::string_view last = first;
+  while (has_word()) last = word();
+  return {first.data(), last.data() + last.size()};
+}
+
 bool Scanner::next_line() {
-  if (started_) {
-    while (!word().empty()) continue;
-  }
-  started_ = true;
+  if (std::exchange(started_, true)) words();
   while (at_ < text_.size()) {
     at_ += byte_order_mark_size(text_.substr(at_));  // files that were joined have one at each seam
     if (has_word()) return true;

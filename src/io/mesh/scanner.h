@@ -23,6 +23,9 @@ class Scanner {
   /// The next word of the line, or an empty one at its end.
   std::string_view word();
 
+  /// The line from its next word to the end of its last.
+  std::string_view words();
+
   /// The next word, which must be a finite number within the limits.
   double number();
 

@@ -15,19 +15,13 @@ constexpr std::size_t stl_title_bytes = 80;
 constexpr std::size_t stl_header_bytes = 84;  // the title and the number of facets
 constexpr std::size_t stl_facet_bytes = 50;   // a normal, three corners and a word of attributes
 
-/// The corners of the facets, three by three, and a colour for each facet or none at all.
-struct Facets {
-  std::vector<Vec3> corners;
-  std::vector<Vec3f> colors;
-};
-
 /// The next word, on whatever line; empty at the end.
 std::string_view next_stl_word(Scanner& scanner) {
   return scanner.has_word() || scanner.next_line() ? scanner.word() : "";
 }
 
 /// Reads on from "facet normal". The normal itself adds nothing, and is often no number.
-void read_text_facet(Scanner& scanner, std::string_view start, Facets& facets) {
+void read_text_facet(Scanner& scanner, std::string_view start, std::vector<Vec3>& corners) {
   const auto number = [&] { return scanner.to_number(next_stl_word(scanner)); };
   std::size_t count = 0;
   for (std::string_view word = next_stl_word(scanner);
@@ -36,18 +30,19 @@ void read_text_facet(Scanner& scanner, std::string_view start, Facets& facets) {
     if (equal_ignoring_case(word, "facet")) scanner.fail(start, "this facet has no end");
     if (!equal_ignoring_case(word, "vertex")) continue;
     const Vec3 corner{number(), number(), number()};  // braces keep the order
-    facets.corners.push_back(corner);
+    corners.push_back(corner);
     ++count;
   }
   if (count != 3) scanner.fail(start, fmt::format("a facet needs 3 vertices, not {}", count));
 }
 
-Facets read_text_stl(std::string_view text, const Path& file) {
+/// The corners of the facets, three by three.
+std::vector<Vec3> read_text_stl(std::string_view text, const Path& file) {
   Scanner scanner{text, file};
   scanner.next_line();
   if (!lower_case(scanner.word()).starts_with("solid"))
     fail_in(file, "this is not an STL file: it is text that does not start with solid");
-  Facets facets;
+  std::vector<Vec3> corners;
   bool is_open = true;
   bool in_name = true;  // of a solid, which may hold any word
   for (std::string_view previous;;) {
@@ -56,7 +51,7 @@ Facets read_text_stl(std::string_view text, const Path& file) {
     if (word.empty()) break;
     const std::string keyword = lower_case(word);
     if (keyword == "normal" && equal_ignoring_case(previous, "facet")) {
-      read_text_facet(scanner, previous, facets);
+      read_text_facet(scanner, previous, corners);
       is_open = true;
     } else if (keyword.starts_with("endsolid") || (keyword == "solid" && !in_name)) {
       is_open = keyword == "solid";
@@ -67,7 +62,7 @@ Facets read_text_stl(std::string_view text, const Path& file) {
     previous = word;
   }
   if (is_open) fail_in(file, "the file is cut off: it has no endsolid");
-  return facets;
+  return corners;
 }
 
 /// Materialise's files have COLOR= and the whole model's colour in their title. There, a facet's word holds red,
@@ -96,27 +91,29 @@ std::vector<Vec3f> facet_colors(std::string_view title, std::span<const std::uin
   return colors;
 }
 
-Facets read_binary_stl(std::string_view bytes, std::size_t count, const Path& file) {
-  Facets facets;
-  reserve_large(facets.corners, 3 * count);
+/// As `read_text_stl`. It gives a colour for each facet, or none at all.
+std::vector<Vec3> read_binary_stl(std::string_view bytes, std::size_t count, const Path& file,
+                                  std::vector<Vec3f>& colors) {
+  std::vector<Vec3> corners;
+  reserve_large(corners, 3 * count);
   std::vector<std::uint16_t> words(count);
   for (std::size_t i = 0; i < count; ++i) {
     const char* facet = &bytes[stl_header_bytes + i * stl_facet_bytes];
-    std::array<Vec3f, 3> corners{};
-    std::memcpy(corners.data(), facet + sizeof(Vec3f), sizeof corners);
-    std::memcpy(&words[i], facet + sizeof(Vec3f) + sizeof corners, sizeof words[i]);
-    for (const Vec3 corner : corners) {
+    std::array<Vec3f, 3> own{};
+    std::memcpy(own.data(), facet + sizeof(Vec3f), sizeof own);
+    std::memcpy(&words[i], facet + sizeof(Vec3f) + sizeof own, sizeof words[i]);
+    for (const Vec3 corner : own) {
       if (!glm::all(glm::lessThanEqual(glm::abs(corner), Vec3{limits::magnitude})))
         fail_in(file,
                 fmt::format("facet {} has a position that is not a finite number up to {}", i, limits::magnitude));
-      facets.corners.push_back(corner);
+      corners.push_back(corner);
     }
   }
-  facets.colors = facet_colors(bytes.substr(0, stl_title_bytes), words);
-  return facets;
+  colors = facet_colors(bytes.substr(0, stl_title_bytes), words);
+  return corners;
 }
 
-Facets read_facets(std::string_view bytes, const Path& file) {
+std::vector<Vec3> read_facets(std::string_view bytes, const Path& file, std::vector<Vec3f>& colors) {
   std::uint32_t count = 0;
   if (bytes.size() >= stl_header_bytes) std::memcpy(&count, &bytes[stl_title_bytes], sizeof count);
   const std::size_t binary_size = stl_header_bytes + stl_facet_bytes * count;
@@ -128,23 +125,23 @@ Facets read_facets(std::string_view bytes, const Path& file) {
                     count, binary_size, bytes.size()));
   }
   check_triangle_count(count, file);
-  return read_binary_stl(bytes, count, file);
+  return read_binary_stl(bytes, count, file, colors);
 }
 
 }  // namespace
 
 Model parse_stl(std::string_view bytes, const Path& file) {
   if (bytes.empty()) fail_in(file, "it is empty");
-  Facets facets = read_facets(bytes, file);
-  check_triangle_count(facets.corners.size() / 3, file);
-  Mesh mesh{.colors = {std::move(facets.colors)}};
-  for (std::uint32_t i = 0; i < facets.corners.size() / 3; ++i) {
+  Mesh mesh;
+  const std::vector<Vec3> corners = read_facets(bytes, file, mesh.colors.values);
+  check_triangle_count(corners.size() / 3, file);
+  for (std::uint32_t i = 0; i < corners.size() / 3; ++i) {
     mesh.triangles.push_back(Triangle{0, 1, 2} + 3 * i);
     if (!mesh.colors.values.empty()) mesh.colors.indices.emplace_back(i);
   }
-  store_positions(mesh, facets.corners);
-  Model model{.materials = {{}}, .has_byte_colors = true};
-  model.parts.push_back({.mesh = std::make_shared<const Mesh>(std::move(mesh)), .materials = {0}});
+  store_positions(mesh, corners);
+  Model model{.has_byte_colors = true};
+  add_only_part(std::move(mesh), model);
   return model;
 }
 

@@ -1,11 +1,10 @@
-#include "io/scene/conversions.h"
-
 #include <fmt/core.h>
 
 #include <utility>
 
 #include "core/parallel.h"
 #include "core/text.h"
+#include "io/scene/read_materials.h"
 
 namespace lambent {
 namespace {

@@ -5,7 +5,6 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "io/material_library.h"
-#include "io/scene/conversions.h"
 #include "io/scene/read_materials.h"
 
 namespace lambent {
@@ -30,8 +29,7 @@ void load_maps(std::span<const MaterialDraft> drafts, Reading& reading) {
 
 Texture texture_of(const MapDraft& map, std::size_t coefficient, const Reading& reading) {
   std::shared_ptr<const Image> image = reading.assets.image(map);
-  if (coefficient == of_opacity || coefficient == of_glossiness || coefficient == of_specular_strength ||
-      coefficient == of_sheen_roughness) {
+  if (is_in_alpha(coefficient)) {
     const std::shared_ptr<const Image> alpha =
         reading.assets.derived_image("alpha", {image}, [&] { return alpha_image(*image); });
     if (!alpha->bytes && map.alpha_only) return {};

@@ -4,7 +4,6 @@
 
 #include "core/text.h"
 #include "image/built_in_environments.h"
-#include "io/document/arrays.h"
 #include "io/document/numbers.h"
 #include "io/material_library.h"
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "io/document/arrays.h"
 #include "io/document/numbers.h"
 #include "io/material_library.h"
 

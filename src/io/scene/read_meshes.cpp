@@ -4,7 +4,6 @@
 
 #include "core/parallel.h"
 #include "core/text.h"
-#include "io/document/arrays.h"
 #include "io/document/numbers.h"
 #include "io/document/scope.h"
 #include "scene/normals.h"
@@ -194,11 +193,10 @@ std::shared_ptr<const Model> read_pose(const std::shared_ptr<const Model>& model
   return reading.assets.pose(model, *choice, seconds);
 }
 
-std::shared_ptr<const Mesh> read_point_mesh(const std::shared_ptr<const PointCloud>& points, const Value& object,
-                                            AssetCache& assets) {
+std::shared_ptr<const Mesh> read_point_mesh(const ModelPart& cloud, const Value& object, AssetCache& assets) {
   const double size = object["point_size"] ? read_number(object["point_size"], positive) : 0;
-  const auto make = [&] { return point_mesh(*points, size > 0 ? size : natural_point_size(points->positions)); };
-  return assets.mesh(fmt::format("points {} {}", fmt::ptr(points.get()), size), make, points);
+  return assets.derived_mesh(cloud.mesh, fmt::format("points {}", size),
+                             [&] { return std::make_shared<const Mesh>(point_mesh(*cloud.mesh, size)); });
 }
 
 std::shared_ptr<const Mesh> with_decoded_colors(const std::shared_ptr<const Mesh>& mesh, Encoding encoding,

@@ -20,8 +20,7 @@ std::shared_ptr<const Model> read_pose(const std::shared_ptr<const Model>& model
 std::optional<std::size_t> read_animation_choice(const Value& value, std::span<const ModelAnimation> animations);
 
 /// A model's points as a mesh, at the object's `point_size`.
-std::shared_ptr<const Mesh> read_point_mesh(const std::shared_ptr<const PointCloud>& points, const Value& object,
-                                            AssetCache& assets);
+std::shared_ptr<const Mesh> read_point_mesh(const ModelPart& cloud, const Value& object, AssetCache& assets);
 
 /// `mesh` with its vertex colours decoded.
 std::shared_ptr<const Mesh> with_decoded_colors(const std::shared_ptr<const Mesh>& mesh, Encoding encoding,

@@ -143,8 +143,12 @@ void add_part(ObjectReader& reader, const Value& value, Object object, const Mod
   const auto culls = [&](std::int32_t material) {
     return reader.materials.draft(material).material.back_faces == BackFaces::cull;
   };
-  object.mesh = std::ranges::all_of(object.materials, culls) ? part.mesh : adjust_winding(part.mesh, value, reading);
-  object.mesh = adjust_normals(object.mesh, value, reading.assets);
+  if (part.mesh->is_cloud) {
+    object.mesh = read_point_mesh(part, value, reading.assets);
+  } else {
+    object.mesh = std::ranges::all_of(object.materials, culls) ? part.mesh : adjust_winding(part.mesh, value, reading);
+    object.mesh = adjust_normals(object.mesh, value, reading.assets);
+  }
   const Mat4 upright = read_upright(value);
   std::vector<Mat4> placements = part.placements;
   for (Mat4& placement : placements) placement = upright * placement;
@@ -162,26 +166,17 @@ void add_model(ObjectReader& reader, const Value& value, const Inherited& own) {
   }
   const std::vector<std::int32_t> indices = own.material ? std::vector(model->materials.size(), *own.material)
                                                          : reader.materials.add_model(*model, value, own.path);
-  AssetCache& assets = reader.reading.assets;
   const Encoding encoding = value["byte_colors"] ? Encoding{read_word<bool>(value["byte_colors"], {"linear", "srgb"})}
                                                  : reader.reading.byte_colors;
-  const auto colored = [&](const std::shared_ptr<const Mesh>& mesh) {
-    return model->has_byte_colors ? with_decoded_colors(mesh, encoding, assets) : mesh;
-  };
-  if (model->points) {
-    Object object = own.settings;
-    object.mesh = colored(read_point_mesh(model->points, value, assets));
-    object.materials = indices;
-    add_object(reader, value, std::move(object), {read_upright(value)});
-  } else if (value["point_size"]) {
+  if (value["point_size"] && std::ranges::none_of(model->parts, &Mesh::is_cloud, &ModelPart::mesh))
     value["point_size"].fail("only a PLY file without faces is drawn as points");
-  }
   const std::shared_ptr<const Model> pose = read_pose(model, value, reader.reading);
   for (ModelPart part : pose->parts) {
     Object object = own.settings;
-    part.mesh = colored(part.mesh);
+    if (model->has_byte_colors) part.mesh = with_decoded_colors(part.mesh, encoding, reader.reading.assets);
     for (const std::size_t material : part.materials) object.materials.push_back(indices[material]);
-    object.may_have_doubled_faces = model->materials.size() > 1 || !part.mesh->colors.values.empty();
+    object.may_have_doubled_faces =
+        !part.mesh->is_cloud && (model->materials.size() > 1 || sides_may_differ(*part.mesh));
     add_part(reader, value, std::move(object), part);
   }
   reader.contents.models.push_back({own.settings.name, pose, read_upright(value)});

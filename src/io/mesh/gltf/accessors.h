@@ -53,4 +53,15 @@ std::vector<std::uint32_t> read_indices(GltfFile& file, const Accessor& accessor
 /// 0, 1, 2 and so on.
 std::vector<std::uint32_t> all_rows(GltfFile& file, std::size_t count);
 
+// The file keeps the bytes that these two unpack.
+
+/// For each buffer view that has EXT_meshopt_compression.
+void unpack_meshopt_views(GltfFile& file);
+
+using NamedAccessors = std::map<std::string_view, Accessor>;
+
+/// The attributes that KHR_draco_mesh_compression holds, and its list of triangles as "indices"; none if the primitive
+/// is not compressed.
+NamedAccessors unpack_draco(GltfFile& file, const Value& primitive);
+
 }  // namespace lambent

@@ -1,5 +1,3 @@
-#include "io/mesh/gltf/compression.h"
-
 #include <draco/compression/decode.h>
 #include <draco/compression/point_cloud/point_cloud_decoder.h>
 #include <draco/core/varint_decoding.h>
@@ -8,40 +6,42 @@
 
 #include <cstring>
 
+#include "io/mesh/gltf/accessors.h"
+
 namespace lambent {
 namespace {
 
-/// The settings of one compressed view.
-struct MeshoptView {
-  std::string mode;
-  std::string filter;
-  std::size_t count;
-  std::size_t stride;
-};
-
 /// meshoptimizer asserts these rules of the extension rather than checking them.
-bool is_valid(const MeshoptView& view) {
+bool is_valid_meshopt(std::string_view mode, std::string_view filter, std::size_t count, std::size_t stride) {
   constexpr std::size_t widest = 256;
-  const bool is_plain = view.filter.empty() || view.filter == "NONE";
-  if (view.mode == "TRIANGLES" || view.mode == "INDICES")
-    return is_plain && (view.stride == 2 || view.stride == 4) && (view.mode == "INDICES" || view.count % 3 == 0);
-  if (view.mode != "ATTRIBUTES" || view.stride == 0 || view.stride % 4 != 0 || view.stride > widest) return false;
-  return is_plain || view.filter == "EXPONENTIAL" || (view.filter == "OCTAHEDRAL" && view.stride <= 8) ||
-         (view.filter == "QUATERNION" && view.stride == 8);
+  const bool is_plain = filter.empty() || filter == "NONE";
+  if (mode == "TRIANGLES" || mode == "INDICES")
+    return is_plain && (stride == 2 || stride == 4) && (mode == "INDICES" || count % 3 == 0);
+  if (mode != "ATTRIBUTES" || stride == 0 || stride % 4 != 0 || stride > widest) return false;
+  return is_plain || filter == "EXPONENTIAL" || (filter == "OCTAHEDRAL" && stride <= 8) ||
+         (filter == "QUATERNION" && stride == 8);
 }
 
-/// Empty if the data is damaged.
-std::optional<std::string> decode_meshopt(const MeshoptView& view, std::string_view packed) {
+/// The bytes of the buffer view that has this extension and index.
+std::string decode_meshopt(GltfFile& file, const Value& extension, std::size_t view) {
+  const std::string& mode = read_text(extension["mode"]);
+  const std::string filter = read_text(extension["filter"], "NONE");
+  const std::size_t count = whole_number_of(extension["count"]);
+  const std::size_t stride = whole_number_of(extension["byteStride"]);
+  if (!is_valid_meshopt(mode, filter, count, stride))
+    extension.fail(
+        fmt::format("the mode, filter, count and stride of compressed buffer view {} do not go together", view));
+  spend(file, count, stride);
   int (*decoder)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) = meshopt_decodeVertexBuffer;
-  if (view.mode == "TRIANGLES") decoder = meshopt_decodeIndexBuffer;
-  if (view.mode == "INDICES") decoder = meshopt_decodeIndexSequence;
-  std::string bytes(view.count * view.stride, '\0');
-  if (decoder(bytes.data(), view.count, view.stride, reinterpret_cast<const unsigned char*>(packed.data()),
-              packed.size()) != 0)
-    return std::nullopt;
-  if (view.filter == "OCTAHEDRAL") meshopt_decodeFilterOct(bytes.data(), view.count, view.stride);
-  if (view.filter == "QUATERNION") meshopt_decodeFilterQuat(bytes.data(), view.count, view.stride);
-  if (view.filter == "EXPONENTIAL") meshopt_decodeFilterExp(bytes.data(), view.count, view.stride);
+  if (mode == "TRIANGLES") decoder = meshopt_decodeIndexBuffer;
+  if (mode == "INDICES") decoder = meshopt_decodeIndexSequence;
+  const std::string_view packed = buffer_bytes(file, extension);
+  std::string bytes(count * stride, '\0');
+  if (decoder(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()), packed.size()) != 0)
+    extension.fail(fmt::format("the compressed data of buffer view {} is damaged", view));
+  if (filter == "OCTAHEDRAL") meshopt_decodeFilterOct(bytes.data(), count, stride);
+  if (filter == "QUATERNION") meshopt_decodeFilterQuat(bytes.data(), count, stride);
+  if (filter == "EXPONENTIAL") meshopt_decodeFilterExp(bytes.data(), count, stride);
   return bytes;
 }
 
@@ -104,20 +104,11 @@ void unpack_meshopt_views(GltfFile& file) {
   const std::vector<Value> views = file.root["bufferViews"].elements();
   for (std::size_t i = 0; i < views.size(); ++i) {
     const Value extension = views[i]["extensions"]["EXT_meshopt_compression"];
-    if (!extension) continue;
-    const MeshoptView settings{read_text(extension["mode"]), read_text(extension["filter"], "NONE"),
-                               whole_number_of(extension["count"]), whole_number_of(extension["byteStride"])};
-    if (!is_valid(settings))
-      extension.fail(
-          fmt::format("the mode, filter, count and stride of compressed buffer view {} do not go together", i));
-    spend(file, settings.count, settings.stride);
-    std::optional<std::string> bytes = decode_meshopt(settings, buffer_bytes(file, extension));
-    if (!bytes) extension.fail(fmt::format("the compressed data of buffer view {} is damaged", i));
-    file.unpacked_views[i] = std::move(*bytes);
+    if (extension) file.unpacked_views[i] = decode_meshopt(file, extension, i);
   }
 }
 
-PrimitiveAccessors unpack_draco(GltfFile& file, const Value& primitive) {
+NamedAccessors unpack_draco(GltfFile& file, const Value& primitive) {
   const Value extension = primitive["extensions"]["KHR_draco_mesh_compression"];
   if (!extension) return {};
   const std::string_view packed = view_bytes(file, extension["bufferView"]);
@@ -127,11 +118,10 @@ PrimitiveAccessors unpack_draco(GltfFile& file, const Value& primitive) {
   auto decoded = draco::Decoder{}.DecodeMeshFromBuffer(&buffer);
   if (!decoded.ok()) extension.fail(fmt::format("the Draco data is damaged ({})", decoded.status().error_msg()));
   const std::unique_ptr<draco::Mesh> mesh = std::move(decoded).value();
-  PrimitiveAccessors unpacked{.indices = draco_indices(file, *mesh, extension)};
+  NamedAccessors unpacked{{"indices", draco_indices(file, *mesh, extension)}};
   for (const Entry& attribute : primitive["attributes"].entries()) {
     if (const Value id = extension["attributes"][attribute.name])
-      unpacked.attributes.emplace(attribute.name,
-                                  draco_attribute(file, *mesh, id, declared_accessor(file, attribute.value)));
+      unpacked.emplace(attribute.name, draco_attribute(file, *mesh, id, declared_accessor(file, attribute.value)));
   }
   return unpacked;
 }

@@ -1,7 +1,6 @@
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
-#include "io/mesh/gltf/compression.h"
-#include "io/mesh/gltf/sections.h"
+#include "io/mesh/gltf/accessors.h"
 #include "scene/scene.h"
 
 namespace lambent {
@@ -91,11 +90,7 @@ Model parse_gltf(std::string bytes, const Path& file) {
   add_gltf_meshes(*gltf, add_gltf_nodes(*gltf, rig), rig);
   check_nodes_with_meshes(*gltf, rig);
   add_gltf_animations(*gltf, rig);
-
-  Model rest = posed(rig, {}, 0);
-  model.parts = std::move(rest.parts);
-  model.cameras = std::move(rest.cameras);
-  model.lights = std::move(rest.lights);
+  model = posed(rig, {}, 0, std::move(model));
   if (!model.animations.empty()) model.rig = std::make_shared<const Rig>(std::move(rig));
   return model;
 }

@@ -1,5 +1,4 @@
 #include "io/mesh/gltf/accessors.h"
-#include "io/mesh/gltf/sections.h"
 
 namespace lambent {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/limits.h"
 #include "io/mesh/companions.h"
-#include "io/mesh/gltf/sections.h"
+#include "io/mesh/gltf/gltf_file.h"
 #include "scene/scene.h"
 
 namespace lambent {
@@ -43,9 +43,11 @@ void add_texture_transform(const Value& transform, Sampler& sampler) {
   sampler.offset = {offset.x + std::sin(angle) * sampler.scale.y, 1 - offset.y - std::cos(angle) * sampler.scale.y};
 }
 
-/// `info` is what a material has under a key such as "normalTexture".
-std::optional<MapDraft> gltf_map(GltfFile& file, const Value& info) {
-  if (!info["index"]) return std::nullopt;
+double as_share(double value) { return std::clamp(value, 0.0, 1.0); }
+
+/// Gives the material its map of that kind. `info` is what it has under a key such as "normalTexture".
+void add_gltf_map(GltfFile& file, const Value& info, Coefficient kind, MaterialDraft& draft) {
+  if (!info["index"]) return;
   const Value& root = file.root;
   const Value texture = element_of(root["textures"], info["index"], "texture");
   Value image = texture["extensions"]["EXT_texture_webp"]["source"];
@@ -53,7 +55,8 @@ std::optional<MapDraft> gltf_map(GltfFile& file, const Value& info) {
   // With no other image it is the KTX2 one, whose error says how to convert it.
   if (!image) image = texture["extensions"]["KHR_texture_basisu"]["source"];
   if (!image) texture.fail("this texture has no image of a kind that Lambent reads");
-  MapDraft map = gltf_image(file, image);
+  MapDraft& map = draft.maps[kind].emplace(gltf_image(file, image));
+  map.alpha_only = is_in_alpha(kind);
   if (texture["sampler"]) map.sampler = gltf_sampler(element_of(root["samplers"], texture["sampler"], "sampler"));
   const Value transform = info["extensions"]["KHR_texture_transform"];
   add_texture_transform(transform, map.sampler);
@@ -64,21 +67,9 @@ std::optional<MapDraft> gltf_map(GltfFile& file, const Value& info) {
   if (!(glm::length(Vec3{map.sampler.scale, map.sampler.rotation}) + glm::length(map.sampler.offset) <=
         limits::magnitude))
     transform.fail(fmt::format("a texture's transform is past the limit of {}", limits::magnitude));
-  return map;
-}
-
-double as_share(double value) { return std::clamp(value, 0.0, 1.0); }
-
-/// The map of a number that glTF keeps in an image's alpha.
-std::optional<MapDraft> alpha_map(GltfFile& file, const Value& info) {
-  std::optional<MapDraft> map = gltf_map(file, info);
-  if (map) map->alpha_only = true;
-  return map;
-}
-
-std::optional<MapDraft> with_strength(std::optional<MapDraft> map, double strength) {
-  if (map) map->sampler.strength = std::clamp(strength, -limits::magnitude, limits::magnitude);
-  return map;
+  if (kind == of_normal || kind == of_clearcoat_normal)
+    map.sampler.strength = std::clamp(number_of(info["scale"], 1), -limits::magnitude, limits::magnitude);
+  if (kind == of_occlusion) map.sampler.strength = as_share(number_of(info["strength"], 1));
 }
 
 Color color_from(const Value& list, const Color& fallback) {
@@ -89,7 +80,7 @@ void add_metallic_roughness(GltfFile& file, const Value& source, MaterialDraft& 
   draft.material.pbr.metallic = as_share(number_of(source["metallicFactor"], 1));
   draft.material.pbr.roughness = as_share(number_of(source["roughnessFactor"], 1));
   draft.given.insert({"metallic", "roughness"});
-  draft.maps[of_metallic_roughness] = gltf_map(file, source["metallicRoughnessTexture"]);
+  add_gltf_map(file, source["metallicRoughnessTexture"], of_metallic_roughness, draft);
 }
 
 /// It is a non-metal that reflects its specular colour at normal incidence.
@@ -98,8 +89,9 @@ void add_specular_glossiness(GltfFile& file, const Value& source, MaterialDraft&
   draft.is_specular_glossiness = true;
   draft.material.pbr.specular_color =
       color_from(source["specularFactor"], Color{1}) / reflectance_of({.ior = usual_ggx_ior});
-  draft.maps[of_specular_color] = gltf_map(file, source["specularGlossinessTexture"]);
-  std::optional<MapDraft>& map = draft.maps[of_glossiness] = alpha_map(file, source["specularGlossinessTexture"]);
+  add_gltf_map(file, source["specularGlossinessTexture"], of_specular_color, draft);
+  add_gltf_map(file, source["specularGlossinessTexture"], of_glossiness, draft);
+  std::optional<MapDraft>& map = draft.maps[of_glossiness];
   if (map) map->glossiness = glossiness;
   draft.material.pbr.roughness = map ? 1 : 1 - glossiness;
 }
@@ -109,24 +101,22 @@ void add_layers(GltfFile& file, const Value& extensions, MaterialDraft& draft) {
   Pbr& pbr = draft.material.pbr;
   const auto add = [&](const Value& layer, const std::string& name, double& value, double fallback, Coefficient kind) {
     value = as_share(number_of(layer[name + "Factor"], fallback));
-    const bool is_in_alpha = kind == of_specular_strength || kind == of_sheen_roughness;
-    draft.maps[kind] = (is_in_alpha ? alpha_map : gltf_map)(file, layer[name + "Texture"]);
+    add_gltf_map(file, layer[name + "Texture"], kind, draft);
   };
   if (const Value specular = extensions["KHR_materials_specular"]) {
     add(specular, "specular", pbr.specular_strength, 1, of_specular_strength);
     pbr.specular_color = color_from(specular["specularColorFactor"], Color{1});
-    draft.maps[of_specular_color] = gltf_map(file, specular["specularColorTexture"]);
+    add_gltf_map(file, specular["specularColorTexture"], of_specular_color, draft);
   }
   if (const Value coat = extensions["KHR_materials_clearcoat"]) {
     add(coat, "clearcoat", pbr.clearcoat, 0, of_clearcoat);
     add(coat, "clearcoatRoughness", pbr.clearcoat_roughness, 0, of_clearcoat_roughness);
-    const Value normal = coat["clearcoatNormalTexture"];
-    draft.maps[of_clearcoat_normal] = with_strength(gltf_map(file, normal), number_of(normal["scale"], 1));
+    add_gltf_map(file, coat["clearcoatNormalTexture"], of_clearcoat_normal, draft);
   }
   if (const Value sheen = extensions["KHR_materials_sheen"]) {
     add(sheen, "sheenRoughness", pbr.sheen_roughness, 0, of_sheen_roughness);
     pbr.sheen = color_from(sheen["sheenColorFactor"], Color{0});
-    draft.maps[of_sheen] = gltf_map(file, sheen["sheenColorTexture"]);
+    add_gltf_map(file, sheen["sheenColorTexture"], of_sheen, draft);
   }
   if (const Value ior = extensions["KHR_materials_ior"]["ior"]) {
     constexpr double endless = 100;  // 0 stands for that
@@ -155,21 +145,16 @@ void add_gltf_alpha(const Value& source, double alpha, MaterialDraft& draft) {
   const double cutoff = number_of(source["alphaCutoff"], 0.5);
   draft.material.opacity = mode == AlphaMode::mask && cutoff > 1 ? 0 : as_share(alpha);
   if (mode == AlphaMode::mask) draft.material.alpha_cutoff = as_share(cutoff);
-  if (std::optional<MapDraft> map = draft.maps[kd]) {
-    map->alpha_only = true;
-    draft.maps[of_opacity] = std::move(map);
-  }
+  if (draft.maps[kd]) draft.maps[of_opacity].emplace(*draft.maps[kd]).alpha_only = true;
 }
 
 /// What all materials but unlit ones have.
 void add_lit_values(GltfFile& file, const Value& source, MaterialDraft& draft) {
   draft.colors[ke] = vector_of(source["emissiveFactor"], Color{0}) *
                      number_of(source["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"], 1);
-  draft.maps[ke] = gltf_map(file, source["emissiveTexture"]);
-  const Value normal = source["normalTexture"];
-  const Value occlusion = source["occlusionTexture"];
-  draft.maps[of_normal] = with_strength(gltf_map(file, normal), number_of(normal["scale"], 1));
-  draft.maps[of_occlusion] = with_strength(gltf_map(file, occlusion), as_share(number_of(occlusion["strength"], 1)));
+  add_gltf_map(file, source["emissiveTexture"], ke, draft);
+  add_gltf_map(file, source["normalTexture"], of_normal, draft);
+  add_gltf_map(file, source["occlusionTexture"], of_occlusion, draft);
 }
 
 }  // namespace
@@ -185,7 +170,7 @@ MaterialDraft convert_gltf_material(GltfFile& file, const Value& source, std::st
   const Value glossy = source["extensions"]["KHR_materials_pbrSpecularGlossiness"];
   const Vec4 base = vector_of(glossy ? glossy["diffuseFactor"] : metallic["baseColorFactor"], Vec4{1});
   draft.colors[kd] = base;
-  draft.maps[kd] = gltf_map(file, glossy ? glossy["diffuseTexture"] : metallic["baseColorTexture"]);
+  add_gltf_map(file, glossy ? glossy["diffuseTexture"] : metallic["baseColorTexture"], kd, draft);
   add_gltf_alpha(source, base.w, draft);
   if (source["extensions"]["KHR_materials_unlit"]) {
     file.model.notes.push_back({{file.path.string()}, draft.material.name, convert_unlit(draft)});

@@ -2,7 +2,6 @@
 
 #include "core/limits.h"
 #include "io/mesh/gltf/accessors.h"
-#include "io/mesh/gltf/sections.h"
 
 namespace lambent {
 namespace {

@@ -1,6 +1,5 @@
 #include "core/text.h"
-#include "io/mesh/gltf/compression.h"
-#include "io/mesh/gltf/sections.h"
+#include "io/mesh/gltf/accessors.h"
 
 namespace lambent {
 namespace {
@@ -21,18 +20,14 @@ std::optional<AccessorUse> use_of_attribute(std::string_view name) {
 std::vector<Triangle> assemble_triangles(const Value& primitive, PrimitiveMode mode,
                                          std::span<const std::uint32_t> corners) {
   std::vector<Triangle> triangles;
-  if (mode == PrimitiveMode::triangles) {
-    if (corners.size() % 3 != 0)
-      primitive.fail(fmt::format("a list of triangles has {} corners, which is no multiple of 3", corners.size()));
-    triangles.reserve(corners.size() / 3);
-    for (std::size_t i = 0; i < corners.size(); i += 3)
-      triangles.emplace_back(corners[i], corners[i + 1], corners[i + 2]);
-    return triangles;
-  }
-  for (std::size_t i = 0; i + 2 < corners.size(); ++i) {
-    triangles.push_back(mode == PrimitiveMode::fan
-                            ? Triangle{corners[0], corners[i + 1], corners[i + 2]}
-                            : Triangle{corners[i + i % 2], corners[i + 1 - i % 2], corners[i + 2]});
+  const bool is_list = mode == PrimitiveMode::triangles;
+  if (is_list && corners.size() % 3 != 0)
+    primitive.fail(fmt::format("a list of triangles has {} corners, which is no multiple of 3", corners.size()));
+  triangles.reserve(corners.size() / 3);
+  for (std::size_t i = 0; i + 2 < corners.size(); i += is_list ? 3 : 1) {
+    Triangle& added =
+        triangles.emplace_back(corners[mode == PrimitiveMode::fan ? 0 : i], corners[i + 1], corners[i + 2]);
+    if (mode == PrimitiveMode::strip && i % 2 == 1) std::swap(added.x, added.y);
   }
   return triangles;
 }
@@ -98,10 +93,12 @@ std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitiv
     file.model.not_drawn.insert("primitives without positions");
     return std::nullopt;
   }
-  auto [unpacked, indices] = unpack_draco(file, primitive);
-  if (indices) mode = PrimitiveMode::triangles;
+  const NamedAccessors unpacked = unpack_draco(file, primitive);
+  if (!unpacked.empty()) mode = PrimitiveMode::triangles;
   const std::size_t vertex_count = attribute_accessor(file, unpacked, "POSITION", attributes["POSITION"]).count;
-  if (!indices && primitive["indices"]) indices = find_accessor(file, primitive["indices"]);
+  std::optional<Accessor> indices;
+  if (!unpacked.empty() || primitive["indices"])
+    indices = attribute_accessor(file, unpacked, "indices", primitive["indices"]);
   const std::size_t corner_count = indices ? indices->count : vertex_count;
   const std::size_t most_triangles = mode == PrimitiveMode::triangles ? corner_count / 3 : corner_count;
   check_triangle_count(most_triangles, file.path);
