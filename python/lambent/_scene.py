@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     frame: int | None
     up: str | None
     animation: str | None
+    variant: str | None
     allow_missing: bool
     model_camera: bool
     model_lights: bool

@@ -5,6 +5,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/parallel.h"
 #include "core/transform.h"
 
 namespace lambent {
@@ -56,9 +57,10 @@ int wrap_index(std::int64_t index, std::int64_t size, Wrap wrap) {
 }
 
 /// The nearest texel of one image or the blend of four. `uv` has been through the sampler's transform.
-Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encoding encoding) {
+Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encoding encoding,
+               bool is_minified = false) {
   constexpr double farthest = 1e15;  // a texel's index must fit an integer
-  const bool nearest = sampler.filter == Filter::nearest;
+  const bool nearest = is_blocky(sampler.filter) && !is_minified;
   const Vec2 at = glm::clamp(uv * Vec2{image.width, image.height}, -farthest, farthest) - (nearest ? 0 : 0.5);
   const Vec2 corner = glm::floor(at);
   const auto column = [&](int step) {
@@ -79,9 +81,8 @@ Image halved(const Image& image, Encoding encoding) {
   Image half = make_image(std::max(image.width / 2, 1), std::max(image.height / 2, 1), {ChannelType::float32});
   const Vec2 size{image.width, image.height};
   const Vec2 half_size{half.width, half.height};
-  with_texels(image, encoding, [&](const auto& texel) {
-    for (int i = 0; i < half.width * half.height; ++i) {
-      const Pixel pixel{i % half.width, i / half.width};
+  const auto fill_row = [&](std::size_t row, const auto& texel) {
+    for (Pixel pixel{0, row}; pixel.x < half.width; ++pixel.x) {
       const Vec2 low = Vec2{pixel} * size / half_size;
       const Vec2 high = Vec2{pixel + 1} * size / half_size;
       Vec3 sum{0};
@@ -94,6 +95,9 @@ Image halved(const Image& image, Encoding encoding) {
       const Vec3f mean{sum / ((high.x - low.x) * (high.y - low.y))};
       std::copy_n(&mean.x, 3, pixel_at<float>(half, pixel.x, pixel.y));
     }
+  };
+  parallel_for(static_cast<std::size_t>(half.height), [&](std::size_t row) {
+    with_texels(image, encoding, [&](const auto& texel) { fill_row(row, texel); });
   });
   return half;
 }
@@ -134,6 +138,18 @@ Image alpha_image(const Image& image) {
   return opaque ? Image{} : std::move(grey);
 }
 
+bool looks_like_cut_out(const Image& alpha) {
+  constexpr double noise = 0.02;
+  std::size_t clear = 0;
+  std::size_t opaque = 0;
+  for (int i = 0; i < alpha.width * alpha.height; ++i) {
+    const double value = stored_values(alpha, {i % alpha.width, i / alpha.width}).x;
+    if (value < noise) ++clear;
+    if (value > 1 - noise) ++opaque;
+  }
+  return clear > 0 && opaque > 0 && 2 * (clear + opaque) > pixel_count(alpha);
+}
+
 bool looks_like_normal_map(const Image& image) {
   constexpr int grid = 64;               // texels looked at along each side
   constexpr double least_tint = 0.04;    // less is the noise of a compressed grey image
@@ -163,7 +179,7 @@ Vec2 gradient_at(const Texture& texture, const Vec2f& uv) {
 Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const UvSlopes& slopes) {
   const Sampler& sampler = texture.sampler;
   const Vec2 at = placed(sampler, uv);
-  if (sampler.filter != Filter::trilinear) return filtered(*texture.image, sampler, at, encoding);
+  if (!needs_mipmaps(sampler.filter)) return filtered(*texture.image, sampler, at, encoding);
 
   // OpenGL's level of detail: the logarithm of the longer of a pixel's two sides, in texels.
   const glm::dmat2 to_texels = glm::dmat2{texture.image->width, 0, 0, texture.image->height} * uv_matrix(sampler);
@@ -171,8 +187,9 @@ Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const 
   const double detail = longer > 1 ? std::min(std::log2(longer), static_cast<double>(texture.mipmaps->size())) : 0;
   const auto level = [&](double number) {
     const auto index = static_cast<std::size_t>(number);
-    return filtered(index == 0 ? *texture.image : (*texture.mipmaps)[index - 1], sampler, at, encoding);
+    return filtered(index == 0 ? *texture.image : (*texture.mipmaps)[index - 1], sampler, at, encoding, detail > 0);
   };
+  if (detail == 0) return level(0);
   return glm::mix(level(std::floor(detail)), level(std::ceil(detail)), static_cast<float>(glm::fract(detail)));
 }
 

@@ -10,10 +10,14 @@
 
 namespace lambent {
 
-enum class Filter : std::uint8_t { bilinear, nearest, trilinear };
+/// The last is nearest where texels are larger than pixels, and else trilinear.
+enum class Filter : std::uint8_t { bilinear, nearest, trilinear, nearest_mipmap };
+
+inline bool needs_mipmaps(Filter filter) { return filter >= Filter::trilinear; }
+inline bool is_blocky(Filter filter) { return filter == Filter::nearest || filter == Filter::nearest_mipmap; }
 
 /// As files write them.
-inline constexpr std::array<std::string_view, 3> filter_words{"bilinear", "nearest", "trilinear"};
+inline constexpr std::array<std::string_view, 4> filter_words{"bilinear", "nearest", "trilinear", "nearest_mipmap"};
 
 enum class Wrap : std::uint8_t { repeat, clamp, mirror };
 
@@ -51,20 +55,24 @@ Mipmaps make_mipmaps(const Image& image, Encoding encoding);
 /// The alpha channel as a grey image; one without pixels if there is none, or it is 1 all over.
 Image alpha_image(const Image& image);
 
+/// Whether some of an `alpha_image` is clear, some is opaque, and most is one or the other. An alpha that holds gloss
+/// or heights is not.
+bool looks_like_cut_out(const Image& alpha);
+
 /// Whether its texels are unit vectors that point out of the surface, as those of a tangent-space normal map are.
 bool looks_like_normal_map(const Image& image);
 
 struct Texture {
   std::shared_ptr<const Image> image;  ///< null for no texture
   Sampler sampler;
-  std::shared_ptr<const Mipmaps> mipmaps;  ///< for a trilinear sampler
+  std::shared_ptr<const Mipmaps> mipmaps;  ///< if its filter needs them
   std::string file;                        ///< empty for an image inside a model, and for `pixels`
   bool from_pixels = false;                ///< no file holds it: a scene has its numbers, or loading has made it
 
   bool operator==(const Texture&) const = default;
 };
 
-/// How much uv changes from one pixel to the next, across and down. Only a trilinear sampler reads it.
+/// How much uv changes from one pixel to the next, across and down. Only a filter with mipmaps reads it.
 struct UvSlopes {
   Vec2 per_x{0};
   Vec2 per_y{0};

@@ -120,7 +120,11 @@ std::shared_ptr<const Model> AssetCache::pose(const std::shared_ptr<const Model>
     if (earlier != entries_.end() && earlier->first.starts_with(family) && earlier->first != key) drop(earlier);
   }
   const Rig& rig = *model->rig;
-  return find_or_make(key, model, [&](auto&) { return as_shared(posed(rig, rig.animations[animation], time)); });
+  return find_or_make(key, model, [&](auto&) {
+    Model pose = posed(rig, rig.animations[animation], time);
+    mend_damage(pose);
+    return as_shared(std::move(pose));
+  });
 }
 
 std::shared_ptr<const Image> AssetCache::image(const MapDraft& map) {

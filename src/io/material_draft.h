@@ -19,6 +19,7 @@ struct MapDraft {
   bool alpha_only =
       false;  ///< for opacity and glossiness: without alpha in the image there is no map, rather than its first channel
   bool may_hold_normals = false;  ///< for bumps: it is a normal map if its image looks like one
+  bool may_be_cut_out = false;    ///< for diffuse: its alpha is the opacity if it looks like a cut-out's
 
   // Factors that are worked into the material when it is loaded.
   Color base_color{1};    ///< metallic-roughness

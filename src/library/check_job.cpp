@@ -50,9 +50,11 @@ Json summary_json(const SceneDocument& document, const LoadedScene& loaded) {
   }
   Strings model_cameras;
   Strings model_lights;
+  Strings model_variants;
   for (const auto& [file, model] : loaded.findings.models) {
     for (const ModelCamera& camera : model->cameras) model_cameras.push_back(camera.name);
     for (const Light& light : model->lights) model_lights.push_back(light.name);
+    model_variants.insert(model_variants.end(), model->variants.begin(), model->variants.end());
   }
   return {{"scene", document.file.string()},
           {"ok", true},
@@ -67,6 +69,7 @@ Json summary_json(const SceneDocument& document, const LoadedScene& loaded) {
           {"materials", json_list(scene.materials, material_report)},
           {"model_cameras", model_cameras},
           {"model_lights", model_lights},
+          {"model_variants", model_variants},
           {"files", std::vector<std::string>{loaded.findings.files.begin(), loaded.findings.files.end()}},
           {"warnings", diagnostics_json(loaded.findings.warnings)},
           {"notes", diagnostics_json(loaded.findings.notes)}};
@@ -113,6 +116,7 @@ std::string summary_text(const Json& summary, const LoadedScene& loaded) {
     row("model camera", name + " (see --model-camera)");
   for (const std::string& name : summary["model_lights"].get<Strings>())
     row("model light", name + " (see --model-lights)");
+  for (const std::string& name : summary["model_variants"].get<Strings>()) row("variant", name + " (see --variant)");
   for (const Path& file : loaded.findings.files) row("file", file.string());
   for (const Diagnostic& note : loaded.findings.notes)
     row("note", fmt::format("{}: {}{}{}", note.place.file, note.key, note.key.empty() ? "" : ": ", note.message));

@@ -72,6 +72,7 @@ void add_branch(Branch& branch, std::vector<Branch>& branches) {
 struct Onward {
   Branch reflected;
   Branch through;
+  Branch blended;  ///< through surfaces that send on no other ray
   std::optional<Branch> off_glass;
   std::optional<Branch> through_glass;
 };
@@ -155,7 +156,8 @@ Onward onward_from(const Stage& stage, const TracedRays& traced, const Branch& b
   through.differentials.clear();
   for (std::size_t i = 0; i < block_size && stage.has_mipmaps; ++i)
     through.differentials.push_back(differential_of(stage, traced, i));
-  onward.reflected = through;
+  onward.reflected = onward.blended = through;
+  ++onward.blended.layers;
   onward.reflected.in_mirror = onward.reflected.sees_background = true;
   if (!stage.has_glass) return onward;
   onward.off_glass = onward.reflected;
@@ -186,7 +188,8 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
       weight *= left_after_volume(stage, traced, i, *branch.volumes[i]);
     const float opacity = opacity_at(stage, traced.hits, contacts, i);
     put(branch.weight, i, weight * opacity);
-    if (opacity == 1 && material.mirror == Color{0} && !is_glass(material)) continue;
+    const bool only_lets_through = material.mirror == Color{0} && !is_glass(material);
+    if (opacity == 1 && only_lets_through) continue;
 
     const Bounce bounce{stage, traced, contacts, i, meeting_at(stage, traced, contacts, i)};
     if (is_glass(material) && material.pbr.thickness > 0 && !bounce.at.entering)
@@ -196,10 +199,12 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
                  weight * (Vec3f{glm::min(material.mirror, 1e18)} + (is_total ? 1 - opacity : 0)));
     if (refracts(material) && !is_total)
       pass_into(onward.through, bounce, weight * (1 - opacity), refraction(bounce.at, material.ior));
-    if (!refracts(material)) pass_into(onward.through, bounce, weight * (1 - opacity), nullptr);
+    if (!refracts(material))
+      pass_into(only_lets_through ? onward.blended : onward.through, bounce, weight * (1 - opacity), nullptr);
     if (is_glass(material)) split_at_glass(bounce, material, weight * opacity, onward);
   }
-  if (branch.depth == stage.scene->shading.max_depth) return;
+  if (branch.layers < limits::layers) add_branch(onward.blended, branches);
+  if (branch.depth - branch.layers == stage.scene->shading.max_depth) return;
   add_branch(onward.reflected, branches);
   add_branch(onward.through, branches);
   if (onward.off_glass) add_branch(*onward.off_glass, branches);

@@ -15,6 +15,7 @@ struct Branch {
   bool sees_background = true;                 ///< else an environment light has already given what its misses would
   std::vector<RayDifferential> differentials;  ///< only if the scene has mipmaps
   std::vector<const Pbr*> volumes;             ///< the glass that each ray is inside of, if any; only behind glass
+  int layers = 0;  ///< the steps of its depth that went straight through a blended surface, which `max_depth` spares
 };
 
 Branch camera_branch(const Rays& rays);

@@ -14,7 +14,9 @@ struct MappedPoint {
   const SurfacePoints& points;
   std::size_t i;
   const Material& material;
-  bool has_footprint = true;  ///< else its maps are read without mipmaps
+  bool has_footprint = true;                         ///< else its maps are read without mipmaps
+  mutable std::optional<std::size_t> set_of_slopes;  ///< maps that read one set of uvs share them
+  mutable UvSlopes slopes;
 };
 
 MappedPoint mapped_point(const Stage& stage, const TracedRays& traced, const SurfacePoints& points, std::size_t i) {
@@ -27,10 +29,14 @@ bool has_map(const MappedPoint& at, Coefficient kind) { return at.material.maps[
 Vec3f texel_of(const MappedPoint& at, Coefficient kind) {
   const Texture& map = at.material.maps[kind];
   if (!map.image) return Vec3f{1};
-  return look_up(
-      map, uv_for(map, at.stage, at.traced.hits, at.points, at.i),
-      map_encoding(kind, at.stage.scene->image.texture_encoding),
-      map.mipmaps && at.has_footprint ? uv_slopes(at.stage, at.traced, at.i, map.sampler.uv_set) : UvSlopes{});
+  const std::size_t set = map.sampler.uv_set;
+  const bool has_levels = map.mipmaps && at.has_footprint;
+  if (has_levels && at.set_of_slopes != set) {
+    at.set_of_slopes = set;
+    at.slopes = uv_slopes(at.stage, at.traced, at.i, set);
+  }
+  return look_up(map, uv_for(map, at.stage, at.traced.hits, at.points, at.i),
+                 map_encoding(kind, at.stage.scene->image.texture_encoding), has_levels ? at.slopes : UvSlopes{});
 }
 
 /// The directions on the surface in which a map's image runs to its right and to its top.

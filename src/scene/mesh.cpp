@@ -13,16 +13,19 @@ void store_positions(Mesh& mesh, std::span<const Vec3> positions) {
   for (const Triangle& triangle : mesh.triangles) used[triangle.x] = used[triangle.y] = used[triangle.z] = 1;
   Bounds bounds;
   for (std::size_t i = 0; i < positions.size(); ++i) {
-    if (used[i] != 0) extend(bounds, positions[i]);
+    if (used[i] != 0 && is_sound(positions[i])) extend(bounds, positions[i]);
   }
-  if (is_empty(bounds)) return;
+  if (mesh.triangles.empty()) return;
+  if (is_empty(bounds)) bounds = {Vec3{0}, Vec3{1}};
 
   // A mesh near the origin is not moved: two that share an edge must round its ends alike.
   constexpr double far_in_sizes = 32;
   const bool far = max_component(glm::abs(center(bounds))) > far_in_sizes * max_component(half_size(bounds));
   const Vec3 origin = far ? center(bounds) : Vec3{0};
   const double scale = normalizing_scale(max_component(glm::abs(center(bounds) - origin) + half_size(bounds)));
-  const auto stored = [&](const Vec3& position) { return Vec3f{(position - origin) * scale}; };
+  const auto stored = [&](const Vec3& position) {
+    return is_sound(position) ? Vec3f{(position - origin) * scale} : Vec3f{NAN};
+  };
   mesh.bounds = {stored(bounds.low), stored(bounds.high)};
   reserve_large(mesh.positions, positions.size());
   mesh.positions.assign(positions.size(), stored(positions[mesh.triangles[0].x]));

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/limits.h"
 #include "core/math.h"
 
 namespace lambent {
@@ -55,11 +56,18 @@ inline std::array<std::vector<Triangle>*, 4> corner_lists(Mesh& mesh) {
   return {&mesh.triangles, &mesh.normals.indices, &mesh.uvs.indices, &mesh.colors.indices};
 }
 
+/// Whether its numbers are finite and within the limit.
+template <typename Vector>
+bool is_sound(const Vector& vector) {
+  const Vector limit{static_cast<typename Vector::value_type>(limits::magnitude)};
+  return glm::all(glm::lessThanEqual(glm::abs(vector), limit));
+}
+
 /// Whether the two copies of a doubled face can look different.
 inline bool sides_may_differ(const Mesh& mesh) { return !mesh.material_slots.empty() || !mesh.colors.values.empty(); }
 
 /// Gives a mesh that has its triangles their positions, in a stored space where single precision serves them well
-/// at any size and any distance from the origin.
+/// at any size and any distance from the origin. One that is not sound becomes NaN, for `mend_damage`.
 void store_positions(Mesh& mesh, std::span<const Vec3> positions);
 
 /// Gives a mesh without triangles so many points, which makes it a cloud.

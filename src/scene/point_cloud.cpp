@@ -59,9 +59,10 @@ Mesh point_mesh(const Mesh& cloud, double size) {
     for (const Triangle& face : faces) mesh.triangles.push_back(face + static_cast<std::uint32_t>(positions.size()));
     const bool has_normal = !cloud.normals.values.empty() && cloud.normals.values[i] != Vec3f{0};
     for (const Vec3& tip : tips) {
-      positions.push_back(points[k] + tip * (size / 2));
+      positions.push_back(glm::clamp(points[k] + tip * (size / 2), -limits::magnitude, limits::magnitude));
       mesh.normals.values.push_back(has_normal ? cloud.normals.values[i] : Vec3f{tip});
       if (!cloud.colors.values.empty()) mesh.colors.values.push_back(cloud.colors.values[i]);
+      if (!cloud.uvs.values.empty()) mesh.uvs.values.push_back(cloud.uvs.values[i]);
     }
   }
   store_positions(mesh, positions);

@@ -27,7 +27,8 @@ void require_sound(const std::vector<Value>& values, const std::vector<Triangle>
 }
 
 /// The renderer reads through these indices without checking them.
-void require_sound(const Model& model) {
+void require_sound(Model model) {
+  mend_damage(model);
   for (const ModelPart& part : model.parts) {
     const Mesh& mesh = *part.mesh;
     require_sound(mesh.positions, mesh.triangles, mesh);

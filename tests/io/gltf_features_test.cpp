@@ -301,6 +301,71 @@ TEST_F(GltfFeatures, TheProgramRendersAllFramesOfTheChosenAnimationAndTurnsAMode
   EXPECT_TRUE(near(numbers_of(Json::parse(checked.out)["scenes"][0]["bounds"][0]), {1, 0, -4}));
 }
 
+TEST_F(GltfFeatures, APrimitiveWithoutAMaterialIsARoughWhiteMetal) {
+  primitive().erase("material");
+  EXPECT_TRUE(near(middle_color(image({"shading=null"})), Vec3{0.25}));  // head-on at roughness 1, D V N.L is 1/4
+}
+
+TEST_F(GltfFeatures, AHiddenNodeHidesAllBelowItButCameras) {
+  json["cameras"] = Json::parse(R"([{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}])");
+  json["nodes"] = Json::parse(R"([{"mesh": 0, "children": [1]},
+    {"mesh": 0, "children": [2], "extensions": {"KHR_node_visibility": {"visible": false}}},
+    {"mesh": 0, "camera": 0, "extensions": {"KHR_node_visibility": {"visible": true}}}])");
+  const Model model = read_model(folder.write("a.gltf", text()));
+  EXPECT_EQ(model.parts.at(0).placements.size(), 1);
+  EXPECT_EQ(model.cameras.size(), 1);
+}
+
+TEST_F(GltfFeatures, PointsHaveTheirNodesPlaceAndTheObjectsSize) {
+  primitive()["mode"] = 0;
+  primitive().erase("indices");
+  json["nodes"][0].merge_patch(Json::parse(R"({"scale": [0.75, 0.75, 0.75], "translation": [0.5, 0.5, 0]})"));
+  const Image points = image({"objects.0.point_size=1"});
+  EXPECT_EQ(count_pixels(points, [](const Vec3& color) { return color.x > 0.9; }), 4);
+  EXPECT_TRUE(near(bounds_at(0, {"objects.model.point_size=1"}).high, {4, 4, 0.5}));
+}
+
+TEST_F(GltfFeatures, DamagedVerticesAreLeftOutOfEveryPose) {
+  attribute("POSITION") = add_floats("VEC3", {0, 0, 0, 4, 0, 0, 4, 4, 0, NAN, 9, 0});
+  attribute("NORMAL") = add_floats("VEC3", {0, 0, 1, NAN, 0, 0});
+  primitive()["targets"][0]["POSITION"] = add_floats("VEC3", {0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0});
+  animate(0, "weights", "LINEAR", add_floats("SCALAR", {0, 1}));
+  EXPECT_TRUE(near(color_at(image(), 3, 3), Vec3{1}));
+  EXPECT_TRUE(near(bounds_at(0).high, {4, 4, 0}));
+  EXPECT_TRUE(near(bounds_at(2).high, {5, 4, 0}));
+  EXPECT_EQ(scene_of("a.gltf", text()).findings.warnings.size(), 1);
+}
+
+TEST_F(GltfFeatures, BlendedLayersDoNotCountTowardsTheDepth) {
+  change_material(R"({"alphaMode": "BLEND", "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 0.01]}})");
+  for (int i = 1; i < 100; ++i) {
+    json["nodes"].push_back({{"mesh", 0}, {"translation", {0, 0, -0.1 * i}}});
+    json["scenes"][0]["nodes"].push_back(i);
+  }
+  EXPECT_TRUE(near(middle_color(image({"image.background=1", "lights=[]"})), Vec3{std::pow(0.99, 100)}, 1e-4));
+}
+
+TEST_F(GltfFeatures, VariantsAreListedAndChosen) {
+  json["extensions"]["KHR_materials_variants"] =
+      Json::parse(R"({"variants": [{"name": "plain"}, {"name": "ruby"}, {"name": "lost"}]})");
+  json["materials"].push_back(
+      Json::parse(R"({"name": "red", "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}})"));
+  json["materials"].push_back(Json::parse(R"({"normalTexture": {"index": 0}})"));
+  add_texture("none.png");
+  primitive()["extensions"]["KHR_materials_variants"] =
+      Json::parse(R"({"mappings": [{"material": 1, "variants": [1]}, {"material": 2, "variants": [2]}]})");
+  EXPECT_TRUE(near(middle_color(image()), Vec3{1}));
+  EXPECT_TRUE(near(middle_color(image({"objects.0.variant=plain"})), Vec3{1}));
+  EXPECT_TRUE(near(middle_color(image({"objects.0.variant=1"})), {1, 0, 0}));
+  const Json report =
+      Json::parse(run_lambent(folder, {"check", "a.gltf", "--variant", "ruby", "--json"}).out)["scenes"][0];
+  EXPECT_EQ(report["model_variants"], Json::parse(R"(["plain", "ruby", "lost"])"));
+  EXPECT_EQ(report["materials"].size(), 1);
+  EXPECT_EQ(report["materials"][0]["name"], "red");
+  EXPECT_TRUE(contains(run_lambent(folder, {"check", "a.gltf"}).out, "ruby (see --variant)"));
+  EXPECT_TRUE(contains(run_lambent(folder, {"check", "a.gltf", "--variant", "gold"}).err, "plain, ruby and lost"));
+}
+
 TEST_F(GltfFeatures, MeshoptViewsAreUnpacked) {
   const auto compress = [&](std::size_t view, const std::string& mode, int count, int stride, const auto& encode) {
     std::string packed(4096, '\0');
@@ -322,11 +387,16 @@ TEST_F(GltfFeatures, MeshoptViewsAreUnpacked) {
   json["buffers"][1] =
       Json::parse(R"({"byteLength": 48, "extensions": {"EXT_meshopt_compression": {"fallback": true}}})");
   EXPECT_EQ(outline(), whole_square);
-  Json& extension = json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"];
+  json["extensionsRequired"] = {"EXT_meshopt_compression"};
+  json = Json::parse(replaced(json.dump(), "EXT_", "KHR_"));
+  EXPECT_EQ(outline(), whole_square);
+  Json& extension = json["bufferViews"][0]["extensions"]["KHR_meshopt_compression"];
   extension["byteLength"] = 9;
   EXPECT_TRUE(contains(refusal(), "the compressed data of buffer view 0 is damaged"));
   extension["byteStride"] = 10;
   EXPECT_TRUE(contains(refusal(), "do not go together"));
+  json["buffers"][1]["uri"] = folder.write("fallback.bin", corners).filename();
+  EXPECT_EQ(outline(), whole_square);
 }
 
 TEST_F(GltfFeatures, DracoPrimitivesAreUnpacked) {

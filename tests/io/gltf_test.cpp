@@ -50,6 +50,8 @@ TEST_F(Gltf, FilesDataUrisAndGlbGiveOnePicture) {
   expect_quarters(picture_of("a.gltf", embedded));
   expect_quarters(picture_of("a.glb", glb()));
   expect_quarters(picture_of("a.glb", glb(1)));
+  expect_quarters(picture_of("a.vrm", glb()));
+  expect_quarters(picture_of("a.gltf", replaced(square, R"("mesh": 0,)", R"("scale": 7, "mesh": 1, "mesh": 0,)")));
   const LoadedScene loaded = scene_of("a.gltf", square);
   EXPECT_TRUE(loaded.findings.files.contains(folder / "my data.bin"));
   EXPECT_EQ(loaded.scene.materials[0].maps[kd].sampler.wrap_u, Wrap::clamp);
@@ -92,6 +94,24 @@ TEST_F(Gltf, AWebpImageComesBeforeItsFallback) {
       replaced(replaced(square, R"("images": [)", R"("images": [{"uri": "none.png"}, )"), R"("source": 0,)",
                R"("source": 0, "extensions": {"EXT_texture_webp": {"source": 1}},)");
   expect_quarters(picture_of("a.gltf", both));
+}
+
+TEST_F(Gltf, AKtx2ImageNeedsAFallback) {
+  folder.write("a.ktx2", "\xABKTX 20\xBB\r\n\x1A\n" + std::string(80, '\0'));
+  std::string both =
+      replaced(square, R"(ppm"}])", R"(ppm"}, {"uri": "a.ktx2"}], "extensionsRequired": ["KHR_texture_basisu"])");
+  both = replaced(both, R"("source": 0,)", R"("source": 0, "extensions": {"KHR_texture_basisu": {"source": 1}},)");
+  expect_quarters(picture_of("a.gltf", both));
+  EXPECT_TRUE(contains(refusal_of("a.gltf", replaced(both, R"("source": 0,)", "")), "gltf-transform ktxdecompress"));
+}
+
+TEST_F(Gltf, AMipmapFilterAveragesWhatIsFarAndKeepsWhatIsNear) {
+  for (const std::string filters : {R"(9728, "minFilter": 9984)", R"(9729, "minFilter": 9987)"}) {
+    const std::string text = replaced(square, "9728", filters);
+    const Image far = picture_of("a.gltf", text, {"materials.paint.diffuse_map.scale=9"});
+    EXPECT_EQ(count_pixels(far, [](const Vec3& color) { return near(color, Vec3{0.5}); }), 16);
+    EXPECT_NEAR(color_at(picture_of("a.gltf", text), 1, 0).y, filters.starts_with("9728") ? 0 : 0.255, 1e-4);
+  }
 }
 
 TEST_F(Gltf, ANameIsAnyBytes) {
@@ -205,12 +225,11 @@ TEST_F(Gltf, CamerasAndLightsAreUsedOnRequest) {
 }
 
 TEST_F(Gltf, WhatIsNotDrawnIsNamedInOneWarning) {
-  std::string more = replaced(
-      square, R"("material": 0})",
-      R"("material": 0}, {"attributes": {"POSITION": 0}, "mode": 1}, {"attributes": {"POSITION": 0}, "mode": 0})");
+  std::string more =
+      replaced(square, R"("material": 0})", R"("material": 0}, {"attributes": {"POSITION": 0}, "mode": 1})");
   more = replaced(more, R"("scene": 0,)", R"("scene": 0, "extensionsUsed": ["EXT_example"], "own": {"count": "any"},)");
   EXPECT_EQ(warnings_of("a.gltf", more),
-            (folder / "a.gltf").string() + ": warning: not drawn: lines, points and the extension EXT_example\n");
+            (folder / "a.gltf").string() + ": warning: not drawn: lines and the extension EXT_example\n");
 }
 
 TEST_F(Gltf, BadFilesAreRefused) {
@@ -225,7 +244,6 @@ TEST_F(Gltf, BadFilesAreRefused) {
        R"({"componentType": 5123, "count": 500000001,)", "unpacks to more than the limit"},
       {R"("POSITION": 0)", R"("POSITION": 7)", "there is no accessor 7"},
       {R"("POSITION": 0)", R"("POSITION": 1)", "2 components, which is wrong for POSITION"},
-      {R"("count": 4, "type": "VEC2")", R"("count": 3, "type": "VEC2")", "3 elements for 4 positions"},
       {R"("nodes": [0])", R"("nodes": [1])", "there is no node 1"},
       {"[4, 4, 4]}", R"([4, 4, 4]}, {"children": [2]}, {"children": [1]})", "its own ancestor"},
       {"[4, 4, 4]", "[4, 4]", "a list of 3 numbers"},
@@ -236,7 +254,6 @@ TEST_F(Gltf, BadFilesAreRefused) {
       {R"("buffer": 0,)", R"("buffer": 0, "byteStride": 14,)", "a multiple of 4"},
       {"my%20data.bin", "data:;base64,?", "not in base 64"},
       {R"("source": 0)", R"("source": 3)", "there is no image 3"},
-      {R"("scene": 0,)", R"("extensionsRequired": ["KHR_texture_basisu"],)", "gltf-transform ktxdecompress"},
       {R"("count": 4)", R"("count": 3)", "index past the end"},
       {R"("count": 6)", R"("count": 5)", "no multiple of 3"},
       {R"("mesh": 0,)", R"("mesh": 0, "children": [0],)", "its own ancestor"},

@@ -78,21 +78,19 @@ TEST_F(Obj, SmoothingGroupsJoinOnlyTheirOwnFaces) {
 TEST_F(Obj, BadFilesAreRefusedWithThePlace) {
   EXPECT_TRUE(
       contains(refusal_of("a.obj", replaced(ell, "5 6", "5 7")), "a.obj:7:13: error: this index is past the end"));
-  const std::vector<std::array<std::string, 3>> faults{
-      {"5 6", "5 0", "no vertex 0"},
-      {"5 6", "5 -7", "reaches back"},
-      {"5 6", "5 6/1", "0 texture coordinates"},
-      {"5 6", "5 4294967297", "past the end"},
-      {"5 6", "5 6.5", "expected a corner"},
-      {" 3 4 5 6\n", "", "cut off"},
-      {"v 0 4 0", "v 0 nan 0", "a.obj:4:5: error: nan is not a finite number"},
-      {"v 0 4 0", "v 0 1e40 0", "past the limit"},
-      {"v 0 4 0", "v 0 4,0 0", "a decimal comma"},
-      {"v 0 4 0", "v 0 4", "a number is missing"},
-      {"v 0 4 0", "v0 4 0", "not an OBJ statement"},
-      {"v 0 4 0", "v\u00A00 4 0", "non-breaking"},
-      {"v 0 4 0", std::string{"v\0", 2}, "UTF-16"},
-      {"f 1", "l 1", "no faces, and Lambent does not draw its lines"}};
+  const std::vector<std::array<std::string, 3>> faults{{"5 6", "5 0", "no vertex 0"},
+                                                       {"5 6", "5 -7", "reaches back"},
+                                                       {"5 6", "5 4294967297", "past the end"},
+                                                       {"5 6", "5 6.5", "expected a corner"},
+                                                       {" 3 4 5 6\n", "", "cut off"},
+                                                       {"v 0 4 0", "v 0 none 0", "a.obj:4:5: error: expected a number"},
+                                                       {"v 4 2 0", "v 4 1e40 0", "all of it is damaged"},
+                                                       {"v 0 4 0", "v 0 4,0 0", "a decimal comma"},
+                                                       {"v 0 4 0", "v 0 4", "a number is missing"},
+                                                       {"v 0 4 0", "v0 4 0", "not an OBJ statement"},
+                                                       {"v 0 4 0", "v\u00A00 4 0", "non-breaking"},
+                                                       {"v 0 4 0", std::string{"v\0", 2}, "UTF-16"},
+                                                       {"f 1", "l 1", "no faces, and Lambent does not draw its lines"}};
   for (const auto& [from, to, message] : faults)
     EXPECT_TRUE(contains(refusal_of("a.obj", replaced(ell, from, to)), message));
 }
@@ -112,6 +110,46 @@ TEST_F(Obj, WhatIsNotDrawnOrCannotBeRightIsNamed) {
   EXPECT_TRUE(contains(warnings_of("a.obj", against), "wound against their normals"));
   EXPECT_TRUE(near(color_at(picture_of("a.obj", against), 1, 1), Vec3{0}));
   EXPECT_TRUE(near(color_at(picture_of("a.obj", against, {"objects.0.fix_winding=true"}), 1, 1), Vec3{0.8}));
+}
+
+TEST_F(Obj, DamageLeavesTheRestAsItIsWithOneWarning) {
+  const Image clean = picture_of("a.obj", ell);
+  for (const std::string bad : {"nan", "-nan(ind)", "NaN", "-inf", "1.#QNAN0", "-1.#IND"}) {
+    const std::string text = replaced("v 0 BAD 0\nv 9 9 0\nvn BAD 0 1\nvt BAD 0\nf 1 2 3\n", "BAD", bad) +
+                             replaced(ell, "f 1 2 3 4 5 6", "f 3/1/1 4/2/2 5/-9/-9 6/1/1 7 8/99999999999");
+    EXPECT_EQ(count_differing(picture_of("a.obj", text), clean), 0) << bad;
+    const LoadedScene loaded = scene_of("a.obj", text);
+    EXPECT_TRUE(near(world_bounds(loaded.scene.objects.at(0)).high, {4, 4, 0}));
+    EXPECT_EQ(loaded.findings.warnings.size(), 1);
+    for (const char* kind : {"faces", "normals", "uvs"}) EXPECT_TRUE(contains(text_of(loaded.findings.warnings), kind));
+  }
+}
+
+TEST_F(Obj, IndicesOfAbsentNormalsLeaveASmoothingGroupItsOwn) {
+  const std::string roof = "v 0 0 0\nv 2 0 2\nv 4 0 0\nv 0 4 0\nv 2 4 2\nv 4 4 0\ns 1\nf 1+ 2+ 5+ 4+\nf 2+ 3+ 6+ 5+\n";
+  EXPECT_EQ(
+      count_differing(picture_of("a.obj", replaced(roof, "+", "//1")), picture_of("a.obj", replaced(roof, "+", ""))),
+      0);
+}
+
+TEST_F(Obj, VerticesWithoutFacesArePoints) {
+  const Image image =
+      picture_of("a.obj", "v 0.5 0.5 0 1 0 0\nvn 0 0 1\nv nan 0 0\nvn 0 0 1\nv 3.5 3.5 0 0 1 0\nvn 0 0 1\n",
+                 {"objects.0.point_size=1"});
+  EXPECT_TRUE(near(color_at(image, 0, 3), {0.8, 0, 0}));
+  EXPECT_TRUE(near(color_at(image, 3, 0), {0, 0.8, 0}));
+  EXPECT_EQ(count_pixels(image, [](const Vec3& color) { return color == Vec3{0}; }), 14);
+}
+
+TEST_F(Obj, FloatColoursAreDecodedOnlyIfTheObjectSaysSo) {
+  const auto green = [&](const Strings& sets) {
+    return scene_of("a.obj", replaced(ell, " 0\n", " 0 1 0.5 0\n"), sets)
+        .scene.objects.at(0)
+        .mesh->colors.values.at(1)
+        .y;
+  };
+  EXPECT_EQ(green({"image.encoding=srgb"}), 0.5);
+  EXPECT_NEAR(green({"objects.0.byte_colors=srgb"}), 0.21404, 1e-5);
 }
 
 class Mtl : public ModelTest {
@@ -154,6 +192,29 @@ TEST_F(Mtl, ExportersHabitsAreLeftOutAndNoted) {
   EXPECT_EQ(material_of("Tr 1").opacity, 1);
   EXPECT_TRUE(near(material_of("Ks 0.8\nNs 0").colors[ks], Vec3{0}, 0));
   EXPECT_TRUE(near(material_of("Ks 0.8\nNs 0", {R"(materials["Material #25"].shininess=9)"}).colors[ks], Vec3{0.8}, 0));
+}
+
+TEST_F(Mtl, ValuesThatCannotBeMeantAreMendedWithOneNote) {
+  for (const std::string lines :
+       {"Ks 0.8\nNs -2.5", "Ks 0.8\nNs nan", "Ks 0.8\nNs 30\nillum 1", "illum 0\nKs 1", "Pr 1.5"}) {
+    const LoadedScene loaded = with_library("newmtl Material #25\n" + lines, {"shading=null"});
+    const Material& material = loaded.scene.materials.at(0);
+    EXPECT_TRUE(near(material.colors[ks], Vec3{0}, 0)) << lines;
+    EXPECT_GE(material.shininess, 0);
+    EXPECT_LE(material.pbr.roughness, 1);
+    EXPECT_EQ(loaded.findings.notes.size(), 1) << lines;
+  }
+}
+
+TEST_F(Mtl, OnlyADiffuseMapThatLooksLikeACutOutHasHoles) {
+  const auto left_and_right = [&](double left, double right) {
+    write_png(folder / "leaf.png", {{1, 1, 1, left}, {1, 1, 1, right}});
+    const Image image = draw(with_library("newmtl Material #25\nmap_Kd -clamp on leaf.png").scene).image;
+    return Vec3{color_at(image, 0, 0).x, color_at(image, 3, 0).x, 0};
+  };
+  EXPECT_TRUE(near(left_and_right(0, 1), {0, 1, 0}));
+  EXPECT_TRUE(near(left_and_right(0, 0), {1, 1, 0}));
+  EXPECT_TRUE(near(left_and_right(0.3, 0.6), {1, 1, 0}));
 }
 
 TEST_F(Mtl, FacesWithoutUsemtlTakeALibrarysOnlyMaterial) {
@@ -285,7 +346,7 @@ TEST_F(Mtl, ASceneChangesOneValueAndAnObjectAnother) {
 TEST_F(Mtl, BadValuesAreRefusedWithThePlace) {
   for (const auto& fault : std::vector<std::array<std::string, 2>>{{"Kd 0,5", "my lib.mtl:2:4: error: a decimal comma"},
                                                                    {"Kd 1 1", "a number is missing"},
-                                                                   {"Ns -1", "cannot be negative"},
+                                                                   {"Kd -1", "cannot be negative"},
                                                                    {"Kd spectral a.rfl", "only RGB"}}) {
     EXPECT_TRUE(contains(error_of([&] { static_cast<void>(material_of(fault[0])); }), fault[1]));
   }

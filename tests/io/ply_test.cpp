@@ -69,13 +69,13 @@ TEST_F(Ply, ColoursAsBytesOrFloatsOnVerticesOrFaces) {
   }
 }
 
-TEST_F(Ply, OnlyByteColoursAreDecodedAsTheSceneOrItsConventionHasIt) {
+TEST_F(Ply, ColoursAreDecodedAsTheSceneOrItsConventionHasIt) {
   const auto colored = [](std::string_view type, const std::string& values) {
     const std::string channels = fmt::format("float z\nproperty {0} red\nproperty {0} green\nproperty {0} blue", type);
     return replaced(replaced(ascii_ell, "float z", channels), " 0\n", " 0 " + values + "\n");
   };
   const Strings srgb{"objects.0.byte_colors=srgb", "objects.0.material.diffuse=1"};
-  EXPECT_TRUE(near(color_at(picture_of("a.ply", colored("float", "1 0.5 0"), srgb), 0, 0), {1, 0.5, 0}));
+  EXPECT_TRUE(near(color_at(picture_of("a.ply", colored("float", "1 0.5 0"), srgb), 0, 0), {1, 0.21404, 0}));
   EXPECT_TRUE(near(color_at(picture_of("a.ply", colored("uchar", "255 128 0"), srgb), 0, 0), {1, 0.21586, 0}));
   EXPECT_TRUE(near(load_file(folder / "a.ply").scene.objects.at(0).mesh->colors.values.at(0), {1, 0.21586, 0}));
   const auto green = [&](const Strings& sets) {
@@ -110,6 +110,24 @@ TEST_F(Ply, PointsCloseUpAtTheirNaturalSize) {
   EXPECT_NEAR(covered_share({"objects.0.point_size=0.1"}), 0.5, 0.02);  // a diamond in each square
 }
 
+TEST_F(Ply, SplatsHaveTheirColoursAndNoNormalsToMiss) {
+  std::string cloud = "ply\nformat binary_little_endian 1.0\nelement vertex 2\n";
+  for (const char* name : {"x", "y", "z", "nx", "ny", "nz", "f_dc_0", "f_dc_1", "f_dc_2"})
+    cloud += fmt::format("property float {}\n", name);
+  cloud += "end_header\n" + bytes_of<float>({0, 0, 0, 0, 0, 0, 1, -9, 9, 1, 0, 0, 0, 0, 0, 0, 0, 0});
+  const LoadedScene loaded = scene_of("a.ply", cloud);
+  EXPECT_TRUE(near(loaded.scene.objects.at(0).mesh->colors.values.at(0), {0.782095, 0, 1}));
+  EXPECT_EQ(text_of(loaded.findings.warnings), "");
+}
+
+TEST_F(Ply, ANormalThatIsNotFiniteGivesWayToTheFacesOwn) {
+  const std::string text =
+      replaced(replaced(ascii_ell, "float z", "float z\nproperty float nx\nproperty float ny\nproperty float nz"),
+               " 0\n", " 0 1 nan 0\n");
+  EXPECT_EQ(count_differing(picture_of("a.ply", text), picture_of("a.ply", ascii_ell)), 0);
+  EXPECT_TRUE(contains(warnings_of("a.ply", text), "normals"));
+}
+
 TEST_F(Ply, UvsByTheirUsualNamesAndMeshLabsTexture) {
   write_quarters("map.ppm");
   const Strings nearest{"materials.map.diffuse_map.filter=nearest"};
@@ -140,7 +158,8 @@ TEST_F(Ply, BadFilesAreRefusedWithThePlace) {
       {"face 1", "face 0", "more lines than the header declares"},
       {"4 5\n", "4 6\n", "a.ply:16:13: error: there is no vertex 6"},
       {"4 5\n", "4 -1\n", "there is no vertex -1"},
-      {"2 4 0", "2 inf 0", "not a finite number"},
+      {"4 2 0", "4 inf 0", "not a finite number"},
+      {"4 5\n", "4 nan\n", "there is no vertex nan"},
       {"float y", "flaot y", "did you mean float?"},
       {"float y", "float w", "need the properties x, y and z"},
       {"vertex_indices", "corners", "need the list"},
@@ -152,7 +171,7 @@ TEST_F(Ply, BadFilesAreRefusedWithThePlace) {
   const std::string binary = binary_ell<float>("float", std::endian::little);
   EXPECT_TRUE(contains(refusal_of("a.ply", binary + "more"), "4 bytes follow the last element"));
   EXPECT_TRUE(
-      contains(refusal_of("a.ply", replaced(binary, bytes_of({2.0F}), bytes_of({std::nanf("")}))), "vertex 0, byte"));
+      contains(refusal_of("a.ply", replaced(binary, bytes_of({2.0F}), bytes_of({std::nanf("")}))), "face 0, byte"));
 }
 
 TEST_F(Ply, AFileCutOffAnywhereIsRefused) {

@@ -46,6 +46,15 @@ TEST_F(Stl, AMaterialWithoutANameHasThePathThatCheckPrints) {
   EXPECT_TRUE(near(color_at(picture_of("a.stl", ascii_stl, {R"(materials[""].diffuse=0.5)"}), 0, 3), Vec3{0.5}));
 }
 
+TEST_F(Stl, AFacetThatIsNotFiniteIsLeftOut) {
+  const std::string binary =
+      binary_stl().replace(80, 1, "\2") + bytes_of<float>({0, 0, 0, 9, 0, 0, 0, 9, 0, NAN, 9, 0}) + "  ";
+  for (const std::string& bytes : {binary, replaced(ascii_stl, "4.2 0 0", "inf 0 0") + ascii_stl}) {
+    EXPECT_EQ(outline_of("a.stl", bytes), "#... ##.. ###. ####");
+    EXPECT_TRUE(contains(warnings_of("a.stl", bytes), "damaged"));
+  }
+}
+
 TEST_F(Stl, BadFilesAreRefused) {
   EXPECT_TRUE(contains(refusal_of("a.stl", replaced(ascii_stl, "endsolid a\n", "")), "cut off"));
   EXPECT_TRUE(contains(refusal_of("a.stl", binary_stl().substr(0, 120)), "cut off"));

@@ -260,7 +260,8 @@ TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfAJob) {
                    {"region", "0,0,1,1"},
                    {"aov", {"depth", "uv"}},
                    {"up", "z"},
-                   {"animation", "walk"}};
+                   {"animation", "walk"},
+                   {"variant", "red"}};
   folder.write("list.txt", "library:gold");
   std::vector<Path> files;
   std::vector<bool> expected;

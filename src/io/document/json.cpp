@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "core/limits.h"
@@ -89,7 +90,7 @@ class NodeBuilder {
   }
 
   bool end_object() {
-    refuse_duplicates(std::get<Members>(open_.back()->value));
+    settle_duplicates(std::get<Members>(open_.back()->value));
     return end_array();
   }
 
@@ -131,14 +132,18 @@ class NodeBuilder {
     return true;
   }
 
-  void refuse_duplicates(const Members& members) const {
+  void settle_duplicates(Members& members) const {
     std::vector<const Member*> sorted;
     for (const Member& member : members) sorted.push_back(&member);
     std::ranges::stable_sort(sorted, {}, &Member::key);
     const auto first = std::ranges::adjacent_find(sorted, {}, &Member::key);
     if (first == sorted.end()) return;
-    fail(first[1]->spot, first[1]->node, "duplicate key",
-         fmt::format("it is also on line {}; keep one of them", place_of(first[0]->spot).line));
+    if (!source_->later_key_counts)
+      fail(first[1]->spot, first[1]->node, "duplicate key",
+           fmt::format("it is also on line {}; keep one of them", place_of(first[0]->spot).line));
+    std::map<std::string, std::size_t> last;
+    for (const Member& member : members) last[member.key] = member.spot.offset;
+    std::erase_if(members, [&](const Member& member) { return member.spot.offset != last[member.key]; });
   }
 
   std::shared_ptr<const Source> source_;
@@ -160,9 +165,10 @@ Node parse_json(const std::shared_ptr<const Source>& source, std::size_t offset)
   return builder.take_root();
 }
 
-Node parse_json_text(const Path& file, std::string text) {
+Node parse_json_text(const Path& file, std::string text, bool later_key_counts) {
   text.erase(0, byte_order_mark_size(text));
-  return parse_json(std::make_shared<const Source>(Source{file.string(), file.parent_path(), std::move(text)}));
+  return parse_json(std::make_shared<const Source>(
+      Source{file.string(), file.parent_path(), std::move(text), false, later_key_counts}));
 }
 
 Node read_json_file(const Path& file) { return parse_json_text(file, read_file(file, limits::document_bytes)); }

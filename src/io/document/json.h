@@ -8,7 +8,7 @@ namespace lambent {
 Node parse_json(const std::shared_ptr<const Source>& source, std::size_t offset = 0);
 
 /// As above, for text that came from `file`.
-Node parse_json_text(const Path& file, std::string text);
+Node parse_json_text(const Path& file, std::string text, bool later_key_counts = false);
 
 Node read_json_file(const Path& file);
 

@@ -17,6 +17,7 @@ struct Source {
   Path folder;  ///< what its paths are relative to
   std::string text;
   bool is_override = false;
+  bool later_key_counts = false;  ///< of two equal ones, which are else a fault
 };
 
 /// A byte of a source.

@@ -58,7 +58,6 @@ Mesh convert_mesh(const Import& import, const aiMesh& source) {
   }
   store_positions(mesh, positions);
   mend_concave(mesh, fans);
-  warn_of_zero_normals(mesh.normals.values, file, import.model);
   return mesh;
 }
 

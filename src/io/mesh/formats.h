@@ -32,6 +32,7 @@ inline std::span<const ModelFormat> model_formats() {
       {".stl", parse_stl},
       {".gltf", parse_gltf, gltf_may_have_animations},
       {".glb", parse_gltf, gltf_may_have_animations},
+      {".vrm", parse_gltf, gltf_may_have_animations},
       {".dae", import_model},
       {".fbx", import_model},
   };

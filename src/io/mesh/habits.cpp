@@ -24,8 +24,14 @@ void correct_habits(MaterialDraft& draft, const Path& file, std::vector<Diagnost
                        coefficient_keys[coefficient].value));
     }
   }
-  if (draft.material.shininess == 0.0 && color_of(draft, ks) != Color{0}) {
-    note("Ns 0 beside a Ks is taken as an exporter's habit, so there is no highlight until a shininess is set");
+  if (draft.maps[kd]) draft.maps[kd]->may_be_cut_out = true;
+  const double written = draft.material.shininess;
+  if (written > 0 && written <= limits::magnitude) return;
+  draft.material.shininess = 0;
+  if (color_of(draft, ks) != Color{0}) {
+    note(fmt::format(
+        "Ns {} beside a Ks is taken as an exporter's habit, so there is no highlight until a shininess is set",
+        written));
     draft.specular_if_shiny = color_of(draft, ks);
     draft.colors[ks].reset();
   }
@@ -34,6 +40,7 @@ void correct_habits(MaterialDraft& draft, const Path& file, std::vector<Diagnost
 bool scale_byte_colors(std::span<Vec3f> colors) {
   float brightest = 0;
   for (const Vec3f& color : colors) {
+    if (!is_sound(color)) continue;
     if (color != glm::floor(color)) return false;
     brightest = std::max({brightest, color.x, color.y, color.z});
   }

@@ -49,14 +49,6 @@ void check_material_values(const MaterialDraft& draft, const Path& file) {
   }
 }
 
-void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Model& model) {
-  if (std::ranges::find(normals, Vec3f{0}) == normals.end()) return;
-  if (std::ranges::count(model.warnings, zero_normals_warning, &Diagnostic::message) > 0) return;
-  model.warnings.push_back({.place = {file.string()},
-                            .message = zero_normals_warning,
-                            .fix = "\"smooth\": true on the object computes new ones"});
-}
-
 std::vector<std::string_view> model_extensions() {
   std::vector<std::string_view> extensions;
   for (const ModelFormat& format : model_formats()) extensions.push_back(format.extension);
@@ -73,8 +65,18 @@ Model read_model(const Path& file) {
                      "models end in " + list_words(model_extensions(), "or")};
   }
   Model model = format->parse(read_file(file, limits::asset_bytes), file);
-  std::erase_if(model.parts,
-                [](const ModelPart& part) { return part.mesh->triangles.empty() || part.placements.empty(); });
+  if (const std::set<std::string_view> damage = mend_damage(model); !damage.empty()) {
+    const std::string message = "damaged, and left out: " + list_words(Words{damage.begin(), damage.end()}, "and");
+    if (model.parts.empty()) fail_in(file, "all of it is " + message);
+    model.warnings.push_back(
+        {.place = {file.string()},
+         .message = message,
+         .fix = damage.contains(damaged_normals) ? R"("smooth": true on the object computes new normals)" : ""});
+  }
+  for (const ModelPart& part : model.parts) {
+    if (const std::size_t count = part.mesh->triangles.size(); part.mesh->is_cloud && count > limits::points)
+      fail_in(file, fmt::format("its {} points are past the limit of {}", count, limits::points));
+  }
   const std::vector<std::string_view> kinds{model.not_drawn.begin(), model.not_drawn.end()};
   if (model.parts.empty()) {
     const std::string instead = kinds.empty() ? "" : ", and Lambent does not draw its " + list_words(kinds, "and");

@@ -19,6 +19,7 @@ struct ModelPart {
   std::vector<Mat4> placements{Mat4{1}};  ///< from the space in which the mesh was written
   std::vector<std::size_t> materials;     ///< for each material slot, an index into the model's
   bool is_deformed = false;               ///< by a skin or morph targets, so that each pose has a mesh of its own
+  std::map<std::size_t, std::size_t> variant_materials;  ///< by variant, where that replaces its one material
 };
 
 struct ModelMaterial {
@@ -48,7 +49,9 @@ struct Model {
   std::vector<ModelMaterial> materials;
   std::vector<ModelCamera> cameras;
   std::vector<Light> lights;
-  bool has_byte_colors = false;  ///< its vertex colours were written as integers, in no stated encoding
+  bool has_byte_colors = false;       ///< its vertex colours were written as integers, in no stated encoding
+  bool has_linear_colors = false;     ///< its format says so of its vertex colours
+  std::vector<std::string> variants;  ///< the names of its alternative sets of materials
   std::vector<ModelAnimation> animations;
   std::shared_ptr<const Rig> rig;  ///< what the animations move
   std::vector<Path> files;         ///< those read besides the model itself, textures aside
@@ -60,8 +63,14 @@ struct Model {
   std::vector<Diagnostic> notes;  ///< values that were converted or not taken as written
 };
 
-inline constexpr const char* zero_normals_warning =
-    "some normals have zero length; a triangle that has no other is shaded flat";
+inline constexpr std::string_view damaged_normals = "normals that are missing, not finite or of zero length";
+
+/// Readers leave NaN where a vertex's value is damaged. This drops each triangle with such a position, and each part
+/// that then has nothing to draw, and gives the other values a neutral one. Returns the kinds of damage, in words.
+std::set<std::string_view> mend_damage(Model& model);
+
+/// For readers: a normal at unit length, or NaN if it has no direction.
+inline Vec3f unit_normal(const Vec3& written) { return glm::normalize(written / max_component(glm::abs(written))); }
 
 /// For readers: throws InputError for a fault that has no line.
 [[noreturn]] void fail_in(const Path& file, std::string message);
@@ -82,9 +91,6 @@ void correct_habits(MaterialDraft& draft, const Path& file, std::vector<Diagnost
 /// Scales vertex colours that were written as whole numbers up to 255, with nothing to say so, to [0, 1].
 /// Returns whether they were.
 bool scale_byte_colors(std::span<Vec3f> colors);
-
-/// For readers: warns if any of the normals that `file` holds is zero.
-void warn_of_zero_normals(std::span<const Vec3f> normals, const Path& file, Model& model);
 
 /// In lower case, with their dots.
 std::vector<std::string_view> model_extensions();

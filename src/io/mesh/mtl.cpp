@@ -121,10 +121,13 @@ void read_coefficient(Scanner& scanner, const MtlKeywords& row, bool is_map, std
   if (is_map) {
     draft.maps[row.kind] = read_map(scanner, folders, material);
   } else if (row.pbr != nullptr) {
-    draft.material.pbr.*row.pbr = std::clamp(scanner.number(), 0.0, 1.0);
+    const double written = scanner.number();
+    const double taken = draft.material.pbr.*row.pbr = std::clamp(written, 0.0, 1.0);
+    if (taken != written)
+      add_note(material, fmt::format("{} {} is outside 0 to 1, and taken as {}", row.value, written, taken));
     draft.given.insert(coefficient_keys[row.kind].value);
   } else if (row.kind == ns) {
-    draft.material.shininess = read_not_negative(scanner);
+    draft.material.shininess = scanner.any_number();
   } else {
     draft.colors[row.kind] = read_color(scanner);
   }
@@ -162,7 +165,7 @@ void add_ggx_values(double density, MaterialDraft& draft) {
   }
 }
 
-/// The models 3 to 7 trace a reflection with Ks as its weight, and 6 and 7 refract too.
+/// The models 0 and 1 have no highlight, 3 to 7 trace a reflection with Ks as its weight, and 6 and 7 refract too.
 void add_effects(OpenMaterial& open) {
   MtlMaterial& material = open.material;
   MaterialDraft& draft = material.draft;
@@ -171,6 +174,9 @@ void add_effects(OpenMaterial& open) {
   const double model = open.illumination;
   if (model == 4 && opacity == 1 && color_of(draft, ks) != Color{0}) {
     add_note(material, "illum 4 (glass) on an opaque material is taken as an exporter's habit, so it is no mirror");
+  } else if (model < 2 && !is_ggx(draft.material) && color_of(draft, ks) != Color{0}) {
+    add_note(material, fmt::format("illum {} has no highlight, so Ks is left out", model));
+    draft.colors[ks] = Color{0};
   } else if (model >= 3 && model <= 7) {
     draft.material.mirror = draft.colors[ks].value_or(Color{0});
   }

@@ -15,7 +15,7 @@ namespace {
 
 /// The indices of one kind in the current face, and the largest in the file. They count from 1; 0 is none.
 struct IndexStream {
-  std::string_view noun;
+  bool is_required = false;
   std::vector<std::uint32_t> corners;
   std::uint32_t largest = 0;
   std::string_view largest_at;
@@ -31,9 +31,9 @@ struct ObjReader {
   std::vector<std::uint32_t> colored;  ///< the vertices that have the entries of `colors`
   std::vector<Vec3f> colors;
   std::vector<Fan> fans;
-  IndexStream position_indices{"vertices"};
-  IndexStream uv_indices{"texture coordinates"};
-  IndexStream normal_indices{"normals"};
+  IndexStream position_indices{.is_required = true};
+  IndexStream uv_indices;
+  IndexStream normal_indices;
 
   std::uint32_t smoothing_group = 0;
   std::vector<std::uint32_t> smoothing_groups;  ///< for each triangle, up to the last that needs normals made
@@ -46,17 +46,16 @@ struct ObjReader {
 
 void read_position(ObjReader& obj, std::string_view keyword) {
   Scanner& scanner = obj.scanner;
-  const Vec3 position{scanner.number(), scanner.number(), scanner.number()};  // braces keep the order
+  const Vec3 position{scanner.any_number(), scanner.any_number(), scanner.any_number()};  // braces keep the order
   obj.positions.push_back(position);
   if (!scanner.has_word()) return;
   std::array<double, 5> extra{};  // a weight, which only curves use, or a colour and perhaps its alpha
   std::size_t count = 0;
-  while (count < extra.size() && scanner.has_word()) extra[count++] = scanner.number();
+  while (count < extra.size() && scanner.has_word()) extra[count++] = scanner.any_number();
   if (count == 1) return;
   if (count == 2 || count == 5) scanner.fail(keyword, "a vertex is x y z, then perhaps w or r g b");
-  if (std::min({extra[0], extra[1], extra[2]}) < 0) scanner.fail(keyword, "a colour cannot be negative");
   obj.colored.push_back(static_cast<std::uint32_t>(obj.positions.size() - 1));
-  obj.colors.emplace_back(extra[0], extra[1], extra[2]);
+  obj.colors.emplace_back(glm::max(Vec3{extra[0], extra[1], extra[2]}, 0.0));
 }
 
 inline void add_index(IndexStream& stream, std::uint64_t index, std::string_view corner) {
@@ -79,7 +78,9 @@ void take_index(const Scanner& scanner, std::string_view corner, std::string_vie
       scanner.fail(corner, fmt::format("expected a corner such as 1, 1/2, 1//3 or 1/2/3, found \"{:.40}\"", corner));
     }
     if (index < 0 && (index += static_cast<std::int64_t>(count)) <= 0) {
-      scanner.fail(corner, fmt::format("this index reaches back past the {} {} read so far", count - 1, stream.noun));
+      if (stream.is_required)
+        scanner.fail(corner, fmt::format("this index reaches back past the {} vertices read so far", count - 1));
+      index = UINT32_MAX;
     }
   }
   if (!rest.empty()) rest.remove_prefix(1);
@@ -138,7 +139,8 @@ void read_face(ObjReader& obj, std::string_view keyword) {
   add_polygon(mesh, obj.position_indices.corners, obj.fans);
   add_attribute_fan(mesh.uvs.indices, obj.uv_indices, before);
   add_attribute_fan(mesh.normals.indices, obj.normal_indices, before);
-  if (obj.smoothing_group != 0 && obj.normal_indices.corners[0] == 0) {
+  const std::uint32_t normal = obj.normal_indices.corners[0];
+  if (obj.smoothing_group != 0 && (normal == 0 || normal >= mesh.normals.values.size())) {
     obj.smoothing_groups.resize(before, 0);
     obj.smoothing_groups.resize(mesh.triangles.size(), obj.smoothing_group);
   }
@@ -192,9 +194,9 @@ void read_statement(ObjReader& obj, std::string_view keyword, std::string_view w
   } else if (keyword == "f" || keyword == "fo") {
     read_face(obj, word);
   } else if (keyword == "vn") {
-    obj.mesh.normals.values.emplace_back(unit_or_zero({scanner.number(), scanner.number(), scanner.number()}));
+    obj.mesh.normals.values.push_back(unit_normal({scanner.any_number(), scanner.any_number(), scanner.any_number()}));
   } else if (keyword == "vt") {
-    obj.mesh.uvs.values.emplace_back(Vec2{scanner.number(), scanner.has_word() ? scanner.number() : 0});
+    obj.mesh.uvs.values.emplace_back(Vec2{scanner.any_number(), scanner.has_word() ? scanner.any_number() : 0});
   } else if (keyword == "s") {
     read_smoothing_group(obj);
   } else if (keyword == "usemtl") {
@@ -209,10 +211,13 @@ void read_statement(ObjReader& obj, std::string_view keyword, std::string_view w
   }
 }
 
-void check_indices(const Scanner& scanner, const IndexStream& stream, std::size_t count) {
+/// Indices past the end lead to a NaN.
+template <typename Value>
+void mark_absent(Attribute<Value>& attribute, const IndexStream& stream) {
+  const auto count = static_cast<std::uint32_t>(attribute.values.size());
   if (stream.largest < count) return;
-  scanner.fail(stream.largest_at,
-               fmt::format("this index is past the end: the file has {} {}", count - 1, stream.noun));
+  for (Triangle& corners : attribute.indices) corners = glm::min(corners, count);
+  attribute.values.emplace_back(NAN);
 }
 
 void add_smoothing_group_normals(Mesh& mesh, std::vector<std::uint32_t> groups) {
@@ -222,23 +227,33 @@ void add_smoothing_group_normals(Mesh& mesh, std::vector<std::uint32_t> groups) 
   mesh.normals.values.insert(mesh.normals.values.end(), made.values.begin(), made.values.end());
   mesh.normals.indices.resize(groups.size(), Triangle{0});
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    if (groups[i] != 0) mesh.normals.indices[i] = made.indices[i] + first;
+    const bool has_own = glm::length(mesh.normals.values[mesh.normals.indices[i].x]) > 0;
+    if (groups[i] != 0 && !has_own) mesh.normals.indices[i] = made.indices[i] + first;
   }
 }
 
-Mesh finish_mesh(ObjReader& obj, const Path& file) {
+Mesh finish_mesh(ObjReader& obj) {
   Mesh& mesh = obj.mesh;
-  check_indices(obj.scanner, obj.position_indices, obj.positions.size());
-  check_indices(obj.scanner, obj.uv_indices, mesh.uvs.values.size());
-  check_indices(obj.scanner, obj.normal_indices, mesh.normals.values.size());
+  const std::size_t vertex_count = obj.positions.size() - 1;
+  if (obj.position_indices.largest > vertex_count)
+    obj.scanner.fail(obj.position_indices.largest_at,
+                     fmt::format("this index is past the end: the file has {} vertices", vertex_count));
+  mark_absent(mesh.uvs, obj.uv_indices);
+  mark_absent(mesh.normals, obj.normal_indices);
+  if (std::set<std::string>& others = obj.model.not_drawn;
+      mesh.triangles.empty() && others.size() == others.count("points")) {
+    others.clear();
+    make_cloud(mesh, obj.positions.size());
+    mesh.triangles.erase(mesh.triangles.begin());
+  }
   obj.model.has_byte_colors = scale_byte_colors(obj.colors);
   if (!obj.colors.empty()) mesh.colors.values.assign(obj.positions.size(), Vec3f{1});
   for (std::size_t i = 0; i < obj.colors.size(); ++i) mesh.colors.values[obj.colored[i]] = obj.colors[i];
   store_positions(mesh, obj.positions);
   mend_concave(mesh, obj.fans);
-  if (!mesh.normals.indices.empty()) warn_of_zero_normals(std::span{mesh.normals.values}.subspan(1), file, obj.model);
   if (!obj.smoothing_groups.empty()) add_smoothing_group_normals(mesh, std::move(obj.smoothing_groups));
-  if (mesh.normals.indices.empty()) mesh.normals = {};
+  const bool has_point_normals = mesh.is_cloud && mesh.normals.values.size() == obj.positions.size();
+  if (mesh.normals.indices.empty() && !has_point_normals) mesh.normals = {};
   if (mesh.uvs.indices.empty()) mesh.uvs = {};
   return std::move(mesh);
 }
@@ -258,9 +273,7 @@ Model parse_obj(std::string_view text, const Path& file) {
     const std::string_view keyword = obj.scanner.word();
     read_statement(obj, keyword, keyword);
   }
-  Mesh mesh = finish_mesh(obj, file);
-  if (mesh.triangles.empty() && obj.model.not_drawn.empty() && obj.positions.size() > 1)
-    obj.model.not_drawn.insert("points");
+  Mesh mesh = finish_mesh(obj);
   std::vector<std::string_view> used(obj.slots.size());
   for (const auto& [name, slot] : obj.slots) used[static_cast<std::size_t>(slot)] = name;
   add_obj_materials(obj.model, used, obj.libraries, obj.scanner, file);

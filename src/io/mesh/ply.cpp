@@ -22,9 +22,9 @@ Role role_of(const PlyProperty& property) {
       {"nx", "normal_x"},
       {"ny", "normal_y"},
       {"nz", "normal_z"},
-      {"red", "r", "diffuse_red"},
-      {"green", "g", "diffuse_green"},
-      {"blue", "b", "diffuse_blue"},
+      {"red", "r", "diffuse_red", "f_dc_0"},
+      {"green", "g", "diffuse_green", "f_dc_1"},
+      {"blue", "b", "diffuse_blue", "f_dc_2"},
       {"u", "s", "texture_u", "texture_s"},
       {"v", "t", "texture_v", "texture_t"},
       {"texnumber"},
@@ -45,6 +45,7 @@ struct Row {
   std::vector<Field> fields;
   std::bitset<unused + 1> has;
   std::optional<double> white;  ///< the value of a full colour channel, if colours are integers
+  bool is_splat = false;        ///< its colour is the constant term of spherical harmonics
   std::array<double, corner_list> values{};
   std::vector<double> corners;
   std::vector<double> uvs;
@@ -56,6 +57,7 @@ Row row_of(const PlyElement& element, bool used) {
     const Role role = used && !row.has[role_of(property)] ? role_of(property) : unused;
     row.fields.push_back({property, role});
     row.has.set(role);
+    if (role == red) row.is_splat = property.name == "f_dc_0";
     if (role == red && property.type < PlyType::float32) row.white = property.type == PlyType::uint16 ? 65535 : 255;
   }
   return row;
@@ -68,7 +70,7 @@ Vec3 three(const Row& row, std::size_t first) {
 
 void read_list(PlyBody& body, const Row::Field& field, Row& row) {
   const double count = body.next(*field.count_type);
-  if (count < 0 || count > UINT32_MAX || count != static_cast<std::uint32_t>(count)) {
+  if (!(count >= 0 && count <= UINT32_MAX) || count != static_cast<std::uint32_t>(count)) {
     body.fail(fmt::format("a list cannot have {} values", count));
   }
   std::vector<double>& list = field.role == corner_list ? row.corners : row.uvs;
@@ -109,33 +111,32 @@ struct PlyMesh {
   bool has_short_faces = false;
 };
 
-Vec3f color_in(const Row& row, const PlyBody& body, PlyMesh& ply) {
-  const Vec3 color = three(row, red);
-  if (max_component(-color) > 0) body.fail("a colour cannot be negative");
+Vec3f color_in(const Row& row, PlyMesh& ply) {
+  const double first_harmonic = 0.5 / std::sqrt(pi);
+  if (row.is_splat) return glm::clamp(0.5 + first_harmonic * three(row, red), 0.0, 1.0);
   ply.colors_are_floats = !row.white;
-  return color / row.white.value_or(1);
+  return glm::max(three(row, red), 0.0) / row.white.value_or(1);
 }
 
-void add_vertex(const Row& row, const PlyBody& body, PlyMesh& ply) {
+void add_vertex(const Row& row, PlyMesh& ply) {
   ply.positions.push_back(three(row, x));
-  if (has_three(row, nx)) ply.mesh.normals.values.emplace_back(unit_or_zero(three(row, nx)));
-  if (has_three(row, red)) ply.mesh.colors.values.push_back(color_in(row, body, ply));
+  if (has_three(row, nx)) ply.mesh.normals.values.push_back(unit_normal(three(row, nx)));
+  if (has_three(row, red)) ply.mesh.colors.values.push_back(color_in(row, ply));
   if (row.has[u] && row.has[v]) ply.mesh.uvs.values.emplace_back(row.values[u], row.values[v]);
 }
 
 std::uint32_t checked_index(double index, std::size_t count, std::string_view noun, const PlyBody& body) {
-  if (index < 0 || index >= static_cast<double>(count) || index != static_cast<std::uint32_t>(index)) {
+  if (!(index >= 0 && index < static_cast<double>(count)) || index != static_cast<std::uint32_t>(index)) {
     body.fail(fmt::format("there is no {} {}: the file has {}, counted from 0", noun, index, count));
   }
   return static_cast<std::uint32_t>(index);
 }
 
-void add_face_uvs(const Row& row, const PlyBody& body, PlyMesh& ply) {
-  if (!row.uvs.empty() && row.uvs.size() != 2 * ply.corners.size())
-    body.fail("texcoord needs two numbers for each corner");
+void add_face_uvs(const Row& row, PlyMesh& ply) {
+  const Vec2f absent{row.uvs.empty() ? 0 : NAN};
   for (std::size_t i = 0; i < ply.corners.size(); ++i) {
     ply.corners[i] = static_cast<std::uint32_t>(ply.face_uvs.values.size());
-    ply.face_uvs.values.push_back(row.uvs.empty() ? Vec2f{0} : Vec2f{row.uvs[2 * i], row.uvs[2 * i + 1]});
+    ply.face_uvs.values.push_back(2 * i + 1 < row.uvs.size() ? Vec2f{row.uvs[2 * i], row.uvs[2 * i + 1]} : absent);
   }
   add_fan(ply.face_uvs.indices, ply.corners);
 }
@@ -152,9 +153,9 @@ void add_face(const Row& row, const PlyBody& body, PlyMesh& ply) {
   const std::size_t triangles = ply.mesh.triangles.size();
   if (has_three(row, red)) {
     ply.face_colors.indices.resize(triangles, Triangle{static_cast<std::uint32_t>(ply.face_colors.values.size())});
-    ply.face_colors.values.push_back(color_in(row, body, ply));
+    ply.face_colors.values.push_back(color_in(row, ply));
   }
-  if (row.has[uv_list]) add_face_uvs(row, body, ply);
+  if (row.has[uv_list]) add_face_uvs(row, ply);
   if (row.has[texture] && ply.texture_count > 1) {
     const auto slot = checked_index(std::max(row.values[texture], 0.0), ply.texture_count, "texture", body);
     ply.mesh.material_slots.resize(triangles, static_cast<std::int32_t>(slot));
@@ -191,9 +192,8 @@ std::size_t take_plain_vertices(PlyBody& body, const Row& row, std::size_t count
     std::array<Vec3f, 2> vectors{};
     std::memcpy(vectors.data(), bytes, sizeof(Vec3f));
     if (floats == 6) std::memcpy(&vectors[1], bytes + sizeof(Vec3f), sizeof(Vec3f));
-    if (!(glm::dot(vectors[0], vectors[0]) + glm::dot(vectors[1], vectors[1]) < 1e30F)) return false;
     ply.positions.emplace_back(vectors[0]);
-    if (floats == 6) ply.mesh.normals.values.emplace_back(unit_or_zero(vectors[1]));
+    if (floats == 6) ply.mesh.normals.values.push_back(unit_normal(vectors[1]));
     return true;
   });
 }
@@ -233,7 +233,7 @@ void read_body(PlyBody body, const PlyHeader& header, PlyMesh& ply) {
     for (std::size_t i = begin_element(body, element, row, ply); i < element.count && !row.fields.empty(); ++i) {
       body.begin_row(element, i);
       read_row(body, row);
-      if (vertices) add_vertex(row, body, ply);
+      if (vertices) add_vertex(row, ply);
       if (faces) add_face(row, body, ply);
       if (strips) add_strips(row, body, ply);
     }
@@ -242,7 +242,7 @@ void read_body(PlyBody body, const PlyHeader& header, PlyMesh& ply) {
 }
 
 /// Checks that the elements which make the mesh have what it takes, and returns the number of vertices.
-std::size_t survey(const PlyHeader& header, const Scanner& scanner, const Path& file, Model& model) {
+std::size_t survey(const PlyHeader& header, const Scanner& scanner, Model& model) {
   std::size_t vertex_count = 0;
   bool has_faces = false;
   for (const PlyElement& element : header.elements) {
@@ -258,9 +258,6 @@ std::size_t survey(const PlyHeader& header, const Scanner& scanner, const Path& 
       model.not_drawn.insert("edges");
     }
   }
-  if (!has_faces && vertex_count > limits::points)
-    fail_in(file,
-            fmt::format("it has no faces, and its {} points are past the limit of {}", vertex_count, limits::points));
   return vertex_count;
 }
 
@@ -270,7 +267,7 @@ Model parse_ply(std::string_view bytes, const Path& file) {
   Scanner scanner{bytes, file};
   const PlyHeader header = parse_ply_header(scanner, bytes);
   Model model;
-  PlyMesh ply{.vertex_count = survey(header, scanner, file, model), .texture_count = header.textures.size()};
+  PlyMesh ply{.vertex_count = survey(header, scanner, model), .texture_count = header.textures.size()};
   read_body({scanner, bytes, header, file}, header, ply);
   if (ply.has_short_faces) model.not_drawn.insert("faces of fewer than 3 corners");
   Mesh& mesh = ply.mesh;
@@ -280,12 +277,12 @@ Model parse_ply(std::string_view bytes, const Path& file) {
   if (mesh.triangles.empty() && !ply.has_short_faces) make_cloud(mesh, ply.positions.size());
   store_positions(mesh, ply.positions);
   mend_concave(mesh, ply.fans);
-  if (!mesh.is_cloud) warn_of_zero_normals(mesh.normals.values, file, model);
   for (std::size_t i = 0; i < header.textures.size() && !mesh.is_cloud; ++i) {
     const std::string_view written = header.textures[i];
     MaterialDraft draft{{.name = path_from("", written).stem().string()}};
     draft.maps[kd] =
         find_map(written, std::array{file.parent_path()}, model.missed, [&] { return scanner.place(written); });
+    draft.maps[kd]->may_be_cut_out = true;
     model.materials.push_back({std::move(draft)});
   }
   add_only_part(std::move(mesh), model);

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
 
-#include "core/limits.h"
 #include "io/mesh/model.h"
 #include "io/mesh/scanner.h"
 
@@ -44,8 +42,7 @@ struct PlyHeader {
 /// Reads up to end_header from a scanner over `bytes`. Refuses counts that the rest of the file cannot hold.
 PlyHeader parse_ply_header(Scanner& scanner, std::string_view bytes);
 
-/// A PLY file's numbers, as text or binary. `next` gives a finite number within the limits; `skip` passes over any,
-/// such as the NaN that scanners write for an unknown quality.
+/// A PLY file's numbers, as text or binary. They may be NaN or infinite.
 class PlyBody {
  public:
   /// The scanner has read the header of `bytes`.
@@ -68,7 +65,10 @@ class PlyBody {
   }
 
   double next(PlyType type) {
-    if (is_text_) return scanner_.to_number(last_ = scanner_.word());
+    if (is_text_) {
+      last_ = scanner_.has_word() ? scanner_.rest() : scanner_.word();
+      return scanner_.any_number();
+    }
     switch (type) {
       case PlyType::int8: return take<std::int8_t>();
       case PlyType::uint8: return take<std::uint8_t>();
@@ -78,10 +78,10 @@ class PlyBody {
       case PlyType::uint32: return take<std::uint32_t>();
       case PlyType::int64: return static_cast<double>(take<std::int64_t>());
       case PlyType::uint64: return static_cast<double>(take<std::uint64_t>());
-      case PlyType::float32: return checked(take<float>());
+      case PlyType::float32: return take<float>();
       case PlyType::float64: break;
     }
-    return checked(take<double>());
+    return take<double>();
   }
 
   /// Offers up to `count` rows of one size to `take`, until it declines one. Returns how many it took: none unless they
@@ -141,17 +141,8 @@ class PlyBody {
     return std::bit_cast<Number>(raw);
   }
 
-  [[nodiscard]] double checked(double number) const {
-    if (!(std::abs(number) <= limits::magnitude)) refuse(number);
-    return number;
-  }
-
-  [[noreturn]] void refuse(double number) const {
-    fail(fmt::format("{} is not a finite number up to {}", number, limits::magnitude));
-  }
-
   Scanner& scanner_;
-  std::string_view last_;  ///< the word that was read last
+  std::string_view last_;  ///< starts at the word that was read last
   std::string_view bytes_;
   std::size_t at_;
   bool is_text_;

@@ -124,7 +124,10 @@ std::optional<ModelPart> deformed_part(const RigState& state, std::size_t node, 
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] != 0) add_morph_target(attributes, primitive.morph_targets[i], weights[i]);
   }
-  ModelPart part{.placements = placements_of(state, node), .materials = {primitive.material}, .is_deformed = true};
+  ModelPart part{.placements = placements_of(state, node),
+                 .materials = {primitive.material},
+                 .is_deformed = true,
+                 .variant_materials = primitive.variant_materials};
   std::vector<Triangle> triangles = primitive.rigid->triangles;
   if (skin_index && is_skinned) {
     const Skin& skin = state.rig.skins[*skin_index];
@@ -139,21 +142,16 @@ std::optional<ModelPart> deformed_part(const RigState& state, std::size_t node, 
       for (Triangle& triangle : triangles) std::swap(triangle.y, triangle.z);
     }
   }
-  for (const auto& [name, values] : attributes) {
-    const auto is_sound = [](const Vec4f& value) {
-      return glm::all(glm::lessThanEqual(glm::abs(Vec4{value}), Vec4{limits::magnitude}));
-    };
-    if (!std::ranges::all_of(values, is_sound))
-      fail_in(state.rig.file, fmt::format("node {} takes a {} past the limit of {}", node, name, limits::magnitude));
-  }
-  part.mesh = std::make_shared<const Mesh>(mesh_of_attributes(attributes, std::move(triangles)));
+  Mesh mesh = mesh_of_attributes(attributes, std::move(triangles));
+  mesh.is_cloud = primitive.rigid->is_cloud;
+  part.mesh = std::make_shared<const Mesh>(std::move(mesh));
   return part;
 }
 
 /// The nodes that leave a primitive as it is share one part.
 void add_posed_parts(const RigState& state, const RigPrimitive& primitive, std::span<const std::size_t> nodes,
                      Model& model) {
-  ModelPart shared{primitive.rigid, {}, {primitive.material}};
+  ModelPart shared{primitive.rigid, {}, {primitive.material}, false, primitive.variant_materials};
   for (const std::size_t node : nodes) {
     if (std::optional<ModelPart> part = deformed_part(state, node, primitive)) {
       model.parts.push_back(std::move(*part));
@@ -182,13 +180,13 @@ Mesh mesh_of_attributes(const VertexAttributes& attributes, std::vector<Triangle
   const std::span positions = attribute_named(attributes, "POSITION");
   store_positions(mesh, std::vector<Vec3>{positions.begin(), positions.end()});
   for (const Vec4f& normal : attribute_named(attributes, "NORMAL"))
-    mesh.normals.values.emplace_back(unit_or_zero(Vec3{normal}));
+    mesh.normals.values.push_back(unit_normal(Vec3{normal}));
   if (!mesh.normals.values.empty())
     std::ranges::copy(attribute_named(attributes, "TANGENT"), std::back_inserter(mesh.tangents.values));
   const std::span colors = attribute_named(attributes, "COLOR_0");
   for (const Vec4f& color : colors) mesh.colors.values.emplace_back(glm::max(color, 0.0F));
   if (std::ranges::any_of(colors, [](const Vec4f& color) { return color.w < 1; })) {
-    for (const Vec4f& color : colors) mesh.alphas.push_back(color.w);
+    for (const Vec4f& color : colors) mesh.alphas.push_back(color.w < 1 ? std::max(color.w, 0.0F) : 1);
   }
   for (std::size_t set = 0; set < limits::uv_sets; ++set) {
     const std::span uvs = attribute_named(attributes, fmt::format("TEXCOORD_{}", set));

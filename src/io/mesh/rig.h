@@ -14,10 +14,11 @@ using VertexAttributes = std::map<std::string, std::vector<Vec4f>>;
 
 /// Triangles of one material.
 struct RigPrimitive {
-  std::shared_ptr<const Mesh> rigid;            ///< as it was written
-  std::size_t material = 0;                     ///< an index into the model's
-  VertexAttributes attributes;                  ///< empty unless it has joints or morph targets
-  std::vector<VertexAttributes> morph_targets;  ///< what each adds to `attributes` at a weight of 1
+  std::shared_ptr<const Mesh> rigid;                     ///< as it was written
+  std::size_t material = 0;                              ///< an index into the model's
+  VertexAttributes attributes;                           ///< empty unless it has joints or morph targets
+  std::vector<VertexAttributes> morph_targets;           ///< what each adds to `attributes` at a weight of 1
+  std::map<std::size_t, std::size_t> variant_materials;  ///< as a part has them
 };
 
 struct Skin {

@@ -52,16 +52,24 @@ double Scanner::to_number(std::string_view word) const {
   fail(word, fmt::format("expected a number, found \"{:.40}\"", word));
 }
 
-double Scanner::number() {
+double Scanner::any_number() {
   // Most numbers are plain and end at a space or a line break, and need no search for the end of their word.
   skip_blanks();
   const char* const end = text_.data() + text_.size();
   double value = 0;
   const auto [next, error] = std::from_chars(text_.data() + at_, end, value);
-  const bool plain = error == std::errc{} && next != end && (*next == ' ' || is_line_break(*next));
-  if (!plain || !(std::abs(value) <= limits::magnitude)) return to_number(word());
-  at_ = static_cast<std::size_t>(next - text_.data());
-  return value;
+  if (error == std::errc{} && next != end && (*next == ' ' || is_line_break(*next))) {
+    at_ = static_cast<std::size_t>(next - text_.data());
+    return value;
+  }
+  const std::string_view written = word();
+  // Microsoft's C library writes 1.#QNAN, -1.#IND and 1.#INF.
+  if (written.ends_with("1.") && (rest().starts_with("#IN") || rest().substr(0, 5).ends_with("NAN"))) {
+    at_ = std::min(text_.find_first_of(" \t\r\n", at_), text_.size());
+    return NAN;
+  }
+  const std::optional<double> number = parse_number<double>(written);
+  return number ? *number : to_number(written);
 }
 
 std::string_view Scanner::name() {

@@ -27,7 +27,10 @@ class Scanner {
   std::string_view words();
 
   /// The next word, which must be a finite number within the limits.
-  double number();
+  double number() { return to_number(word()); }
+
+  /// The next word, which must be a number, but may be NaN or infinite.
+  double any_number();
 
   /// The number that a word of this text is.
   [[nodiscard]] double to_number(std::string_view word) const;

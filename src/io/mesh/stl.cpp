@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "core/limits.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "io/mesh/formats.h"
@@ -22,7 +21,10 @@ std::string_view next_stl_word(Scanner& scanner) {
 
 /// Reads on from "facet normal". The normal itself adds nothing, and is often no number.
 void read_text_facet(Scanner& scanner, std::string_view start, std::vector<Vec3>& corners) {
-  const auto number = [&] { return scanner.to_number(next_stl_word(scanner)); };
+  const auto number = [&] {
+    if (!scanner.has_word()) scanner.next_line();
+    return scanner.any_number();
+  };
   std::size_t count = 0;
   for (std::string_view word = next_stl_word(scanner);
        !equal_ignoring_case(word, "endloop") && !equal_ignoring_case(word, "endfacet"); word = next_stl_word(scanner)) {
@@ -92,8 +94,7 @@ std::vector<Vec3f> facet_colors(std::string_view title, std::span<const std::uin
 }
 
 /// As `read_text_stl`. It gives a colour for each facet, or none at all.
-std::vector<Vec3> read_binary_stl(std::string_view bytes, std::size_t count, const Path& file,
-                                  std::vector<Vec3f>& colors) {
+std::vector<Vec3> read_binary_stl(std::string_view bytes, std::size_t count, std::vector<Vec3f>& colors) {
   std::vector<Vec3> corners;
   reserve_large(corners, 3 * count);
   std::vector<std::uint16_t> words(count);
@@ -102,12 +103,7 @@ std::vector<Vec3> read_binary_stl(std::string_view bytes, std::size_t count, con
     std::array<Vec3f, 3> own{};
     std::memcpy(own.data(), facet + sizeof(Vec3f), sizeof own);
     std::memcpy(&words[i], facet + sizeof(Vec3f) + sizeof own, sizeof words[i]);
-    for (const Vec3 corner : own) {
-      if (!glm::all(glm::lessThanEqual(glm::abs(corner), Vec3{limits::magnitude})))
-        fail_in(file,
-                fmt::format("facet {} has a position that is not a finite number up to {}", i, limits::magnitude));
-      corners.push_back(corner);
-    }
+    corners.insert(corners.end(), own.begin(), own.end());
   }
   colors = facet_colors(bytes.substr(0, stl_title_bytes), words);
   return corners;
@@ -125,7 +121,7 @@ std::vector<Vec3> read_facets(std::string_view bytes, const Path& file, std::vec
                     count, binary_size, bytes.size()));
   }
   check_triangle_count(count, file);
-  return read_binary_stl(bytes, count, file, colors);
+  return read_binary_stl(bytes, count, colors);
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ class Baker {
     const auto image = reading_.assets.derived_image(purpose, images, [&] { return paint(sources, recipe, encoding); });
     return {.image = image,
             .sampler = sampler_,
-            .mipmaps = sampler_.filter == Filter::trilinear ? reading_.assets.mipmaps(image, encoding) : nullptr,
+            .mipmaps = needs_mipmaps(sampler_.filter) ? reading_.assets.mipmaps(image, encoding) : nullptr,
             .from_pixels = true};
   }
 
@@ -77,9 +77,9 @@ class Baker {
       const Texture& map = material_.maps[source];
       if (map.image && !lie_alike(map.sampler, sampler_)) means[source] = mean_of(source);
       if (!map.image || !lie_alike(map.sampler, sampler_)) continue;
-      plain[source] = {map.image,
-                       {map.sampler.filter == Filter::nearest ? Filter::nearest : Filter::bilinear, sampler_.wrap_u,
-                        sampler_.wrap_v}};
+      plain[source] = {
+          map.image,
+          {is_blocky(map.sampler.filter) ? Filter::nearest : Filter::bilinear, sampler_.wrap_u, sampler_.wrap_v}};
       size = glm::max(size, Pixel{map.image->width, map.image->height});
     }
     Image image = make_image(size.x, size.y, {ChannelType::uint16});

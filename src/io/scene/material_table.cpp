@@ -30,14 +30,16 @@ void load_maps(std::span<const MaterialDraft> drafts, Reading& reading) {
 Texture texture_of(const MapDraft& map, std::size_t coefficient, const Reading& reading) {
   std::shared_ptr<const Image> image = reading.assets.image(map);
   if (is_in_alpha(coefficient)) {
-    const std::shared_ptr<const Image> alpha =
-        reading.assets.derived_image("alpha", {image}, [&] { return alpha_image(*image); });
+    const auto alpha = reading.assets.derived_image(map.may_be_cut_out ? "cut-out" : "alpha", {image}, [&] {
+      Image grey = alpha_image(*image);
+      return map.may_be_cut_out && !looks_like_cut_out(grey) ? Image{} : std::move(grey);
+    });
     if (!alpha->bytes && map.alpha_only) return {};
     if (alpha->bytes) image = alpha;
   }
-  const bool trilinear = map.sampler.filter == Filter::trilinear;
+  const bool has_levels = needs_mipmaps(map.sampler.filter) && coefficient != of_opacity;
   return {image, map.sampler,
-          trilinear ? reading.assets.mipmaps(image, map_encoding(coefficient, reading.encoding)) : nullptr,
+          has_levels ? reading.assets.mipmaps(image, map_encoding(coefficient, reading.encoding)) : nullptr,
           map.embedded ? "" : map.file.string(), map.pixels != nullptr};
 }
 
@@ -65,8 +67,11 @@ std::vector<MaterialDraft> drafts_of(const Model& model, AssetCache& assets) {
 Material complete_material(MaterialDraft draft, const Reading& reading) {
   Material material = draft.material;
   for (std::size_t i = 0; i < color_count; ++i) material.colors[i] = color_of(draft, i);
-  if (material.alpha_cutoff && !draft.maps[of_opacity] && draft.maps[kd])
-    draft.maps[of_opacity].emplace(*draft.maps[kd]).alpha_only = true;
+  if (draft.maps[kd] && !draft.maps[of_opacity] && (material.alpha_cutoff || draft.maps[kd]->may_be_cut_out)) {
+    MapDraft& alpha = draft.maps[of_opacity].emplace(*draft.maps[kd]);
+    alpha.alpha_only = true;
+    alpha.may_be_cut_out = !material.alpha_cutoff;
+  }
   for (std::size_t i = 0; i < map_count; ++i) {
     if (const auto& map = draft.maps[i]; map && !map->missing) material.maps[i] = texture_of(*map, i, reading);
   }
@@ -179,19 +184,22 @@ std::int32_t MaterialTable::add_model_material(const ModelMaterial& material, Ma
   return from_models_[{&material, sole}] = index;
 }
 
-std::vector<std::int32_t> MaterialTable::add_model(const Model& model, const Value& object,
-                                                   const std::string& object_path) {
+std::vector<std::int32_t> MaterialTable::add_model(const Model& model, std::span<const ModelPart> parts,
+                                                   const Value& object, const std::string& object_path) {
+  std::set<std::size_t> used;
+  for (const ModelPart& part : parts) used.insert(part.materials.begin(), part.materials.end());
   std::map<std::string, int> counts;
-  for (const ModelMaterial& material : model.materials) ++counts[material.draft.material.name];
+  for (const std::size_t i : used) ++counts[model.materials[i].draft.material.name];
   std::map<std::string, int> numbers;
   std::set<std::string, std::less<>> names;
-  std::vector<std::int32_t> indices;
+  for (const ModelMaterial& material : model.materials) names.insert(material.draft.material.name);
+  std::vector<std::int32_t> indices(model.materials.size(), -1);
   std::vector<MaterialDraft> drafts = drafts_of(model, reading_.assets);
-  for (const ModelMaterial& material : model.materials) {
-    const std::string& name = material.draft.material.name;
+  for (const std::size_t i : used) {
+    const std::string& name = model.materials[i].draft.material.name;
     const std::string own_name = counts[name] > 1 ? fmt::format("{}#{}", name, ++numbers[name]) : name;
-    names.insert({name, own_name});
-    indices.push_back(add_model_material(material, std::move(drafts[indices.size()]), own_name, object, object_path));
+    names.insert(own_name);
+    indices[i] = add_model_material(model.materials[i], std::move(drafts[i]), own_name, object, object_path);
   }
   for (const Entry& entry : object["materials"].entries()) {
     if (names.contains(entry.name)) continue;

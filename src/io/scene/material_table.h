@@ -21,7 +21,9 @@ class MaterialTable {
   std::int32_t add(const Value& material, const std::string& object_path);
 
   /// For each material of the object's model, with the scene's entries for it and then the object's laid over it.
-  std::vector<std::int32_t> add_model(const Model& model, const Value& object, const std::string& object_path);
+  /// One that none of the `parts` has is left out, and gets -1.
+  std::vector<std::int32_t> add_model(const Model& model, std::span<const ModelPart> parts, const Value& object,
+                                      const std::string& object_path);
 
   /// What has been laid together so far for a material that was added.
   [[nodiscard]] const MaterialDraft& draft(std::int32_t index) const {

@@ -129,6 +129,25 @@ std::shared_ptr<const Mesh> changed(const std::shared_ptr<const Mesh>& mesh, std
   });
 }
 
+Words names_of_animations(std::span<const ModelAnimation> animations) {
+  Words names;
+  for (const ModelAnimation& animation : animations) names.emplace_back(animation.name);
+  return names;
+}
+
+/// One of a model's animations or variants, by its name or its index.
+std::size_t read_choice(const Value& value, const Words& names, std::string_view noun) {
+  if (names.empty()) value.fail(fmt::format("this model has no {}", noun), "they come from glTF files");
+  const auto* number = value.get_if<double>();  // --set makes one of a name such as 2
+  const std::string name = number != nullptr ? fmt::format("{}", *number) : read_text(value);
+  if (const auto found = std::ranges::find(names, name); found != names.end())
+    return static_cast<std::size_t>(found - names.begin());
+  if (number == nullptr)
+    value.fail(fmt::format("the model has no {} of this name, only {}", noun, list_words(names, "and")),
+               likely_meant(name, names) ? suggest(name, names) : "");
+  return static_cast<std::size_t>(read_integer(value, 0, static_cast<int>(names.size()) - 1));
+}
+
 void collect_model_files(const Value& objects, std::set<Path>& files) {
   for (const Value& object : objects.elements()) {
     if (object["file"]) files.insert(read_path(object["file"]));
@@ -141,7 +160,8 @@ void collect_model_files(const Value& objects, std::set<Path>& files) {
 std::shared_ptr<const Mesh> read_inline_mesh(const Value& object, Reading& reading) {
   std::shared_ptr<const Mesh> mesh = cached_mesh(object, reading);
   if (std::ranges::count(mesh->normals.values, Vec3f{0}) > 0)
-    reading.findings.warnings.push_back(object["normals"].diagnostic(zero_normals_warning));
+    reading.findings.warnings.push_back(
+        object["normals"].diagnostic("some normals have zero length; a triangle that has no other is shaded flat"));
   return mesh;
 }
 
@@ -165,17 +185,9 @@ std::shared_ptr<const Model> read_model_of(const Value& object, Reading& reading
 std::optional<std::size_t> read_animation_choice(const Value& value, std::span<const ModelAnimation> animations) {
   const bool* plays = value.get_if<bool>();
   if (plays != nullptr && !*plays) return std::nullopt;
-  if (value && animations.empty()) value.fail("this model has no animation", "they come from glTF files");
-  if (animations.empty()) return std::nullopt;
-  if (!value || plays != nullptr) return 0;
-  const auto* number = value.get_if<double>();  // --set makes one of a name such as 2
-  const std::string name = number != nullptr ? fmt::format("{}", *number) : read_text(value);
-  Words names;
-  for (const ModelAnimation& animation : animations) {
-    if (names.emplace_back(animation.name) == name) return names.size() - 1;
-  }
-  if (number == nullptr) value.fail("the model has no animation of this name", suggest(name, names));
-  return read_integer(value, 0, static_cast<int>(animations.size()) - 1);
+  if (!value && animations.empty()) return std::nullopt;
+  if (!animations.empty() && (!value || plays != nullptr)) return 0;
+  return read_choice(value, names_of_animations(animations), "animation");
 }
 
 std::shared_ptr<const Model> read_pose(const std::shared_ptr<const Model>& model, const Value& object,
@@ -184,17 +196,26 @@ std::shared_ptr<const Model> read_pose(const std::shared_ptr<const Model>& model
   if (!choice) return model;
   const double seconds = object.scope()->moment().seconds;
   if (model->animations.size() > 1 && !object["animation"] && seconds != 0) {
-    Words names;
-    for (const ModelAnimation& animation : model->animations) names.emplace_back(animation.name);
-    reading.findings.warnings.push_back(
-        object.diagnostic("this model has several animations, and the first is played",
-                          R"(give the object an "animation": )" + list_words(names, "or")));
+    reading.findings.warnings.push_back(object.diagnostic(
+        "this model has several animations, and the first is played",
+        R"(give the object an "animation": )" + list_words(names_of_animations(model->animations), "or")));
   }
   return reading.assets.pose(model, *choice, seconds);
 }
 
+std::vector<ModelPart> read_variant(const Model& model, std::vector<ModelPart> parts, const Value& variant) {
+  if (!variant) return parts;
+  const std::size_t index = read_choice(variant, {model.variants.begin(), model.variants.end()}, "variant");
+  for (ModelPart& part : parts) {
+    if (part.variant_materials.contains(index)) part.materials = {part.variant_materials[index]};
+  }
+  return parts;
+}
+
 std::shared_ptr<const Mesh> read_point_mesh(const ModelPart& cloud, const Value& object, AssetCache& assets) {
-  const double size = object["point_size"] ? read_number(object["point_size"], positive) : 0;
+  const double scale = std::cbrt(std::abs(glm::determinant(Mat3{cloud.placements[0]})));  // that of its node
+  const double size =
+      object["point_size"] ? std::min(read_number(object["point_size"], positive) / scale, limits::magnitude) : 0;
   return assets.derived_mesh(cloud.mesh, fmt::format("points {}", size),
                              [&] { return std::make_shared<const Mesh>(point_mesh(*cloud.mesh, size)); });
 }

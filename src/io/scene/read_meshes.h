@@ -19,6 +19,9 @@ std::shared_ptr<const Model> read_pose(const std::shared_ptr<const Model>& model
 /// The index of the animation that an object's `animation` chooses; empty for the rest pose.
 std::optional<std::size_t> read_animation_choice(const Value& value, std::span<const ModelAnimation> animations);
 
+/// The parts of the model or of a pose of it, with the materials of an object's `variant`.
+std::vector<ModelPart> read_variant(const Model& model, std::vector<ModelPart> parts, const Value& variant);
+
 /// A model's points as a mesh, at the object's `point_size`.
 std::shared_ptr<const Mesh> read_point_mesh(const ModelPart& cloud, const Value& object, AssetCache& assets);
 

@@ -30,9 +30,10 @@ Keys mesh_keys() {
   Keys keys{other_key("file", "text", "A model, relative to this file."),
             other_key("materials", "materials", "Changes to the model's materials, for this object alone."),
             other_key("animation", "text|number|flag", "Which of a glTF model's plays; false for the rest pose."),
+            other_key("variant", "text|number", "Which of a glTF model's sets of materials it has."),
             other_key("smooth", "flag|number", "Computes normals, up to a crease angle; false ignores the mesh's."),
             word_key("up", {}, {"y", "z"}, "Which axis of the mesh is up."),
-            word_key("byte_colors", {}, {"linear", "srgb"}, "How vertex colours that are integers are decoded."),
+            word_key("byte_colors", {}, {"linear", "srgb"}, "How vertex colours are decoded, but for glTF's."),
             {"fix_winding", flag, {}, "Reverse each triangle whose normals all point to its back."},
             {"point_size", number, {}, "The width of each point of a point cloud.", positive}};
   for (const std::string_view key : mesh_array_keys)
@@ -164,16 +165,18 @@ void add_model(ObjectReader& reader, const Value& value, const Inherited& own) {
   if (!own.material) {
     for (const Diagnostic& missing : model->missing) report_missing(reader.reading, missing);
   }
+  const std::shared_ptr<const Model> pose = read_pose(model, value, reader.reading);
+  const std::vector<ModelPart> parts = read_variant(*model, pose->parts, value["variant"]);
   const std::vector<std::int32_t> indices = own.material ? std::vector(model->materials.size(), *own.material)
-                                                         : reader.materials.add_model(*model, value, own.path);
+                                                         : reader.materials.add_model(*model, parts, value, own.path);
   const Encoding encoding = value["byte_colors"] ? Encoding{read_word<bool>(value["byte_colors"], {"linear", "srgb"})}
                                                  : reader.reading.byte_colors;
   if (value["point_size"] && std::ranges::none_of(model->parts, &Mesh::is_cloud, &ModelPart::mesh))
-    value["point_size"].fail("only a PLY file without faces is drawn as points");
-  const std::shared_ptr<const Model> pose = read_pose(model, value, reader.reading);
-  for (ModelPart part : pose->parts) {
+    value["point_size"].fail("this model has no points");
+  const bool is_encoded = model->has_byte_colors || (value["byte_colors"] && !model->has_linear_colors);
+  for (ModelPart part : parts) {
     Object object = own.settings;
-    if (model->has_byte_colors) part.mesh = with_decoded_colors(part.mesh, encoding, reader.reading.assets);
+    if (is_encoded) part.mesh = with_decoded_colors(part.mesh, encoding, reader.reading.assets);
     for (const std::size_t material : part.materials) object.materials.push_back(indices[material]);
     object.may_have_doubled_faces =
         !part.mesh->is_cloud && (model->materials.size() > 1 || sides_may_differ(*part.mesh));
@@ -186,7 +189,7 @@ void add_mesh(ObjectReader& reader, const Value& value, const Inherited& own) {
   if (value["file"]) return add_model(reader, value, own);
   if (value["materials"])
     value["materials"].fail("only a mesh from a file has materials to change", "use \"material\"");
-  for (const std::string_view key : {"animation", "point_size", "byte_colors"}) {
+  for (const std::string_view key : {"animation", "variant", "point_size", "byte_colors"}) {
     if (value[key]) value[key].fail("only a mesh from a file has this key");
   }
   const auto wound = adjust_winding(read_inline_mesh(value, reader.reading), value, reader.reading);

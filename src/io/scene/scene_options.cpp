@@ -17,7 +17,8 @@ Options options_of(SceneOptions& options) {
           {"model_camera", options.model_camera, "", "Use the first camera of a glTF or Collada model"},
           {"model_lights", options.model_lights, "", "Use the lights of a glTF or Collada model"},
           {"up", options.up, "AXIS", "Which axis of a model is up: y or z"},
-          {"animation", options.animation, "NAME|N", "Which of a glTF model's animations plays"}};
+          {"animation", options.animation, "NAME|N", "Which of a glTF model's animations plays"},
+          {"variant", options.variant, "NAME", "Which of a glTF model's sets of materials it has"}};
 }
 
 SceneOptions as_sets(SceneOptions options) {
@@ -27,9 +28,13 @@ SceneOptions as_sets(SceneOptions options) {
   if (options.up && lower_case(*options.up) != "y" && lower_case(*options.up) != "z")
     throw InputError{fmt::format("--up {}: expected y or z", *options.up)};
   if (const auto up = std::exchange(options.up, {})) sets.emplace_back("objects.model.up=" + quote_json(*up), "--up");
-  if (const auto name = std::exchange(options.animation, {}))
-    sets.emplace_back("objects.model.animation=" + (parse_number<int>(*name) ? *name : quote_json(*name)),
-                      "--animation");
+  const auto choose = [&](const std::string& key, const std::optional<std::string>& name) {
+    if (name)
+      sets.emplace_back("objects.model." + key + '=' + (parse_number<int>(*name) ? *name : quote_json(*name)),
+                        "--" + key);
+  };
+  choose("animation", std::exchange(options.animation, {}));
+  choose("variant", std::exchange(options.variant, {}));
   std::ranges::move(options.sets, std::back_inserter(sets));
   if (const auto size = std::exchange(options.size, {})) {
     const std::size_t cross = size->find_first_of("xX");

@@ -14,6 +14,7 @@ struct SceneOptions {
   std::optional<int> frame;
   std::optional<std::string> up;
   std::optional<std::string> animation;
+  std::optional<std::string> variant;
   bool allow_missing = false;
   bool model_camera = false;
   bool model_lights = false;

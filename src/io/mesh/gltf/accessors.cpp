@@ -103,7 +103,7 @@ void check_components(const Accessor& accessor, const AccessorUse& use) {
 
 double finite_value(const Accessor& accessor, const AccessorUse& use, double value) {
   if (std::abs(value) <= limits::magnitude) return value;
-  if (use.is_optional) return 0;
+  if (use.may_be_damaged) return NAN;
   accessor.json.fail(fmt::format("accessor {} ({}) holds a value that is not a finite number up to {}", accessor.index,
                                  use.name, limits::magnitude));
 }

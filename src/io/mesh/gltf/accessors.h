@@ -35,8 +35,8 @@ struct AccessorUse {
   std::string_view name;  ///< for messages
   std::size_t fewest_components;
   std::size_t most_components;
-  Vec4f defaults{0};         ///< for the components that it lacks
-  bool is_optional = false;  ///< a value that is not finite becomes 0, where it is else a fault
+  Vec4f defaults{0};            ///< for the components that it lacks
+  bool may_be_damaged = false;  ///< a value that is not finite becomes NaN, where it is else a fault
 };
 
 /// The elements at `rows`, which rise and are all below its count. Normalized integers become fractions.
@@ -55,7 +55,7 @@ std::vector<std::uint32_t> all_rows(GltfFile& file, std::size_t count);
 
 // The file keeps the bytes that these two unpack.
 
-/// For each buffer view that has EXT_meshopt_compression.
+/// For each buffer view that meshopt has packed. One that cannot be unpacked keeps its fallback, if that has bytes.
 void unpack_meshopt_views(GltfFile& file);
 
 using NamedAccessors = std::map<std::string_view, Accessor>;

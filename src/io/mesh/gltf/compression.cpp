@@ -24,13 +24,14 @@ bool is_valid_meshopt(std::string_view mode, std::string_view filter, std::size_
 
 /// The bytes of the buffer view that has this extension and index.
 std::string decode_meshopt(GltfFile& file, const Value& extension, std::size_t view) {
+  const char* const older = "Lambent reads what EXT_meshopt_compression allows: version 0, without the COLOR filter";
   const std::string& mode = read_text(extension["mode"]);
   const std::string filter = read_text(extension["filter"], "NONE");
   const std::size_t count = whole_number_of(extension["count"]);
   const std::size_t stride = whole_number_of(extension["byteStride"]);
   if (!is_valid_meshopt(mode, filter, count, stride))
     extension.fail(
-        fmt::format("the mode, filter, count and stride of compressed buffer view {} do not go together", view));
+        fmt::format("the mode, filter, count and stride of compressed buffer view {} do not go together", view), older);
   spend(file, count, stride);
   int (*decoder)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) = meshopt_decodeVertexBuffer;
   if (mode == "TRIANGLES") decoder = meshopt_decodeIndexBuffer;
@@ -38,7 +39,7 @@ std::string decode_meshopt(GltfFile& file, const Value& extension, std::size_t v
   const std::string_view packed = buffer_bytes(file, extension);
   std::string bytes(count * stride, '\0');
   if (decoder(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()), packed.size()) != 0)
-    extension.fail(fmt::format("the compressed data of buffer view {} is damaged", view));
+    extension.fail(fmt::format("the compressed data of buffer view {} is damaged or too new", view), older);
   if (filter == "OCTAHEDRAL") meshopt_decodeFilterOct(bytes.data(), count, stride);
   if (filter == "QUATERNION") meshopt_decodeFilterQuat(bytes.data(), count, stride);
   if (filter == "EXPONENTIAL") meshopt_decodeFilterExp(bytes.data(), count, stride);
@@ -103,8 +104,11 @@ Accessor draco_indices(GltfFile& file, const draco::Mesh& mesh, const Value& ext
 void unpack_meshopt_views(GltfFile& file) {
   const std::vector<Value> views = file.root["bufferViews"].elements();
   for (std::size_t i = 0; i < views.size(); ++i) {
-    const Value extension = views[i]["extensions"]["EXT_meshopt_compression"];
-    if (extension) file.unpacked_views[i] = decode_meshopt(file, extension, i);
+    try {
+      if (const Value extension = meshopt_of(views[i])) file.unpacked_views[i] = decode_meshopt(file, extension, i);
+    } catch (const InputError&) {
+      if (file.buffers[index_into(file.root["buffers"], views[i]["buffer"], "buffer")].empty()) throw;
+    }
   }
 }
 

@@ -1,7 +1,6 @@
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
 #include "io/mesh/gltf/accessors.h"
-#include "scene/scene.h"
 
 namespace lambent {
 namespace {
@@ -9,25 +8,26 @@ namespace {
 /// For the index of each material that is in the model by now, its index there. -1 is that of primitives without one.
 using GltfMaterials = std::map<int, std::size_t>;
 
-/// Gives the primitive the material with that index, which is added to the model on its first use.
-void set_gltf_material(GltfFile& file, const Value& index, GltfMaterials& added, RigPrimitive& primitive) {
+/// The model's index for the file's material with that index, which is added on its first use. Without an index it is
+/// glTF's default material.
+std::size_t gltf_material(GltfFile& file, const Value& index, const Mesh& mesh, GltfMaterials& added) {
   std::vector<ModelMaterial>& materials = file.model.materials;
-  const std::size_t number = materials.size() - added.count(-1);
+  const std::string numbered = index ? fmt::format("material_{}", materials.size() - added.count(-1)) : "";
   const auto [entry, is_new] = added.try_emplace(read_integer(index, 0, INT32_MAX, -1), materials.size());
-  primitive.material = entry->second;
-  if (is_new) materials.push_back({{{.back_faces = BackFaces::cull}}});
-  if (!index) return;
-  const Value source = element_of(file.root["materials"], index, "material");
-  MaterialDraft& draft = materials[primitive.material].draft;
-  if (is_new) draft = convert_gltf_material(file, source, name_or(source, fmt::format("material_{}", number)));
-  if (alpha_mode_of(source) != AlphaMode::opaque && !primitive.rigid->alphas.empty())
-    draft.material.vertex_alpha = true;
+  const Value source = index ? element_of(file.root["materials"], index, "material") : index;
+  if (is_new) materials.push_back({convert_gltf_material(file, source, name_or(source, numbered))});
+  if (alpha_mode_of(source) != AlphaMode::opaque && !mesh.alphas.empty())
+    materials[entry->second].draft.material.vertex_alpha = true;
+  return entry->second;
 }
 
 /// `used` may name a mesh several times.
 void add_gltf_meshes(GltfFile& file, std::span<const std::size_t> used, Rig& rig) {
   const std::vector<Value> meshes = file.root["meshes"].elements();
   rig.meshes.resize(meshes.size());
+  const Value variants = file.root["extensions"]["KHR_materials_variants"]["variants"];
+  for (const Value& variant : variants.elements())
+    file.model.variants.push_back(name_or(variant, fmt::format("variant_{}", file.model.variants.size())));
   GltfMaterials materials;
   std::set<std::size_t> done;
   for (const std::size_t mesh : used) {
@@ -35,7 +35,12 @@ void add_gltf_meshes(GltfFile& file, std::span<const std::size_t> used, Rig& rig
     for (const Value& source : meshes[mesh]["primitives"].elements()) {
       std::optional<RigPrimitive> primitive = read_primitive(file, source);
       if (!primitive) continue;
-      set_gltf_material(file, source["material"], materials, *primitive);
+      primitive->material = gltf_material(file, source["material"], *primitive->rigid, materials);
+      for (const Value& mapping : source["extensions"]["KHR_materials_variants"]["mappings"].elements()) {
+        const std::size_t material = gltf_material(file, mapping["material"], *primitive->rigid, materials);
+        for (const Value& variant : mapping["variants"].elements())
+          primitive->variant_materials[index_into(variants, variant, "variant")] = material;
+      }
       rig.meshes[mesh].push_back(std::move(*primitive));
     }
   }
@@ -78,7 +83,7 @@ void check_nodes_with_meshes(GltfFile& file, const Rig& rig) {
 Model parse_gltf(std::string bytes, const Path& file) {
   if (bytes.empty()) fail_in(file, "it is empty");
   bytes.erase(0, byte_order_mark_size(bytes));
-  Model model;
+  Model model{.has_linear_colors = true};
   std::optional<GltfFile> gltf = open_gltf(bytes, file, model);
   if (!gltf) return import_model(std::move(bytes), file);
   for (const Value& image : gltf->root["images"].elements()) {

@@ -64,22 +64,23 @@ bool is_drawn_extension(std::string_view name) {
                            "KHR_materials_transmission",
                            "KHR_materials_unlit",
                            "KHR_materials_volume",
+                           "KHR_materials_variants",
                            "KHR_mesh_quantization",
+                           "KHR_meshopt_compression",
+                           "KHR_node_visibility",
                            "KHR_texture_transform"};
   return std::ranges::count(drawn, name) > 0;
 }
 
 /// Whether the shapes are right without it.
 bool only_changes_look(std::string_view name) {
-  return std::ranges::any_of(Words{"_materials_", "_lights_", "_animation_", "_xmp", "_environment", "_techniques_"},
-                             [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
+  return std::ranges::any_of(
+      Words{"_materials_", "_lights_", "_animation_", "_xmp", "_environment", "_techniques_", "_texture_"},
+      [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
 }
 
 void check_gltf_extensions(const Value& root, Model& model) {
   for (const Value& name : root["extensionsRequired"].elements()) {
-    if (read_text(name) == "KHR_texture_basisu")
-      name.fail("its textures are in KTX2, which Lambent does not read",
-                "convert them: gltf-transform ktxdecompress IN.glb OUT.glb");
     if (is_drawn_extension(read_text(name))) continue;
     model.not_drawn.insert("the extension " + read_text(name));
     if (only_changes_look(read_text(name))) continue;
@@ -93,15 +94,16 @@ void check_gltf_extensions(const Value& root, Model& model) {
 
 std::string load_gltf_buffer(const Value& buffer, std::string_view glb_chunk, const Path& path, Model& model) {
   const std::size_t length = whole_number_of(buffer["byteLength"]);
-  if (read_flag(buffer["extensions"]["EXT_meshopt_compression"]["fallback"], false)) return {};
+  const bool is_fallback = read_flag(meshopt_of(buffer)["fallback"], false);
   const std::string_view uri = uri_of(buffer);
   std::string bytes;
   if (uri.empty()) {
-    bytes = glb_chunk;
+    if (!is_fallback) bytes = glb_chunk;
   } else if (uri.starts_with("data:")) {
     bytes = data_uri_bytes(buffer["uri"]);
   } else {
     const Search search = find_uri(uri, path, model.missed);
+    if (!search.found && is_fallback) return {};
     if (!search.found) throw InputError{not_found({path.string()}, "file", uri, search)};
     bytes = read_file(model.files.emplace_back(*search.found), limits::asset_bytes);
   }
@@ -115,7 +117,7 @@ std::string load_gltf_buffer(const Value& buffer, std::string_view glb_chunk, co
 
 std::optional<GltfFile> open_gltf(std::string& bytes, const Path& path, Model& model) {
   const GlbChunks chunks = split_glb(bytes, path);
-  GltfFile file{path, model, std::make_unique<const Node>(parse_json_text(path, std::string{chunks.json}))};
+  GltfFile file{path, model, std::make_unique<const Node>(parse_json_text(path, std::string{chunks.json}, true))};
   const Value& root = file.root;
   if (root["meshes"].get_if<Members>() != nullptr) return std::nullopt;  // its parts have names, not indices
   const Value version = root["asset"]["version"];

@@ -73,6 +73,12 @@ inline std::string_view uri_of(const Value& object) {
   return object["uri"] ? read_text(object["uri"]) : std::string_view{};
 }
 
+/// The meshopt extension of a buffer or a buffer view, under either of its names.
+inline Value meshopt_of(const Value& object) {
+  const Value ratified = object["extensions"]["KHR_meshopt_compression"];
+  return ratified ? ratified : object["extensions"]["EXT_meshopt_compression"];
+}
+
 /// The bytes in a URI that starts with "data:".
 std::string data_uri_bytes(const Value& uri);
 
@@ -82,14 +88,14 @@ std::string data_uri_bytes(const Value& uri);
 /// lights. Returns the meshes that they use, with a node's children before the node.
 std::vector<std::size_t> add_gltf_nodes(GltfFile& file, Rig& rig);
 
-/// All but its material. It is empty for one without triangles.
+/// All but its material. It is empty for one without triangles or points.
 std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitive);
 
 enum class AlphaMode : std::uint8_t { opaque, mask, blend };
 
 AlphaMode alpha_mode_of(const Value& material);
 
-/// A material as Phong values, under the name given.
+/// A material under the name given. A `source` that was left out gives the default one.
 MaterialDraft convert_gltf_material(GltfFile& file, const Value& source, std::string name);
 
 /// Adds the file's animations to a rig that has its nodes, and their names and lengths to the model.

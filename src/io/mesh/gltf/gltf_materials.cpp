@@ -23,15 +23,19 @@ const MapDraft& gltf_image(GltfFile& file, const Value& source) {
 
 Sampler gltf_sampler(const Value& source) {
   constexpr double gl_nearest = 9728;
+  constexpr double gl_first_mipmap_filter = 9984;
   constexpr std::size_t gl_clamp_to_edge = 33071;
   constexpr std::size_t gl_mirrored_repeat = 33648;
   const auto wrap = [](std::size_t mode) {
     if (mode == gl_mirrored_repeat) return Wrap::mirror;
     return mode == gl_clamp_to_edge ? Wrap::clamp : Wrap::repeat;
   };
-  const auto* filter = source["magFilter"].get_if<double>();
-  return {filter != nullptr && *filter == gl_nearest ? Filter::nearest : Filter::bilinear,
-          wrap(whole_number_of(source["wrapS"], 0)), wrap(whole_number_of(source["wrapT"], 0))};
+  const auto number = [](const Value& value) { return value.get_if<double>() != nullptr ? number_of(value) : 0; };
+  const bool is_nearest = number(source["magFilter"]) == gl_nearest;
+  Filter filter = is_nearest ? Filter::nearest : Filter::bilinear;
+  if (number(source["minFilter"]) >= gl_first_mipmap_filter)
+    filter = is_nearest ? Filter::nearest_mipmap : Filter::trilinear;
+  return {filter, wrap(whole_number_of(source["wrapS"], 0)), wrap(whole_number_of(source["wrapT"], 0))};
 }
 
 /// KHR_texture_transform scales and rotates about the image's top left corner, with v running down from there.

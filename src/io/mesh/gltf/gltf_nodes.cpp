@@ -100,10 +100,10 @@ struct NodeWalk {
   std::size_t camera_count = 0;
 };
 
-/// Gives a node of the default scene what it shows.
-void add_node_contents(NodeWalk& walk, const Value& source, RigNode& node) {
+/// Gives a node of the default scene what it shows. One that is hidden keeps its camera.
+void add_node_contents(NodeWalk& walk, const Value& source, bool is_visible, RigNode& node) {
   const Value& root = walk.file.root;
-  if (source["mesh"]) {
+  if (source["mesh"] && is_visible) {
     const Value mesh = element_of(root["meshes"], source["mesh"], "mesh");
     node.mesh = whole_number_of(source["mesh"]);
     node.rest.weights = numbers_in((length_of(source["weights"]) > 0 ? source : mesh)["weights"]);
@@ -116,7 +116,7 @@ void add_node_contents(NodeWalk& walk, const Value& source, RigNode& node) {
     node.camera = {name_or(source, name_or(camera, fmt::format("camera_{}", walk.camera_count))), gltf_camera(camera)};
     ++walk.camera_count;
   }
-  if (const Value light = source["extensions"]["KHR_lights_punctual"]["light"]) {
+  if (const Value light = source["extensions"]["KHR_lights_punctual"]["light"]; light && is_visible) {
     node.light = gltf_light(element_of(root["extensions"]["KHR_lights_punctual"]["lights"], light, "light"));
     node.light->name = name_or(source, node.light->name);
   }
@@ -126,7 +126,7 @@ void add_node_contents(NodeWalk& walk, const Value& source, RigNode& node) {
   walk.nodes[node].fail(fmt::format("node {} has two parents, or is its own ancestor", node));
 }
 
-void visit_node(NodeWalk& walk, std::size_t index, bool is_shown, std::size_t depth) {
+void visit_node(NodeWalk& walk, std::size_t index, bool is_shown, std::size_t depth, bool is_visible = true) {
   const Value& source = walk.nodes[index];
   if (walk.seen[index]) fail_for_parents(walk, index);
   if (depth > limits::model_nesting)
@@ -135,11 +135,12 @@ void visit_node(NodeWalk& walk, std::size_t index, bool is_shown, std::size_t de
   walk.rig.order.push_back(index);
   RigNode& node = walk.rig.nodes[index];
   node.rest = rest_state(source);
-  if (is_shown) add_node_contents(walk, source, node);
+  is_visible = is_visible && read_flag(source["extensions"]["KHR_node_visibility"]["visible"], true);
+  if (is_shown) add_node_contents(walk, source, is_visible, node);
   for (const std::size_t child : nodes_in(walk.file, source["children"])) {
     if (!is_shown && walk.seen[child]) continue;  // a root of the default scene may be a child in another
     walk.rig.nodes[child].parent = index;
-    visit_node(walk, child, is_shown, depth + 1);
+    visit_node(walk, child, is_shown, depth + 1, is_visible);
   }
   if (node.mesh) walk.meshes.push_back(*node.mesh);
 }

@@ -9,16 +9,17 @@ enum class PrimitiveMode : std::uint8_t { points, lines, line_loop, line_strip, 
 
 /// Empty for an attribute that Lambent has no use for.
 std::optional<AccessorUse> use_of_attribute(std::string_view name) {
-  if (name == "POSITION" || name == "NORMAL") return {{name, 3, 3}};
-  if (name == "TANGENT") return {{.name = name, .fewest_components = 3, .most_components = 4, .is_optional = true}};
-  if (name == "COLOR_0") return {{name, 3, 4, Vec4f{1}}};
-  if (name.starts_with("TEXCOORD_")) return {{name, 2, 3, Vec4f{0}, name != "TEXCOORD_0"}};
+  if (name == "POSITION" || name == "NORMAL") return {{name, 3, 3, Vec4f{0}, true}};
+  if (name == "TANGENT") return {{name, 3, 4, Vec4f{0}, true}};
+  if (name == "COLOR_0") return {{name, 3, 4, Vec4f{1}, true}};
+  if (name.starts_with("TEXCOORD_")) return {{name, 2, 3, Vec4f{0}, true}};
   if (name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_")) return {{name, 1, 4}};
   return std::nullopt;
 }
 
 std::vector<Triangle> assemble_triangles(const Value& primitive, PrimitiveMode mode,
                                          std::span<const std::uint32_t> corners) {
+  if (mode == PrimitiveMode::points) return std::vector<Triangle>(corners.begin(), corners.end());
   std::vector<Triangle> triangles;
   const bool is_list = mode == PrimitiveMode::triangles;
   if (is_list && corners.size() % 3 != 0)
@@ -71,10 +72,12 @@ VertexAttributes read_attributes(GltfFile& file, const Value& indices, const Nam
     if (!use || (base != nullptr && (is_of_skin || !base->contains(name)))) continue;
     if (base != nullptr) use->defaults = Vec4f{0};
     const Accessor accessor = attribute_accessor(file, unpacked, name, entry.value);
-    if (accessor.count < vertex_count)
+    if (accessor.count < vertex_count && is_of_skin)
       entry.value.fail(fmt::format("accessor {} ({}) has {} for {} positions", accessor.index, name,
                                    counted(accessor.count, "element"), vertex_count));
-    attributes[name] = read_vectors(file, accessor, *use, rows);
+    attributes[name] =
+        read_vectors(file, accessor, *use, {rows.begin(), std::ranges::lower_bound(rows, accessor.count)});
+    attributes[name].resize(rows.size(), Vec4f{NAN});
   }
   return attributes;
 }
@@ -84,8 +87,9 @@ VertexAttributes read_attributes(GltfFile& file, const Value& indices, const Nam
 std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitive) {
   auto mode = static_cast<PrimitiveMode>(read_integer(primitive["mode"], 0, static_cast<int>(PrimitiveMode::fan),
                                                       static_cast<int>(PrimitiveMode::triangles)));
-  if (mode < PrimitiveMode::triangles) {
-    file.model.not_drawn.insert(mode == PrimitiveMode::points ? "points" : "lines");
+  const bool is_cloud = mode == PrimitiveMode::points && !primitive["extensions"]["KHR_draco_mesh_compression"];
+  if (mode < PrimitiveMode::triangles && !is_cloud) {
+    file.model.not_drawn.insert(mode == PrimitiveMode::points ? "points that Draco has packed" : "lines");
     return std::nullopt;
   }
   const Value attributes = primitive["attributes"];
@@ -102,7 +106,8 @@ std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitiv
   const std::size_t corner_count = indices ? indices->count : vertex_count;
   const std::size_t most_triangles = mode == PrimitiveMode::triangles ? corner_count / 3 : corner_count;
   check_triangle_count(most_triangles, file.path);
-  if (corner_count == 0) return std::nullopt;
+  if (is_cloud && corner_count == 1) file.model.not_drawn.insert("single points");  // no spacing gives their size
+  if (corner_count <= (is_cloud ? 1U : 0U)) return std::nullopt;
   spend(file, most_triangles, sizeof(Triangle));
   std::vector<std::uint32_t> corners = indices ? read_indices(file, *indices) : all_rows(file, vertex_count);
   const std::vector<std::uint32_t> rows = keep_used_vertices(file, corners, vertex_count);
@@ -112,8 +117,9 @@ std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitiv
   RigPrimitive result{.attributes = read_attributes(file, attributes, unpacked, vertex_count, rows, nullptr)};
   for (const Value& target : primitive["targets"].elements())
     result.morph_targets.push_back(read_attributes(file, target, {}, vertex_count, rows, &result.attributes));
-  result.rigid = std::make_shared<const Mesh>(mesh_of_attributes(result.attributes, std::move(triangles)));
-  warn_of_zero_normals(result.rigid->normals.values, file.path, file.model);
+  Mesh mesh = mesh_of_attributes(result.attributes, std::move(triangles));
+  mesh.is_cloud = is_cloud;
+  result.rigid = std::make_shared<const Mesh>(std::move(mesh));
   if (result.morph_targets.empty() && !result.attributes.contains("JOINTS_0")) result.attributes.clear();
   return result;
 }
