@@ -8,7 +8,7 @@ add_custom_target(manual ALL DEPENDS ${manual} lambent_api)
 
 # The program finds its module and its schemas from its own place, so the tree works under any prefix.
 install(TARGETS lambent DESTINATION bin)
-install(TARGETS lambent_image DESTINATION lib/lambent)
+install(TARGETS lambent_image lambent_import DESTINATION lib/lambent)
 install(TARGETS lambent_api EXPORT Lambent DESTINATION lib)
 install(DIRECTORY ../include/lambent DESTINATION include)
 install(EXPORT Lambent NAMESPACE Lambent:: FILE LambentConfig.cmake DESTINATION lib/cmake/Lambent)

@@ -29,6 +29,14 @@ target_compile_definitions(lambent_image PRIVATE LAMBENT_FONT="${LAMBENT_FONT}")
 target_include_directories(lambent_image SYSTEM PRIVATE ${OIIO_INCLUDE_DIR})
 target_link_libraries(lambent_image PRIVATE ${OIIO_LIBRARY} ${OIIO_UTIL_LIBRARY} fmt::fmt-header-only glm::glm)
 
+# Assimp runs in a program of its own, whose limit on memory leaves no room for a sanitizer.
+add_executable(lambent_import io/mesh/assimp_main.cpp io/child.cpp)
+set_target_properties(lambent_import PROPERTIES OUTPUT_NAME lambent-import)
+target_include_directories(lambent_import PRIVATE .)
+target_compile_options(lambent_import PRIVATE -fno-sanitize=all)
+target_link_options(lambent_import PRIVATE -fno-sanitize=all)
+target_link_libraries(lambent_import PRIVATE assimp::assimp fmt::fmt glm::glm nlohmann_json::nlohmann_json)
+
 # The sonames of the libraries under OpenImageIO, deepest first, for io/image/image_file.cpp. The loader finds them.
 execute_process(COMMAND ldd ${OIIO_LIBRARY} OUTPUT_VARIABLE listing)
 string(REGEX MATCHALL "[A-Za-z0-9_.+-]+ =>" image_libraries "${listing}")
@@ -64,11 +72,12 @@ embed_files(materials ../materials/*.json)
 embed_files(tuner_modules tuner/*.js)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/(api|bindings|cli)/[^/]*$|/oiio_codec.cpp$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(api|bindings|cli)/[^/]*$|/(assimp_main|oiio_codec).cpp$")
 add_library(lambent_library STATIC ${library_sources})
 compile_by_folder(lambent_library)
-add_dependencies(lambent_library lambent_image)
+add_dependencies(lambent_library lambent_image lambent_import)
 target_include_directories(lambent_library PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(lambent_library SYSTEM PRIVATE $<TARGET_PROPERTY:assimp::assimp,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(
   lambent_library
   PRIVATE LAMBENT_EMBREE_VERSION=${embree_VERSION_MAJOR} LAMBENT_IMAGE_MODULE="$<TARGET_FILE_NAME:lambent_image>"
@@ -76,7 +85,7 @@ target_compile_definitions(
 target_link_libraries(
   lambent_library
   PUBLIC fmt::fmt glm::glm hwy::hwy nlohmann_json::nlohmann_json
-  PRIVATE assimp::assimp draco::draco Eigen3::Eigen embree meshoptimizer::meshoptimizer muparser::muparser OpenSSL::Crypto
+  PRIVATE draco::draco Eigen3::Eigen embree meshoptimizer::meshoptimizer muparser::muparser OpenSSL::Crypto
           PkgConfig::httplib PkgConfig::spng pugixml::pugixml TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -15,7 +15,8 @@ target_link_libraries(lambent_python PRIVATE lambent_library pybind11::headers)
 file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/lambent/*.py* ${PROJECT_SOURCE_DIR}/python/lambent/py.typed)
 add_custom_target(
   python ALL
-  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${scripts} $<TARGET_FILE:lambent_image> ${package}
-  DEPENDS lambent_python lambent_image
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${scripts} $<TARGET_FILE:lambent_image> $<TARGET_FILE:lambent_import>
+          ${package}
+  DEPENDS lambent_python lambent_image lambent_import
   VERBATIM)
-install(TARGETS lambent_python lambent_image DESTINATION lambent COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS lambent_python lambent_image lambent_import DESTINATION lambent COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,3 +1,8 @@
+#include <fmt/format.h>
+
+#include <future>
+#include <variant>
+
 #include "support/models.h"
 
 namespace lambent {
@@ -81,6 +86,81 @@ TEST_F(Collada, BadFilesAreRefused) {
   EXPECT_TRUE(contains(refusal_of("a.dae", std::string{"\xFF\xFE<\0", 4}), "UTF-16"));
 }
 
+TEST_F(Collada, ACrashOfAssimpIsAnErrorThatNamesTheFileInAnyThread) {
+  const std::string endless =
+      replaced(collada_ell, "</instance_geometry>", R"(</instance_geometry><instance_node url="#n"/>)");
+  auto refusal = std::async(std::launch::async, [&] { return refusal_of("endless.dae", endless); });
+  EXPECT_EQ(outline_of("a.dae", collada_ell), "##.. ##.. #### ####");
+  const std::string message = refusal.get();
+  EXPECT_TRUE(contains(message, "endless.dae"));
+  EXPECT_TRUE(contains(message, "Assimp crashed"));
+}
+
+TEST_F(Collada, APositionThatIsNoNumberCostsOnlyItsFaces) {
+  const std::string two = replaced(replaced(collada_ell, R"(<polylist count="1")", R"(<polylist count="2")"),
+                                   "<vcount>6</vcount><p>0 1 2 3 4 5", "<vcount>4 4</vcount><p>0 1 4 5 1 2 3 4");
+  const std::string damaged = replaced(two, ">4 0 2 ", ">nan 0 2 ");
+  EXPECT_TRUE(outline_of("a.dae", damaged).starts_with("##.. ##.. "));
+  EXPECT_TRUE(contains(warnings_of("a.dae", damaged), "damaged"));
+}
+
+TEST_F(Collada, AShininessUpToOneWashesNothingOut) {
+  const auto color_with = [&](const std::string& shininess) {
+    return color_at(picture_of("a.dae", replaced(collada_ell, "12.5", shininess)), 0, 0);
+  };
+  EXPECT_TRUE(near(color_with("0.25"), {0.1, 0.2, 0.3}));
+  EXPECT_TRUE(near(color_with("2"), {0.8, 0.9, 1}));
+}
+
+TEST_F(Collada, AHiddenNodeHidesWhatIsUnderIt) {
+  const auto with_copy = [&](const std::string& visibility) {
+    return replaced(collada_ell, R"(<node id="eye">)",
+                    R"(<node><node><translate>2 0 0</translate><instance_geometry url="#g"/></node><extra>
+                       <technique profile="FCOLLADA"><visibility>)" +
+                        visibility + R"(</visibility></technique></extra></node><node id="eye">)");
+  };
+  EXPECT_EQ(outline_of("a.dae", with_copy("1")), "#### #### #### ####");
+  EXPECT_EQ(outline_of("a.dae", with_copy("0")), "##.. ##.. #### ####");
+}
+
+TEST_F(Collada, InstancesHaveTheirOwnMaterialsWhereASymbolIsAMaterialsId) {
+  std::string text =
+      replaced(replaced(collada_ell, R"(material="s")", R"(material="m")"), R"(symbol="s")", R"(symbol="m")");
+  text = replaced(text, "</library_effects>", R"(<effect id="e2"><profile_COMMON><technique sid="t"><lambert><diffuse>
+    <color>1 0 0 1</color></diffuse></lambert></technique></profile_COMMON></effect></library_effects>)");
+  text = replaced(text, "</library_materials>",
+                  R"(<material id="red"><instance_effect url="#e2"/></material></library_materials>)");
+  text = replaced(text, R"(<node id="eye">)",
+                  R"(<node><translate>2 1 0</translate><instance_geometry url="#g"><bind_material>
+    <technique_common><instance_material symbol="m" target="#red"/></technique_common></bind_material></instance_geometry>
+    </node><node id="eye">)");
+  const Image image = picture_of("a.dae", text, {"materials.paint.specular=0"});
+  EXPECT_TRUE(near(color_at(image, 0, 0), {0.1, 0.2, 0.3}));
+  EXPECT_TRUE(near(color_at(image, 3, 0), {1, 0, 0}));
+}
+
+TEST_F(Collada, ASkinIsPosedByItsJoints) {
+  // The shape is bound 1 to the left, to a joint that stood at 1 and now stands at 3.
+  std::string text =
+      replaced(collada_ell, "<library_visual_scenes>", R"(<library_controllers><controller id="k"><skin source="#g">
+    <bind_shape_matrix>1 0 0 -1 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>
+    <source id="j"><Name_array id="ja" count="1">bone</Name_array><technique_common><accessor source="#ja" count="1">
+      <param name="JOINT" type="name"/></accessor></technique_common></source>
+    <source id="b"><float_array id="ba" count="16">1 0 0 -1 0 1 0 0 0 0 1 0 0 0 0 1</float_array><technique_common>
+      <accessor source="#ba" count="1" stride="16"><param name="TRANSFORM" type="float4x4"/></accessor></technique_common></source>
+    <source id="x"><float_array id="xa" count="1">1</float_array><technique_common><accessor source="#xa" count="1">
+      <param name="WEIGHT" type="float"/></accessor></technique_common></source>
+    <joints><input semantic="JOINT" source="#j"/><input semantic="INV_BIND_MATRIX" source="#b"/></joints>
+    <vertex_weights count="6"><input semantic="JOINT" source="#j" offset="0"/><input semantic="WEIGHT" source="#x" offset="1"/>
+      <vcount>1 1 1 1 1 1</vcount><v>0 0 0 0 0 0 0 0 0 0 0 0</v></vertex_weights></skin></controller></library_controllers>
+    <library_visual_scenes>)");
+  text = replaced(text, R"(<instance_geometry url="#g">)", R"(<instance_controller url="#k">)");
+  text = replaced(
+      text, "</instance_geometry></node>",
+      R"(</instance_controller></node><node id="top" sid="bone" type="JOINT"><translate>3 0 0</translate></node>)");
+  EXPECT_EQ(outline_of("a.dae", text), ".##. .##. .### .###");
+}
+
 using Fbx = ModelTest;
 
 TEST_F(Fbx, AFileWhoseUpIsZStandsUpright) {
@@ -117,6 +197,220 @@ Connections: {
 )";
   EXPECT_EQ(outline_of("a.fbx", text), "##.. ##.. #### ####");
   EXPECT_TRUE(contains(refusal_of("a.fbx", text.substr(0, 260)), "cut off"));
+}
+
+using FbxValue = std::variant<int, std::int64_t, double, std::string, std::vector<int>, std::vector<double>>;
+
+struct FbxElement {
+  std::string name;
+  std::vector<FbxValue> values;
+  std::vector<FbxElement> children;
+};
+
+std::string fbx_as_text(const FbxElement& element) {
+  std::vector<std::string> words;
+  for (const FbxValue& value : element.values) {
+    std::visit(
+        [&]<typename Value>(const Value& one) {
+          if constexpr (std::is_arithmetic_v<Value>) {
+            words.push_back(fmt::format("{}", one));
+          } else if constexpr (std::is_same_v<Value, std::string>) {
+            words.push_back('"' + one + '"');
+          } else {
+            words.push_back(fmt::format("*{} {{\na: {}\n}}", one.size(), fmt::join(one, ",")));
+          }
+        },
+        value);
+  }
+  std::string inside;
+  for (const FbxElement& child : element.children) inside += fbx_as_text(child);
+  return fmt::format("{}: {}{}\n", element.name, fmt::join(words, ", "), inside.empty() ? "" : " {\n" + inside + "}");
+}
+
+std::string fbx_value_as_bytes(const FbxValue& value) {
+  std::string bytes(1, "ILDSid"[value.index()]);
+  std::visit(
+      [&]<typename Value>(Value one) {
+        if constexpr (std::is_arithmetic_v<Value>) {
+          bytes += bytes_of({one});
+        } else if constexpr (std::is_same_v<Value, std::string>) {
+          if (const std::size_t at = one.find("::"); at != std::string::npos)
+            one = one.substr(at + 2) + std::string{'\0', '\1'} + one.substr(0, at);
+          bytes += bytes_of({static_cast<int>(one.size())}) + one;
+        } else {
+          bytes += bytes_of({static_cast<int>(one.size()), 0, static_cast<int>(one.size() * sizeof(one[0]))});
+          for (const auto number : one) bytes += bytes_of({number});
+        }
+      },
+      value);
+  return bytes;
+}
+
+/// `width` is that of the numbers before its name.
+void append_fbx_bytes(const FbxElement& element, std::size_t width, std::string& bytes) {
+  const auto number = [&](std::size_t value) { return bytes_of({value}).substr(0, width); };
+  std::string values;
+  for (const FbxValue& value : element.values) values += fbx_value_as_bytes(value);
+  const std::size_t start = bytes.size();
+  bytes += number(0) + number(element.values.size()) + number(values.size()) + static_cast<char>(element.name.size()) +
+           element.name + values;
+  for (const FbxElement& child : element.children) append_fbx_bytes(child, width, bytes);
+  if (!element.children.empty()) bytes.append(3 * width + 1, '\0');
+  bytes.replace(start, width, number(bytes.size()));
+}
+
+/// Its parameter is the version of a binary file, or 0 for text. Geometry 1 is a column that is 1 wide and 4 high.
+class FbxScene : public ModelTest, public testing::WithParamInterface<int> {
+ protected:
+  FbxScene() {
+    const auto layer = [](const std::string& kind) {
+      return FbxElement{"LayerElement", {}, {{"Type", {kind}}, {"TypedIndex", {0}}}};
+    };
+    add(1, "Geometry", "Mesh",
+        {{"Vertices", {std::vector<double>{0, 0, 0, 1, 0, 0, 1, 4, 0, 0, 4, 0}}},
+         {"PolygonVertexIndex", {std::vector{0, 1, 2, -4}}},
+         {"LayerElementUV",
+          {0},
+          {{"MappingInformationType", {"ByPolygonVertex"}},
+           {"ReferenceInformationType", {"Direct"}},
+           {"UV", {std::vector<double>{0.25, 0, 0.25, 0, 0.25, 1, 0.25, 1}}}}},
+         {"LayerElementMaterial",
+          {0},
+          {{"MappingInformationType", {"AllSame"}},
+           {"ReferenceInformationType", {"IndexToDirect"}},
+           {"Materials", {std::vector{0}}}}},
+         {"Layer", {0}, {layer("LayerElementUV"), layer("LayerElementMaterial")}}});
+  }
+
+  void add(std::int64_t id, const std::string& kind, const std::string& type, std::vector<FbxElement> children,
+           const std::string& name = "") {
+    objects_.push_back({kind, {id, kind + "::" + name, type}, std::move(children)});
+  }
+
+  void connect(std::int64_t from, std::int64_t to) { connections_.push_back({"C", {"OO", from, to}}); }
+
+  static FbxElement triple(const std::string& name, const std::string& type, const Vec3& value) {
+    return {"P", {name, type, "", "A", value.x, value.y, value.z}};
+  }
+
+  /// All models have the same name.
+  void add_model(std::int64_t id, std::int64_t parent, double x, bool has_column,
+                 std::vector<FbxElement> properties = {}) {
+    properties.push_back(triple("Lcl Translation", "Lcl Translation", {x, 0, 0}));
+    add(id, "Model", has_column ? "Mesh" : "LimbNode", {{"Properties70", {}, properties}}, "same");
+    connect(id, parent);
+    if (has_column) connect(1, id);
+  }
+
+  void add_material(std::int64_t id, std::int64_t model, const Color& color) {
+    add(id, "Material", "",
+        {{"ShadingModel", {"lambert"}}, {"Properties70", {}, {triple("DiffuseColor", "Color", color)}}},
+        std::to_string(id));
+    connect(id, model);
+  }
+
+  void add_texture(std::int64_t id, std::int64_t material, const std::string& property, const std::string& file) {
+    add(id, "Texture", "", {{"RelativeFilename", {file}}});
+    connections_.push_back({"C", {"OP", id, material, property}});
+  }
+
+  [[nodiscard]] std::string file() const {
+    const int version = GetParam();
+    const std::size_t width = version >= 7500 ? 8 : 4;
+    std::string bytes =
+        version == 0 ? "; FBX\n" : std::string{"Kaydara FBX Binary  \0\x1A\0", 23} + bytes_of({version});
+    for (const FbxElement& element : std::vector<FbxElement>{{"FBXHeaderExtension", {}, {{"FBXVersion", {7400}}}},
+                                                             {"Objects", {}, objects_},
+                                                             {"Connections", {}, connections_}}) {
+      if (version == 0) bytes += fbx_as_text(element);
+      if (version != 0) append_fbx_bytes(element, width, bytes);
+    }
+    return version == 0 ? bytes : bytes + std::string(3 * width + 1, '\0');
+  }
+
+ private:
+  std::vector<FbxElement> objects_;
+  std::vector<FbxElement> connections_;
+};
+
+INSTANTIATE_TEST_SUITE_P(TextAndBinary, FbxScene, testing::Values(0, 7400, 7500));
+
+TEST_P(FbxScene, AHiddenModelHidesThoseThatInheritFromIt) {
+  add_model(10, 0, 0, true, {{"P", {"Visibility", "Visibility", "", "A", 0.0}}});
+  add_model(11, 10, 1, true);
+  EXPECT_TRUE(contains(refusal_of("a.fbx", file()), "hidden meshes"));
+  add_model(12, 10, 2, true, {{"P", {"Visibility Inheritance", "Visibility Inheritance", "", "", 0}}});
+  add_model(13, 0, 3, true, {{"P", {"Visibility", "Visibility", "", "A", 1.0}}});
+  EXPECT_EQ(outline_of("a.fbx", file()), "..## ..## ..## ..##");
+}
+
+TEST_P(FbxScene, InstancesHaveTheirOwnMaterials) {
+  for (int i = 0; i < 3; ++i) {
+    add_model(10 + i, 0, i, true);
+    add_material(20 + i, 10 + i, Mat3{1}[i]);
+  }
+  const Image image = picture_of("a.fbx", file());
+  for (int i = 0; i < 3; ++i) EXPECT_TRUE(near(color_at(image, i, 0), Mat3{1}[i]));
+}
+
+TEST_P(FbxScene, ASkinIsPosedByItsOwnBones) {
+  // The column stood at 1 + 1 when it was bound to a bone at 5. That bone has moved to 6.
+  add_model(10, 0, 1, true, {triple("GeometricTranslation", "Vector3D", {1, 0, 0})});
+  add_model(11, 0, -7, false);
+  add_model(12, 0, 6, false);
+  const auto moved = [](double x) { return std::vector<double>{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, 0, 0, 1}; };
+  add(20, "Deformer", "Skin", {{"Version", {101}}});
+  add(21, "Deformer", "Cluster",
+      {{"Indexes", {std::vector{0, 1, 2, 3}}},
+       {"Weights", {std::vector(4, 1.0)}},
+       {"Transform", {moved(-4)}},
+       {"TransformLink", {moved(5)}}});
+  connect(20, 1);
+  connect(21, 20);
+  connect(12, 21);
+  EXPECT_EQ(outline_of("a.fbx", file()), "...# ...# ...# ...#");
+}
+
+TEST_P(FbxScene, ATextureTakesThePlaceOfItsColourAndAnotherCutsHoles) {
+  write_quarters("colors.ppm");
+  folder.write("holes.ppm", ppm(1, 2, {{255, 255, 255}, {0, 0, 0}}));
+  add_model(10, 0, 0, true);
+  add_material(20, 10, Color{0.25});
+  add_texture(30, 20, "DiffuseColor", "colors.ppm");
+  add_texture(31, 20, "TransparentColor", "holes.ppm");
+  const Image image = picture_of(
+      "a.fbx", file(), {"materials.20.diffuse_map.filter=nearest", "materials.20.opacity_map.filter=nearest"});
+  EXPECT_TRUE(near(color_at(image, 0, 0), {1, 0, 0}));
+  EXPECT_TRUE(near(color_at(image, 0, 3), Vec3{0}));
+}
+
+TEST_P(FbxScene, ATextureIsFoundInGazebosFolders) {
+  add_model(10, 0, 0, true);
+  add_material(20, 10, Color{1});
+  add_texture(30, 20, "DiffuseColor", "own.ppm");
+  add_texture(31, 20, "SpecularColor", "model://other/materials/textures/shared.ppm");
+  write_quarters("robot/materials/textures/own.ppm");
+  write_quarters("other/materials/textures/shared.ppm");
+  const Material material = scene_of("robot/meshes/a.fbx", file()).scene.materials.at(0);
+  EXPECT_NE(material.maps[kd].image, nullptr);
+  EXPECT_NE(material.maps[ks].image, nullptr);
+}
+
+using ThreeDs = ModelTest;
+
+TEST_F(ThreeDs, AMeshStandsUprightInTheColourOfItsMaterial) {
+  const auto chunk = [](std::uint16_t id, const std::string& content) {
+    return bytes_of({id}) + bytes_of({static_cast<int>(content.size() + 6)}) + content;
+  };
+  const std::string name{'a', '\0'};
+  const std::string material =
+      chunk(0xAFFF, chunk(0xA000, name) + chunk(0xA020, chunk(0x0010, bytes_of({0.5F, 0.25F, 0.F}))));
+  const std::string mesh =
+      chunk(0x4110, bytes_of<std::uint16_t>({3}) + bytes_of<float>({0, 0, 0, 3.5, 0, 0, 0, 0, 3.5})) +
+      chunk(0x4120, bytes_of<std::uint16_t>({1, 0, 1, 2, 0}) + chunk(0x4130, name + bytes_of<std::uint16_t>({1, 0})));
+  const std::string bytes = chunk(0x4D4D, chunk(0x3D3D, material + chunk(0x4000, name + chunk(0x4100, mesh))));
+  EXPECT_EQ(outline_of("a.3ds", bytes), ".... #... ##.. ###.");
+  EXPECT_TRUE(near(color_at(picture_of("a.3ds", bytes), 0, 3), {0.5, 0.25, 0}));
 }
 
 }  // namespace

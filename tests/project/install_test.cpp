@@ -14,6 +14,8 @@ TEST_F(Install, WorksFromAnyPrefixThatIsThenMoved) {
   const auto shell = [&](const std::string& line) { return Process{folder, {"bash", "-c", line}}.wait().out; };
   EXPECT_EQ(shell("./link render library:jade --size 8x8 && ./link init"), "jade.png\nscene.json\n");
   EXPECT_TRUE(contains(folder.read("scene.json"), "my%20apps/share/lambent/schemas/scene.schema.json"));
+  folder.write("a.dae", "<COLLADA></COLLADA>");
+  EXPECT_TRUE(contains(shell("./link check a.dae 2>&1"), "File came out empty")) << "Assimp is reached";
   rename(folder / "my apps/lib/lambent/lambent-image.so", folder / "lambent-image.so");
   EXPECT_TRUE(contains(shell("./link render library:jade --size 8x8 -o a.exr 2>&1"), "cannot load the image module"))
       << "neither the build's module nor one in the current folder may stand in";

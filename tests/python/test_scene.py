@@ -82,6 +82,15 @@ def test_paths_give_the_values_in_effect(wall):
         scene["camera.fovy"]
 
 
+def test_a_model_that_crashes_assimp_is_an_error(tmp_path):
+    (tmp_path / "endless.dae").write_text(
+        '<COLLADA version="1.4.1"><library_visual_scenes><visual_scene id="w">'
+        '<node id="n"><instance_node url="#n"/></node></visual_scene></library_visual_scenes>'
+        '<scene><instance_visual_scene url="#w"/></scene></COLLADA>')
+    with pytest.raises(lambent.InputError, match="endless.dae.*Assimp crashed"):
+        lambent.Scene(tmp_path / "endless.dae").render()
+
+
 def nested_in_itself():
     loop = []
     loop.append(loop)

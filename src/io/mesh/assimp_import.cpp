@@ -1,58 +1,63 @@
 #include "io/mesh/assimp_import.h"
 
-#include <assimp/MemoryIOWrapper.h>
+#include <dlfcn.h>
 #include <fmt/core.h>
 
-#include <assimp/DefaultIOSystem.h>
-#include <assimp/config.h>
+#include <csignal>
+#include <cstring>
 
-#include <assimp/Importer.hpp>
-
+#include "core/limits.h"
+#include "io/child.h"
 #include "io/mesh/companions.h"
 
 namespace lambent {
 namespace {
 
-/// Serves the model from memory, and finds the files that it names as those of any other model are found.
-class ModelFiles : public Assimp::DefaultIOSystem {
- public:
-  ModelFiles(std::string_view bytes, const Path& file, Model& model) : bytes_{bytes}, file_{file}, model_{model} {}
+constexpr const char* import_program = "lambent-import";
 
-  /// What Assimp is to call the model.
-  [[nodiscard]] std::string name() const { return "the model" + extension_of(file_); }
-  [[nodiscard]] const std::optional<Diagnostic>& first_missing() const { return first_missing_; }
-
-  bool Exists(const char* path) const override { return path == name(); }
-
-  Assimp::IOStream* Open(const char* path, const char* mode) override {
-    if (path == name())
-      return new Assimp::MemoryIOStream{reinterpret_cast<const std::uint8_t*>(bytes_.data()), bytes_.size()};
-    const Search search = find_uri(path, file_, model_.missed);
-    if (search.found) return DefaultIOSystem::Open(model_.files.emplace_back(*search.found).c_str(), mode);
-    if (!first_missing_) first_missing_ = not_found({file_.string()}, "file", path, search);
-    return nullptr;
+/// It lies with the image module: on the run path of the program or library that holds this code.
+Path find_import_program() {
+  Dl_info ignored{};
+  void* self = nullptr;
+  dladdr1(reinterpret_cast<void*>(&find_import_program), &ignored, &self, RTLD_DL_LINKMAP);
+  Dl_serinfo size{};
+  dlinfo(self, RTLD_DI_SERINFOSIZE, &size);
+  std::vector<Dl_serinfo> room(size.dls_size / sizeof(size) + 1, size);
+  dlinfo(self, RTLD_DI_SERINFO, room.data());
+  for (const Dl_serpath& folder : std::span{&room[0].dls_serpath[0], size.dls_cnt}) {
+    std::error_code error;
+    if (Path program = Path{folder.dls_name} / import_program; exists(program, error)) return program;
   }
-
- private:
-  std::string_view bytes_;
-  const Path& file_;
-  Model& model_;
-  std::optional<Diagnostic> first_missing_;
-};
+  throw SystemError{fmt::format("cannot find the program {}, which is a part of Lambent", import_program)};
+}
 
 }  // namespace
 
-std::unique_ptr<const aiScene> run_assimp(std::string_view bytes, const Path& file, Model& model) {
-  Assimp::Importer importer;
-  auto* files = new ModelFiles{bytes, file, model};
-  importer.SetIOHandler(files);  // takes it over
-  importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-  const bool imported = importer.ReadFile(files->name(), 0) != nullptr;
-  if (!imported && files->first_missing()) throw InputError{*files->first_missing()};
-  if (!imported)
-    fail_in(file,
-            fmt::format("it is damaged, cut off or of a kind that cannot be read ({})", importer.GetErrorString()));
-  return std::unique_ptr<const aiScene>{importer.GetOrphanedScene()};
+Json run_assimp(std::string_view bytes, const Path& file, Model& model) {
+  const std::string name = "the model" + extension_of(file);
+  const auto binary = [](std::string_view content) { return Json::binary({content.begin(), content.end()}); };
+  Child child{{find_import_program(), name}};
+  std::optional<Diagnostic> first_missing;
+  std::optional<Json> message;
+  while ((message = receive_message(child.socket())) && message->contains("open")) {
+    const std::string wanted = message->at("open");
+    if (wanted == name) {
+      send_message(child.socket(), binary(bytes));
+    } else if (const Search search = find_uri(wanted, file, model.missed); search.found) {
+      send_message(child.socket(), binary(read_file(model.files.emplace_back(*search.found), limits::asset_bytes)));
+    } else {
+      if (!first_missing) first_missing = not_found({file.string()}, "file", wanted, search);
+      send_message(child.socket(), {});
+    }
+  }
+  if (message && !message->contains("error")) return std::move(*message);
+  if (first_missing) throw InputError{*first_missing};
+  const int code = message ? 0 : child.wait();
+  if (code > 0) throw SystemError{fmt::format("cannot read {}: {} does not run", file.string(), import_program)};
+  const std::string reason = message            ? message->at("error").get<std::string>()
+                             : code == -SIGXCPU ? "Assimp did not come to an end"
+                                                : fmt::format("Assimp crashed: {}", strsignal(-code));
+  fail_in(file, fmt::format("it is damaged, cut off or of a kind that cannot be read ({})", reason));
 }
 
 }  // namespace lambent

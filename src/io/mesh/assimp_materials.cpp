@@ -1,3 +1,4 @@
+#include <assimp/material.h>
 #include <fmt/core.h>
 
 #include "core/text.h"
@@ -11,27 +12,33 @@ constexpr std::array<aiTextureType, coefficient_count> map_types{aiTextureType_D
                                                                  aiTextureType_SPECULAR, aiTextureType_EMISSIVE,
                                                                  aiTextureType_SHININESS};
 
-/// Assimp's keys are macros that stand for all three of the last arguments.
-template <typename T>
-std::optional<T> property(const aiMaterial& material, const char* key, unsigned type, unsigned index) {
-  T value{};
-  return material.Get(key, type, index, value) == aiReturn_SUCCESS ? std::optional{value} : std::nullopt;
+/// Null if it has none. Assimp's keys are macros that stand for all three of the last arguments.
+const Json* find_property(const Json& material, const char* key, unsigned type, unsigned index) {
+  const auto found = material.find(fmt::format("{} {} {}", key, type, index));
+  return found == material.end() ? nullptr : &*found;
+}
+
+template <typename Value>
+std::optional<Value> property(const Json& material, const char* key, unsigned type, unsigned index) {
+  const Json* found = find_property(material, key, type, index);
+  const std::vector<Value> values = found != nullptr ? items_in<Value>(*found) : std::vector<Value>{};
+  return values.empty() ? std::nullopt : std::optional{values[0]};
 }
 
 /// The shortest decimal that the float stands for, so that a value is as it was written.
 double as_written(float value) { return parse_number<double>(fmt::format("{}", value)).value_or(value); }
 
-std::optional<double> number_property(const aiMaterial& material, const char* key, unsigned type, unsigned index) {
+double number_property(const Json& material, const char* key, unsigned type, unsigned index, double fallback) {
   const auto number = property<float>(material, key, type, index);
-  return number ? std::optional{as_written(*number)} : std::nullopt;
+  return number ? as_written(*number) : fallback;
 }
 
-std::optional<Color> color_property(const aiMaterial& material, const char* key, unsigned type, unsigned index) {
-  const auto color = property<aiColor4D>(material, key, type, index);
-  return color ? std::optional{Color{as_written(color->r), as_written(color->g), as_written(color->b)}} : std::nullopt;
+std::optional<Color> color_property(const Json& material, const char* key, unsigned type, unsigned index) {
+  const auto color = property<Vec3f>(material, key, type, index);
+  return color ? std::optional{Color{as_written(color->x), as_written(color->y), as_written(color->z)}} : std::nullopt;
 }
 
-Sampler sampler_of(const aiMaterial& material, aiTextureType type, Model& model) {
+Sampler sampler_of(const Json& material, aiTextureType type, Model& model) {
   const auto wrap = [](std::optional<int> mode) {
     if (mode == aiTextureMapMode_Mirror) return Wrap::mirror;
     const int number = mode.value_or(aiTextureMapMode_Wrap);
@@ -42,53 +49,46 @@ Sampler sampler_of(const aiMaterial& material, aiTextureType type, Model& model)
   return {.wrap_u = wrap(property<int>(material, AI_MATKEY_MAPPINGMODE_U(type, 0))),
           .wrap_v = wrap(property<int>(material, AI_MATKEY_MAPPINGMODE_V(type, 0))),
           .scale = {transform.mScaling.x, transform.mScaling.y},
-          .offset = {transform.mTranslation.x, transform.mTranslation.y}};
+          .offset = {transform.mTranslation.x, transform.mTranslation.y},
+          .uv_set = property<unsigned>(material, AI_MATKEY_UVWSRC(type, 0)).value_or(0)};
 }
 
 MapDraft locate_map(const Import& import, const std::string& written) {
-  const auto [embedded, index] = import.scene.GetEmbeddedTextureAndIndex(written.c_str());
-  if (embedded != nullptr && embedded->mHeight == 0) {
-    // A file's own name is no folder, so this cannot be the name of another file.
-    return {
-        .file = import.file / fmt::format("embedded-{}.{}", index, static_cast<const char*>(embedded->achFormatHint)),
-        .embedded =
-            std::make_shared<const std::string>(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth)};
-  }
-  return find_uri_map(written, import.file, import.model.missed);
+  const Json& embedded = import.scene.at("embedded");
+  if (!embedded.contains(written)) return find_uri_map(written, import.file, import.model.missed);
+  // A file's own name is no folder, so this cannot be the name of another file.
+  return {.file = import.file / embedded[written].at("name").get<std::string>(),
+          .embedded = std::make_shared<const std::string>(embedded[written].at("bytes"))};
 }
 
-std::optional<MapDraft> map_of(const Import& import, const aiMaterial& material, aiTextureType type) {
-  const auto written = property<aiString>(material, AI_MATKEY_TEXTURE(type, 0));
-  if (!written || written->length == 0) return std::nullopt;
-  if (material.GetTextureCount(type) > 1) import.model.not_drawn.insert("texture layers above the first");
-  if (static_cast<unsigned>(property<int>(material, AI_MATKEY_UVWSRC(type, 0)).value_or(0)) != uv_set_of(material)) {
-    import.model.not_drawn.insert("maps on a second set of uvs");
-    return std::nullopt;
-  }
-  MapDraft map = locate_map(import, written->C_Str());
+std::optional<MapDraft> map_of(const Import& import, const Json& material, aiTextureType type) {
+  const Json* written = find_property(material, AI_MATKEY_TEXTURE(type, 0));
+  if (written == nullptr || written->get<std::string>().empty()) return std::nullopt;
+  if (find_property(material, AI_MATKEY_TEXTURE(type, 1)) != nullptr)
+    import.model.not_drawn.insert("texture layers above the first");
+  MapDraft map = locate_map(import, *written);
   map.sampler = sampler_of(material, type, import.model);
   if (!std::isfinite(glm::dot(map.sampler.scale, map.sampler.offset)))
     fail_in(import.file, "a texture's transform is not finite");
   return map;
 }
 
-void note_undrawn(const aiMaterial& material, Model& model) {
-  constexpr std::array<std::pair<aiTextureType, const char*>, 8> maps{
+void note_undrawn(const Json& material, Model& model) {
+  constexpr std::array<std::pair<aiTextureType, const char*>, 7> maps{
       {{aiTextureType_HEIGHT, "bump maps"},
        {aiTextureType_DISPLACEMENT, "displacement maps"},
-       {aiTextureType_OPACITY, "transparency maps"},
        {aiTextureType_LIGHTMAP, "light and occlusion maps"},
        {aiTextureType_REFLECTION, "reflection maps"},
        {aiTextureType_METALNESS, "metallic and roughness maps"},
        {aiTextureType_DIFFUSE_ROUGHNESS, "metallic and roughness maps"},
        {aiTextureType_UNKNOWN, "metallic and roughness maps"}}};
   for (const auto& [type, name] : maps) {
-    if (material.GetTextureCount(type) > 0) model.not_drawn.insert(name);
+    if (find_property(material, AI_MATKEY_TEXTURE(type, 0)) != nullptr) model.not_drawn.insert(name);
   }
 }
 
 /// Assimp makes up values for what a Collada file leaves out, and for what its kind of shading does not have.
-void drop_collada_inventions(const Import& import, const aiMaterial& material, MaterialDraft& draft) {
+void drop_collada_inventions(const Import& import, const Json& material, MaterialDraft& draft) {
   const auto model = property<int>(material, AI_MATKEY_SHADING_MODEL);
   const auto file_has = [&](std::string_view tag) { return import.bytes.find(tag) != std::string_view::npos; };
   if (draft.colors[ka] == Color{0.1} && !file_has("<ambient")) draft.colors[ka].reset();
@@ -97,11 +97,25 @@ void drop_collada_inventions(const Import& import, const aiMaterial& material, M
   if (model == aiShadingMode_NoShading) draft.colors = {Color{0}, {}, {}, draft.colors[ke]};
 }
 
-void add_effects(const Import& import, const aiMaterial& material, MaterialDraft& draft) {
-  draft.maps[of_normal] = map_of(import, material, aiTextureType_NORMALS);
-  if (!draft.maps[of_normal]) draft.maps[of_normal] = map_of(import, material, aiTextureType_NORMAL_CAMERA);
-  const double opacity = number_property(material, AI_MATKEY_OPACITY).value_or(1);
-  if (opacity == 0) {
+/// In these formats a texture takes the place of its colour, and a highlight may have a strength and a shininess that
+/// is no exponent.
+void settle_colors(const Json& material, MaterialDraft& draft) {
+  for (const Coefficient i : {kd, ks, ke}) {
+    if (draft.maps[i] && !draft.maps[i]->missing) draft.colors[i] = Color{1};
+  }
+  if (draft.colors[ks]) *draft.colors[ks] *= number_property(material, AI_MATKEY_SHININESS_STRENGTH, 1);
+  if (draft.material.shininess <= 1) draft.material.shininess = 0;
+}
+
+void add_opacity(const Import& import, const Json& material, MaterialDraft& draft) {
+  std::optional<MapDraft> map = map_of(import, material, aiTextureType_OPACITY);
+  const double opacity = number_property(material, AI_MATKEY_OPACITY, 1);
+  if (map && !map->missing) {
+    map->alpha_only = extension_of(import.file) == ".dae" || (draft.maps[kd] && draft.maps[kd]->file == map->file);
+    draft.maps[of_opacity] = std::move(map);
+  } else if (map) {
+    import.model.not_drawn.insert("transparency maps whose files are missing");
+  } else if (opacity == 0) {
     import.model.not_drawn.insert("full transparency, by which many exporters mean none");
   } else if (opacity < 1) {
     draft.material.opacity = std::max(opacity, 0.0);
@@ -110,31 +124,31 @@ void add_effects(const Import& import, const aiMaterial& material, MaterialDraft
 
 }  // namespace
 
-unsigned uv_set_of(const aiMaterial& material) {
-  const auto* found =
-      std::ranges::find_if(map_types, [&](aiTextureType type) { return material.GetTextureCount(type) > 0; });
-  const aiTextureType type = found == map_types.end() ? aiTextureType_NORMALS : *found;
-  return static_cast<unsigned>(property<int>(material, AI_MATKEY_UVWSRC(type, 0)).value_or(0));
-}
-
-MaterialDraft convert_material(const Import& import, unsigned index) {
-  const aiMaterial& material = *import.scene.mMaterials[index];
+MaterialDraft convert_material(const Import& import, std::size_t index) {
+  const Json& material = import.scene.at("materials").at(index);
   const std::string extension = extension_of(import.file);
-  const std::string name = material.GetName().C_Str();
+  const std::string name = material.at("name");
   // Assimp adds a material of its own for faces that have none.
-  if (name == AI_DEFAULT_MATERIAL_NAME) return {};
+  if (name == AI_DEFAULT_MATERIAL_NAME || name == "%%%DEFAULT" || extension == ".off") return {};
   MaterialDraft draft{
       .material = {.name = name.empty() ? fmt::format("material_{}", index) : name,
-                   .shininess = number_property(material, AI_MATKEY_SHININESS).value_or(Material{}.shininess)},
+                   .shininess = number_property(material, AI_MATKEY_SHININESS, Material{}.shininess)},
       .colors = {color_property(material, AI_MATKEY_COLOR_DIFFUSE), color_property(material, AI_MATKEY_COLOR_AMBIENT),
                  color_property(material, AI_MATKEY_COLOR_SPECULAR),
                  color_property(material, AI_MATKEY_COLOR_EMISSIVE)}};
   for (std::size_t i = 0; i < coefficient_count; ++i) draft.maps[i] = map_of(import, material, map_types[i]);
   if (!draft.maps[kd]) draft.maps[kd] = map_of(import, material, aiTextureType_BASE_COLOR);
+  draft.maps[of_normal] = map_of(import, material, aiTextureType_NORMALS);
+  if (!draft.maps[of_normal]) draft.maps[of_normal] = map_of(import, material, aiTextureType_NORMAL_CAMERA);
   note_undrawn(material, import.model);
+  settle_colors(material, draft);
   if (extension == ".dae") drop_collada_inventions(import, material, draft);
+  if (extension == ".3ds" && !property<float>(material, AI_MATKEY_SHININESS)) draft.colors[ks].reset();
+  if (extension == ".3mf" && draft.colors[kd]) {
+    for (int i = 0; i < 3; ++i) (*draft.colors[kd])[i] = decode((*draft.colors[kd])[i], Encoding::srgb);
+  }
+  add_opacity(import, material, draft);
   correct_habits(draft, import.file, import.model.notes);
-  add_effects(import, material, draft);
   check_material_values(draft, import.file);
   return draft;
 }

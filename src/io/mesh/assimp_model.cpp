@@ -1,133 +1,141 @@
-#include <fmt/core.h>
-
 #include <map>
+#include <numeric>
 
-#include "core/limits.h"
 #include "core/transform.h"
 #include "io/mesh/assimp_import.h"
 #include "io/mesh/collada.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
 #include "io/mesh/polygons.h"
+#include "io/mesh/rig.h"
 
 namespace lambent {
 namespace {
 
-Vec3 checked(const aiVector3D& vector, std::string_view what, const aiMesh& mesh, const Path& file) {
-  const Vec3 value{vector.x, vector.y, vector.z};
-  if (glm::all(glm::lessThanEqual(glm::abs(value), Vec3{limits::magnitude}))) return value;
-  fail_in(file, fmt::format("the mesh \"{}\" has a {} that is not a finite number up to {}", mesh.mName.C_Str(), what,
-                            limits::magnitude));
-}
-
-std::vector<Fan> add_faces(const Import& import, const aiMesh& source, Mesh& mesh) {
+std::vector<Fan> add_faces(const Import& import, std::span<const std::uint32_t> faces, std::size_t vertex_count,
+                           Mesh& mesh) {
   std::vector<Fan> fans;
-  for (const aiFace& face : std::span{source.mFaces, source.mNumFaces}) {
-    const std::span<const std::uint32_t> corners{face.mIndices, face.mNumIndices};
+  for (; !faces.empty() && faces[0] < faces.size(); faces = faces.subspan(1 + faces[0])) {
+    const std::span corners = faces.subspan(1, faces[0]);
     if (corners.size() < 3) {
       import.model.not_drawn.insert(corners.size() == 2 ? "lines" : "points");
       continue;
     }
     if (const auto excess = face_past_limits(corners.size(), mesh)) fail_in(import.file, *excess);
-    if (std::ranges::max(corners) >= source.mNumVertices)
+    if (std::ranges::max(corners) >= vertex_count)
       fail_in(import.file, "a face has an index past the end of its vertices");
     add_polygon(mesh, corners, fans);
   }
   return fans;
 }
 
-Mesh convert_mesh(const Import& import, const aiMesh& source) {
-  const Path& file = import.file;
-  if (source.HasBones()) import.model.not_drawn.insert("skins");
-  if (source.mNumAnimMeshes > 0) import.model.not_drawn.insert("morph targets");
+/// Without a mesh if it has no faces.
+RigPrimitive convert_mesh(const Import& import, const Json& source) {
+  if (source.at("morphs") == true) import.model.not_drawn.insert("morph targets");
+  RigPrimitive primitive;
+  for (const auto& [name, values] : source.at("attributes").items())
+    primitive.attributes[name] = items_in<Vec4f>(values);
   Mesh mesh;
-  const std::vector<Fan> fans = add_faces(import, source, mesh);
-  unsigned uv_set = uv_set_of(*import.scene.mMaterials[source.mMaterialIndex]);
-  if (source.GetNumUVChannels() == 1) uv_set = 0;  // Collada may give a mesh's only set any number
-  std::vector<Vec3> positions;
-  for (unsigned i = 0; i < source.mNumVertices && !mesh.triangles.empty(); ++i) {
-    positions.push_back(checked(source.mVertices[i], "position", source, file));
-    if (source.HasNormals())
-      mesh.normals.values.emplace_back(unit_or_zero(checked(source.mNormals[i], "normal", source, file)));
-    if (source.HasTextureCoords(uv_set))
-      mesh.uvs.values.emplace_back(checked(source.mTextureCoords[uv_set][i], "uv", source, file));
-    if (source.HasVertexColors(0)) {
-      const aiColor4D& color = source.mColors[0][i];
-      mesh.colors.values.emplace_back(glm::max(checked({color.r, color.g, color.b}, "colour", source, file), 0.0));
+  const std::vector<Fan> fans =
+      add_faces(import, items_in<std::uint32_t>(source.at("faces")), primitive.attributes["POSITION"].size(), mesh);
+  if (mesh.triangles.empty()) return {};
+  mesh = mesh_of_attributes(primitive.attributes, std::move(mesh.triangles));
+  mend_concave(mesh, fans);
+  if (!primitive.attributes.contains("JOINTS_0")) primitive.attributes.clear();
+  if (primitive.attributes.empty() && scale_byte_colors(mesh.colors.values)) import.model.has_byte_colors = true;
+  primitive.rigid = std::make_shared<const Mesh>(std::move(mesh));
+  return primitive;
+}
+
+/// Collada may give a mesh's only set of uvs any number.
+void drop_absent_uv_sets(const Mesh& mesh, MaterialDraft& draft) {
+  for (std::optional<MapDraft>& map : draft.maps) {
+    if (map && !mesh.uvs.values.empty() && find_uvs(mesh, map->sampler.uv_set) == nullptr) map->sampler.uv_set = 0;
+  }
+}
+
+/// Its joint 0 is the mesh's own node, which also stands in for a bone that the file lacks.
+Skin convert_skin(const Json& joints, std::size_t node) {
+  Skin skin{{node}, {Mat4{1}}};
+  for (const Json& joint : joints) {
+    const bool is_there = !joint.at("node").is_null();
+    skin.joints.push_back(is_there ? joint["node"].get<std::size_t>() : node);
+    skin.inverse_binds.push_back(is_there ? matrix_in(joint.at("inverse_bind")) : Mat4{1});
+  }
+  return skin;
+}
+
+/// Gives each instance of a mesh a node of its own. Only what is drawn is converted.
+void add_instances(const Import& import, Rig& rig) {
+  std::map<std::size_t, RigPrimitive> meshes;
+  std::map<std::size_t, std::size_t> materials;
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> pairs;  // of those two, as the rig's meshes
+  const Json& nodes = import.scene.at("nodes");
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    for (const Json& instance : nodes[i].at("instances")) {
+      const std::size_t mesh = instance.at("mesh");
+      const std::size_t material = instance.at("material");
+      if (!meshes.contains(mesh)) meshes[mesh] = convert_mesh(import, import.scene.at("meshes").at(mesh));
+      if (!meshes[mesh].rigid) continue;
+      if (materials.try_emplace(material, materials.size()).second)
+        import.model.materials.push_back({convert_material(import, material)});
+      if (pairs.try_emplace({mesh, material}, pairs.size()).second)
+        rig.meshes.emplace_back(1, meshes[mesh])[0].material = materials[material];
+      drop_absent_uv_sets(*meshes[mesh].rigid, import.model.materials[materials[material]].draft);
+      rig.nodes.push_back({.parent = i, .mesh = pairs[{mesh, material}], .skin = rig.skins.size()});
+      rig.skins.push_back(convert_skin(instance.at("joints"), i));
+      check_placement_count(rig.skins.size(), import.file);
     }
   }
-  store_positions(mesh, positions);
-  mend_concave(mesh, fans);
-  return mesh;
 }
 
-/// Where each mesh stands, and the cameras and lights at their nodes.
-struct NodeLayout {
-  const ColladaFixtures& fixtures;
-  Model& model;
-  std::vector<std::vector<Mat4>> meshes;
-  std::size_t count = 0;
-};
-
-void lay_out(const aiNode& node, const Mat4& parent, const Path& file, NodeLayout& layout) {
-  Mat4 transform;
-  for (unsigned i = 0; i < 16; ++i)
-    transform[static_cast<int>(i % 4)][static_cast<int>(i / 4)] = node.mTransformation[i / 4][i % 4];
-  transform = parent * Mat4{glm::dmat4x3{transform}};
-  if (!is_within_limits(transform))
-    fail_in(file, fmt::format("the transform of the node \"{}\" is not finite", node.mName.C_Str()));
-  layout.count += node.mNumMeshes;
-  check_placement_count(layout.count, file);
-  if (node.mParent != nullptr)
-    place_fixture(layout.fixtures, node.mName.C_Str(), node.mParent->mName.C_Str(), transform, layout.model);
-  for (const unsigned mesh : std::span{node.mMeshes, node.mNumMeshes}) layout.meshes.at(mesh).push_back(transform);
-  for (const aiNode* child : std::span{node.mChildren, node.mNumChildren}) lay_out(*child, transform, file, layout);
+/// A rig of the scene's nodes. The cameras and lights at them go to the model.
+Rig convert_nodes(const Import& import, const ColladaFixtures& fixtures) {
+  Rig rig{import.file};
+  const Json& nodes = import.scene.at("nodes");
+  for (const Json& node : nodes) {
+    Mat4 transform = matrix_in(node.at("matrix"));
+    if (node.at("parent").is_null()) {
+      if (extension_of(import.file) == ".3mf") transform = rotation({1, 0, 0}, -90) * transform;  // its up is z
+    } else {
+      const std::size_t parent = node["parent"];
+      transform = *rig.nodes.at(parent).rest.matrix * transform;
+      place_fixture(fixtures, node.at("name"), nodes[parent].at("name"), transform, import.model);
+    }
+    rig.nodes.push_back({.rest = {.matrix = transform}});
+  }
+  add_instances(import, rig);
+  rig.order.resize(rig.nodes.size());
+  std::iota(rig.order.begin(), rig.order.end(), 0);
+  return rig;
 }
 
-/// An FBX file says which axis is up. Assimp turns it to y only from version 5.4 on.
-Mat4 turn_upright(const aiScene& scene) {
-  int up_axis = 1;
-  if (scene.mMetaData != nullptr) scene.mMetaData->Get("UpAxis", up_axis);
-  return up_axis == 2 && scene.mRootNode->mTransformation.IsIdentity() ? rotation({1, 0, 0}, -90) : Mat4{1};
-}
-
-void note_images(const aiScene& scene, const Path& file, Model& model) {
-  for (const aiMaterial* material : std::span{scene.mMaterials, scene.mNumMaterials}) {
-    for (const aiMaterialProperty* one : std::span{material->mProperties, material->mNumProperties}) {
-      aiString name;
-      if (std::string_view{one->mKey.C_Str()} == _AI_MATKEY_TEXTURE_BASE &&
-          material->Get(one->mKey.C_Str(), one->mSemantic, one->mIndex, name) == aiReturn_SUCCESS)
-        note_image(name.C_Str(), std::array{file.parent_path()}, model);
+void note_images(const Import& import) {
+  for (const Json& material : import.scene.at("materials")) {
+    for (const auto& [key, value] : material.items()) {
+      if (key.starts_with("$tex.file "))
+        note_image(value.get<std::string>(), std::array{import.file.parent_path()}, import.model);
     }
   }
 }
 
 }  // namespace
 
-Model import_model(std::string bytes, const Path& file) {
+Model import_model(std::string bytes, const Path& file) try {
   if (bytes.empty()) fail_in(file, "it is empty");
   const ColladaFixtures fixtures = extension_of(file) == ".dae" ? prepare_collada(bytes, file) : ColladaFixtures{};
+  if (extension_of(file) == ".fbx") prepare_fbx(bytes);
   Model model;
-  const std::unique_ptr<const aiScene> scene = run_assimp(bytes, file, model);
-  if (scene->mRootNode == nullptr) return model;
-  note_images(*scene, file, model);
-  if (scene->HasAnimations()) model.not_drawn.insert("animations");
-
-  NodeLayout layout{fixtures, model, std::vector<std::vector<Mat4>>(scene->mNumMeshes)};
-  lay_out(*scene->mRootNode, turn_upright(*scene), file, layout);
-  const Import import{*scene, bytes, file, model};
-  std::map<unsigned, std::size_t> materials;
-  for (unsigned i = 0; i < scene->mNumMeshes; ++i) {
-    const aiMesh& source = *scene->mMeshes[i];
-    if (layout.meshes[i].empty()) continue;
-    if (source.mMaterialIndex >= scene->mNumMaterials) fail_in(file, "a mesh has a material that the file lacks");
-    auto mesh = std::make_shared<const Mesh>(convert_mesh(import, source));
-    if (mesh->triangles.empty()) continue;
-    const auto [material, is_new] = materials.try_emplace(source.mMaterialIndex, model.materials.size());
-    if (is_new) model.materials.push_back({convert_material(import, source.mMaterialIndex)});
-    model.parts.push_back({std::move(mesh), std::move(layout.meshes[i]), {material->second}});
-  }
+  Json scene = run_assimp(bytes, file, model);
+  const bool hides = extension_of(file) == ".fbx" && mend_fbx(bytes, scene);
+  const Import import{scene, bytes, file, model};
+  note_images(import);
+  if (scene.at("animated") == true) model.not_drawn.insert("animations");
+  model.parts = posed(convert_nodes(import, fixtures), {}, 0).parts;
+  if (model.parts.empty() && hides) model.not_drawn.insert("hidden meshes");
   return model;
+} catch (const Json::exception&) {
+  fail_in(file, "it is damaged: it refers to a part that it lacks");
 }
 
 }  // namespace lambent

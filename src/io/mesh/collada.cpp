@@ -129,6 +129,29 @@ void add_fixture(const ColladaElement& definition, pugi::xml_node instance, Coll
   for (const char* key : {"id", "name"}) mark.append_attribute(key).set_value(name.c_str());
 }
 
+/// Assimp mixes up the materials and faces of a geometry that is bound to materials in several ways. So each way
+/// gets a copy, and symbols get names that Assimp cannot take for those of materials.
+void separate_bindings(const pugi::xml_document& document, const ColladaIds& ids) {
+  std::map<std::string, std::map<std::string, std::vector<pugi::xml_node>>> instances;  // by URL and binding
+  for (const pugi::xpath_node& found : document.select_nodes("//instance_geometry[bind_material]")) {
+    std::ostringstream binding;
+    found.node().child("bind_material").print(binding);
+    instances[found.node().attribute("url").value()][binding.str()].push_back(found.node());
+  }
+  const auto rename = [](pugi::xml_node tag, const char* attributes, const std::string& suffix) {
+    for (const pugi::xpath_node& one : tag.select_nodes(attributes))
+      one.attribute().set_value((one.attribute().value() + suffix).c_str());
+  };
+  for (const auto& [url, ways] : instances) {
+    const pugi::xml_node geometry = ids.at({"geometry", url});
+    for (auto way = ways.begin(); ways.size() > 1 && way != ways.end(); ++way) {
+      const std::string suffix = fmt::format("-lambent-{}", std::distance(ways.begin(), way));
+      rename(geometry.parent().append_copy(geometry), "@id | mesh/*/@material", suffix);
+      for (const pugi::xml_node instance : way->second) rename(instance, "@url | .//instance_material/@symbol", suffix);
+    }
+  }
+}
+
 }  // namespace
 
 ColladaFixtures prepare_collada(std::string& text, const Path& file) {
@@ -154,9 +177,12 @@ ColladaFixtures prepare_collada(std::string& text, const Path& file) {
     if (target == ids.end() && (kind == "geometry" || kind == "controller" || kind == "node"))
       fail_at_tag({text, file}, tag, fmt::format("this refers to the {} {}, which the file lacks", kind, url));
   }
-  // Assimp aborts on an image or an init_from that names nothing.
+  separate_bindings(document, ids);
+  // Assimp draws what Maya and 3ds Max mark as hidden, and aborts on an image or an init_from that names nothing.
   pugi::xpath_node_set needless = document.select_nodes(
       "//instance_camera | //instance_light | "
+      "//node[extra/technique/visibility[. = 0 or . = 'false']]"
+      "//*[self::instance_geometry or self::instance_controller or self::instance_node] | "
       "//*[self::image or self::init_from][normalize-space() = '' or normalize-space() = 'file://']");
   needless.sort(true);  // each goes before the one that holds it
   for (const pugi::xpath_node& found : needless) found.parent().remove_child(found.node());

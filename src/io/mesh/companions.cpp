@@ -88,7 +88,11 @@ Search find_companion(std::string_view written, std::span<const Path> folders) {
   }
   std::vector<Path> candidates{path, path.relative_path()};
   candidates.insert(candidates.end(), tails.rbegin(), tails.rend());
-  candidates.push_back("textures" / path.filename());
+  for (const char* usual : {"textures", "../textures", "../materials/textures", "../../materials/textures"})
+    candidates.push_back(usual / path.filename());
+  // Gazebo's model://NAME/ and ROS's package://NAME/ are folders beside the one that holds the model's meshes/.
+  if (const std::size_t scheme = written.find("://"); scheme != std::string_view::npos)
+    candidates.push_back("../.." / path_from("", written.substr(scheme + 3)).relative_path());
   if (path != written) candidates.emplace_back(written);  // the backslash may be a part of the name
   Search search;
   for (const Path& candidate : candidates) {

@@ -16,7 +16,7 @@ struct Search {
 };
 
 /// Looks for a file that a model names, as models that have travelled need: in any letter case, and with ever fewer
-/// of its leading folders, in each of `folders` and in a folder `textures` there.
+/// of its leading folders, in each of `folders` and in the usual folders of textures around them.
 Search find_companion(std::string_view written, std::span<const Path> folders);
 
 /// Whether a file has another stamp by now, or a search would no longer find the same at a missed path.
