@@ -66,7 +66,7 @@ class Frame:
         return aov in self._core.planes()
 
     def save(self, file: File, *, aov_format: str | None = None, depth_scale: float | None = None) -> None:
-        """Writes the files that `lambent render -o FILE` would: a .png, .exr, .tif, .jpg or .ppm, and the AOVs."""
+        """Writes the files that `lambent render -o FILE` would: the image, in the format of its name, and the AOVs."""
         self._core.save(file, dict(aov_format=aov_format, depth_scale=depth_scale))
 
 
@@ -106,6 +106,17 @@ class Scene:
         """Renders a frame. `size` is (width, height), and `region` is (x, y, width, height)."""
         arguments = dict(options, aov=aov, region=region, bit_depth=bit_depth)
         return Frame(self._core.render(dict(arguments, aov_format=aov_format, depth_scale=depth_scale)))
+
+    def animate(
+        self, file: File, *, frames: str | None = None, turntable: bool = False, **options: Unpack[Options]
+    ) -> dict[str, Any]:
+        """Renders frames "A:B", or else all, to one .gif or .webp file, or to a name with {frame}.
+
+        Returns what `lambent render --json` prints.
+        """
+        if frames is None and not turntable:
+            frames = "all"
+        return self._core.animate(dict(options, output=file, frames=frames, turntable=turntable or None))
 
     def probe(self, x: int, y: int, *, sample: int | None = None, **options: Unpack[Options]) -> dict[str, Any]:
         """Explains one pixel, from its rays to its bytes. Returns what `lambent probe --json` prints."""

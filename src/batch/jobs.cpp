@@ -71,6 +71,11 @@ Task read_shared(const Value& job) {
   Task task{.scene_options = {.sets = read_sets(job["set"])}};
   read_options(job, options_of(task));
   task.scene_options = (job["up"] ? job : job["size"]).blame([&] { return as_sets(task.scene_options); });
+  if (const Value file = job["template"]) {
+    task.scene = read_path(file);
+    const std::vector<Override> room = file.blame([&] { return make_room_for_model(open_template(task.scene)); });
+    task.scene_options.sets.insert(task.scene_options.sets.begin(), room.begin(), room.end());
+  }
   job.blame([&] { check_aov_options(task.options); });
   return task;
 }
@@ -81,33 +86,39 @@ std::vector<SceneName> read_scenes(const Value& job, const Path& jobs_file) {
     if (scenes.empty()) return scenes.swap(more);
     std::ranges::move(more, std::back_inserter(scenes));
   };
-  for (const Value& pattern : one_or_many(job["scene"]))
-    pattern.blame([&] { add(match_scenes(jobs_file, read_text(pattern))); });
+  for (const Value& pattern : one_or_many(job["scene"])) {
+    const std::string text = read_text(pattern);
+    pattern.blame(
+        [&] { add(job["template"] ? find_models(std::array{text}, jobs_file) : match_scenes(jobs_file, text)); });
+  }
   if (const Value list = job["scene_list"]) list.blame([&] { add(read_scene_list(jobs_file, read_path(list))); });
   if (scenes.empty()) job.fail("the job names no scene", R"(give it a "scene" or a "scene_list")");
   return scenes;
 }
 
-/// Only a range with an open end needs the scene. One that cannot be opened gets a task that will say so.
-FrameRange read_frames(const Value& frames, const Task& task) {
+/// Only a turntable or a range with an open end needs the scene. One that cannot be opened gets a task that will say
+/// so.
+Sequence read_frames(const Value& frames, bool turntable, const Task& task) {
   const SceneOptions& options = task.scene_options;
-  if (!frames) return {options.frame.value_or(0), options.frame.value_or(0)};
-  if (frames.get_if<std::string>() == nullptr)
+  if (!frames && !turntable) return {{options.frame.value_or(0), options.frame.value_or(0)}};
+  if (frames && frames.get_if<std::string>() == nullptr)
     frames.fail("expected a range in quotes", R"(write "0:299", or "frame" for one)");
-  const std::string text = lower_case(trimmed(read_text(frames)));
-  Animation animation;
+  const std::string text = lower_case(trimmed(read_text(frames, "")));
+  SceneDocument document;
   try {
-    if (text == "all" || text.ends_with(':')) animation = open_scene(task.scene, options.sets).animation;
+    if (turntable || text == "all" || text.ends_with(':')) document = open_scene(task.scene, options.sets);
   } catch (const InputError&) {
     return {};
   }
-  return frames.blame([&] { return parse_frame_range(text, animation); });
+  if (!frames) return plan_turntable(document, {});
+  const FrameRange range = frames.blame([&] { return parse_frame_range(text, document.animation); });
+  return turntable ? plan_turntable(document, range) : Sequence{range};
 }
 
 /// The frames of one scene in a job.
 struct FrameRun {
   std::size_t first_task;  ///< among those of the batch
-  int first_frame;
+  Sequence sequence;
 };
 
 /// All that is needed to make a job's tasks.
@@ -119,8 +130,20 @@ struct Job {
   std::size_t combinations = 1;
   Path folder;
   std::string output;
+  bool is_one_file = false;  ///< all frames of a scene are one task, which writes an animated file
   std::size_t end_task = 0;
 };
+
+/// What the tasks of one of the job's scenes or models share.
+Task task_for(const Job& job, const SceneName& scene) {
+  Task task = job.shared;
+  if (task.scene.empty()) {
+    task.scene = scene.file;
+  } else {
+    task.scene_options.sets.push_back(put_model(scene.file, job.folder));
+  }
+  return task;
+}
 
 Job read_job(const Value& value, const Path& jobs_file, std::size_t first_task) {
   value.expect_keys(names_of(job_keys()));
@@ -128,17 +151,18 @@ Job read_job(const Value& value, const Path& jobs_file, std::size_t first_task) 
   job.shared = read_shared(value);
   job.scenes = read_scenes(value, jobs_file);
   for (const auto& axis : job.axes) job.combinations = std::min(job.combinations * axis.size(), limits::tasks + 1);
-  Task task = job.shared;
+  job.output = path_from("", read_text(value["output"]));
+  job.folder = value["output"].source().folder;
+  bool turntable = false;
+  read_options(value, {turntable_option(turntable)});
+  job.is_one_file = (turntable || value["frames"]) && names_animation(job.output);
   for (const SceneName& scene : job.scenes) {
-    task.scene = scene.file;
-    const FrameRange range = read_frames(value["frames"], task);
-    job.runs.push_back({job.end_task, range.first});
-    job.end_task += static_cast<std::size_t>(range.last - range.first + 1) * job.combinations;
+    job.runs.push_back({job.end_task, read_frames(value["frames"], turntable, task_for(job, scene))});
+    const auto [first, last] = job.runs.back().sequence.frames;
+    job.end_task += static_cast<std::size_t>(job.is_one_file ? 1 : last - first + 1) * job.combinations;
     if (job.end_task > limits::tasks)
       value.fail(fmt::format("past the limit of {} tasks in a batch", limits::tasks), "split the jobs file");
   }
-  job.output = path_from("", read_text(value["output"]));
-  job.folder = value["output"].source().folder;
   return job;
 }
 
@@ -156,12 +180,15 @@ std::size_t scene_at(const Job& job, std::size_t task) {
 std::pair<Task, Placeholders> make_task(const Job& job, std::size_t index) {
   const std::size_t scene = scene_at(job, index);
   const std::size_t offset = index - job.runs[scene].first_task;
-  Task task = job.shared;
-  task.scene = job.scenes[scene].file;
-  const int frame = job.runs[scene].first_frame + static_cast<int>(offset / job.combinations);
-  if (frame != 0) task.scene_options.frame = frame;
-  const std::string extension = task.scene.extension();
-  Placeholders placeholders{{"scene", scene_stem(task.scene)},
+  const auto& [frames, turn] = job.runs[scene].sequence;
+  Task task = task_for(job, job.scenes[scene]);
+  std::ranges::copy(turn, std::back_inserter(task.scene_options.sets));
+  const int frame = frames.first + static_cast<int>(offset / job.combinations);
+  if (job.is_one_file) task.frames = fmt::format("{}:{}", frames.first, frames.last);
+  if (!job.is_one_file && frame != 0) task.scene_options.frame = frame;
+  const Path file = job.scenes[scene].file;
+  const std::string extension = file.extension();
+  Placeholders placeholders{{"scene", scene_stem(file)},
                             {"path", job.scenes[scene].path},
                             {"ext", extension.substr(extension.empty() ? 0 : 1)},
                             {"frame", std::to_string(frame)}};
@@ -215,12 +242,14 @@ Keys job_keys() {
       required(other_key("output", "text", "Fills {scene}, {path}, {ext}, {frame}, {variant} and each path of vary.")),
       other_key("scene", "text|text[]", "Files or patterns with *, ? and **."),
       other_key("scene_list", "text", "A text file with one path a line."),
+      other_key("template", "text", "A scene into which each model of scene or scene_list is put."),
       other_key("set", "set", "Values by their paths."),
       other_key("vary", "values{}", "For each path, a list of values or FROM:TO:COUNT."),
       other_key("variants", "set{}", "Named sets."),
       other_key("frames", "text", "FIRST:LAST, or all.")};
   Task task;
-  std::ranges::transform(options_of(task), std::back_inserter(keys), key_of);
+  bool turntable = false;
+  std::ranges::transform(options_of(task) + Options{turntable_option(turntable)}, std::back_inserter(keys), key_of);
   return keys;
 }
 

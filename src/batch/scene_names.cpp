@@ -54,11 +54,11 @@ std::string path_placeholder(Path path) {
   return inside.string();
 }
 
-std::vector<SceneName> models_below(const Path& folder) {
+std::vector<SceneName> models_below(const Path& jobs_file, const Path& folder) {
   std::string pattern;
   for (const char c : folder.string())
     pattern += c == '*' || c == '?' || c == '[' ? std::string{'[', c, ']'} : std::string{c};
-  return match_scenes({}, (Path{pattern} / "**").string());
+  return match_scenes(jobs_file, (Path{pattern} / "**").string());
 }
 
 void tell_apart(std::vector<SceneName>& models) {
@@ -138,20 +138,20 @@ std::vector<SceneName> read_scene_list(const Path& jobs_file, const Path& list) 
   return names;
 }
 
-std::vector<SceneName> find_models(std::span<const std::string> patterns) {
+std::vector<SceneName> find_models(std::span<const std::string> patterns, const Path& jobs_file) {
   const auto is_other = [](const SceneName& name) { return !is_model_file(name.file); };
   const std::string fix = "models end in " + list_words(model_extensions(), "or");
   std::vector<SceneName> models;
   for (const std::string& pattern : patterns) {
     std::vector<SceneName> found;
-    if (std::error_code ignored; is_directory(Path{pattern}, ignored)) {
-      found = models_below(pattern);
+    if (std::error_code ignored; is_directory(jobs_file.parent_path() / pattern, ignored)) {
+      found = models_below(jobs_file, pattern);
     } else if (extension_of(pattern) == ".txt") {
-      found = read_scene_list({}, pattern);
+      found = read_scene_list(jobs_file, jobs_file.parent_path() / pattern);
       if (const auto other = std::ranges::find_if(found, is_other); other != found.end())
         throw InputError{fmt::format("{} lists {}, which is not a model", pattern, other->file), fix};
     } else {
-      found = match_scenes({}, pattern);
+      found = match_scenes(jobs_file, pattern);
     }
     std::erase_if(found, is_other);
     if (found.empty()) throw InputError{fmt::format("{} names no model", pattern), fix};

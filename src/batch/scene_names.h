@@ -23,7 +23,8 @@ std::vector<SceneName> match_scenes(const Path& jobs_file, std::string_view patt
 std::vector<SceneName> read_scene_list(const Path& jobs_file, const Path& list);
 
 /// The models that the patterns, files and folders stand for, and those listed in a .txt file. Each has a `path` of its
-/// own to name its folder: with its extension, if two differ only in that. Throws InputError.
-std::vector<SceneName> find_models(std::span<const std::string> patterns);
+/// own to name its folder: with its extension, if two differ only in that. They are relative to the jobs file, if there
+/// is one. Throws InputError.
+std::vector<SceneName> find_models(std::span<const std::string> patterns, const Path& jobs_file = {});
 
 }  // namespace lambent

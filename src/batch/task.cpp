@@ -18,6 +18,7 @@ namespace {
 Options all_members_of(Task& task) {
   return options_of(task) + Options{{"scene", task.scene},
                                     {"output", task.output},
+                                    {"frames", task.frames},
                                     {"aov_files", task.options.aov_files},
                                     {"usual_depth_scale", task.options.usual_depth_scale},
                                     {"is_name_given", task.options.is_name_given}};
@@ -116,11 +117,13 @@ std::string render_command(const Path& program, Task task) {
   const auto whole = [](const Path& file) { return std::filesystem::absolute(file).string(); };
   std::optional<std::string> set_folder;
   for (const Override& set : task.scene_options.sets) {
-    if (!set.source().folder.empty() && set.assignment.find('"') != std::string::npos)
-      set_folder = whole(set.source().folder);
+    const Path& folder = set.source().folder;
+    if (!folder.empty() && set.assignment.find('"') != std::string::npos) set_folder = whole(folder);
+    if (!set_folder && set.path.back().key == "file") set_folder = whole(folder / ".");  // a template's model
   }
   Strings words =
-      arguments_for(options_of(task.scene_options) + Options{{"set_folder", set_folder}} + options_of(task.options));
+      arguments_for(options_of(task.scene_options) + Options{{"set_folder", set_folder}, {"frames", task.frames}} +
+                    options_of(task.options));
   const std::string scene = is_library_name(task.scene.string()) ? task.scene.string() : whole(task.scene);
   words.insert(words.begin(), {program.string(), "render", scene, "-o", pattern_for(whole(task.output))});
   std::ranges::transform(words, words.begin(), quoted_on_one_line);

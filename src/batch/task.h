@@ -11,6 +11,7 @@ struct Task {
   Path output;
   SceneOptions scene_options;  ///< as `as_sets` gives them
   OutputOptions options;
+  std::optional<std::string> frames;  ///< FIRST:LAST, if the image is an animated file
 };
 
 /// Those that a job and `lambent render` both have, but for "set".

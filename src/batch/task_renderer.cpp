@@ -1,6 +1,7 @@
 #include "batch/worker.h"
 #include "io/bytes.h"
 #include "io/document/json.h"
+#include "io/outputs.h"
 #include "io/scene/write_material.h"
 
 namespace lambent {
@@ -24,9 +25,12 @@ Content content_of(Task task, const SceneDocument& document, const LoadedScene& 
                    const std::map<Path, FileState>& files, const std::string& renderer) {
   std::string scene;
   for (const Member& member : std::get<Members>(document.root.value)) {
-    if (member.key != "materials") scene += member.key + plain_text(member.node);
+    if (member.key != "materials" || task.frames) scene += member.key + plain_text(member.node);
   }
   for (const Path& file : loaded.findings.environments) scene += files.at(file).digest;
+  // The materials' values below are those of one moment, so for an animated file all files count.
+  for (const Path& file : task.frames ? loaded.findings.files : std::set<Path>{})
+    scene += files.at(file).digest + *task.frames;
   std::string materials;
   for (const Material& material : loaded.scene.materials) materials += material_content(material, files);
   std::string models;
@@ -125,6 +129,34 @@ class TaskRenderer {
     throw InputError{"the scene's files keep changing"};
   }
 
+  RenderedFrame render_frame(const Scene& scene, const Output& output) {
+    const std::unique_lock alone = is_large(scene) ? std::unique_lock{large_} : std::unique_lock<std::mutex>{};
+    std::unique_lock building{loading_};
+    const Stage stage = build_stage(scene, bvhs_);
+    building.unlock();
+    return render_output(stage, output);
+  }
+
+  void render_animation(const Task& task, const Output& output, Record& record) {
+    std::unique_lock lock{loading_};
+    const SceneDocument document = open(task);
+    lock.unlock();
+    const auto [first, last] = parse_frame_range(task.frames.value_or("all"), document.animation);
+    check_animation(output, last - first + 1);
+    std::vector<Image> frames;
+    for (int frame = first; frame <= last; ++frame) {
+      lock.lock();
+      const Moment moment = moment_of_frame(document.animation, frame);
+      const Scene scene = read_scene(document, moment, assets_, task.scene_options.allow_missing).scene;
+      assets_.trim(settings_.cache_bytes);
+      lock.unlock();
+      RenderedFrame rendered = render_frame(scene, plan_later_frame(scene, output));
+      if (frame == first) add_warnings(rendered.warnings, record);
+      frames.push_back(std::move(rendered.frames.images[0]));
+    }
+    write_animation(output.files[0], frames, output.format.type, document.animation.fps);
+  }
+
   TaskResult carry_out(const Task& task, const std::string& reason) {
     Record record{.task = task_digest(records_, task)};
     const LoadedScene loaded = load(task, record);
@@ -148,15 +180,14 @@ class TaskRenderer {
     if (settings_.errand == Errand::dry_run) return result;
 
     if (result.status == Status::pending) {
-      std::unique_lock alone = is_large(loaded.scene) ? std::unique_lock{large_} : std::unique_lock<std::mutex>{};
-      std::unique_lock building{loading_};
-      const Stage stage = build_stage(loaded.scene, bvhs_);
-      building.unlock();
-      RenderedFrame rendered = render_output(stage, output);
-      alone = {};
       add_warnings(loaded.findings.warnings, record);
-      add_warnings(rendered.warnings, record);
-      add_warnings(write_frame(output, rendered.frames.images[0], std::move(rendered.aovs)), record);
+      if (task.frames) {
+        render_animation(task, output, record);
+      } else {
+        RenderedFrame rendered = render_frame(loaded.scene, output);
+        add_warnings(rendered.warnings, record);
+        add_warnings(write_frame(output, rendered.frames.images[0], std::move(rendered.aovs)), record);
+      }
       result = {
           .status = Status::rendered, .reason = result.reason, .warnings = record.warnings, .camera = record.camera};
     }

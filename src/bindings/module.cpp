@@ -89,6 +89,16 @@ py::object json_job(OpenScene& scene, const Keywords& keywords,
   return as_printed(json);
 }
 
+py::object render_to_files(OpenScene& scene, const py::dict& arguments) {
+  RenderOptions options;
+  const Keywords keywords = read_keywords(arguments, file_options(options) + options_of(options.image));
+  std::set<Path> inputs;
+  return json_job(scene, keywords, [&](const auto& open, const auto& monitor) {
+    return render_files(
+        open, options, monitor, [](const Path&) {}, inputs);
+  });
+}
+
 py::object probe_at(OpenScene& scene, const py::dict& arguments) {
   Pixel pixel{-1};
   std::optional<int> sample;
@@ -186,6 +196,7 @@ PYBIND11_MODULE(_core, module) {
       .def("assign", assign)
       .def("look_up", look_up_path)
       .def("render", render_frame)
+      .def("animate", render_to_files)
       .def("probe", probe_at);
   module.def("compare", compare_with).def("diagnose", diagnose_with).def("fit", fit_to);
 }

@@ -4,11 +4,11 @@
 
 #include <fstream>
 
+#include "batch/jobs.h"
 #include "batch/scene_names.h"
 #include "core/text.h"
 #include "dataset/ledger.h"
 #include "io/bytes.h"
-#include "io/document/json.h"
 #include "io/outputs.h"
 #include "io/scene/read_settings.h"
 #include "io/scene/starters.h"
@@ -21,23 +21,6 @@ Override dataset_override(std::string assignment) { return {std::move(assignment
 
 const Node* node_at(const SceneDocument& document, const std::string& path) {
   return find_node(document.root, split_path(path));
-}
-
-/// What makes the object "model" one of size 1 at the origin, before any steps that the template gives it.
-std::vector<Override> model_overrides(const SceneDocument& scene) {
-  std::vector<Override> sets;
-  if (node_at(scene, "objects") == nullptr) sets.push_back(dataset_override("objects=[]"));
-  if (node_at(scene, "objects.model") == nullptr) {
-    sets.push_back(
-        dataset_override(fmt::format(R"(objects.{}={{"name": "model", "shape": "mesh", "fix_winding": true}})",
-                                     Value{scene.root}["objects"].elements().size())));
-  }
-  std::vector<std::string> steps{R"({"normalize": 1})"};
-  if (const Node* transform = node_at(scene, "objects.model.transform")) {
-    for (const Value& step : Value{scene.root}.at(*transform).elements()) steps.push_back(plain_text(step.node()));
-  }
-  sets.push_back(dataset_override(fmt::format("objects.model.transform=[{}]", fmt::join(steps, ","))));
-  return sets;
 }
 
 /// The defaults of a data set, for all that the template leaves open.
@@ -104,9 +87,8 @@ std::optional<double> depth_scale_in(const Path& summary) {
 class Dataset {
  public:
   explicit Dataset(DatasetOptions options) : options_{std::move(options)}, models_{find_models(options_.models)} {
-    SceneDocument scene = options_.scene ? open_scene(*options_.scene) : parse_scene("", model_scene("model.obj", {}));
-    if (options_.scene && is_built_in(scene))
-      throw InputError{fmt::format("--scene {}: this is a model or a material, not a scene", *options_.scene)};
+    SceneDocument scene =
+        options_.scene ? open_template(*options_.scene) : parse_scene("", model_scene("model.obj", {}));
     const double reach = options_.scene && !options_.image.depth_scale ? reach_of(scene) : 0;
     for (const Override& set : options_.scene_options.sets) {
       if (set.path[0].key == "camera")
@@ -116,7 +98,7 @@ class Dataset {
     format_for(view_image(options_.layout, 0), options_.image.bit_depth, false);
     shared_ = {.scene_options = as_sets(options_.scene_options), .options = options_.image};
     std::vector<Override>& sets = shared_.scene_options.sets;
-    for (const auto& earlier : {default_overrides(scene, options_.scene.has_value()), model_overrides(scene)})
+    for (const auto& earlier : {default_overrides(scene, options_.scene.has_value()), make_room_for_model(scene)})
       sets.insert(sets.begin(), earlier.begin(), earlier.end());
     takes_view_ = node_at(scene, "variables.view") != nullptr;
 
@@ -153,8 +135,7 @@ class Dataset {
     const auto set = [&](std::string assignment) {
       task.scene_options.sets.emplace_back(std::move(assignment), "dataset");
     };
-    // As a bare word, since a file's name may hold bytes that JSON cannot.
-    if (options_.scene) set("objects.model.file=" + ("." / Path{file}).string());
+    if (options_.scene) task.scene_options.sets.push_back(put_model(file));
     const std::optional<int> seed = seed_of(model);
     if (seed) set(fmt::format("seed={}", *seed));
     if (takes_view_) set(fmt::format("variables.view={}", view));

@@ -132,7 +132,15 @@ std::shared_ptr<const Image> AssetCache::image(const MapDraft& map) {
   const std::string key = "image " + (map.embedded ? address_of(map.embedded) : file_key(map.file));
   return find_or_make(key, map.embedded, [&](auto& files) {
     if (!map.embedded) files[map.file] = stamp_of(map.file);
-    return as_shared(map.embedded ? decode_image(*map.embedded, map.file.string()) : read_image(map.file));
+    return as_shared(map.embedded ? decode_image(*map.embedded, map.file)
+                                  : decode_image(read_file(map.file, limits::asset_bytes), map.file));
+  });
+}
+
+std::shared_ptr<const Image> AssetCache::picture(const Path& file) {
+  return find_or_make("picture " + file_key(file), nullptr, [&](auto& files) {
+    files[file] = stamp_of(file);
+    return as_shared(read_image(file));
   });
 }
 

@@ -29,6 +29,7 @@ class AssetCache {
 
   std::shared_ptr<const Image> image(const MapDraft& map);
   std::shared_ptr<const Image> image(const SharedArray& pixels);
+  std::shared_ptr<const Image> picture(const Path& file);  ///< upright, unlike a map's image
   std::shared_ptr<const Environment> environment(const Images& images, Encoding encoding);
   std::shared_ptr<const Mipmaps> mipmaps(const std::shared_ptr<const Image>& source, Encoding encoding);
 

@@ -8,7 +8,7 @@
 
 namespace lambent {
 
-/// Stands in the header of each PNG and EXR that Lambent writes, so that it knows them again.
+/// Stands in the header of each PNG, EXR and GIF that Lambent writes, so that it knows them again.
 inline constexpr std::string_view own_mark = "Lambent's own picture";
 
 /// Leave to write or remove one file. Only a Guard gives it, and io/writing.h takes nothing else.

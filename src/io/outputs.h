@@ -17,6 +17,16 @@ struct FrameRange {
 /// A:B, where a missing A is 0 and a missing B the animation's last frame; one number; or "all".
 FrameRange parse_frame_range(std::string_view text, const Animation& animation);
 
+/// Frames, and what they change in the scene.
+struct Sequence {
+  FrameRange frames;
+  std::vector<Override> sets;
+};
+
+/// The camera goes once round in these frames, or in a usual number if there is none past frame 0. It ends a step short
+/// of where it began, so that the frames loop. Throws InputError for a camera without an orbit or a position.
+Sequence plan_turntable(const SceneDocument& document, const std::optional<FrameRange>& frames);
+
 /// The words that may stand in braces in a file's name, and their values.
 using Placeholders = std::map<std::string, std::string, std::less<>>;
 

@@ -22,26 +22,31 @@ void add_to(Json& sum, Number more) {
 }
 
 /// The scene's stem, unless that or the name of an AOV beside it is taken.
-Path default_name(const std::string& stem, const OutputOptions& options, const Guard& guard) {
+Path default_name(const std::string& stem, const std::string& extension, const OutputOptions& options,
+                  const Guard& guard) {
   const auto is_free = [&](const Path& name) {
     return guard.is_free(name) &&
            std::ranges::all_of(aov_files_for(name, options), [&](const Path& aov) { return guard.is_free(aov); });
   };
-  return is_free(stem + ".png") ? Path{stem + ".png"} : first_free_name(stem + "-render", ".png", is_free);
+  return is_free(stem + extension) ? Path{stem + extension} : first_free_name(stem + "-render", extension, is_free);
 }
 
 /// Refuses what is wrong with the output's name before anything is loaded.
-void check_output_name(const RenderOptions& options, const FrameRange& range) {
-  const std::string pattern = options.output.value_or("{frame}.png");
-  format_for(fill_frame(pattern, 0), options.image.bit_depth, false);
-  if (range.last > range.first && fill_frame(pattern, 0) == fill_frame(pattern, 1))
-    throw InputError{fmt::format("every frame would overwrite {}", pattern), "put {frame} or {frame:04} in the name"};
+void check_output_name(const std::string& pattern, const OutputOptions& options, int count) {
+  format_for(fill_frame(pattern, 0), options.bit_depth, false);
+  if (count > 1 && !names_animation(pattern) && fill_frame(pattern, 0) == fill_frame(pattern, 1))
+    throw InputError{fmt::format("every frame would overwrite {}", pattern),
+                     "put {frame} or {frame:04} in the name, or end it in .gif or .webp"};
 }
 
-/// Then the image module is not needed for writing.
-bool writes_only_png(const RenderOptions& options) {
-  return extension_of(options.output.value_or("default.png")) == ".png" &&
-         (options.image.aovs.empty() || options.image.aovs_as_png);
+/// Empty for the scene's one moment. A turntable changes the scene.
+std::optional<FrameRange> plan_frames(OpenScene& scene, const RenderOptions& options) {
+  std::optional<FrameRange> range;
+  if (options.frames) range = parse_frame_range(*options.frames, scene.document.animation);
+  if (!options.turntable) return range;
+  const Sequence turn = plan_turntable(scene.document, range);
+  scene.document = with_overrides(std::move(scene.document), turn.sets);
+  return turn.frames;
 }
 
 struct WrittenFrame {
@@ -79,32 +84,43 @@ LoadedScene load_noting_inputs(const OpenScene& scene, const Moment& moment, std
   return loaded;
 }
 
-/// For a file format without alpha.
-Image over_background(const Image& image, const ImageSettings& settings, const PixelFormat& format) {
-  Image opaque = make_image(image.width, image.height, format);
+/// In a format of 8 bits. If that has no alpha, the background shows through.
+Image converted(const Image& image, const ImageSettings& settings, const PixelFormat& format) {
+  Image result = make_image(image.width, image.height, format);
   for (int i = 0; i < image.width * image.height; ++i) {
     const Pixel pixel{i % image.width, i / image.width};
     Vec4 value = stored_values(image, pixel);
-    for (int c = 0; c < 3; ++c) {
+    for (int c = 0; c < 3 && format.alpha == Alpha::none; ++c) {
       const double behind = std::min(settings.background[c], 1.0);
       value[c] = encode(std::lerp(behind, decode(value[c], settings.encoding), value.w), settings.encoding);
     }
-    store_values(opaque, pixel, value);
+    store_values(result, pixel, value);
   }
-  return opaque;
+  return result;
 }
 
 }  // namespace
 
-Json render_files(const OpenScene& scene, const RenderOptions& options, const Monitor& monitor,
+Options file_options(RenderOptions& options) {
+  return {{"output", options.output, "FILE",
+           "A .png, .exr, .tif, .jpg, .ppm, .gif or .webp; by default named after the scene"},
+          {"frames", options.frames, "A:B",
+           "Frames A to B, or all; fills {frame} or {frame:04} in FILE, or animates a GIF or WebP"},
+          turntable_option(options.turntable)};
+}
+
+Json render_files(OpenScene scene, const RenderOptions& options, const Monitor& monitor,
                   const std::function<void(const Path&)>& written, std::set<Path>& inputs) {
   const Stopwatch total;
+  const std::optional<FrameRange> range = plan_frames(scene, options);
   const Animation& animation = scene.document.animation;
-  const int only_frame = static_cast<int>(std::clamp(std::round(moment_of(scene).frame), -1e9, 1e9));
-  const FrameRange range =
-      options.frames ? parse_frame_range(*options.frames, animation) : FrameRange{only_frame, only_frame};
-  check_output_name(options, range);
-  const int count = range.last - range.first + 1;
+  const int first = range ? range->first : static_cast<int>(std::clamp(std::round(moment_of(scene).frame), -1e9, 1e9));
+  const int count = range ? range->last - first + 1 : 1;
+  const std::string pattern = options.output.value_or(options.turntable ? "turn.gif" : "{frame}.png");
+  check_output_name(pattern, options.image, count);
+  const bool is_one_file = range && names_animation(pattern);
+  const bool needs_module =
+      extension_of(pattern) != ".png" || (!options.image.aovs.empty() && !options.image.aovs_as_png);
 
   // Frames are written while the next ones render, and the image module loads while the first one does.
   Json stats{{"seconds", {{"load", scene.seconds_to_open}, {"build", 0}, {"render", 0}, {"write", 0}}},
@@ -114,7 +130,7 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
   Stopwatch phase;
   Guard guard;
   std::optional<Destination> stats_file;
-  const std::future<void> loading = writes_only_png(options) ? std::future<void>{} : load_image_module_in_background();
+  const std::future<void> loading = needs_module ? load_image_module_in_background() : std::future<void>{};
   std::deque<std::shared_future<WrittenFrame>> writing;
   const auto finish_writing = [&](std::size_t most_left) {
     for (; writing.size() > most_left; writing.pop_front()) {
@@ -124,16 +140,25 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
       written(frame.file);
     }
   };
+  Output output;
+  std::vector<Image> frames;  // of an animated file
   for (int done = 0; done < count; ++done) {
-    const int number = range.first + done;
+    const int number = first + done;
     const LoadedScene loaded =
-        load_noting_inputs(scene, options.frames ? moment_of_frame(animation, number) : moment_of(scene), inputs);
+        load_noting_inputs(scene, range ? moment_of_frame(animation, number) : moment_of(scene), inputs);
     if (done == 0) protect_scene(guard, loaded.findings);  // no file's name depends on the moment
-    Output output = plan_output(loaded.scene, options.image);
-    const std::string stem = scene_stem(scene.document.file) + (options.frames ? fmt::format("-{:04}", number) : "");
-    name_files(output,
-               options.output ? Path{fill_frame(*options.output, number)} : default_name(stem, output.options, guard),
-               guard);
+    if (done > 0 && is_one_file) {
+      output = plan_later_frame(loaded.scene, output);
+    } else {
+      output = plan_output(loaded.scene, options.image);
+      const std::string stem =
+          scene_stem(scene.document.file) + (range && !is_one_file ? fmt::format("-{:04}", number) : "");
+      name_files(output,
+                 options.output ? Path{fill_frame(pattern, number)}
+                                : default_name(stem, extension_of(pattern), output.options, guard),
+                 guard);
+      if (is_one_file) check_animation(output, count);
+    }
     if (done == 0 && options.stats) stats_file = guard.given(*options.stats, "--stats");
     warn_of(loaded.findings.warnings, monitor);
     add_to(stats["seconds"]["load"], phase.lap());
@@ -149,13 +174,17 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     add_to(stats["rays"]["shadow"], shadow_ray_count(rendered.frames.tally));
     warn_of(rendered.warnings, monitor);
 
-    finish_writing(backlog_for(output.region) - 1);
     stats["bvh_builds"] = scene.caches->bvhs.trees_built();
-    stats["files"].push_back(output.files[0].path().string());
+    if (done == 0 || !is_one_file) stats["files"].push_back(output.files[0].path().string());
     if (done == 0) stats["camera"] = camera_json(output.camera);
-    if (options.frames) stats["cameras"].push_back(camera_json(output.camera));
+    if (range) stats["cameras"].push_back(camera_json(output.camera));
     if (options.image.aovs_as_png && std::ranges::any_of(output.options.aovs, is_length))
       stats["depth_scale"] = options.image.depth_scale.value_or(default_depth_scale);
+    if (is_one_file) {
+      frames.push_back(std::move(rendered.frames.images[0]));
+      continue;
+    }
+    finish_writing(backlog_for(output.region) - 1);
     // No more frames are written at a time than there are threads.
     std::shared_future<WrittenFrame> earlier;
     if (writing.size() >= thread_count()) earlier = writing[writing.size() - thread_count()];
@@ -163,6 +192,11 @@ Json render_files(const OpenScene& scene, const RenderOptions& options, const Mo
     phase.lap();
   }
   finish_writing(0);
+  if (is_one_file) {
+    write_animation(output.files[0], frames, output.format.type, animation.fps);
+    add_to(stats["seconds"]["write"], phase.lap());
+    written(output.files[0].path());
+  }
   stats["seconds"]["total"] = scene.seconds_to_open + total.seconds();
   if (stats_file) write_file(*stats_file, to_text(stats));
   return stats;
@@ -190,7 +224,7 @@ void save_frame(const MemoryFrame& frame, const Path& file, const OutputOptions&
   const Image& image = type == FileType::exr ? frame.linear : frame.pixels;
   if (type == FileType::png || type == FileType::tiff) output.format.pixels = image.format;
   if (output.format.pixels == image.format) return warn_of(write_frame(output, image, frame.aovs), monitor);
-  warn_of(write_frame(output, over_background(image, output.image, output.format.pixels), frame.aovs), monitor);
+  warn_of(write_frame(output, converted(image, output.image, output.format.pixels), frame.aovs), monitor);
 }
 
 }  // namespace lambent

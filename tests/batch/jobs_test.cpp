@@ -82,7 +82,7 @@ TEST_F(Jobs, RefuseWhatWouldLoseImages) {
   expect_refused(R"("scene": "box.json", "output": "{variant}.png")", "unknown placeholder {variant}");
   expect_refused(R"("scene": "m/*.glb", "output": "{scene}.png")", "no file matches");
   expect_refused(R"("scene": "bx.json", "output": "a.png")", "did you mean box.json?");
-  expect_refused(R"("scene": "box.json", "output": "a.gif")", "jobs.json:1:");
+  expect_refused(R"("scene": "box.json", "output": "a.avi")", "jobs.json:1:");
   expect_refused(R"("scene": "box.json", "vary": {"ambient": []}, "output": "a.png")", "would render nothing");
   expect_refused(R"("scene": "box.json", "frames": 300, "output": "a.png")", "expected a range");
   expect_refused(R"("scene": "box.json", "frames": "0:9999999", "output": "{frame}.png")", "past the limit");

@@ -103,7 +103,7 @@ TEST_F(Cli, BadUsageOrInputExits2AndLeavesTheEarlierOutput) {
   expect_refusal({"render", "wall.json", "--frames", "3:1"}, "FIRST:LAST");
   expect_refusal({"render", "wall.json", "--frames", "0:1", "-o", "wall.png"}, "put {frame}");
   expect_refusal({"render", "wall.json", "-o", "{frme}.png"}, "unknown placeholder");
-  expect_refusal({"render", "wall.json", "-o", "wall.gif"}, "end it in .png");
+  expect_refusal({"render", "wall.json", "-o", "wall.avi"}, "end it in .png");
   expect_refusal({"render", "wall.json", "--bit-depth", "32"}, "8 or 16");
   expect_refusal({"render", "wall.json", "--set", "ambient=-1"}, "ambient: must be at least 0");
   expect_refusal({"render", "wall.json", "--stats", "wall.json"}, "would overwrite");

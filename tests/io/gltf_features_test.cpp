@@ -366,6 +366,17 @@ TEST_F(GltfFeatures, VariantsAreListedAndChosen) {
   EXPECT_TRUE(contains(run_lambent(folder, {"check", "a.gltf", "--variant", "gold"}).err, "plain, ruby and lost"));
 }
 
+TEST_F(GltfFeatures, AnAnimationLoopsInWholeRepeatsOnATurntable) {
+  animate(0, "translation", "LINEAR", add_floats("VEC3", {0, 0, 0, 2, 0, 0}));  // from 1 s to 3 s
+  folder.write("a.gltf", text());
+  const Outcome checked =
+      run_lambent(folder, {"check", "a.gltf", "--set", "objects.model.loop=true", "--time", "5", "--json"});
+  EXPECT_TRUE(near(numbers_of(Json::parse(checked.out)["scenes"][0]["bounds"][0]), {1, 0, 0}));
+  const Outcome turned =
+      run_lambent(folder, {"render", "a.gltf", "--turntable", "--set", "animation.fps=2", "--size", "8x8", "--json"});
+  EXPECT_EQ(Json::parse(turned.out)["frames"], 2 * 3 * 2);
+}
+
 TEST_F(GltfFeatures, MeshoptViewsAreUnpacked) {
   const auto compress = [&](std::size_t view, const std::string& mode, int count, int stride, const auto& encode) {
     std::string packed(4096, '\0');

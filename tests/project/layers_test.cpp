@@ -58,6 +58,8 @@ TEST(Layers, EachLibraryIsSeenInOnePlace) {
                                                  {"<spng", "io/image/"},
                                                  {"<pugixml", "io/mesh/collada."},
                                                  {"<embree", "trace/embree."},
+                                                 {"<gif_lib", "io/image/animation_codec."},
+                                                 {"<webp/", "io/image/"},
                                                  {"<httplib", "tuner/server."},
                                                  {"<muParser", "io/document/expression."},
                                                  {"<nlohmann/", "io/document/json"},

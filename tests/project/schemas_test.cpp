@@ -252,6 +252,7 @@ TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfAJob) {
   const Json right{{"output", "a.png"},
                    {"scene", "wall.json"},
                    {"scene_list", "list.txt"},
+                   {"template", "wall.json"},
                    {"set", {{"ambient", 1}}},
                    {"vary", {{"ambient", "1"}}},
                    {"variants", {{"a", Json::object()}}},
@@ -263,14 +264,16 @@ TEST_F(Schemas, AgreeWithTheLoaderOnEveryRowOfAJob) {
                    {"animation", "walk"},
                    {"variant", "red"}};
   folder.write("list.txt", "library:gold");
+  folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   std::vector<Path> files;
   std::vector<bool> expected;
   for (const Key& key : job_keys()) {
     std::vector<std::pair<Json, bool>> samples = samples_of(key);
     if (key.kind == ParameterKind::other) samples.emplace_back(right.at(std::string{key.name}), true);
     for (const auto& [value, is_allowed] : samples) {
-      Json job{
-          {key.name == "scene_list" ? "scene_list" : "scene", "wall.json"}, {"output", "a.png"}, {"aov_format", "png"}};
+      Json job{{key.name == "scene_list" ? "scene_list" : "scene", key.name == "template" ? "a.obj" : "wall.json"},
+               {"output", "{frame}.png"},
+               {"aov_format", "png"}};
       job[std::string{key.name}] = value;
       files.push_back(
           folder.write(fmt::format("{}-{}.json", key.name, files.size()), Json{{"jobs", Json::array({job})}}.dump()));

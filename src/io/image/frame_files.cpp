@@ -9,6 +9,9 @@
 namespace lambent {
 namespace {
 
+/// All frames are in memory when the file is written.
+constexpr std::size_t animation_pixels = 4 * limits::image_pixels;
+
 /// How a plane is called among the image's own channels.
 std::string channel_name(const Aov& aov, const Plane& plane) {
   if (aov.name == "depth") return plane.name;
@@ -57,8 +60,32 @@ void name_files(Output& output, const Path& image, Guard& guard) {
   if (!options.aov_files.empty() && options.aov_files.size() != options.aovs.size())
     throw InputError{"each AOV needs a name of its own here", "name each once, and each light as light.NAME"};
   output.format = format_for(image, options.bit_depth, output.image.transparent);
+  if (const int most = output.format.type == FileType::gif ? 65535 : 16383;
+      is_animated(output.format.type) && std::max(output.region.size.x, output.region.size.y) > most)
+    throw InputError{fmt::format("a {} file has at most {} pixels a side", extension_of(image), most)};
   output.files = {options.is_name_given ? guard.given(image, "the output") : guard.chosen(image, "the output")};
   for (const Path& file : aov_files_for(image, options)) output.files.push_back(guard.chosen(file, "the AOV"));
+}
+
+bool names_animation(const std::string& pattern) {
+  return (extension_of(pattern) == ".gif" || extension_of(pattern) == ".webp") &&
+         pattern.find("{frame") == std::string::npos;
+}
+
+void check_animation(const Output& output, int count) {
+  if (!output.options.aovs.empty()) throw InputError{"an animated file cannot hold AOVs", "put {frame} in the name"};
+  if (pixel_count(output.region) * static_cast<std::size_t>(count) > animation_pixels) {
+    throw InputError{fmt::format("an animated file has a limit of {} pixels in all its frames", animation_pixels),
+                     "give a smaller --size or fewer --frames, or write a file for each {frame}"};
+  }
+}
+
+Output plan_later_frame(const Scene& scene, const Output& first) {
+  Output output = plan_output(scene, first.options);
+  if (output.region.size != first.region.size) throw InputError{"the frames of an animated file must have one size"};
+  output.format = first.format;
+  output.files = first.files;
+  return output;
 }
 
 RenderedFrame render_output(const Stage& stage, const Output& output, const Progress& progress) {

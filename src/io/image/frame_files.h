@@ -26,6 +26,11 @@ inline Option bit_depth_option(std::optional<int>& bits) {
   return {"bit_depth", bits, "N", "Bits a channel: 8, 16 (half floats in an EXR) or 32", {8, 32}};
 }
 
+inline Option turntable_option(bool& turntable) {
+  return excluding({"frame", "time"},
+                   {"turntable", turntable, "", "The camera goes once round; by default in 4 seconds"});
+}
+
 Options options_of(OutputOptions& options);
 
 /// The options' own names, or STEM.NAME.exr or .png beside the image for each AOV. None if the AOVs go into the image.
@@ -51,6 +56,15 @@ Output plan_output(const Scene& scene, OutputOptions options);
 
 /// Gives the output its format and its files. Throws InputError if they cannot hold it, and what the guard throws.
 void name_files(Output& output, const Path& image, Guard& guard);
+
+/// Whether all frames of a sequence go into one file: a GIF or WebP whose name has no {frame}.
+bool names_animation(const std::string& pattern);
+
+/// Throws InputError unless so many frames like this one can go into its file.
+void check_animation(const Output& output, int count);
+
+/// In place of `plan_output` and `name_files`, for a later frame of the animated file that `first` began.
+Output plan_later_frame(const Scene& scene, const Output& first);
 
 struct RenderedFrame {
   Frames frames;  ///< the image of the file; if there is none yet, that of a PNG and that of an EXR

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "core/limits.h"
@@ -36,14 +37,27 @@ const Codec& codec() {
   return *loaded;
 }
 
-DecodedImage decode_any_image(std::string_view bytes, const std::string& name, std::string_view aov = {}) {
+DecodedImage decode_any_image(std::string_view bytes, const std::string& name, std::string_view aov, bool is_texture) {
   const Codec& module = codec();
   try {
     if (bytes.empty()) throw std::runtime_error{"it is empty"};
-    return module.decode(bytes, aov);
+    return module.decode(bytes, aov, is_texture);
   } catch (const std::runtime_error& error) {
     throw InputError{fmt::format("cannot read the image {}: {}", name, error.what())};
   }
+}
+
+void write_encoded(const Destination& file, const std::function<std::string(const Codec&)>& encode_with) {
+  const Codec& module = codec();
+  std::string bytes;
+  try {
+    bytes = encode_with(module);
+  } catch (const std::system_error& error) {
+    fail_to_write(file.path(), error.code());
+  } catch (const std::runtime_error& error) {
+    throw SystemError{fmt::format("cannot write {}: {}", file.path().string(), error.what())};
+  }
+  write_file(file, bytes);
 }
 
 struct Extension {
@@ -60,7 +74,8 @@ FileFormat format_for(const Path& file, std::optional<int> bits, bool wants_alph
       {".png", FileType::png, {8, 16}, true},      {".exr", FileType::exr, {32, 16}, true},
       {".tif", FileType::tiff, {8, 16, 32}, true}, {".tiff", FileType::tiff, {8, 16, 32}, true},
       {".jpg", FileType::jpeg, {8}, false},        {".jpeg", FileType::jpeg, {8}, false},
-      {".ppm", FileType::ppm, {8}, false}};
+      {".ppm", FileType::ppm, {8}, false},         {".gif", FileType::gif, {8}, true},
+      {".webp", FileType::webp, {8}, true}};
   const std::string text = extension_of(file);
   const auto known = std::ranges::find(extensions, text, &Extension::text);
   if (known == extensions.end()) {
@@ -93,30 +108,30 @@ std::future<void> load_image_module_in_background() {
 }
 
 Image decode_image(std::string_view bytes, const std::string& name) {
-  Image image = decode_any_image(bytes, name).image;
+  Image image = decode_any_image(bytes, name, {}, true).image;
   require_finite(image, name);
   return image;
 }
 
 DecodedImage read_any_image(const Path& file, std::string_view aov) {
-  return decode_any_image(read_file(file, limits::asset_bytes), file.string(), aov);
+  return decode_any_image(read_file(file, limits::asset_bytes), file.string(), aov, false);
 }
 
-Image read_image(const Path& file) { return decode_image(read_file(file, limits::asset_bytes), file.string()); }
+Image read_image(const Path& file) {
+  Image image = read_any_image(file).image;
+  require_finite(image, file.string());
+  return image;
+}
 
 void write_image(const Destination& file, const Image& image, const FileFormat& format, Encoding encoding,
                  std::span<const Plane> planes) {
   if (format.type == FileType::png) return write_file(file, encode_png(image, encoding));
-  const Codec& module = codec();
-  std::string bytes;
-  try {
-    bytes = module.encode(image, format, encoding, planes);
-  } catch (const std::system_error& error) {
-    fail_to_write(file.path(), error.code());
-  } catch (const std::runtime_error& error) {
-    throw SystemError{fmt::format("cannot write {}: {}", file.path().string(), error.what())};
-  }
-  write_file(file, bytes);
+  if (is_animated(format.type)) return write_animation(file, {&image, 1}, format.type, 1);
+  write_encoded(file, [&](const Codec& module) { return module.encode(image, format, encoding, planes); });
+}
+
+void write_animation(const Destination& file, std::span<const Image> frames, FileType type, double fps) {
+  write_encoded(file, [&](const Codec& module) { return module.encode_frames(frames, type, fps); });
 }
 
 std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding) {

@@ -11,7 +11,9 @@
 
 namespace lambent {
 
-enum class FileType : std::uint8_t { png, exr, tiff, jpeg, ppm };
+enum class FileType : std::uint8_t { png, exr, tiff, jpeg, ppm, gif, webp };
+
+inline bool is_animated(FileType type) { return type == FileType::gif || type == FileType::webp; }
 
 /// How an image goes into a file.
 struct FileFormat {
@@ -28,9 +30,11 @@ FileFormat format_for(const Path& file, std::optional<int> bits, bool wants_alph
 /// need be; writing a PNG does not need it. The future throws SystemError.
 std::future<void> load_image_module_in_background();
 
-/// The pixels as stored, as RGB or RGB with straight alpha. Throws InputError, which calls the image `name`.
+/// A texture's pixels, as RGB or RGB with straight alpha. Its Exif orientation does not count, since the programs that
+/// lay out uvs pass over it. Throws InputError, which calls the image `name`.
 Image decode_image(std::string_view bytes, const std::string& name);
 
+/// As `decode_image`, for a picture: a photo is turned upright, as a viewer shows it.
 Image read_image(const Path& file);
 
 struct DecodedImage {
@@ -48,7 +52,10 @@ DecodedImage read_any_image(const Path& file, std::string_view aov = {});
 void write_image(const Destination& file, const Image& image, const FileFormat& format, Encoding encoding,
                  std::span<const Plane> planes = {});
 
-/// The bytes of a file of that format.
+/// Writes a GIF or WebP file that loops. The frames have one size and 8 bits. Throws SystemError.
+void write_animation(const Destination& file, std::span<const Image> frames, FileType type, double fps);
+
+/// The bytes of a file of that format, which is not GIF or WebP.
 std::string encode_image(const Image& image, const FileFormat& format, Encoding encoding);
 
 /// That of a PNG of integers, which needs no module. Throws SystemError.

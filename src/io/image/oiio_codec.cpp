@@ -1,12 +1,15 @@
 #include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imagebufalgo.h>
 #include <OpenImageIO/imageio.h>
+#include <OpenImageIO/tiffutils.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#include <webp/decode.h>
+#include <webp/mux.h>
 
 #include <algorithm>
 #include <atomic>
@@ -154,7 +157,7 @@ Image in_display_window(Image image, const OIIO::ImageSpec& spec) {
   return rearranged(image, {spec.full_width, spec.full_height}, [&](const Pixel& at) { return at + shift; });
 }
 
-/// TIFF's orientations 2 to 4 reverse the stored columns, both or the rows. 5 to 8 exchange the two as well.
+/// TIFF's and Exif's orientations 2 to 4 reverse the stored columns, both or the rows. 5 to 8 exchange the two as well.
 /// OpenImageIO 2.4's own `reorient` takes 5 for 7.
 Image upright(Image image, int orientation) {
   if (orientation < 2 || orientation > 8) return image;
@@ -168,17 +171,13 @@ Image upright(Image image, int orientation) {
       });
 }
 
-/// OpenImageIO 2.4 multiplies a WebP's colours by its alpha whatever it is told, which loses them where alpha is low.
-/// So they are read again from a copy whose header says that it has no alpha.
-void restore_webp_colors(std::string bytes, Image& image) {
-  constexpr std::size_t first_chunk = 12;
-  constexpr char alpha_flag = 0x10;
-  const std::size_t flags = bytes.compare(first_chunk, 4, "VP8X") == 0 ? 20 : 24;  // else it is VP8L
-  bytes.at(flags) &= ~alpha_flag;
-  const MemoryFile file{bytes};
-  const auto input = open_input(file);
-  if (!input->read_image(0, 0, 0, 3, OIIO::TypeDesc::UINT8, image.bytes.get(), 4))
-    throw std::runtime_error{input->geterror()};
+/// OpenImageIO 2.4 does not find a WebP's Exif chunk.
+int webp_orientation(const WebPData& file) {
+  const std::unique_ptr<WebPMux, void (*)(WebPMux*)> chunks{WebPMuxCreate(&file, 0), WebPMuxDelete};
+  OIIO::ImageSpec tags;
+  if (WebPData exif{}; WebPMuxGetChunk(chunks.get(), "EXIF", &exif) == WEBP_MUX_OK && exif.size > 16)
+    OIIO::decode_exif(OIIO::string_view{reinterpret_cast<const char*>(exif.bytes), exif.size}, tags);
+  return tags.get_int_attribute("Orientation", 1);
 }
 
 /// Marks an EXR whose R, G and B are a picture, since those of an AOV's own file have the same names.
@@ -220,7 +219,7 @@ DecodedImage read_channels(OIIO::ImageInput& input, std::vector<int> channels) {
 }
 
 /// `bytes` are those of the input.
-DecodedImage read_colors(OIIO::ImageInput& input, std::string_view bytes) {
+DecodedImage read_colors(OIIO::ImageInput& input, std::string_view bytes, bool is_texture) {
   const OIIO::ImageSpec spec = input.spec();
   const std::string_view type = input.format_name();
   const bool is_pair = spec.nchannels == 2 && spec.alpha_channel < 0 && spec.channelnames[1] == "G";  // such as uvs
@@ -241,14 +240,20 @@ DecodedImage read_colors(OIIO::ImageInput& input, std::string_view bytes) {
   OIIO::ImageBuf buffer = buffer_of(image);
   if (grey) buffer.copy_pixels(OIIO::ImageBufAlgo::channels(buffer, buffer.nchannels(), {0, 0, 0, 1}));
   if (premultiplied) OIIO::ImageBufAlgo::unpremult(buffer, buffer);
-  if (type == "webp" && has_alpha) restore_webp_colors(std::string{bytes}, image);
+  // OpenImageIO 2.4 multiplies a WebP's colours by its alpha whatever it is told, which loses them where alpha is low.
+  const WebPData webp{reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+  if (type == "webp" && has_alpha)
+    WebPDecodeRGBAInto(webp.bytes, webp.size, pixel_at<std::uint8_t>(image, 0, 0), 4 * pixel_count(image),
+                       4 * image.width);
   const bool half = spec.channelformat(0) == OIIO::TypeDesc::HALF;
   const int further = spec.nchannels - colors - (has_alpha ? 1 : 0);
   if (type == "openexr") return {in_display_window(std::move(image), spec), half, further};
-  return {upright(std::move(image), type == "tiff" ? spec.get_int_attribute("Orientation", 1) : 1), half};
+  if (is_texture && type != "tiff") return {std::move(image), half};  // a TIFF's tag is part of its layout
+  return {upright(std::move(image), type == "webp" ? webp_orientation(webp) : spec.get_int_attribute("Orientation", 1)),
+          half};
 }
 
-DecodedImage decode_bytes(std::string_view bytes, std::string_view aov) {
+DecodedImage decode_bytes(std::string_view bytes, std::string_view aov, bool is_texture) {
   if (bytes.starts_with("\xABKTX"))
     throw std::runtime_error{
         "it is a KTX texture; convert it with ktx extract, or a whole glTF model with gltf-transform ktxdecompress"};
@@ -263,7 +268,7 @@ DecodedImage decode_bytes(std::string_view bytes, std::string_view aov) {
     if (!channels.empty()) return read_channels(*input, channels);
     refuse_only_layers(spec);
   }
-  return read_colors(*input, bytes);
+  return read_colors(*input, bytes, is_texture);
 }
 
 OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding encoding) {
@@ -350,4 +355,5 @@ Image draw_line(const std::string& text, int height) {
 }  // namespace
 }  // namespace lambent
 
-const lambent::Codec lambent_codec{lambent::decode_bytes, lambent::encode_bytes, lambent::draw_line};
+const lambent::Codec lambent_codec{lambent::decode_bytes, lambent::encode_bytes, lambent::encode_animation,
+                                   lambent::draw_line};

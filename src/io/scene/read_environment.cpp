@@ -23,7 +23,7 @@ std::shared_ptr<const Image> read_environment_image(const Value& value, Reading&
     value.fail("there is no such file", "did you mean library:" + read_text(value) + '?');
   reading.findings.files.insert(file);
   reading.findings.environments.insert(file);
-  return value.blame([&] { return reading.assets.image(MapDraft{file}); });
+  return value.blame([&] { return reading.assets.picture(file); });
 }
 
 Images read_faces(const Value& list, Reading& reading) {

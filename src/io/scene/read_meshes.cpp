@@ -193,6 +193,7 @@ std::optional<std::size_t> read_animation_choice(const Value& value, std::span<c
 std::shared_ptr<const Model> read_pose(const std::shared_ptr<const Model>& model, const Value& object,
                                        Reading& reading) {
   const std::optional<std::size_t> choice = read_animation_choice(object["animation"], model->animations);
+  const bool loops = read_flag(object["loop"], false);
   if (!choice) return model;
   const double seconds = object.scope()->moment().seconds;
   if (model->animations.size() > 1 && !object["animation"] && seconds != 0) {
@@ -200,7 +201,8 @@ std::shared_ptr<const Model> read_pose(const std::shared_ptr<const Model>& model
         "this model has several animations, and the first is played",
         R"(give the object an "animation": )" + list_words(names_of_animations(model->animations), "or")));
   }
-  return reading.assets.pose(model, *choice, seconds);
+  const double length = model->animations[*choice].seconds;
+  return reading.assets.pose(model, *choice, loops && length > 0 ? glm::mod(seconds, length) : seconds);
 }
 
 std::vector<ModelPart> read_variant(const Model& model, std::vector<ModelPart> parts, const Value& variant) {

@@ -30,6 +30,7 @@ Keys mesh_keys() {
   Keys keys{other_key("file", "text", "A model, relative to this file."),
             other_key("materials", "materials", "Changes to the model's materials, for this object alone."),
             other_key("animation", "text|number|flag", "Which of a glTF model's plays; false for the rest pose."),
+            {"loop", flag, {}, "The animation starts again at its end."},
             other_key("variant", "text|number", "Which of a glTF model's sets of materials it has."),
             other_key("smooth", "flag|number", "Computes normals, up to a crease angle; false ignores the mesh's."),
             word_key("up", {}, {"y", "z"}, "Which axis of the mesh is up."),
@@ -189,7 +190,7 @@ void add_mesh(ObjectReader& reader, const Value& value, const Inherited& own) {
   if (value["file"]) return add_model(reader, value, own);
   if (value["materials"])
     value["materials"].fail("only a mesh from a file has materials to change", "use \"material\"");
-  for (const std::string_view key : {"animation", "variant", "point_size", "byte_colors"}) {
+  for (const std::string_view key : {"animation", "loop", "variant", "point_size", "byte_colors"}) {
     if (value[key]) value[key].fail("only a mesh from a file has this key");
   }
   const auto wound = adjust_winding(read_inline_mesh(value, reader.reading), value, reader.reading);
