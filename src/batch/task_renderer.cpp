@@ -81,7 +81,7 @@ class TaskRenderer {
       document_ = open_scene(task.scene);
       document_stamp_ = stamp;
     }
-    return lit_with_overrides(*document_, task.scene_options.sets, assets_);
+    return with_overrides(*document_, task.scene_options.sets);
   }
 
   /// A trial throws if the scene or the options are wrong. A survey lists the inputs as far as they can be read.

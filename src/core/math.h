@@ -40,6 +40,10 @@ inline bool is_empty(const Bounds& bounds) { return bounds.low.x > bounds.high.x
 inline Vec3 center(const Bounds& bounds) { return (bounds.low + bounds.high) / 2.0; }
 inline Vec3 half_size(const Bounds& bounds) { return (bounds.high - bounds.low) / 2.0; }
 
+inline bool contains(const Bounds& bounds, const Vec3& point) {
+  return glm::min(bounds.low, point) == bounds.low && glm::max(bounds.high, point) == bounds.high;
+}
+
 inline void extend(Bounds& bounds, const Vec3& point) {
   bounds.low = glm::min(bounds.low, point);
   bounds.high = glm::max(bounds.high, point);

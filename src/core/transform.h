@@ -14,6 +14,12 @@ Mat4 rotation(const Vec3& axis, double degrees);
 
 inline Vec3 transform_point(const Mat4& transform, const Vec3& point) { return {transform * Vec4{point, 1}}; }
 
+/// Unit vectors at right angles, in a right-handed order, of which the third is `axis`.
+inline Mat3 axes_around(const Vec3& axis) {
+  const Vec3 across = unit_or_zero(glm::cross(axis, std::abs(axis.x) < 0.5 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
+  return {across, glm::cross(axis, across), axis};
+}
+
 /// The box around a transformed box.
 Bounds transform_bounds(const Mat4& transform, const Bounds& bounds);
 

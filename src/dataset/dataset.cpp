@@ -35,6 +35,7 @@ std::vector<Override> default_overrides(const SceneDocument& scene, bool is_temp
        {"lights",
         R"([{"name": "key", "type": "directional", "space": "camera", "to_light": [0, 0, 1], "intensity": 0.9, "shadows": false}])"}}};
   std::vector<Override> sets;
+  if (!is_template) sets = {dataset_override("ground=null"), dataset_override("image.tone_map=none")};
   for (const auto& [path, value] : defaults) {
     const bool follows_convention = path == "image.encoding" && node_at(scene, "convention") != nullptr;
     if (!is_template || (node_at(scene, path) == nullptr && !follows_convention))

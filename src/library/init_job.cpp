@@ -17,15 +17,14 @@ std::string scene_around(const Path& file, const Path& scene, const Monitor& mon
   require_file(file);
   const Path named = seen_from(fs::absolute(scene).parent_path(), file);
   const OpenScene opened = open_with(file, {});
-  const bool is_ggx = opened.document.has_ggx_lights;
-  if (extension_of(file) == ".json") return material_scene(named, is_ggx);
+  if (extension_of(file) == ".json") return material_scene(named);
   const Model& model = *opened.caches->assets.model(file);
   std::vector<std::string> names;
   for (const ModelMaterial& material : model.materials) {
     if (!material.draft.material.name.empty()) names.push_back(material.draft.material.name);
   }
   warn_of(model.missing, monitor);
-  return model_scene(named, names, is_ggx);
+  return model_scene(named, names);
 }
 
 std::string file_address(const Path& file) {

@@ -20,8 +20,7 @@ OpenScene reopened(const OpenScene& scene) {
   scene.caches->assets.refresh();
   const Stopwatch watch;
   const std::vector<Override> sets = as_sets(scene.options).sets;
-  return {lit_with_overrides(open_scene(scene.document.file), sets, scene.caches->assets), scene.options, scene.caches,
-          watch.seconds()};
+  return {open_scene(scene.document.file, sets), scene.options, scene.caches, watch.seconds()};
 }
 
 OpenScene with_options(OpenScene scene, const SceneOptions& options) {

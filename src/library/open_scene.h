@@ -25,7 +25,7 @@ struct OpenScene {
   SceneDocument document;
   SceneOptions options;
   std::shared_ptr<SceneCaches> caches = std::make_shared<SceneCaches>();
-  double seconds_to_open = 0;  ///< which for the built-in scene includes loading its model
+  double seconds_to_open = 0;
 };
 
 /// Opens a scene, model or material file. Throws InputError, as all below do.

@@ -3,6 +3,7 @@
 #include "render/contacts.h"
 #include "render/fans.h"
 #include "render/glass.h"
+#include "render/ground.h"
 #include "render/planes.h"
 
 namespace lambent {
@@ -168,6 +169,16 @@ Onward onward_from(const Stage& stage, const TracedRays& traced, const Branch& b
   return onward;
 }
 
+/// The backdrop is scaled until it covers the frame, and centred.
+Vec3f backdrop_at(const ImageSettings& image, const Pixel& pixel) {
+  const Texture& map = image.backdrop.map;
+  const Vec2 frame{image.width, image.height};
+  const Vec2 own{map.image->width, map.image->height};
+  const Vec2 step = Vec2{1, -1} / (own * std::max(frame.x / own.x, frame.y / own.y));
+  return look_up(map, 0.5 + (Vec2{pixel} + 0.5 - frame / 2.0) * step, image.texture_encoding,
+                 {{step.x, 0}, {0, step.y}});
+}
+
 }  // namespace
 
 Branch camera_branch(const Rays& rays) {
@@ -221,7 +232,8 @@ void weigh_points(const Branch& branch, ShadingPoints& points) {
   }
 }
 
-bool take_misses(const Stage& stage, const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage) {
+bool take_misses(const Stage& stage, const Pixel& corner, const SampleBlock& samples, const Branch& branch,
+                 const Hits& hits, ShadingPoints& points, Floats& coverage) {
   const ImageSettings& image = stage.scene->image;
   const Skybox& sky = image.skybox;
   const glm::mat3 to_sky{rotation({0, 1, 0}, -sky.rotation)};
@@ -232,14 +244,19 @@ bool take_misses(const Stage& stage, const Branch& branch, const Hits& hits, Sha
     points.material[i] = no_material;
     if (branch.rays.far[i] < 0 || hits.shape[i] != no_shape || !branch.sees_background) continue;
     Vec3f weight = get(branch.weight, i);
+    if (stage.ground) weight *= 1 - darkness_along(*stage.ground, branch.rays, i);
     const float grey = branch.in_mirror ? 0 : std::min({weight.x, weight.y, weight.z});
     coverage[i] -= grey;
-    if (!sky.map || image.transparent) weight -= grey;  // the film adds that
+    if (!has_background_image(image) || image.transparent) weight -= grey;  // the film adds that
     if (weight == Vec3f{0}) continue;
     points.material[i] = 0;
     put(points.weight, i, weight);
-    put(points.emissive_tint, i,
-        sky.map ? sky.map->radiance(to_sky * Vec3f{unit_or_zero(get(branch.rays.direction, i))}) : Vec3f{1});
+    Vec3f seen{1};
+    if (sky.map) seen = sky.map->radiance(to_sky * Vec3f{unit_or_zero(get(branch.rays.direction, i))});
+    if (image.backdrop.map.image)
+      seen = branch.in_mirror ? Vec3f{image.backdrop.around}
+                              : backdrop_at(image, corner + Pixel{samples.x[i], samples.y[i]});
+    put(points.emissive_tint, i, seen);
     any = true;
   }
   return any;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/samples.h"
 #include "render/surface_points.h"
 
 namespace lambent {
@@ -27,8 +28,10 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
 /// Gives the points at a branch's hits its weights, and its rays as their view.
 void weigh_points(const Branch& branch, ShadingPoints& points);
 
-/// A ray that met nothing uncovers its share of the background. In a mirror, through coloured glass and under a
-/// skybox it makes a point of the background instead; returns whether there is one.
-bool take_misses(const Stage& stage, const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage);
+/// A ray that met nothing uncovers its share of the background. In a mirror, through coloured glass and before a
+/// skybox or a backdrop it makes a point of the background instead; returns whether there is one. A shadow on the
+/// ground takes its share first.
+bool take_misses(const Stage& stage, const Pixel& corner, const SampleBlock& samples, const Branch& branch,
+                 const Hits& hits, ShadingPoints& points, Floats& coverage);
 
 }  // namespace lambent

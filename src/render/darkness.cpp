@@ -72,10 +72,7 @@ std::optional<Diagnostic> explain_hidden_material(const Stage& stage) {
 
 Diagnostic explain_empty_view(const Stage& stage) {
   const Scene& scene = *stage.scene;
-  Bounds bounds;
-  for (const Object& object : scene.objects) {
-    if (object.visible) extend(bounds, world_bounds(object));
-  }
+  const Bounds bounds = bounds_along(Mat3{1}, scene.objects, &Object::visible);
   if (is_empty(bounds)) return {.message = "nothing is in view: the scene has no visible objects, or their scale is 0"};
   if (auto cause = explain_hidden_material(stage)) return std::move(*cause);
   const bool culling = scene.shading.back_faces == BackFaces::cull;
@@ -92,7 +89,7 @@ Diagnostic explain_empty_view(const Stage& stage) {
 
 std::optional<Diagnostic> explain_shut_in_light(const Stage& stage, std::size_t index) {
   const Light light = in_world(stage.scene->lights[index], stage.scene->camera);
-  if (!has_position(light) || !light.shadows || !stage.scene->shading.shadows) return std::nullopt;
+  if (!has_position(light) || !casts_shadows(*stage.scene, index)) return std::nullopt;
   const auto around = enclosure(stage, (light.position - stage.space.origin) * stage.space.scale, Targets::casters);
   if (!around) return std::nullopt;
   return Diagnostic{.key = "lights." + label_of(light, index),

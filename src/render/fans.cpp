@@ -17,8 +17,7 @@ struct Cone {
 
 Cone fan_from(const SurfacePoints& points, std::size_t i, const Vec3& axis) {
   const float turn = 2 * std::numbers::pi_v<float> * points.turn[i];
-  const Vec3 across = unit_or_zero(glm::cross(axis, std::abs(axis.x) < 0.5 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
-  const Vec3 first = across * double{std::cos(turn)} + glm::cross(axis, across) * double{std::sin(turn)};
+  const Vec3 first = axes_around(axis) * Vec3{std::cos(turn), std::sin(turn), 0};
   return {axis, first, glm::cross(axis, first), points.jitter[i]};
 }
 
@@ -129,7 +128,7 @@ void gather_environments(const Stage& stage, const Lighting& lighting, const Cul
   for (std::size_t k = 0; sums != shading.gathered.end(); ++k) {
     const LightConstants& light = lighting.lights[k];
     if (light.environment == nullptr) continue;
-    const bool casts = light.samples > 0 && stage.scene->shading.shadows && stage.scene->lights[k].shadows;
+    const bool casts = light.samples > 0 && casts_shadows(*stage.scene, k);
     const Occlusion trace = [&](const Floats3& directions, Floats& visibility) {
       Rays rays{points.shadow_origin, directions};
       for (std::size_t i = 0; i < block_size; ++i) {

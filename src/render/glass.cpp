@@ -8,8 +8,7 @@ Color glass_fresnel(const Material& material, double cosine) {
 }
 
 Vec3 microfacet_normal(const Vec3& normal, const Vec3& direction, double roughness, const Vec2& random) {
-  const Vec3 across = unit_or_zero(glm::cross(normal, std::abs(normal.x) < 0.5 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
-  const Vec3 outward = across * std::cos(2 * pi * random.x) + glm::cross(normal, across) * std::sin(2 * pi * random.x);
+  const Vec3 outward = axes_around(normal) * Vec3{std::cos(2 * pi * random.x), std::sin(2 * pi * random.x), 0};
   const Vec3 facet = glm::normalize(normal + outward * (roughness * roughness * std::sqrt(random.y / (1 - random.y))));
   return glm::dot(facet, direction) < 0 ? facet : normal;
 }

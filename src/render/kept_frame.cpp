@@ -15,7 +15,6 @@ void clear_shading_values(const Parameters& parameters) {
 
 /// Clears all that only the lighting equation and the film read, so that what is left decides the points.
 void clear_coefficients(Scene& scene) {
-  clear_shading_values(parameters_of(scene));
   if (!has_bounces(scene))
     clear_shading_values(parameters_of(scene.image));  // else the background takes part in clamping
   if (scene.fog) clear_shading_values(parameters_of(*scene.fog));
@@ -39,6 +38,8 @@ void clear_coefficients(Scene& scene) {
     material.pbr = old.pbr;
     material.pbr.metallic = is_glass(old) ? old.pbr.metallic : 0;
   }
+  if (scene.ground) return;  // its shadow is weighted by the lights' brightness
+  clear_shading_values(parameters_of(scene));
   for (Light& light : scene.lights) {
     const bool is_dark = Vec3f{(light.color + light.specular) * light.intensity} == Vec3f{0};
     clear_shading_values(parameters_of(light));

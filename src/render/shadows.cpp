@@ -109,7 +109,7 @@ void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const S
     for (std::size_t i = 0; i < block_size; i += lane_count) ray_count += count(needs_ray(points, visibility, i));
     LightTally& tally = tallies[k];
     tally.faced = tally.faced || any_above_zero(visibility);
-    if (ray_count > 0 && stage.scene->shading.shadows && stage.scene->lights[k].shadows) {
+    if (ray_count > 0 && casts_shadows(*stage.scene, k)) {
       const int samples = light.radius > 0 ? stage.scene->lights[k].samples : 1;
       tally.shadow_rays += ray_count * static_cast<std::size_t>(samples);
       if (light.radius > 0) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/transform.h"
+#include "render/ground.h"
 
 namespace lambent {
 namespace {
@@ -80,6 +81,7 @@ Stage build_stage(const Scene& scene, BvhCache& cache, std::stop_token stop) {
   }
   stage.surfaces = std::make_shared<const std::vector<Surface>>(std::move(surfaces));
   stage.bvh = cache.build(std::move(shapes));
+  if (scene.ground) stage.ground = cast_ground_shadow(stage);
   return stage;
 }
 

@@ -20,6 +20,8 @@ struct Surface {
   glm::mat3 normal_matrix;
 };
 
+struct GroundShadow;
+
 /// A scene made ready for rays, in render space. It points into the Scene, which must outlive it.
 struct Stage {
   const Scene* scene;
@@ -28,7 +30,8 @@ struct Stage {
   Vec3 eye;   ///< in render space
   std::shared_ptr<const std::vector<Surface>> surfaces;  ///< by `Hits::shape`
   std::shared_ptr<const Bvh> bvh;
-  double start;  ///< the view depth of render space's origin, in scene units
+  std::shared_ptr<const GroundShadow> ground;  ///< null if there is no shadow on one
+  double start;                                ///< the view depth of render space's origin, in scene units
   bool has_glass;
   bool has_bounces;
   bool has_see_through;

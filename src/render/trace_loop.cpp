@@ -97,13 +97,12 @@ void prepare_shortcuts(Plan& plan, const Region& region, std::span<const SampleB
   // A shadow ray may have to leave from a sample's own place, and each sample has its own rays to an environment.
   const auto is_sampled = [](const Light& light) { return light.map && !light.prefiltered; };
   plan.merges_samples = plan.shortcuts.repeats && is_multisampled(scene.image) && !casts_shadow_rays(scene) &&
-                        !plan.stage.has_bounces && !scene.image.skybox.map &&
+                        !plan.stage.has_bounces && !has_scenery(scene) &&
                         std::ranges::none_of(scene.lights, is_sampled);
   parallel_for(2, [&](std::size_t job) {
     if (job == 0 && plan.shortcuts.shafts && scene.shading.shadows)
       plan.casters = gather_casters(*plan.stage.bvh, pixel_count(region) * blocks.size());
-    if (job == 1 && plan.shortcuts.tile_lists && !scene.image.skybox.map)
-      plan.tile_lists = list_triangles(plan.stage, region, blocks);
+    if (job == 1 && plan.shortcuts.tile_lists) plan.tile_lists = list_triangles(plan.stage, region, blocks);
   });
 }
 
@@ -136,10 +135,10 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
   for (std::size_t i = 0; i < block_size; ++i) work.coverage[i] = work.traced.hits.shape[i] == no_shape ? 0 : 1;
   work.depth = 0;
   const auto read_misses = [&](const Branch& missing) {
-    if (take_misses(stage, missing, work.traced.hits, work.points.shading, work.coverage)) read(0);
+    if (take_misses(stage, corner, samples, missing, work.traced.hits, work.points.shading, work.coverage)) read(0);
     work.points.shading.is_background = false;
   };
-  if (stage.scene->image.skybox.map) {
+  if (has_scenery(*stage.scene)) {
     work.coverage.fill(1);
     read_misses(camera_branch(work.traced.rays));
   }

@@ -156,8 +156,7 @@ Path free_scene_name(const SceneDocument& built_in) {
 Path write_built_in_scene(const SceneFiles& built_in) {
   const SceneDocument& document = built_in.document;
   const Path subject = document.file.filename();
-  const bool is_ggx = document.has_ggx_lights;
-  std::string text = is_model_file(subject) ? model_scene(subject, {}, is_ggx) : material_scene(subject, is_ggx);
+  std::string text = is_model_file(subject) ? model_scene(subject, {}) : material_scene(subject);
   const Animation& animation = document.animation;
   if (animation.frames > 1 || plain_text(parse_json_text({}, text)) != plain_text(document.root)) {
     Json json = written_out(built_in, document.root);

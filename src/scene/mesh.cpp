@@ -7,6 +7,27 @@
 #include "core/transform.h"
 
 namespace lambent {
+namespace {
+
+/// Whether its corners lie further from one line than the six digits of a text file explain.
+bool has_area(const Vec3& a, const Vec3& b, const Vec3& c) {
+  const Vec3 across = glm::cross(b - a, c - a);
+  return glm::dot(across, across) > 1e-12 * glm::dot(b - a, b - a) * glm::dot(c - a, c - a);
+}
+
+Bounds core_of(const Mesh& mesh) {
+  Bounds core;
+  for (const Triangle& triangle : mesh.triangles) {
+    const std::array<Vec3, 3> corners{mesh.positions[triangle.x], mesh.positions[triangle.y],
+                                      mesh.positions[triangle.z]};
+    const auto is_inside = [&](const Vec3& corner) { return contains(core, corner); };
+    if (std::ranges::all_of(corners, is_inside) || !has_area(corners[0], corners[1], corners[2])) continue;
+    for (const Vec3& corner : corners) extend(core, corner);
+  }
+  return core;
+}
+
+}  // namespace
 
 void store_positions(Mesh& mesh, std::span<const Vec3> positions) {
   std::vector<std::uint8_t> used(positions.size());
@@ -37,6 +58,7 @@ void store_positions(Mesh& mesh, std::span<const Vec3> positions) {
     farthest = std::max(farthest, glm::dot(offset, offset));
   }
   mesh.radius = std::sqrt(farthest);
+  mesh.core = core_of(mesh);
   mesh.from_stored = translation(origin) * scaling(Vec3{1 / scale});
 }
 

@@ -25,6 +25,7 @@ struct Mesh {
   std::vector<Vec3f> positions;  ///< in stored space; one that no triangle uses repeats one that is used
   Mat4 from_stored{1};           ///< to the space in which the mesh was written: a power of two and an offset
   Bounds bounds;                 ///< of the triangles, in stored space
+  Bounds core;                   ///< the same without stray points and faces that have no area; empty if that is all
   double radius = 0;             ///< of the ball around the centre of `bounds` that holds them
   std::vector<Triangle> triangles;
   Attribute<Vec3f> normals;  ///< unit length, or zero where the triangle's own normal stands in

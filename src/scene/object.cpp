@@ -17,6 +17,15 @@ Bounds world_bounds(const Object& object) {
   return bounds;
 }
 
+Bounds bounds_along(const Mat3& axes, std::span<const Object> objects, bool Object::*flag) {
+  Bounds bounds;
+  for (Object object : objects) {
+    for (Mat4& placement : object.placements) placement = Mat4{glm::transpose(axes)} * placement;
+    if (object.*flag) extend(bounds, world_bounds(object));
+  }
+  return bounds;
+}
+
 Bounds loose_bounds(const Object& object) {
   const Bounds local = object.mesh ? object.mesh->bounds : Bounds{Vec3{-1}, Vec3{1}};
   Bounds bounds;

@@ -38,27 +38,34 @@ inline bool is_shaded_at_corners(const Object& object) { return object.mesh && i
 /// Whether a placement shrinks its copy to a line or a point, which no ray can meet.
 inline bool is_collapsed(const Mat4& placement) { return normal_matrix(placement) == Mat3{0}; }
 
-/// The smallest box around the copies that are not collapsed. It is looser if they have millions of vertices in all.
+/// The smallest box around the cores of the copies that are not collapsed. It is looser if they have millions of
+/// vertices in all.
 Bounds world_bounds(const Object& object);
+
+/// The `world_bounds` that the objects with that flag have together, in the coordinates of other axes.
+Bounds bounds_along(const Mat3& axes, std::span<const Object> objects, bool Object::*flag);
 
 /// A box around the boxes of all copies. It reads no vertex.
 Bounds loose_bounds(const Object& object);
 
-/// Calls `visit` with points of the world whose hull holds the copies of a mesh that are not collapsed.
+/// Calls `visit` with points of the world whose hull holds the cores of a mesh's copies that are not collapsed.
 template <typename Visit>
 void for_each_hull_point(const Object& object, const Visit& visit) {
   constexpr std::size_t most_vertices = 5'000'000;  // past this, the corners of each copy's box stand for it
   const Mesh& mesh = *object.mesh;
+  const Bounds& core = is_empty(mesh.core) ? mesh.bounds : mesh.core;
   const bool by_vertices =
       object.placements.size() == 1 || object.placements.size() * mesh.positions.size() <= most_vertices;
   for (const Mat4& placement : object.placements) {
     if (is_collapsed(placement)) continue;
     if (by_vertices) {
-      for (const Vec3f& position : mesh.positions) visit(transform_point(placement, position));
+      for (const Vec3f& position : mesh.positions) {
+        if (contains(core, position)) visit(transform_point(placement, position));
+      }
       continue;
     }
     for (int i = 0; i < 8; ++i)
-      visit(transform_point(placement, glm::mix(mesh.bounds.low, mesh.bounds.high, Vec3{i % 2, i / 2 % 2, i / 4})));
+      visit(transform_point(placement, glm::mix(core.low, core.high, Vec3{i % 2, i / 2 % 2, i / 4})));
   }
 }
 

@@ -28,47 +28,67 @@ Vec3 middle_of(std::span<const Object> objects) {
   return is_empty(bounds) ? Vec3{0} : center(bounds);
 }
 
-/// How far from `middle` the objects reach along each of four unit vectors when they are spun about `up`. The
-/// vectors are given by their components along `up`.
-Vec4 spun_reach(std::span<const Object> objects, const Vec3& middle, const Vec3& up, const Vec4& along) {
-  const Vec4 across = glm::sqrt(glm::max(1.0 - along * along, 0.0));
-  Vec4 reach{0};
+/// How far the objects reach along the normals of a view's right, left, top and bottom, and towards its eye.
+using Reach = std::array<double, 5>;
+
+/// From `middle`, and at their farthest while they spin about the axis, if there is one. With a ground, it counts what
+/// lies under them too.
+Reach reach_along(std::array<Vec3, 5> normals, std::span<const Object> objects, const Vec3& middle,
+                  const std::optional<Vec3>& axis, const std::optional<Ground>& ground) {
+  const auto spun = [&](const Vec3& v) {
+    return axis ? Vec3{glm::dot(v, *axis), glm::length(glm::cross(v, *axis)), 0} : v;
+  };
+  std::ranges::transform(normals, normals.begin(), spun);
+  Reach reach;
+  reach.fill(-infinity);
+  // A ball, or a disk if `up` is not zero.
+  const auto hold = [&](const Vec3& at, double radius, const Vec3& up) {
+    const Vec3 place = spun(at - middle);
+    for (std::size_t k = 0; k < reach.size(); ++k) {
+      const double rise = radius > 0 ? glm::dot(normals[k], spun(up)) : 1;
+      reach[k] = std::max(reach[k], glm::dot(normals[k], place) + radius * std::sqrt(std::max(1 - rise * rise, 0.0)));
+    }
+  };
   for (const Object& object : objects) {
     for_each_ball(object, [&](const Vec3& at, double radius) {
-      const double height = glm::dot(at - middle, up);
-      reach = glm::max(reach, along * height + across * glm::length(at - middle - up * height) + radius);
+      hold(at, radius, Vec3{0});
+      if (ground) hold(at + ground->up * (ground->height - glm::dot(at, ground->up)), radius, ground->up);
     });
   }
-  return reach == Vec4{0} ? Vec4{1} : reach;
+  if (std::ranges::max(reach) <= 0) reach.fill(1);
+  return reach;
 }
 
 }  // namespace
 
-LookAtCamera frame_objects(LookAtCamera camera, const Orbit& orbit, std::span<const Object> objects, double aspect) {
-  const Vec3 up = unit_or_zero(camera.up);
-  const Vec3 front = std::abs(up.z) > 0.999 ? Vec3{0, -1, 0} : Vec3{0, 0, 1};
-  const Vec3 level = unit_or_zero(front - up * glm::dot(front, up));
-  const Mat3 turn{rotation(up, orbit.azimuth) * rotation(glm::cross(level, up), orbit.elevation)};
+LookAtCamera frame_subject(LookAtCamera camera, const Orbit& orbit, const Subject& subject, double aspect) {
+  const Vec3 axis = unit_or_zero(camera.up);
+  const Vec3 front = std::abs(axis.z) > 0.999 ? Vec3{0, -1, 0} : Vec3{0, 0, 1};
+  const Vec3 level = unit_or_zero(front - axis * glm::dot(front, axis));
+  const Mat3 turn{rotation(axis, orbit.azimuth) * rotation(glm::cross(level, axis), orbit.elevation)};
   const Vec3 backward = turn * level;
-  camera.up = turn * up;
-  camera.look_at = middle_of(objects);
-  const double rise = glm::dot(backward, up);
-  const double tilt = glm::dot(camera.up, up);
+  const Vec3 up = camera.up = turn * axis;
+  const Vec3 right = glm::cross(up, backward);
 
-  double distance = 0;
-  if (auto* lens = std::get_if<Orthographic>(&camera.lens)) {
-    const Vec4 reach = spun_reach(objects, camera.look_at, up, {0, tilt, -tilt, rise});
-    lens->height = 2 * (1 + orbit.margin) * std::max({reach.x / aspect, reach.y, reach.z});
-    distance = reach.w + lens->height;
-  } else {
-    // The sides, top and bottom of the view must each pass outside the objects.
-    const Vec2 angle = glm::atan(half_extent(camera, aspect) / (1 + orbit.margin));
-    const Vec2 sine = glm::sin(angle);
-    const double lean = tilt * std::cos(angle.y);
-    const Vec4 reach =
-        spun_reach(objects, camera.look_at, up, {rise * sine.x, rise * sine.y + lean, rise * sine.y - lean, 0});
-    distance = std::max({reach.x / sine.x, reach.y / sine.y, reach.z / sine.y});
-  }
+  // The sides, top and bottom of the view must each pass outside the objects.
+  auto* parallel = std::get_if<Orthographic>(&camera.lens);
+  const Vec2 angle = parallel != nullptr ? Vec2{0} : glm::atan(half_extent(camera, aspect) / (1 + orbit.margin));
+  const auto leaning = [&](const Vec3& side, double by) { return side * std::cos(by) + backward * std::sin(by); };
+  const bool is_tight = orbit.tight && orbit.distance == 0;
+  const Vec3 middle = middle_of(subject.objects);
+  const Reach reach = reach_along(
+      {leaning(right, angle.x), leaning(-right, angle.x), leaning(up, angle.y), leaning(-up, angle.y), backward},
+      subject.objects, middle, is_tight && !subject.moves ? std::nullopt : std::optional{axis},
+      is_tight && orbit.elevation > 0 ? subject.ground : std::nullopt);
+  const Vec2 ahead{reach[0], reach[2]};
+  const Vec2 behind{reach[1], reach[3]};
+  const Vec2 half = is_tight ? (ahead + behind) / 2.0 : glm::max(ahead, behind);
+  const Vec2 shift = is_tight ? (ahead - half) / glm::cos(angle) : Vec2{0};
+
+  if (parallel != nullptr) parallel->height = 2 * (1 + orbit.margin) * std::max(half.x / aspect, half.y);
+  const double distance = parallel != nullptr ? reach[4] + parallel->height
+                                              : std::max(half.x / std::sin(angle.x), half.y / std::sin(angle.y));
+  camera.look_at = middle + right * shift.x + up * shift.y;
   camera.position = camera.look_at + backward * (orbit.distance > 0 ? orbit.distance : distance);
   return camera;
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <span>
-
-#include "scene/camera.h"
-#include "scene/object.h"
+#include "scene/scene.h"
 
 namespace lambent {
 
@@ -13,10 +10,19 @@ struct Orbit {
   double elevation = 20;  ///< towards up
   double margin = 0.1;    ///< the view is this share larger than the objects need
   double distance = 0;    ///< from the middle of the objects; 0 for the one that frames them
+  bool tight = false;     ///< it frames what is seen from its own azimuth, and centres that
 };
 
-/// `camera`, moved to look at `objects` from the orbit's direction and, if orthographic, given the height that
-/// frames them. Unless the orbit gives the distance, it is one that holds them in view from every azimuth.
-LookAtCamera frame_objects(LookAtCamera camera, const Orbit& orbit, std::span<const Object> objects, double aspect);
+/// What an orbit is to hold in view.
+struct Subject {
+  std::vector<Object> objects;
+  bool moves = false;            ///< or the camera does
+  std::optional<Ground> ground;  ///< a tight orbit also holds the part of it that lies under the objects
+};
+
+/// `camera`, moved to look at the subject from the orbit's direction and, if orthographic, given the height that
+/// frames it. Unless the orbit gives the distance, it is one that holds the subject in view from every azimuth, or only
+/// from its own if it is tight and nothing moves.
+LookAtCamera frame_subject(LookAtCamera camera, const Orbit& orbit, const Subject& subject, double aspect);
 
 }  // namespace lambent

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "core/parallel.h"
 #include "core/transform.h"
@@ -18,6 +19,37 @@ double spacing_at(const Vec3& point, std::span<const Vec3> positions) {
     std::ranges::sort(nearest);
   }
   return std::sqrt(nearest.back());
+}
+
+/// For each point, whether it lies well outside the bulk of the cloud, with few others near it.
+std::vector<bool> find_strays(std::span<const Vec3> positions) {
+  const std::size_t count = positions.size();
+  Bounds bulk;  // without the outermost twentieth on each side
+  std::vector<double> values(count);
+  for (int axis = 0; axis < 3 && count > 0; ++axis) {
+    std::ranges::transform(positions, values.begin(), [&](const Vec3& position) { return position[axis]; });
+    const auto ranked = [&](std::size_t rank) {
+      std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
+      return values[rank];
+    };
+    bulk.low[axis] = ranked(count / 20);
+    bulk.high[axis] = ranked(count - 1 - count / 20);
+  }
+  const double near = max_component(bulk.high - bulk.low) / 4;
+  const auto is_outside = [&](const Vec3& at) {
+    return near > 0 && !contains({bulk.low - near, bulk.high + near}, at);
+  };
+  std::map<std::array<double, 3>, std::size_t> cells;
+  const auto company = [&](const Vec3& at) -> std::size_t& {
+    const Vec3 cell = glm::floor(at / near);
+    return cells[{cell.x, cell.y, cell.z}];
+  };
+  for (const Vec3& position : positions) {
+    if (is_outside(position)) ++company(position);
+  }
+  std::vector<bool> strays;
+  for (const Vec3& position : positions) strays.push_back(is_outside(position) && company(position) <= 2 + count / 500);
+  return strays;
 }
 
 double natural_point_size(std::span<const Vec3> positions) {
@@ -66,6 +98,11 @@ Mesh point_mesh(const Mesh& cloud, double size) {
     }
   }
   store_positions(mesh, positions);
+  const std::vector<bool> strays = find_strays(cloud.positions);
+  mesh.core = {};
+  for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
+    if (!strays[i / tips.size()]) extend(mesh.core, mesh.positions[i]);
+  }
   return mesh;
 }
 

@@ -29,12 +29,20 @@ struct Skybox {
   bool operator==(const Skybox&) const = default;
 };
 
+/// A flat image that covers the frame, behind everything.
+struct Backdrop {
+  Texture map;      ///< without an image for none
+  Color around{0};  ///< what mirrors show
+  bool operator==(const Backdrop&) const = default;
+};
+
 struct ImageSettings {
   int width = 800;
   int height = 600;
   int samples = 1;
   Color background{0};
-  Skybox skybox;  ///< in place of the background
+  Skybox skybox;      ///< in place of the background
+  Backdrop backdrop;  ///< likewise
   bool transparent = false;
   Encoding encoding;          ///< of the output
   Encoding texture_encoding;  ///< a scene file sets both alike
@@ -48,6 +56,8 @@ struct ImageSettings {
 
   bool operator==(const ImageSettings&) const = default;
 };
+
+inline bool has_background_image(const ImageSettings& image) { return image.skybox.map || image.backdrop.map.image; }
 
 inline bool is_multisampled(const ImageSettings& image) { return image.multisample && image.samples > 1; }
 
@@ -106,6 +116,15 @@ struct Fog {
 
 inline bool has_density(const Fog& fog) { return fog.form == FogForm::exp || fog.form == FogForm::exp2; }
 
+/// A plane that shows nothing but the soft shadow that falls on it.
+struct Ground {
+  Vec3 up{0, 1, 0};  ///< unit length
+  double height = 0;
+  double opacity = 1;   ///< of the shadow where no light arrives
+  double distance = 1;  ///< along the ground from what casts it, at which the shadow has faded out
+  bool operator==(const Ground&) const = default;
+};
+
 /// The graphics APIs whose defaults a scene can take.
 inline constexpr std::array<std::string_view, 6> convention_words{"opengl-fixed", "opengl",     "vulkan",
                                                                   "direct3d9",    "direct3d11", "three.js"};
@@ -117,6 +136,7 @@ struct Scene {
   Camera camera;
   Color ambient{0};
   std::optional<Fog> fog;
+  std::optional<Ground> ground;
   std::vector<Light> lights;
   std::vector<Material> materials;
   std::vector<Object> objects;
@@ -129,6 +149,13 @@ inline bool has_bounces(const Scene& scene) {
   return std::ranges::any_of(scene.materials, [](const Material& material) {
     return material.mirror != Color{0} || is_see_through(material);
   });
+}
+
+/// Whether a camera ray that meets nothing can see more than the background's colour.
+inline bool has_scenery(const Scene& scene) { return scene.ground || has_background_image(scene.image); }
+
+inline bool casts_shadows(const Scene& scene, std::size_t light) {
+  return scene.shading.shadows && scene.lights[light].shadows;
 }
 
 inline bool has_ggx(const Scene& scene) {

@@ -118,12 +118,22 @@ Keys keys_of(Fog& fog) {
               required({"far", number, fog.far, "The depth at which it hides all.", any_number, Stale::shading})};
 }
 
+Keys keys_of(Ground& ground) {
+  using enum ParameterKind;
+  return {{"up", direction, ground.up, "Its normal; by default the up of an orbit."},
+          {"height", number, ground.height, "Along up; by default that of the lowest visible point."},
+          {"opacity", number, ground.opacity, "Of the shadow, where no light arrives.", zero_to_one},
+          {"distance", number, ground.distance,
+           "Along the ground, over which the shadow fades; by default by the objects' size.", positive}};
+}
+
 Keys keys_of(Orbit& orbit) {
   using enum ParameterKind;
   return {{"azimuth", number, orbit.azimuth, "Degrees about up, from +z towards +x.", any_number, Stale::bvh},
           {"elevation", number, orbit.elevation, "Degrees above the horizon.", {-90, 90}, Stale::bvh},
           {"margin", number, orbit.margin, "The share of room to spare.", {-1, limits::magnitude, true}, Stale::bvh},
           {"distance", number, orbit.distance, "From the objects' middle; 0 frames them.", not_negative, Stale::bvh},
+          {"tight", flag, orbit.tight, "Frame a still picture for this azimuth alone, and centre it."},
           other_key("objects", "text[]", "The names of those to frame; by default all that are visible.")};
 }
 
@@ -135,6 +145,7 @@ Keys keys_of(ImageSettings& image) {
       {"samples", integer, image.samples, "For each pixel.", {1, limits::samples}},
       {"background", color, image.background, "The colour of samples that hit nothing.", not_negative, Stale::shading},
       other_key("background_map", "text|skybox", "An environment map to show in place of the background."),
+      instead_of("background_map", other_key("backdrop", "text", "A flat image to show in place of the background.")),
       {"exposure", number, image.exposure, "Multiplies the colour of every surface.", not_negative, Stale::shading},
       {"transparent", flag, image.transparent, "Write coverage as alpha, in place of the background."},
       other_key("encoding", "encoding", "Of integer textures and output: linear, srgb or a gamma."),
@@ -196,6 +207,7 @@ Keys keys_of(Scene& scene) {
           required(other_key("camera", "camera", "The view.")),
           {"ambient", color, scene.ambient, "The scene's ambient light.", not_negative, Stale::shading},
           other_key("fog", "fog", "Mixes each surface with a colour, by its depth."),
+          other_key("ground", "ground", "A plane that shows only the shadow on it."),
           other_key("lights", "light[]", "The lights."),
           other_key("materials", "materials", "Materials or their files, by name. The entry * is for all."),
           other_key("objects", "object[]", "The shapes and models.")};
@@ -210,7 +222,8 @@ Keys transform_step_keys(Vec3& numbers) {
           {"rotate_z", number, numbers.x, "Degrees; 90 takes +x to +y.", any_number, Stale::bvh},
           other_key("rotate", "rotation", "About any axis."),
           other_key("matrix", "matrix", "Its last row is 0 0 0 1."),
-          {"normalize", number, numbers.x, "Centres the object, and scales its longest side to this.", positive}};
+          {"normalize", number, numbers.x, "Centres the object, and scales its longest side to this.", positive},
+          {"stand_on", number, numbers.x, "Moves the object along y until its lowest point has this height."}};
 }
 
 Keys rotation_keys(Vec3& axis, double& angle) {

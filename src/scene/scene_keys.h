@@ -26,6 +26,7 @@ Keys keys_of(Fog& fog);
 
 Keys keys_of(Pbr& pbr);
 Keys keys_of(Skybox& skybox);
+Keys keys_of(Ground& ground);
 Keys keys_of(Orbit& orbit);
 Keys keys_of(ImageSettings& image);
 Keys keys_of(ShadingSettings& shading);

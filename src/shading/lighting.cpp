@@ -28,7 +28,7 @@ Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp) {
   const Skybox& sky = scene.image.skybox;
   const double factor = shading.divide_by_pi ? 1 / pi : 1;
   Lighting lighting{.ambient = scene.ambient * factor,
-                    .background = sky.map ? Color{sky.intensity} : scene.image.background,
+                    .background = has_background_image(scene.image) ? Color{sky.intensity} : scene.image.background,
                     .is_background_light = sky.map && sky.map->is_hdr(),
                     .facing = shading.facing,
                     .clamp = clamp,

@@ -29,7 +29,7 @@ struct Finish {
 /// All that the lighting equation needs to know of a scene besides the shading points.
 struct Lighting {
   Vec3f ambient;
-  Vec3f background;          ///< as mirrors show it, or the factor on the skybox
+  Vec3f background;          ///< as mirrors show it, or the factor on the skybox or the backdrop
   bool is_background_light;  ///< it is exposed and tone-mapped, as a skybox of floats is
   std::vector<LightConstants> lights;
   std::vector<MaterialConstants> materials;

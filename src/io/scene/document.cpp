@@ -88,10 +88,7 @@ Keys keys_of(Animation& animation) {
 }
 
 SceneDocument with_overrides(SceneDocument document, std::span<const Override> overrides) {
-  SceneDocument changed =
-      finish(document.file, std::move(document.root), overrides, std::move(document.model_animations));
-  changed.has_ggx_lights = document.has_ggx_lights;
-  return changed;
+  return finish(document.file, std::move(document.root), overrides, std::move(document.model_animations));
 }
 
 bool is_built_in(const SceneDocument& document) { return document.root.spot.source->name == built_in_name; }

@@ -21,7 +21,6 @@ struct SceneDocument {
   Node root;
   Animation animation;
   std::vector<ModelAnimation> model_animations;  ///< of a model that was opened directly
-  bool has_ggx_lights = false;                   ///< it is the built-in scene, with those
 };
 
 /// Opens a scene file, or puts a model or a material file into the built-in scene. Throws InputError.

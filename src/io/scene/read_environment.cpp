@@ -71,4 +71,14 @@ Skybox read_skybox(const Value& value, Reading& reading) {
   return skybox;
 }
 
+Backdrop read_backdrop(const Value& value, const ImageSettings& image, Reading& reading) {
+  if (!value) return {};
+  Texture map{read_environment_image(value, reading), {.wrap_u = Wrap::clamp, .wrap_v = Wrap::clamp}};
+  if (map.image->width > image.width && map.image->height > image.height) {
+    map.sampler.filter = Filter::trilinear;
+    map.mipmaps = reading.assets.mipmaps(map.image, reading.encoding);
+  }
+  return {map, image.background};
+}
+
 }  // namespace lambent

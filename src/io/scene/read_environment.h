@@ -14,4 +14,7 @@ std::shared_ptr<const Environment> read_environment(const Value& value, const Ke
 /// A scene's `image.background_map`, which may be left out.
 Skybox read_skybox(const Value& value, Reading& reading);
 
+/// A scene's `image.backdrop`, which may be left out.
+Backdrop read_backdrop(const Value& value, const ImageSettings& image, Reading& reading);
+
 }  // namespace lambent

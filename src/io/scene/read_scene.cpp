@@ -7,7 +7,6 @@
 #include "io/scene/read_environment.h"
 #include "io/scene/read_lights.h"
 #include "io/scene/read_settings.h"
-#include "io/scene/starters.h"
 
 namespace lambent {
 namespace {
@@ -33,25 +32,21 @@ void refuse_endless_branching(const Scene& scene, const Value& max_depth) {
   }
 }
 
-}  // namespace
-
-SceneDocument lit_with_overrides(SceneDocument document, std::vector<Override> overrides, AssetCache& assets) {
-  const auto replaces_lights = [](const Override& set) { return set.path.size() == 1 && set.path[0].key == "lights"; };
-  if (!is_built_in(document) || std::ranges::any_of(overrides, replaces_lights))
-    return with_overrides(std::move(document), overrides);
-  const auto on_lights = std::ranges::stable_partition(
-      overrides, [](const Override& set) { return set.path[0].key != "lights" && set.path[0].key != "ambient"; });
-  document = with_overrides(std::move(document), {overrides.begin(), on_lights.begin()});
-  try {
-    document.has_ggx_lights = has_ggx(read_scene(document, {}, assets, true).scene);
-  } catch (const InputError&) {
-    document.has_ggx_lights = true;  // with every light's name there, the job comes to the same error
+/// The defaults come from the visible objects, as they are at time 0.
+Ground read_ground(const Value& value, const Value& camera, std::span<const Object> objects) {
+  constexpr double usual_distance = 0.4;  // of the objects' longest side
+  Ground ground;
+  ground.up = read_direction(value["up"], camera["orbit"] ? read_direction(camera["up"], ground.up) : ground.up);
+  const Bounds bounds = bounds_along(axes_around(ground.up), objects, &Object::visible);
+  if (!is_empty(bounds)) {
+    ground.height = bounds.low.z;
+    ground.distance = std::max(usual_distance * max_component(bounds.high - bounds.low), 1 / limits::magnitude);
   }
-  const std::string origin = document.root.spot.source->name;
-  const std::array lights{Override{"ambient=0", origin}, Override{"lights=" + std::string{ggx_lights}, origin}};
-  if (document.has_ggx_lights) document = with_overrides(std::move(document), lights);
-  return with_overrides(std::move(document), on_lights);
+  read_object(value, keys_of(ground));
+  return ground;
 }
+
+}  // namespace
 
 std::set<Path> input_paths(const Findings& findings) {
   std::set<Path> paths = findings.files;
@@ -89,16 +84,20 @@ Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache
   const bool is_fixed_function = convention.shading.modulate;
   if (value["shading"]["specular_model"] || is_fixed_function) reading.specular_model = scene.shading.specular_model;
   scene.image.skybox = read_skybox(value["image"]["background_map"], reading);
-  if (scene.image.skybox.map && !scene.image.transparent) scene.image.background = Color{0};
+  scene.image.backdrop = read_backdrop(value["image"]["backdrop"], scene.image, reading);
+  if (has_background_image(scene.image) && !scene.image.transparent) scene.image.background = Color{0};
   MaterialTable materials{value["materials"], reading};
   Contents contents = read_objects(value["objects"], scene.shading.frequency, materials, reading);
   scene.lights = read_lights(value["lights"], convention.light, scene, contents.models, reading);
-  Contents at_time_zero;
-  scene.camera = read_camera(value["camera"], convention, scene.image, contents, [&]() -> const Contents& {
-    if (moment.seconds == 0) return contents;
-    at_time_zero = read_contents_at_time_zero(document.root, reading);
-    return at_time_zero;
-  });
+  std::optional<Contents> first;
+  const auto at_time_zero = [&]() -> const Contents& {
+    if (moment.seconds != 0 && !first) first = read_contents_at_time_zero(document.root, reading);
+    return first ? *first : contents;
+  };
+  if (value["ground"]) scene.ground = read_ground(value["ground"], value["camera"], at_time_zero().objects);
+  const bool moves = document.animation.frames > 1 || may_change_with_time(value["objects"]);
+  scene.camera =
+      read_camera(value["camera"], convention, scene.image, contents, at_time_zero, {{}, moves, scene.ground});
   scene.materials = materials.finish();
   scene.objects = std::move(contents.objects);
   refuse_endless_branching(scene, value["shading"]["max_depth"]);

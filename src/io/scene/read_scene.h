@@ -13,10 +13,6 @@ struct LoadedScene {
   Findings findings;
 };
 
-/// As `with_overrides`, for a document that has just been opened. The built-in scene gets the lights that suit its
-/// materials, for which they are loaded.
-SceneDocument lit_with_overrides(SceneDocument document, std::vector<Override> overrides, AssetCache& assets);
-
 /// The files that the scene names, and all paths at which its models look for one.
 std::set<Path> input_paths(const Findings& findings);
 

@@ -35,6 +35,10 @@ Mat4 read_step(const Value& step, const Mat4& before, const MeasureBounds& measu
   if (kind == "translate") return translation(numbers);
   if (kind == "matrix") return read_affine_matrix(value);
   if (kind == "normalize") return normalizing(value, numbers.x, measure(before));
+  if (kind == "stand_on") {
+    const Bounds bounds = measure(before);
+    return translation({0, is_empty(bounds) ? 0 : numbers.x - bounds.low.y, 0});
+  }
   if (kind != "rotate") return rotation(Mat3{1}[kind.back() - 'x'], numbers.x);
   double angle = 0;
   read_object(value, rotation_keys(numbers, angle));

@@ -12,7 +12,7 @@ namespace lambent {
 struct Findings {
   std::set<Path> files;  ///< all that the scene names, directly or through a model
   std::map<Path, std::shared_ptr<const Model>> models;
-  std::set<Path> environments;  ///< those of the files that are environment maps
+  std::set<Path> environments;  ///< those of the files that are environment maps or backdrops
   std::vector<Diagnostic> warnings;
   std::vector<Diagnostic> notes;
   std::vector<std::vector<MaterialLayer>> layers;  ///< of each material

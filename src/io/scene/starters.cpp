@@ -9,36 +9,28 @@
 namespace lambent {
 namespace {
 
-constexpr std::string_view phong_lights = R"([
-    {"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.8},
-    {"name": "fill", "type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.3, "specular": 0.3, "shadows": false},
-    {"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.5, "specular": 0, "shadows": false}
-  ])";
-
-/// All but the materials and the objects. `framed` is more for the orbit.
-std::string studio(std::string_view framed, bool is_for_ggx = false) {
-  return fmt::format(
-      R"(// Render this with: lambent render FILE. Try a value without editing it: --set camera.orbit.azimuth=90
-{{
+/// All but the materials and the objects.
+const std::string studio =
+    R"(// Render this with: lambent render FILE. Try a value without editing it: --set camera.orbit.azimuth=90
+{
   "version": 1,
-  "image": {{"width": 800, "height": 600, "samples": 8, "encoding": "srgb", "background": "#3a3f4a"}},
-
-  // The orbit finds its own distance. A fixed camera is {{"position": [0, 2, 6], "look_at": [0, 0, 0]}}.
-  "camera": {{"orbit": {{"azimuth": 30, "elevation": 20, "margin": 0.1{}}}, "fov_y": 30}},
-
+  // With "transparent": true, the ground's shadow is in the alpha. "backdrop" names an image to put behind.
+  "image": {"width": 800, "height": 600, "samples": 8, "encoding": "srgb", "background": "#f4f4f4", "tone_map": "neutral"},
+  // The orbit finds its own distance. A fixed camera is {"position": [0, 2, 6], "look_at": [0, 0, 0]}.
+  "camera": {"orbit": {"azimuth": 30, "elevation": 20, "margin": 0.15, "tight": true}, "fov_y": 30},
   // Add "specular_model": "blinn", "phong" or "ggx" for all materials. "frequency" is "pixel", "vertex" or "flat".
-  "shading": {{"frequency": "pixel", "shadows": true, "smooth_terminator": true}},
-
-  // Directional lights suit a model of any size. The other types are "point", "spot", "hemisphere" and "environment".
-  "ambient": {},
-  "lights": {},
-
-)",
-      framed, is_for_ggx ? 0 : 0.1, is_for_ggx ? ggx_lights : phong_lights);
-}
-
-constexpr std::string_view floor_object =
-    R"({"name": "floor", "shape": "quad", "size": 1000, "material": {"diffuse": 0.3}, "transform": [{"rotate_x": -90}]})";
+  "shading": {"frequency": "pixel", "shadows": true, "smooth_terminator": true},
+  // It lies under the lowest point, and shows only its shadow.
+  "ground": {"opacity": 1},
+  // These suit a model of any size. The other types are "point", "spot" and "hemisphere".
+  "ambient": 0.03,
+  "lights": [
+    {"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.4, "specular": 1.5, "angle": 8, "samples": 2},
+    {"name": "fill", "type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.05, "shadows": false},
+    {"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.1, "specular": 0, "shadows": false},
+    {"name": "sky", "type": "environment", "map": "library:studio", "intensity": 0.6, "prefiltered": true}
+  ],
+)";
 
 std::string quoted_path(const Path& file) {
   if (!is_utf8(file.native()))
@@ -50,33 +42,28 @@ std::string quoted_path(const Path& file) {
 }  // namespace
 
 std::string starter_scene() {
-  return studio(R"(, "objects": ["ball", "crate"])") +
-         fmt::format(
-             R"(  // A material is written here, or is the path of a material file. Its ambient is its diffuse unless it is set.
-  "materials": {{
-    "red": {{"diffuse": [0.7, 0.08, 0.06], "specular": 0.6, "shininess": 80}},
-    "blue": {{"diffuse": "#4a7fc1"}}
-  }},
-
+  return studio +
+         R"(  // A material is written here, or is the path of a material file. Its ambient is its diffuse unless it is set.
+  "materials": {
+    "red": {"diffuse": [0.7, 0.08, 0.06], "specular": 0.6, "shininess": 80},
+    "blue": {"diffuse": "#4a7fc1"}
+  },
   // The shapes are "box", "quad", "sphere", "mesh" (with a "file") and "group". Steps of a transform apply in order.
-  // A number may be an expression of the time in seconds: {{"rotate_y": "= 36 * t"}}
+  // A number may be an expression of the time in seconds: {"rotate_y": "= 36 * t"}
   "objects": [
-    {{"name": "ball", "shape": "sphere", "material": "red", "transform": [{{"translate": [-1.1, 1, 0.3]}}]}},
-    {{"name": "crate", "shape": "box", "size": 1.5, "material": "blue",
-     "transform": [{{"rotate_y": -10}}, {{"translate": [1.3, 0.75, -0.3]}}]}},
-    {}
+    {"name": "ball", "shape": "sphere", "material": "red", "transform": [{"translate": [-1.1, 1, 0.3]}]},
+    {"name": "crate", "shape": "box", "size": 1.5, "material": "blue",
+     "transform": [{"rotate_y": -10}, {"translate": [1.3, 0, -0.3]}, {"stand_on": 0}]}
   ]
-}}
-)",
-             floor_object);
+}
+)";
 }
 
-std::string model_scene(const Path& model, std::span<const std::string> material_names, bool is_ggx) {
+std::string model_scene(const Path& model, std::span<const std::string> material_names) {
   std::string listed;
   for (const std::string& name : material_names)
-    listed +=
-        fmt::format("    // {}: {{{}}},\n", quote_json(name), is_ggx ? R"("roughness": 0.3)" : R"("shininess": 64)");
-  return studio("", is_ggx) +
+    listed += fmt::format("    // {}: {{\"diffuse\": [0.7, 0.1, 0.1]}},\n", quote_json(name));
+  return studio +
          fmt::format(R"(  // An entry named after one of the model's materials changes only the values that it gives.
   "materials": {{
 {}  }},
@@ -88,17 +75,12 @@ std::string model_scene(const Path& model, std::span<const std::string> material
                      listed, quoted_path(model));
 }
 
-std::string material_scene(const Path& material, bool is_ggx) {
-  const std::string name = scene_stem(material);
-  return studio(R"(, "objects": ["model"])", is_ggx) + fmt::format(R"(  "materials": {{{0}: {1}}},
-  "objects": [
-    {{"name": "model", "shape": "sphere", "material": {0}, "transform": [{{"translate": [0, 1, 0]}}]}},
-    {2}
-  ]
+std::string material_scene(const Path& material) {
+  return studio + fmt::format(R"(  "materials": {{{0}: {1}}},
+  "objects": [{{"name": "model", "shape": "sphere", "material": {0}, "transform": [{{"translate": [0, 1, 0]}}]}}]
 }}
 )",
-                                                                   quote_json(name), quoted_path(material),
-                                                                   floor_object);
+                              quote_json(scene_stem(material)), quoted_path(material));
 }
 
 }  // namespace lambent
