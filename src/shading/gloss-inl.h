@@ -8,9 +8,13 @@
 
 #include <span>
 
+#include "shading/brdfs/brdf-inl.h"
+#include "shading/lighting.h"
+// Each may build on those before it.
+#include "shading/brdfs/blinn-inl.h"
+#include "shading/brdfs/blinn_schlick-inl.h"
 #include "shading/brdfs/ggx-inl.h"
 #include "shading/brdfs/phong-inl.h"
-#include "shading/lighting.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {

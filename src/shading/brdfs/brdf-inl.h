@@ -1,10 +1,4 @@
-// What the BRDFs share. Highway compiles this file once for each instruction set, hence the toggling guard.
-#if defined(LAMBENT_SHADING_BRDFS_BRDF_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LAMBENT_SHADING_BRDFS_BRDF_INL_H
-#undef LAMBENT_SHADING_BRDFS_BRDF_INL_H
-#else
-#define LAMBENT_SHADING_BRDFS_BRDF_INL_H
-#endif
+// What the BRDFs share. shading/gloss-inl.h includes the files of this folder, once for each instruction set.
 
 #include "core/power-inl.h"
 #include "scene/material.h"
@@ -42,5 +36,3 @@ HWY_INLINE Float shortfall_of(const Float3& n) {
 
 }  // namespace lambent::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,13 +1,3 @@
-// Highway compiles this file once for each instruction set, hence the toggling guard.
-#if defined(LAMBENT_SHADING_BRDFS_GGX_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LAMBENT_SHADING_BRDFS_GGX_INL_H
-#undef LAMBENT_SHADING_BRDFS_GGX_INL_H
-#else
-#define LAMBENT_SHADING_BRDFS_GGX_INL_H
-#endif
-
-#include "shading/brdfs/blinn_schlick-inl.h"
-
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
 
@@ -81,5 +71,3 @@ HWY_INLINE Float sheen_lobe(const Directions& at, Float roughness) {
 
 }  // namespace lambent::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif
