@@ -72,7 +72,7 @@ bool has_same_points(Scene a, Scene b) {
 }
 
 bool shading_keeps_points(const Scene& scene) {
-  return !has_environment(scene) && std::ranges::none_of(scene.materials, is_glass);
+  return !scene.ground && !has_environment(scene) && std::ranges::none_of(scene.materials, is_glass);
 }
 
 bool KeptFrame::is_ready_for(const Scene& scene) const { return finished_ && has_same_points(*scene_, scene); }

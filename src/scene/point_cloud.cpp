@@ -98,7 +98,7 @@ Mesh point_mesh(const Mesh& cloud, double size) {
     }
   }
   store_positions(mesh, positions);
-  const std::vector<bool> strays = find_strays(cloud.positions);
+  const std::vector<bool> strays = find_strays(points);
   mesh.core = {};
   for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
     if (!strays[i / tips.size()]) extend(mesh.core, mesh.positions[i]);
