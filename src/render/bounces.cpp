@@ -215,7 +215,13 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
     if (is_glass(material)) split_at_glass(bounce, material, weight * opacity, onward);
   }
   if (branch.layers < limits::layers) add_branch(onward.blended, branches);
-  if (branch.depth - branch.layers == stage.scene->shading.max_depth) return;
+  if (branch.depth - branch.layers == stage.scene->shading.max_depth) {
+    // Rays that solid glass has trapped would come out in the end, so the background is nearer the truth than black.
+    if (branch.volumes.empty() || !onward.through_glass) return;
+    onward.reflected.is_spent = onward.through_glass->is_spent = true;
+    add_branch(onward.reflected, branches);
+    return add_branch(*onward.through_glass, branches);
+  }
   add_branch(onward.reflected, branches);
   add_branch(onward.through, branches);
   if (onward.off_glass) add_branch(*onward.off_glass, branches);

@@ -17,6 +17,7 @@ struct Branch {
   std::vector<RayDifferential> differentials;  ///< only if the scene has mipmaps
   std::vector<const Pbr*> volumes;             ///< the glass that each ray is inside of, if any; only behind glass
   int layers = 0;  ///< the steps of its depth that went straight through a blended surface, which `max_depth` spares
+  bool is_spent = false;  ///< it is past `max_depth`, and meets nothing
 };
 
 Branch camera_branch(const Rays& rays);

@@ -160,6 +160,7 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     work.depth = branch->depth;
     work.traced.rays = branch->rays;
     work.traced.differentials = std::move(branch->differentials);
+    if (branch->is_spent) work.traced.rays.far.fill(-1);
     find_surfaces(stage, branch->in_mirror ? Targets::in_mirrors : Targets::visible, work.traced);
     if (stage.scene->fog) find_fog_depths(stage, branch->in_mirror, work);
     read_misses(*branch);

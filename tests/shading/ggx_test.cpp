@@ -169,6 +169,13 @@ TEST(Ggx, ABallOfClearGlassIsNotSeenInAWhiteFurnace) {
   EXPECT_EQ(count_pixels(draw(scene).image, [](const Vec3& color) { return !near(color, Vec3{1}, 1e-4); }), 0);
 }
 
+TEST(Ggx, RaysThatGlassTrapsPastTheDepthShowTheBackground) {
+  const Image image = picture(R"({"image": {"width": 32, "height": 32, "background": 1}, "camera": {"orbit": {}},
+    "shading": {"max_depth": 2}, "objects": [{"shape": "box", "material":
+    {"specular_model": "ggx", "diffuse": 1, "roughness": 0, "transmission": 1, "thickness": 1}}]})");
+  EXPECT_EQ(count_pixels(image, [](const Vec3& color) { return !near(color, Vec3{1}, 1e-4); }), 0);
+}
+
 TEST(Ggx, MapsMultiplyTheValuesAndTheAovsShowThem) {
   const Vec3 l = leaning(0.7);
   const std::string mapped = R"({"specular_model": "ggx", "diffuse": 0.5, "metallic": 0.5, "roughness": 0.8,

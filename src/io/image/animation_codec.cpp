@@ -72,8 +72,8 @@ std::vector<Vec3> palette_for(std::vector<Shade*> shades, std::size_t most) {
     Cluster& worst = *std::ranges::max_element(clusters, {}, error_of);
     int axis = 0;
     while (worst.squared_error[axis] < error_of(worst)) ++axis;
-    const std::span<Shade*> upper =
-        std::ranges::partition(worst.shades, [&](const Shade* shade) { return shade->color[axis] < worst.mean[axis]; });
+    const auto is_lower = [&](const Shade* shade) { return shade->color[axis] < worst.mean[axis]; };
+    const std::span upper{std::partition(worst.shades.begin(), worst.shades.end(), is_lower), worst.shades.end()};
     worst = cluster_of(worst.shades.first(worst.shades.size() - upper.size()));
     clusters.push_back(cluster_of(upper));
   }
