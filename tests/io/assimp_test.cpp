@@ -112,6 +112,19 @@ TEST_F(Collada, AShininessUpToOneWashesNothingOut) {
   EXPECT_TRUE(near(color_with("2"), {0.8, 0.9, 1}));
 }
 
+TEST_F(Collada, AGreyEmissionBrightensATextureAndKeepsItsColour) {
+  folder.write("red.ppm", ppm(1, 1, {{255, 0, 0}}));
+  const auto color_with = [&](const std::string& emission) {
+    std::string text = replaced(collada_ell, "<library_effects>", R"(<library_images><image id="i">
+      <init_from>red.ppm</init_from></image></library_images><library_effects>)");
+    text = replaced(text, "<color>  0.1 0.2 0.3 1 </color>", R"(<texture texture="i" texcoord="uv"/>)");
+    text = replaced(text, "<phong>", "<phong><emission><color>" + emission + " 1</color></emission>");
+    return color_at(picture_of("a.dae", text, {"materials.paint.specular=0", "materials.paint.diffuse=0.5"}), 0, 0);
+  };
+  EXPECT_TRUE(near(color_with("0.25 0.25 0.25"), {0.75, 0, 0}));
+  EXPECT_TRUE(near(color_with("0 0.25 0"), {0.5, 0.25, 0}));
+}
+
 TEST_F(Collada, AHiddenNodeHidesWhatIsUnderIt) {
   const auto with_copy = [&](const std::string& visibility) {
     return replaced(collada_ell, R"(<node id="eye">)",

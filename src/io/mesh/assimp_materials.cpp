@@ -107,6 +107,15 @@ void settle_colors(const Json& material, MaterialDraft& draft) {
   if (draft.material.shininess <= 1) draft.material.shininess = 0;
 }
 
+/// Fixed-function viewers multiply the whole lit colour by the texture, so authors brighten one by a grey emission.
+void let_texture_glow(const Import& import, MaterialDraft& draft) {
+  const Color glow = color_of(draft, ke);
+  if (!draft.maps[kd] || draft.maps[kd]->missing || draft.maps[ke] || glow.x == 0 || glow != Color{glow.x}) return;
+  draft.maps[ke] = draft.maps[kd];
+  import.model.notes.push_back(
+      {{import.file.string()}, draft.material.name, "its grey emission takes the diffuse map"});
+}
+
 void add_opacity(const Import& import, const Json& material, MaterialDraft& draft) {
   std::optional<MapDraft> map = map_of(import, material, aiTextureType_OPACITY);
   const double opacity = number_property(material, AI_MATKEY_OPACITY, 1);
@@ -143,6 +152,7 @@ MaterialDraft convert_material(const Import& import, std::size_t index) {
   note_undrawn(material, import.model);
   settle_colors(material, draft);
   if (extension == ".dae") drop_collada_inventions(import, material, draft);
+  if (extension == ".dae") let_texture_glow(import, draft);
   if (extension == ".3ds" && !property<float>(material, AI_MATKEY_SHININESS)) draft.colors[ks].reset();
   if (extension == ".3mf" && draft.colors[kd]) {
     for (int i = 0; i < 3; ++i) (*draft.colors[kd])[i] = decode((*draft.colors[kd])[i], Encoding::srgb);

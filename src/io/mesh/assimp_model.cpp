@@ -3,7 +3,6 @@
 
 #include "core/transform.h"
 #include "io/mesh/assimp_import.h"
-#include "io/mesh/collada.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
 #include "io/mesh/polygons.h"

@@ -1,5 +1,3 @@
-#include "io/mesh/collada.h"
-
 #include <fmt/core.h>
 
 #include <cstring>
@@ -8,6 +6,7 @@
 
 #include "core/limits.h"
 #include "core/text.h"
+#include "io/mesh/assimp_import.h"
 
 namespace lambent {
 namespace {
