@@ -318,7 +318,7 @@ class FbxScene : public ModelTest, public testing::WithParamInterface<int> {
   void add_material(std::int64_t id, std::int64_t model, const Color& color) {
     add(id, "Material", "",
         {{"ShadingModel", {"lambert"}}, {"Properties70", {}, {triple("DiffuseColor", "Color", color)}}},
-        std::to_string(id));
+        "m" + std::to_string(id));
     connect(id, model);
   }
 
@@ -392,7 +392,7 @@ TEST_P(FbxScene, ATextureTakesThePlaceOfItsColourAndAnotherCutsHoles) {
   add_texture(30, 20, "DiffuseColor", "colors.ppm");
   add_texture(31, 20, "TransparentColor", "holes.ppm");
   const Image image = picture_of(
-      "a.fbx", file(), {"materials.20.diffuse_map.filter=nearest", "materials.20.opacity_map.filter=nearest"});
+      "a.fbx", file(), {"materials.m20.diffuse_map.filter=nearest", "materials.m20.opacity_map.filter=nearest"});
   EXPECT_TRUE(near(color_at(image, 0, 0), {1, 0, 0}));
   EXPECT_TRUE(near(color_at(image, 0, 3), Vec3{0}));
 }
