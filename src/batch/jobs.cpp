@@ -73,7 +73,7 @@ Task read_shared(const Value& job) {
   task.scene_options = (job["up"] ? job : job["size"]).blame([&] { return as_sets(task.scene_options); });
   if (const Value file = job["template"]) {
     task.scene = read_path(file);
-    const std::vector<Override> room = file.blame([&] { return make_room_for_model(open_template(task.scene)); });
+    const std::vector<Override> room = file.blame([&] { return add_model_slot(open_template(task.scene)); });
     task.scene_options.sets.insert(task.scene_options.sets.begin(), room.begin(), room.end());
   }
   job.blame([&] { check_aov_options(task.options); });
@@ -110,9 +110,8 @@ Sequence read_frames(const Value& frames, bool turntable, const Task& task) {
   } catch (const InputError&) {
     return {};
   }
-  if (!frames) return plan_turntable(document, {});
-  const FrameRange range = frames.blame([&] { return parse_frame_range(text, document.animation); });
-  return turntable ? plan_turntable(document, range) : Sequence{range};
+  if (!frames) return plan_sequence(document, {}, true);
+  return frames.blame([&] { return plan_sequence(document, text, turntable); });
 }
 
 /// The frames of one scene in a job.
@@ -130,6 +129,7 @@ struct Job {
   std::size_t combinations = 1;
   Path folder;
   std::string output;
+  bool has_frames = false;
   bool is_one_file = false;  ///< all frames of a scene are one task, which writes an animated file
   std::size_t end_task = 0;
 };
@@ -155,7 +155,8 @@ Job read_job(const Value& value, const Path& jobs_file, std::size_t first_task) 
   job.folder = value["output"].source().folder;
   bool turntable = false;
   read_options(value, {turntable_option(turntable)});
-  job.is_one_file = (turntable || value["frames"]) && names_animation(job.output);
+  job.has_frames = turntable || value["frames"];
+  job.is_one_file = job.has_frames && names_animation(job.output);
   for (const SceneName& scene : job.scenes) {
     job.runs.push_back({job.end_task, read_frames(value["frames"], turntable, task_for(job, scene))});
     const auto [first, last] = job.runs.back().sequence.frames;
@@ -182,10 +183,8 @@ std::pair<Task, Placeholders> make_task(const Job& job, std::size_t index) {
   const std::size_t offset = index - job.runs[scene].first_task;
   const auto& [frames, turn] = job.runs[scene].sequence;
   Task task = task_for(job, job.scenes[scene]);
-  std::ranges::copy(turn, std::back_inserter(task.scene_options.sets));
   const int frame = frames.first + static_cast<int>(offset / job.combinations);
-  if (job.is_one_file) task.frames = fmt::format("{}:{}", frames.first, frames.last);
-  if (!job.is_one_file && frame != 0) task.scene_options.frame = frame;
+  if (job.has_frames && !job.is_one_file) task.scene_options.frame = frame;
   const Path file = job.scenes[scene].file;
   const std::string extension = file.extension();
   Placeholders placeholders{{"scene", scene_stem(file)},
@@ -199,8 +198,23 @@ std::pair<Task, Placeholders> make_task(const Job& job, std::size_t index) {
     std::ranges::copy(variation.sets, std::back_inserter(task.scene_options.sets));
     for (const auto& [name, text] : variation.placeholders) placeholders[name] = text;
   }
+  // The turn comes last, since it starts from the camera and the lights as the variations leave them.
+  const bool is_varied = !turn.empty() && !job.axes.empty();
+  const std::string range = fmt::format("{}:{}", frames.first, frames.last);
+  std::ranges::copy(is_varied ? plan_sequence(open_scene(task.scene, task.scene_options.sets), range, true).sets : turn,
+                    std::back_inserter(task.scene_options.sets));
+  if (job.is_one_file) task.frames = range;
   task.output = job.folder / fill_placeholders(job.output, placeholders);
   return {std::move(task), std::move(placeholders)};
+}
+
+/// The model that it puts into a template, or else its scene.
+std::string subject_of(const Task& task) {
+  constexpr std::string_view start = "objects.model.file=";
+  for (const Override& set : task.scene_options.sets) {
+    if (set.assignment.starts_with(start)) return Path{set.assignment.substr(start.size())}.lexically_normal();
+  }
+  return task.scene;
 }
 
 /// Finds a second task for a file. It keeps only a hash of each file's name.
@@ -224,7 +238,7 @@ struct OutputClaims {
       Strings names;
       for (const auto& entry : placeholders) names.push_back('{' + entry.first + '}');
       throw InputError{fmt::format("two tasks would write {}: one of {} and one of {}", file.string(),
-                                   all[first].scene.string(), task.scene.string()),
+                                   subject_of(all[first]), subject_of(task)),
                        fmt::format("tell them apart in the name, with {}", fmt::join(names, ", "))};
     }
   }

@@ -19,7 +19,7 @@ Tasks read_jobs(const Path& file);
 SceneDocument open_template(const Path& file);
 
 /// Adds that object if the template lacks it, and gives it a size of 1 at the origin before its own transform.
-std::vector<Override> make_room_for_model(const SceneDocument& scene);
+std::vector<Override> add_model_slot(const SceneDocument& scene);
 
 /// Names the object's file as seen from `folder`, so that the two can be moved together.
 Override put_model(std::string_view file, const Path& folder = {});

@@ -50,6 +50,11 @@ void add_warnings(std::span<const Diagnostic> warnings, Record& record) {
   for (const Diagnostic& warning : warnings) record.warnings.push_back(describe(warning, "warning"));
 }
 
+Moment first_moment(const Task& task, const Animation& animation) {
+  return task.frames ? moment_of_frame(animation, parse_frame_range(*task.frames, animation).first)
+                     : moment_of(task.scene_options, animation);
+}
+
 class TaskRenderer {
  public:
   explicit TaskRenderer(WorkerSettings settings) : settings_{std::move(settings)} {}
@@ -92,7 +97,7 @@ class TaskRenderer {
     Findings findings{.files = {task.scene}};
     try {
       const SceneDocument document = open(task);
-      const Scene scene = read_scene(document, moment_of(task.scene_options, document.animation), assets_,
+      const Scene scene = read_scene(document, first_moment(task, document.animation), assets_,
                                      !is_trial || task.scene_options.allow_missing, findings);
       plan_output(scene, task.options);
     } catch (const InputError&) {
@@ -110,8 +115,8 @@ class TaskRenderer {
     // A file may be saved at any moment, so a load counts only if the stamps were the same before it and after.
     for (int attempt = 0; attempt < 10; ++attempt) {
       const SceneDocument document = open(task);
-      LoadedScene loaded = read_scene(document, moment_of(task.scene_options, document.animation), assets_,
-                                      task.scene_options.allow_missing);
+      LoadedScene loaded =
+          read_scene(document, first_moment(task, document.animation), assets_, task.scene_options.allow_missing);
       assets_.trim(settings_.cache_bytes);
       const Findings& findings = loaded.findings;
       most_files_known_ = std::max(most_files_known_, 4 * findings.files.size());
@@ -142,7 +147,6 @@ class TaskRenderer {
     const SceneDocument document = open(task);
     lock.unlock();
     const auto [first, last] = parse_frame_range(task.frames.value_or("all"), document.animation);
-    check_animation(output, last - first + 1);
     std::vector<Image> frames;
     for (int frame = first; frame <= last; ++frame) {
       lock.lock();
@@ -168,6 +172,8 @@ class TaskRenderer {
     name_files(output, task.output, guard);
     const std::vector<Path> files = files_of(Task{.output = task.output, .options = output.options});
     record.camera = output.camera;
+    if (const FrameRange range = parse_frame_range(task.frames.value_or("0"), {}); task.frames)
+      check_animation(output, range.last - range.first + 1);
 
     TaskResult result{.reason = reason};
     if (old && reason.empty()) {

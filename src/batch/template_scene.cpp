@@ -11,7 +11,7 @@ SceneDocument open_template(const Path& file) {
   return scene;
 }
 
-std::vector<Override> make_room_for_model(const SceneDocument& scene) {
+std::vector<Override> add_model_slot(const SceneDocument& scene) {
   std::vector<Override> sets;
   const Value root{scene.root};
   const Node* model = find_node(scene.root, Strings{"objects", "model"});

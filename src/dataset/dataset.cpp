@@ -99,7 +99,7 @@ class Dataset {
     format_for(view_image(options_.layout, 0), options_.image.bit_depth, false);
     shared_ = {.scene_options = as_sets(options_.scene_options), .options = options_.image};
     std::vector<Override>& sets = shared_.scene_options.sets;
-    for (const auto& earlier : {default_overrides(scene, options_.scene.has_value()), make_room_for_model(scene)})
+    for (const auto& earlier : {default_overrides(scene, options_.scene.has_value()), add_model_slot(scene)})
       sets.insert(sets.begin(), earlier.begin(), earlier.end());
     takes_view_ = node_at(scene, "variables.view") != nullptr;
 

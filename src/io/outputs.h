@@ -23,9 +23,10 @@ struct Sequence {
   std::vector<Override> sets;
 };
 
-/// The camera goes once round in these frames, or in a usual number if there is none past frame 0. It ends a step short
-/// of where it began, so that the frames loop. Throws InputError for a camera without an orbit or a position.
-Sequence plan_turntable(const SceneDocument& document, const std::optional<FrameRange>& frames);
+/// On a turntable the camera goes once round in the frames, or in a usual number if none are named. It ends a step
+/// short of where it began, so that the frames loop. Throws InputError, also for a camera without an orbit or a
+/// position.
+Sequence plan_sequence(const SceneDocument& document, const std::optional<std::string>& frames, bool turntable);
 
 /// The words that may stand in braces in a file's name, and their values.
 using Placeholders = std::map<std::string, std::string, std::less<>>;

@@ -24,7 +24,7 @@ std::string scene_around(const Path& file, const Path& scene, const Monitor& mon
     if (!material.draft.material.name.empty()) names.push_back(material.draft.material.name);
   }
   warn_of(model.missing, monitor);
-  return model_scene(named, names);
+  return model_scene(named, names, opened.document.animation.frames);
 }
 
 std::string file_address(const Path& file) {

@@ -41,10 +41,8 @@ void check_output_name(const std::string& pattern, const OutputOptions& options,
 
 /// Empty for the scene's one moment. A turntable changes the scene.
 std::optional<FrameRange> plan_frames(OpenScene& scene, const RenderOptions& options) {
-  std::optional<FrameRange> range;
-  if (options.frames) range = parse_frame_range(*options.frames, scene.document.animation);
-  if (!options.turntable) return range;
-  const Sequence turn = plan_turntable(scene.document, range);
+  if (!options.frames && !options.turntable) return std::nullopt;
+  const Sequence turn = plan_sequence(scene.document, options.frames, options.turntable);
   scene.document = with_overrides(std::move(scene.document), turn.sets);
   return turn.frames;
 }
@@ -119,6 +117,9 @@ Json render_files(OpenScene scene, const RenderOptions& options, const Monitor& 
   const std::string pattern = options.output.value_or(options.turntable ? "turn.gif" : "{frame}.png");
   check_output_name(pattern, options.image, count);
   const bool is_one_file = range && names_animation(pattern);
+  if (is_one_file && count == 1)
+    warn_of(std::array{Diagnostic{.message = "the animation has only one frame", .fix = "give --frames FIRST:LAST"}},
+            monitor);
   const bool needs_module =
       extension_of(pattern) != ".png" || (!options.image.aovs.empty() && !options.image.aovs_as_png);
 

@@ -13,7 +13,7 @@ struct RenderOptions {
   OutputOptions image;
 };
 
-/// Those that say which files there are.
+/// The output's name, and which frames go into it.
 Options file_options(RenderOptions& options);
 
 /// Renders frames to files, and tells `written` of each image. Returns the figures that docs/command-line.md lists.

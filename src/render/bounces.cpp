@@ -158,7 +158,7 @@ Onward onward_from(const Stage& stage, const TracedRays& traced, const Branch& b
   for (std::size_t i = 0; i < block_size && stage.has_mipmaps; ++i)
     through.differentials.push_back(differential_of(stage, traced, i));
   onward.reflected = onward.blended = through;
-  ++onward.blended.layers;
+  ++onward.blended.blended_hits;
   onward.reflected.in_mirror = onward.reflected.sees_background = true;
   if (!stage.has_glass) return onward;
   onward.off_glass = onward.reflected;
@@ -170,13 +170,33 @@ Onward onward_from(const Stage& stage, const TracedRays& traced, const Branch& b
 }
 
 /// The backdrop is scaled until it covers the frame, and centred.
-Vec3f backdrop_at(const ImageSettings& image, const Pixel& pixel) {
+Vec3f backdrop_at(const ImageSettings& image, const Vec2& pixel) {
   const Texture& map = image.backdrop.map;
   const Vec2 frame{image.width, image.height};
   const Vec2 own{map.image->width, map.image->height};
   const Vec2 step = Vec2{1, -1} / (own * std::max(frame.x / own.x, frame.y / own.y));
-  return look_up(map, 0.5 + (Vec2{pixel} + 0.5 - frame / 2.0) * step, image.texture_encoding,
-                 {{step.x, 0}, {0, step.y}});
+  return look_up(map, 0.5 + (pixel - frame / 2.0) * step, image.texture_encoding, {{step.x, 0}, {0, step.y}});
+}
+
+/// The factor on `Lighting::backgrounds` that ray `i` sees. `pixel` is the centre of its own.
+Vec3f background_along(const Stage& stage, const Lighting& lighting, const Branch& branch, std::size_t i, Vec2 pixel) {
+  const ImageSettings& image = stage.scene->image;
+  const Vec3f direction = get(branch.rays.direction, i);
+  if (image.skybox.map) return image.skybox.map->radiance(lighting.to_skybox * Vec3f{unit_or_zero(direction)});
+  if (branch.in_mirror && lighting.mirrored_light) {
+    const LightConstants& light = lighting.lights[*lighting.mirrored_light];
+    return light.environment->radiance(light.to_map * direction);
+  }
+  if (!image.backdrop.map.image) return Vec3f{1};
+  if (branch.in_mirror) return image.backdrop.around;
+  if (branch.bent[i]) {  // the backdrop stands behind the glass by a third of the view's height
+    const Vec3 origin = get(branch.rays.origin, i);
+    const double depth = glm::dot(origin, stage.view.forward);
+    const double behind = glm::length(stage.view.origin.per_y + stage.view.direction.per_y * depth) * 2 / 3;
+    const Vec2 seen = pixel_of(screen_map(stage), origin + Vec3{direction} * behind);
+    if (!std::isnan(seen.x)) pixel = seen;
+  }
+  return backdrop_at(image, pixel);
 }
 
 }  // namespace
@@ -214,11 +234,11 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
       pass_into(only_lets_through ? onward.blended : onward.through, bounce, weight * (1 - opacity), nullptr);
     if (is_glass(material)) split_at_glass(bounce, material, weight * opacity, onward);
   }
-  if (branch.layers < limits::layers) add_branch(onward.blended, branches);
-  if (branch.depth - branch.layers == stage.scene->shading.max_depth) {
+  if (branch.blended_hits < limits::layers) add_branch(onward.blended, branches);
+  if (branch.depth - branch.blended_hits == stage.scene->shading.max_depth) {
     // Rays that solid glass has trapped would come out in the end, so the background is nearer the truth than black.
     if (branch.volumes.empty() || !onward.through_glass) return;
-    onward.reflected.is_spent = onward.through_glass->is_spent = true;
+    onward.reflected.is_past_max_depth = onward.through_glass->is_past_max_depth = true;
     add_branch(onward.reflected, branches);
     return add_branch(*onward.through_glass, branches);
   }
@@ -238,11 +258,9 @@ void weigh_points(const Branch& branch, ShadingPoints& points) {
   }
 }
 
-bool take_misses(const Stage& stage, const Pixel& corner, const SampleBlock& samples, const Branch& branch,
-                 const Hits& hits, ShadingPoints& points, Floats& coverage) {
+bool take_misses(const Stage& stage, const Lighting& lighting, const Pixel& corner, const SampleBlock& samples,
+                 const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage) {
   const ImageSettings& image = stage.scene->image;
-  const Skybox& sky = image.skybox;
-  const glm::mat3 to_sky{rotation({0, 1, 0}, -sky.rotation)};
   bool any = false;
   points.is_background = true;
   points.in_mirror = branch.in_mirror;
@@ -250,19 +268,15 @@ bool take_misses(const Stage& stage, const Pixel& corner, const SampleBlock& sam
     points.material[i] = no_material;
     if (branch.rays.far[i] < 0 || hits.shape[i] != no_shape || !branch.sees_background) continue;
     Vec3f weight = get(branch.weight, i);
-    if (stage.ground) weight *= 1 - darkness_along(*stage.ground, branch.rays, i);
+    if (stage.ground) weight *= 1 - occlusion_along(stage, branch.rays, i);
     const float grey = branch.in_mirror ? 0 : std::min({weight.x, weight.y, weight.z});
     coverage[i] -= grey;
     if (!has_background_image(image) || image.transparent) weight -= grey;  // the film adds that
     if (weight == Vec3f{0}) continue;
     points.material[i] = 0;
     put(points.weight, i, weight);
-    Vec3f seen{1};
-    if (sky.map) seen = sky.map->radiance(to_sky * Vec3f{unit_or_zero(get(branch.rays.direction, i))});
-    if (image.backdrop.map.image)
-      seen = branch.in_mirror ? Vec3f{image.backdrop.around}
-                              : backdrop_at(image, corner + Pixel{samples.x[i], samples.y[i]});
-    put(points.emissive_tint, i, seen);
+    const Vec2 pixel = Vec2{corner + Pixel{samples.x[i], samples.y[i]}} + 0.5;
+    put(points.emissive_tint, i, background_along(stage, lighting, branch, i, pixel));
     any = true;
   }
   return any;

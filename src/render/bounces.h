@@ -16,8 +16,8 @@ struct Branch {
   bool sees_background = true;                 ///< else an environment light has already given what its misses would
   std::vector<RayDifferential> differentials;  ///< only if the scene has mipmaps
   std::vector<const Pbr*> volumes;             ///< the glass that each ray is inside of, if any; only behind glass
-  int layers = 0;  ///< the steps of its depth that went straight through a blended surface, which `max_depth` spares
-  bool is_spent = false;  ///< it is past `max_depth`, and meets nothing
+  int blended_hits = 0;            ///< the steps of its depth that went through a blended surface, and do not count
+  bool is_past_max_depth = false;  ///< so it meets nothing
 };
 
 Branch camera_branch(const Rays& rays);
@@ -32,7 +32,7 @@ void weigh_points(const Branch& branch, ShadingPoints& points);
 /// A ray that met nothing uncovers its share of the background. In a mirror, through coloured glass and before a
 /// skybox or a backdrop it makes a point of the background instead; returns whether there is one. A shadow on the
 /// ground takes its share first.
-bool take_misses(const Stage& stage, const Pixel& corner, const SampleBlock& samples, const Branch& branch,
-                 const Hits& hits, ShadingPoints& points, Floats& coverage);
+bool take_misses(const Stage& stage, const Lighting& lighting, const Pixel& corner, const SampleBlock& samples,
+                 const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage);
 
 }  // namespace lambent

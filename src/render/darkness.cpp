@@ -72,7 +72,7 @@ std::optional<Diagnostic> explain_hidden_material(const Stage& stage) {
 
 Diagnostic explain_empty_view(const Stage& stage) {
   const Scene& scene = *stage.scene;
-  const Bounds bounds = bounds_along(Mat3{1}, scene.objects, &Object::visible);
+  const Bounds bounds = framing_bounds(Mat3{1}, scene.objects, &Object::visible);
   if (is_empty(bounds)) return {.message = "nothing is in view: the scene has no visible objects, or their scale is 0"};
   if (auto cause = explain_hidden_material(stage)) return std::move(*cause);
   const bool culling = scene.shading.back_faces == BackFaces::cull;

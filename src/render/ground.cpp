@@ -15,6 +15,7 @@ namespace {
 constexpr int square_side = 4;
 constexpr int phases = square_side * square_side;
 constexpr int rays_for_a_texel = 16;
+constexpr int rim = 2 * square_side;  // in texels
 
 /// Where some of the ground's light comes from. `position` and `w` are as in `LightConstants`.
 struct LightSample {
@@ -84,25 +85,38 @@ std::vector<LightSample> resampled(std::span<const LightSample> samples) {
   return drawn;
 }
 
-/// Fills the texels of one phase in a block of squares, which starts at square number `first`.
-void trace_texels(const Stage& stage, std::span<const LightSample> lights, int phase, int first, GroundShadow& shadow) {
+/// Where a line meets the ground from above; NaN if it does not.
+Vec3 point_on_ground(const GroundShadow& shadow, const Vec3& origin, const Vec3& direction) {
+  const double fall = -glm::dot(direction, shadow.up);
+  return fall > 0 ? origin + direction * ((glm::dot(origin, shadow.up) - shadow.height) / fall) : Vec3{NAN};
+}
+
+/// Fills the texels of one phase in a block of squares, which starts at square number `first`. `reach` is the part of
+/// the ground that can have a shadow, in the axes around its normal.
+void trace_texels(const Stage& stage, std::span<const LightSample> lights, const Bounds& reach, int phase, int first,
+                  GroundShadow& shadow) {
   const FlushDenormals flush;
   throw_if_stopped(stage);
-  const Ground& ground = *stage.scene->ground;
-  const double distance = ground.distance * stage.space.scale;
+  const Scene& scene = *stage.scene;
+  const double distance = scene.ground->distance * stage.space.scale;
+  const Mat3 axes = axes_around(shadow.up);
+  const Vec2 half_frame = Vec2{scene.image.width, scene.image.height} / 2.0;
   const Pixel squares = shadow.size / square_side;
   std::vector<std::size_t> texels;
   Rays rays{};
-  for (int square = first; square < squares.x * squares.y && texels.size() < block_size; ++square) {
+  for (int square = first; square < std::min(squares.x * squares.y, first + int{block_size}); ++square) {
     const Pixel texel =
         Pixel{square % squares.x, square / squares.x} * square_side + Pixel{phase % square_side, phase / square_side};
-    // A little below the ground, so that a face which lies on it blocks the light.
-    const Vec3 place{Vec2{texel} * shadow.texel_size, -shadow.texel_size.x / 16};
-    put(rays.origin, texels.size(), shadow.axes * (shadow.corner + place));
+    const Vec2 pixel = Vec2{shadow.region.corner} + Vec2{texel - rim} * shadow.texel_size;
+    const Vec2 at = ((pixel + (scene.image.pixel_center - 0.5)) / half_frame - 1.0) * Vec2{1, -1};
+    const Vec3 point = point_on_ground(shadow, value_at(stage.view.origin, at), value_at(stage.view.direction, at));
+    if (std::isnan(pixel_of(shadow.screen, point).x) || !contains(reach, {Vec2{point * axes}, reach.low.z})) continue;
+    put(rays.origin, texels.size(), point - shadow.up * (distance / 1000));  // so that a face on the ground blocks
     texels.push_back(pixel_index(shadow.size.x, texel));
   }
   rays.far.fill(-1);
-  for (int k = 0; k < rays_for_a_texel; ++k) {
+  for (int k = 0; k < rays_for_a_texel && !texels.empty(); ++k) {
+    // The strides 7 and sqrt 2 keep a texel's directions, and their lengths, from lining up.
     const int number = k * phases + (phase + 7 * k) % phases;
     const LightSample& light = lights[static_cast<std::size_t>(number)];
     // With such lengths, what lies a share x of the distance to the side counts (1 - x)^2 times.
@@ -110,20 +124,20 @@ void trace_texels(const Stage& stage, std::span<const LightSample> lights, int p
     for (std::size_t i = 0; i < texels.size(); ++i) {
       const Vec3f to_light = light.position - get(rays.origin, i) * light.w;
       put(rays.direction, i, to_light);
-      const float sideways = glm::length(glm::cross(to_light, Vec3f{ground.up}));
+      const float sideways = glm::length(glm::cross(to_light, Vec3f{shadow.up}));
       rays.far[i] = std::min(static_cast<float>(length) / sideways, shadow_ray_end / light.w);
     }
     Floats seen;
     seen.fill(1);
     find_transmittance(stage, rays, {}, seen);
     for (std::size_t i = 0; i < texels.size(); ++i)
-      shadow.darkness[texels[i]] += (1 - seen[i]) * static_cast<float>(ground.opacity / rays_for_a_texel);
+      shadow.occlusion[texels[i]] += (1 - seen[i]) * static_cast<float>(scene.ground->opacity / rays_for_a_texel);
   }
 }
 
 /// Two boxes of a square's width along each axis, which together shift nothing. The rim keeps the rows apart.
 void blur_squares(GroundShadow& shadow) {
-  std::vector<float>& values = shadow.darkness;
+  std::vector<float>& values = shadow.occlusion;
   for (int pass = 0; pass < 4; ++pass) {
     const auto step = static_cast<std::size_t>(pass < 2 ? 1 : shadow.size.x);
     for (std::size_t i = 0; i + square_side * step < values.size(); ++i) {
@@ -139,49 +153,58 @@ void blur_squares(GroundShadow& shadow) {
 std::shared_ptr<const GroundShadow> cast_ground_shadow(const Stage& stage) {
   const Scene& scene = *stage.scene;
   const Ground& ground = *scene.ground;
-  GroundShadow shadow{axes_around(ground.up)};
-  const Bounds casters = bounds_along(shadow.axes, scene.objects, &Object::casts_shadows);
+  const Mat3 axes = axes_around(ground.up);
+  const Bounds casters = framing_bounds(axes, scene.objects, &Object::casts_shadows);
   if (is_empty(casters) || !scene.shading.shadows || ground.opacity == 0) return nullptr;
+  const Vec3 middle = (Vec3{Vec2{center(casters)}, ground.height} - stage.space.origin * axes) * stage.space.scale;
+  const Vec3 half{(Vec2{half_size(casters)} + ground.distance) * stage.space.scale, 0};
+  if (!(glm::length(middle) + glm::length(half) < 0x1p40)) return nullptr;  // too faint or too far to show
+  const Bounds reach{middle - half, middle + half};
 
-  const Vec3 middle =
-      (Vec3{Vec2{center(casters)}, ground.height} - stage.space.origin * shadow.axes) * stage.space.scale;
-  const Vec2 extent = 2.0 * (Vec2{half_size(casters)} + ground.distance) * stage.space.scale;
-  if (!(glm::length(middle) + glm::length(extent) < 0x1p40)) return nullptr;  // too faint or too far to show
-  const double texels = std::clamp(static_cast<double>(scene.image.width) * scene.image.height / 8, 0x1p12, 0x1p16);
-  const Vec2 squares =
-      glm::ceil(glm::min(extent * std::sqrt(texels / (extent.x * extent.y)) / double{square_side}, 256.0));
-  shadow.size = (Pixel{squares} + 4) * square_side;  // two squares of rim on each side
-  shadow.texel_size = extent / (squares * double{square_side});
-  shadow.corner = middle - Vec3{Vec2{shadow.size - 1} / 2.0 * shadow.texel_size, 0};
-  shadow.darkness.resize(pixel_count(Region{.size = shadow.size}));
+  GroundShadow shadow{screen_map(stage), ground.up, middle.z};
+  const Region frame = whole_image(scene.image);
+  shadow.region = pixels_under(shadow.screen, shadow.screen.matrix * Mat4{axes}, reach, 0, frame);
+  const auto area = static_cast<double>(pixel_count(shadow.region));
+  if (area == 0) return nullptr;
+  const double texels = std::clamp(static_cast<double>(pixel_count(frame)) / 8, 0x1p12, 0x1p16);
+  const double foreshortening = std::max(std::abs(glm::dot(stage.view.forward, ground.up)), 0.3);
+  shadow.texel_size = Vec2{1, foreshortening} * std::sqrt(area / texels / foreshortening);
+  shadow.size =
+      Pixel{glm::ceil(Vec2{shadow.region.size} / shadow.texel_size / double{square_side})} * square_side + 2 * rim;
+  shadow.occlusion.resize(pixel_count(Region{.size = shadow.size}));
 
   const Lighting lighting = lighting_of(scene, stage.space, false);
   std::vector<LightSample> lights;
-  add_sky(scene, lighting, shadow.axes, lights);
-  add_lamps(scene, lighting, shadow.axes * middle, lights);
+  add_sky(scene, lighting, axes, lights);
+  add_lamps(scene, lighting, axes * middle, lights);
   lights = resampled(lights);
   if (lights.empty()) return nullptr;
-  const std::size_t blocks = (shadow.darkness.size() / phases + block_size - 1) / block_size;
+  const std::size_t blocks = (shadow.occlusion.size() / phases + block_size - 1) / block_size;
   parallel_for(blocks * phases, [&](std::size_t job) {
-    trace_texels(stage, lights, static_cast<int>(job % phases), static_cast<int>(job / phases * block_size), shadow);
+    trace_texels(stage, lights, reach, static_cast<int>(job % phases), static_cast<int>(job / phases * block_size),
+                 shadow);
   });
   blur_squares(shadow);
   return std::make_shared<const GroundShadow>(std::move(shadow));
 }
 
-float darkness_along(const GroundShadow& shadow, const Rays& rays, std::size_t i) {
-  const Vec3 origin = Vec3{get(rays.origin, i)} * shadow.axes - shadow.corner;
-  const Vec3 direction = Vec3{get(rays.direction, i)} * shadow.axes;
-  if (origin.z < 0 || direction.z >= 0) return 0;
-  const Vec2 at = Vec2{origin - direction * (origin.z / direction.z)} / shadow.texel_size;
-  if (!(at.x >= 0 && at.y >= 0 && at.x < shadow.size.x - 1 && at.y < shadow.size.y - 1)) return 0;
+float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i) {
+  const GroundShadow& shadow = *stage.ground;
+  const Vec3 origin = get(rays.origin, i);
+  if (glm::dot(origin, shadow.up) < shadow.height) return 0;
+  const Vec2 pixel = pixel_of(shadow.screen, point_on_ground(shadow, origin, get(rays.direction, i)));
+  const Vec2 at = (pixel - Vec2{shadow.region.corner}) / shadow.texel_size + double{rim};
+  const Vec2 end{shadow.size - square_side};  // the blur has spoilt the outer half of the rim
+  if (!(at.x >= square_side && at.y >= square_side && at.x < end.x && at.y < end.y)) return 0;
   const Pixel texel{at};
   const Vec2f share{at - Vec2{texel}};
   const auto along_row = [&](int row) {
     const std::size_t first = pixel_index(shadow.size.x, texel + Pixel{0, row});
-    return glm::mix(shadow.darkness[first], shadow.darkness[first + 1], share.x);
+    return glm::mix(shadow.occlusion[first], shadow.occlusion[first + 1], share.x);
   };
-  return glm::mix(along_row(0), along_row(1), share.y);
+  const Vec2 frame{stage.scene->image.width, stage.scene->image.height};
+  const Vec2f left{glm::smoothstep(0.0, std::min(frame.x, frame.y) / 10, glm::min(pixel, frame - pixel) - 1.0)};
+  return glm::mix(along_row(0), along_row(1), share.y) * (stage.scene->ground->fades_at_border ? left.x * left.y : 1);
 }
 
 }  // namespace lambent

@@ -2,24 +2,26 @@
 
 #include <memory>
 
-#include "render/stage.h"
+#include "render/camera_rays.h"
 
 namespace lambent {
 
-/// How dark the ground is around the objects, in render space.
+/// The shadow on the ground, as a map over a part of the picture, so that it is finest where it is seen largest.
 struct GroundShadow {
-  Mat3 axes;    ///< two along the ground, and its up
-  Vec3 corner;  ///< of the map, in those axes
+  ScreenMap screen;
+  Vec3 up;
+  double height;  ///< in render space
+  Region region;  ///< the map has a rim around it
   Vec2 texel_size;
   Pixel size;
-  std::vector<float> darkness;  ///< 0 along the rim
+  std::vector<float> occlusion;
 };
 
 /// The share of the ground's light that the objects block, blurred, and fading with the distance from them. Lights that
-/// cast no shadows take no part. Null if there is no shadow.
+/// cast no shadows take no part. Null if there is no shadow in view.
 std::shared_ptr<const GroundShadow> cast_ground_shadow(const Stage& stage);
 
-/// The share of ray `i` that the shadow takes, which is seen only from above.
-float darkness_along(const GroundShadow& shadow, const Rays& rays, std::size_t i);
+/// The share of ray `i` that the stage's shadow takes, which is seen only from above.
+float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i);
 
 }  // namespace lambent

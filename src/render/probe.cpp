@@ -52,7 +52,8 @@ ProbedPoint read_point(const Plan& plan, const Workspace& work, int layer, std::
             .in_mirror = points.in_mirror,
             .openness = 1,
             .weight = get(points.weight, i),
-            .coefficients = {Color{0}, Color{0}, Color{0}, plan.lighting.background * get(points.emissive_tint, i)}};
+            .coefficients = {Color{0}, Color{0}, Color{0},
+                             plan.lighting.backgrounds[points.in_mirror ? 1 : 0].color * get(points.emissive_tint, i)}};
   }
   const MaterialConstants& material = plan.lighting.materials[static_cast<std::size_t>(points.material[i])];
   const auto tinted = [&](Coefficient color, const Floats3& tint) {

@@ -119,7 +119,7 @@ void render_samples(const Plan& plan, const Pixel& corner, std::span<const Sampl
                     const Shader& shader, KeptTile* kept) {
   const std::size_t samples = blocks.size();
   if (plan.tile_lists) prepare_tile(*plan.tile_lists, corner, renderer.work.tile);
-  if (shows_nothing(renderer.work.tile) && kept == nullptr && !has_scenery(*plan.stage.scene)) {
+  if (shows_nothing(renderer.work.tile) && kept == nullptr && !has_varying_background(*plan.stage.scene)) {
     for (SampleColors& colors : renderer.pictures) colors = {};
     return;
   }

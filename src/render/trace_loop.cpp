@@ -97,7 +97,7 @@ void prepare_shortcuts(Plan& plan, const Region& region, std::span<const SampleB
   // A shadow ray may have to leave from a sample's own place, and each sample has its own rays to an environment.
   const auto is_sampled = [](const Light& light) { return light.map && !light.prefiltered; };
   plan.merges_samples = plan.shortcuts.repeats && is_multisampled(scene.image) && !casts_shadow_rays(scene) &&
-                        !plan.stage.has_bounces && !has_scenery(scene) &&
+                        !plan.stage.has_bounces && !has_varying_background(scene) &&
                         std::ranges::none_of(scene.lights, is_sampled);
   parallel_for(2, [&](std::size_t job) {
     if (job == 0 && plan.shortcuts.shafts && scene.shading.shadows)
@@ -135,10 +135,12 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
   for (std::size_t i = 0; i < block_size; ++i) work.coverage[i] = work.traced.hits.shape[i] == no_shape ? 0 : 1;
   work.depth = 0;
   const auto read_misses = [&](const Branch& missing) {
-    if (take_misses(stage, corner, samples, missing, work.traced.hits, work.points.shading, work.coverage)) read(0);
+    if (take_misses(stage, plan.lighting, corner, samples, missing, work.traced.hits, work.points.shading,
+                    work.coverage))
+      read(0);
     work.points.shading.is_background = false;
   };
-  if (has_scenery(*stage.scene)) {
+  if (has_varying_background(*stage.scene)) {
     work.coverage.fill(1);
     read_misses(camera_branch(work.traced.rays));
   }
@@ -160,7 +162,7 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     work.depth = branch->depth;
     work.traced.rays = branch->rays;
     work.traced.differentials = std::move(branch->differentials);
-    if (branch->is_spent) work.traced.rays.far.fill(-1);
+    if (branch->is_past_max_depth) work.traced.rays.far.fill(-1);
     find_surfaces(stage, branch->in_mirror ? Targets::in_mirrors : Targets::visible, work.traced);
     if (stage.scene->fog) find_fog_depths(stage, branch->in_mirror, work);
     read_misses(*branch);

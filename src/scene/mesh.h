@@ -26,7 +26,8 @@ struct Mesh {
   Mat4 from_stored{1};           ///< to the space in which the mesh was written: a power of two and an offset
   Bounds bounds;                 ///< of the triangles, in stored space
   Bounds core;                   ///< the same without stray points and faces that have no area; empty if that is all
-  double radius = 0;             ///< of the ball around the centre of `bounds` that holds them
+  bool has_strays = false;
+  double radius = 0;  ///< of the ball around the centre of `bounds` that holds them
   std::vector<Triangle> triangles;
   Attribute<Vec3f> normals;  ///< unit length, or zero where the triangle's own normal stands in
   Attribute<Vec2f> uvs;

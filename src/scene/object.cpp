@@ -2,10 +2,10 @@
 
 namespace lambent {
 
-Bounds world_bounds(const Object& object) {
+Bounds world_bounds(const Object& object, bool with_strays) {
   Bounds bounds;
   if (object.mesh) {
-    for_each_hull_point(object, [&](const Vec3& point) { extend(bounds, point); });
+    for_each_hull_point(object, with_strays, [&](const Vec3& point) { extend(bounds, point); });
     return bounds;
   }
   for (const Mat4& placement : object.placements) {
@@ -17,11 +17,11 @@ Bounds world_bounds(const Object& object) {
   return bounds;
 }
 
-Bounds bounds_along(const Mat3& axes, std::span<const Object> objects, bool Object::*flag) {
+Bounds framing_bounds(const Mat3& axes, std::span<const Object> objects, bool Object::*flag) {
   Bounds bounds;
   for (Object object : objects) {
     for (Mat4& placement : object.placements) placement = Mat4{glm::transpose(axes)} * placement;
-    if (object.*flag) extend(bounds, world_bounds(object));
+    if (object.*flag) extend(bounds, world_bounds(object, false));
   }
   return bounds;
 }

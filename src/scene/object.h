@@ -38,22 +38,21 @@ inline bool is_shaded_at_corners(const Object& object) { return object.mesh && i
 /// Whether a placement shrinks its copy to a line or a point, which no ray can meet.
 inline bool is_collapsed(const Mat4& placement) { return normal_matrix(placement) == Mat3{0}; }
 
-/// The smallest box around the cores of the copies that are not collapsed. It is looser if they have millions of
-/// vertices in all.
-Bounds world_bounds(const Object& object);
+/// The smallest box around all that is drawn of the copies. It is looser if they have millions of vertices in all.
+Bounds world_bounds(const Object& object, bool with_strays = true);
 
-/// The `world_bounds` that the objects with that flag have together, in the coordinates of other axes.
-Bounds bounds_along(const Mat3& axes, std::span<const Object> objects, bool Object::*flag);
+/// The same without stray points, for all objects with that flag, in the coordinates of other axes.
+Bounds framing_bounds(const Mat3& axes, std::span<const Object> objects, bool Object::*flag);
 
 /// A box around the boxes of all copies. It reads no vertex.
 Bounds loose_bounds(const Object& object);
 
-/// Calls `visit` with points of the world whose hull holds the cores of a mesh's copies that are not collapsed.
+/// Calls `visit` with points of the world whose hull holds what is drawn of a mesh's copies.
 template <typename Visit>
-void for_each_hull_point(const Object& object, const Visit& visit) {
+void for_each_hull_point(const Object& object, bool with_strays, const Visit& visit) {
   constexpr std::size_t most_vertices = 5'000'000;  // past this, the corners of each copy's box stand for it
   const Mesh& mesh = *object.mesh;
-  const Bounds& core = is_empty(mesh.core) ? mesh.bounds : mesh.core;
+  const Bounds& core = is_empty(mesh.core) || (with_strays && mesh.has_strays) ? mesh.bounds : mesh.core;
   const bool by_vertices =
       object.placements.size() == 1 || object.placements.size() * mesh.positions.size() <= most_vertices;
   for (const Mat4& placement : object.placements) {

@@ -11,7 +11,7 @@ namespace {
 /// Calls `visit(center, radius)` for balls whose hull holds the object.
 template <typename Visit>
 void for_each_ball(const Object& object, const Visit& visit) {
-  if (object.mesh) return for_each_hull_point(object, [&](const Vec3& point) { visit(point, 0.0); });
+  if (object.mesh) return for_each_hull_point(object, false, [&](const Vec3& point) { visit(point, 0.0); });
   for (const Mat4& placement : object.placements) {
     if (is_collapsed(placement)) continue;
     // The largest row sum of M^T M bounds the square of the longest half axis, and equals it if there is no shear.
@@ -31,8 +31,8 @@ Vec3 middle_of(std::span<const Object> objects) {
 /// How far the objects reach along the normals of a view's right, left, top and bottom, and towards its eye.
 using Reach = std::array<double, 5>;
 
-/// From `middle`, and at their farthest while they spin about the axis, if there is one. With a ground, it counts what
-/// lies under them too.
+/// From `middle`, and at their farthest while they spin about the axis, if there is one. With a ground, it also counts
+/// the places under their low parts, where the shadow is dark.
 Reach reach_along(std::array<Vec3, 5> normals, std::span<const Object> objects, const Vec3& middle,
                   const std::optional<Vec3>& axis, const std::optional<Ground>& ground) {
   const auto spun = [&](const Vec3& v) {
@@ -52,7 +52,8 @@ Reach reach_along(std::array<Vec3, 5> normals, std::span<const Object> objects, 
   for (const Object& object : objects) {
     for_each_ball(object, [&](const Vec3& at, double radius) {
       hold(at, radius, Vec3{0});
-      if (ground) hold(at + ground->up * (ground->height - glm::dot(at, ground->up)), radius, ground->up);
+      const double height = ground ? glm::dot(at, ground->up) - ground->height : 0;
+      if (ground && height - radius < ground->distance / 4) hold(at - ground->up * height, radius, ground->up);
     });
   }
   if (std::ranges::max(reach) <= 0) reach.fill(1);
@@ -61,7 +62,8 @@ Reach reach_along(std::array<Vec3, 5> normals, std::span<const Object> objects, 
 
 }  // namespace
 
-LookAtCamera frame_subject(LookAtCamera camera, const Orbit& orbit, const Subject& subject, double aspect) {
+LookAtCamera frame_objects(LookAtCamera camera, const Orbit& orbit, std::span<const Object> objects,
+                           const std::optional<Ground>& ground, double aspect) {
   const Vec3 axis = unit_or_zero(camera.up);
   const Vec3 front = std::abs(axis.z) > 0.999 ? Vec3{0, -1, 0} : Vec3{0, 0, 1};
   const Vec3 level = unit_or_zero(front - axis * glm::dot(front, axis));
@@ -75,15 +77,15 @@ LookAtCamera frame_subject(LookAtCamera camera, const Orbit& orbit, const Subjec
   const Vec2 angle = parallel != nullptr ? Vec2{0} : glm::atan(half_extent(camera, aspect) / (1 + orbit.margin));
   const auto leaning = [&](const Vec3& side, double by) { return side * std::cos(by) + backward * std::sin(by); };
   const bool is_tight = orbit.tight && orbit.distance == 0;
-  const Vec3 middle = middle_of(subject.objects);
+  const Vec3 middle = middle_of(objects);
   const Reach reach = reach_along(
       {leaning(right, angle.x), leaning(-right, angle.x), leaning(up, angle.y), leaning(-up, angle.y), backward},
-      subject.objects, middle, is_tight && !subject.moves ? std::nullopt : std::optional{axis},
-      is_tight && orbit.elevation > 0 ? subject.ground : std::nullopt);
-  const Vec2 ahead{reach[0], reach[2]};
-  const Vec2 behind{reach[1], reach[3]};
-  const Vec2 half = is_tight ? (ahead + behind) / 2.0 : glm::max(ahead, behind);
-  const Vec2 shift = is_tight ? (ahead - half) / glm::cos(angle) : Vec2{0};
+      objects, middle, is_tight ? std::nullopt : std::optional{axis},
+      is_tight && orbit.elevation > 0 ? ground : std::nullopt);
+  const Vec2 right_and_top{reach[0], reach[2]};
+  const Vec2 left_and_bottom{reach[1], reach[3]};
+  const Vec2 half = is_tight ? (right_and_top + left_and_bottom) / 2.0 : glm::max(right_and_top, left_and_bottom);
+  const Vec2 shift = is_tight ? (right_and_top - half) / glm::cos(angle) : Vec2{0};
 
   if (parallel != nullptr) parallel->height = 2 * (1 + orbit.margin) * std::max(half.x / aspect, half.y);
   const double distance = parallel != nullptr ? reach[4] + parallel->height

@@ -13,16 +13,10 @@ struct Orbit {
   bool tight = false;     ///< it frames what is seen from its own azimuth, and centres that
 };
 
-/// What an orbit is to hold in view.
-struct Subject {
-  std::vector<Object> objects;
-  bool moves = false;            ///< or the camera does
-  std::optional<Ground> ground;  ///< a tight orbit also holds the part of it that lies under the objects
-};
-
-/// `camera`, moved to look at the subject from the orbit's direction and, if orthographic, given the height that
-/// frames it. Unless the orbit gives the distance, it is one that holds the subject in view from every azimuth, or only
-/// from its own if it is tight and nothing moves.
-LookAtCamera frame_subject(LookAtCamera camera, const Orbit& orbit, const Subject& subject, double aspect);
+/// `camera`, moved to look at `objects` from the orbit's direction and, if orthographic, given the height that frames
+/// them. Unless the orbit gives the distance, it is one that holds them in view from every azimuth. A tight orbit heeds
+/// only its own azimuth, and also holds the part of the ground that lies under them.
+LookAtCamera frame_objects(LookAtCamera camera, const Orbit& orbit, std::span<const Object> objects,
+                           const std::optional<Ground>& ground, double aspect);
 
 }  // namespace lambent

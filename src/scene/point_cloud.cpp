@@ -40,15 +40,16 @@ std::vector<bool> find_strays(std::span<const Vec3> positions) {
     return near > 0 && !contains({bulk.low - near, bulk.high + near}, at);
   };
   std::map<std::array<double, 3>, std::size_t> cells;
-  const auto company = [&](const Vec3& at) -> std::size_t& {
+  const auto count_near = [&](const Vec3& at) -> std::size_t& {
     const Vec3 cell = glm::floor(at / near);
     return cells[{cell.x, cell.y, cell.z}];
   };
   for (const Vec3& position : positions) {
-    if (is_outside(position)) ++company(position);
+    if (is_outside(position)) ++count_near(position);
   }
   std::vector<bool> strays;
-  for (const Vec3& position : positions) strays.push_back(is_outside(position) && company(position) <= 2 + count / 500);
+  for (const Vec3& position : positions)
+    strays.push_back(is_outside(position) && count_near(position) <= 2 + count / 500);
   return strays;
 }
 
@@ -99,6 +100,7 @@ Mesh point_mesh(const Mesh& cloud, double size) {
   }
   store_positions(mesh, positions);
   const std::vector<bool> strays = find_strays(points);
+  mesh.has_strays = std::ranges::count(strays, true) > 0;
   mesh.core = {};
   for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
     if (!strays[i / tips.size()]) extend(mesh.core, mesh.positions[i]);

@@ -120,8 +120,9 @@ inline bool has_density(const Fog& fog) { return fog.form == FogForm::exp || fog
 struct Ground {
   Vec3 up{0, 1, 0};  ///< unit length
   double height = 0;
-  double opacity = 1;   ///< of the shadow where no light arrives
-  double distance = 1;  ///< along the ground from what casts it, at which the shadow has faded out
+  double opacity = 1;            ///< of the shadow where no light arrives
+  double distance = 1;           ///< along the ground from what casts it, at which the shadow has faded out
+  bool fades_at_border = false;  ///< of the picture, so that a cut-out has no straight edge
   bool operator==(const Ground&) const = default;
 };
 
@@ -152,7 +153,7 @@ inline bool has_bounces(const Scene& scene) {
 }
 
 /// Whether a camera ray that meets nothing can see more than the background's colour.
-inline bool has_scenery(const Scene& scene) { return scene.ground || has_background_image(scene.image); }
+inline bool has_varying_background(const Scene& scene) { return scene.ground || has_background_image(scene.image); }
 
 inline bool casts_shadows(const Scene& scene, std::size_t light) {
   return scene.shading.shadows && scene.lights[light].shadows;

@@ -133,7 +133,7 @@ Keys keys_of(Orbit& orbit) {
           {"elevation", number, orbit.elevation, "Degrees above the horizon.", {-90, 90}, Stale::bvh},
           {"margin", number, orbit.margin, "The share of room to spare.", {-1, limits::magnitude, true}, Stale::bvh},
           {"distance", number, orbit.distance, "From the objects' middle; 0 frames them.", not_negative, Stale::bvh},
-          {"tight", flag, orbit.tight, "Frame a still picture for this azimuth alone, and centre it."},
+          {"tight", flag, orbit.tight, "Frame a still for this azimuth alone, and centre it."},
           other_key("objects", "text[]", "The names of those to frame; by default all that are visible.")};
 }
 
@@ -223,7 +223,7 @@ Keys transform_step_keys(Vec3& numbers) {
           other_key("rotate", "rotation", "About any axis."),
           other_key("matrix", "matrix", "Its last row is 0 0 0 1."),
           {"normalize", number, numbers.x, "Centres the object, and scales its longest side to this.", positive},
-          {"stand_on", number, numbers.x, "Moves the object along y until its lowest point has this height."}};
+          {"stand_on", number, numbers.x, "Moves the object up or down until its lowest point has this height."}};
 }
 
 Keys rotation_keys(Vec3& axis, double& angle) {

@@ -27,9 +27,11 @@ Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp) {
   const ShadingSettings& shading = scene.shading;
   const Skybox& sky = scene.image.skybox;
   const double factor = shading.divide_by_pi ? 1 / pi : 1;
+  const Background background{has_background_image(scene.image) ? Color{sky.intensity} : scene.image.background,
+                              sky.map && sky.map->is_hdr()};
   Lighting lighting{.ambient = scene.ambient * factor,
-                    .background = has_background_image(scene.image) ? Color{sky.intensity} : scene.image.background,
-                    .is_background_light = sky.map && sky.map->is_hdr(),
+                    .backgrounds = {background, background},
+                    .to_skybox = glm::mat3{rotation({0, 1, 0}, -sky.rotation)},
                     .facing = shading.facing,
                     .clamp = clamp,
                     .separate_specular = shading.modulate && shading.separate_specular,
@@ -38,6 +40,9 @@ Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp) {
     Light light = in_world(written, scene.camera);
     light.intensity *= light.type == LightType::environment ? 1 : factor;  // its map is radiance in either unit
     lighting.lights.push_back(kind_of(light).constants(light, space));
+    if (!light.map || sky.map || lighting.mirrored_light) continue;
+    lighting.mirrored_light = lighting.lights.size() - 1;
+    lighting.backgrounds[1] = {lighting.lights.back().diffuse, true};
   }
   for (const Material& material : scene.materials) {
     const auto& colors = material.colors;
@@ -55,7 +60,8 @@ Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp) {
 Lighting only_light(Lighting lighting, std::size_t light) {
   lighting.clamp = false;
   lighting.finish = {};
-  lighting.ambient = lighting.background = Vec3f{0};
+  lighting.ambient = Vec3f{0};
+  lighting.backgrounds = {};
   for (MaterialConstants& material : lighting.materials) material.colors[ke] = Vec3f{0};
   for (std::size_t i = 0; i < lighting.lights.size(); ++i) {
     LightConstants& other = lighting.lights[i];

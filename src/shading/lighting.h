@@ -26,11 +26,17 @@ struct Finish {
   bool operator==(const Finish&) const = default;
 };
 
+struct Background {
+  Vec3f color;    ///< or the factor on an image
+  bool is_light;  ///< it is exposed and tone-mapped, as a skybox of floats is
+};
+
 /// All that the lighting equation needs to know of a scene besides the shading points.
 struct Lighting {
   Vec3f ambient;
-  Vec3f background;          ///< as mirrors show it, or the factor on the skybox or the backdrop
-  bool is_background_light;  ///< it is exposed and tone-mapped, as a skybox of floats is
+  std::array<Background, 2> backgrounds;  ///< as seen directly, and in mirrors
+  glm::mat3 to_skybox;
+  std::optional<std::size_t> mirrored_light;  ///< the environment light that mirrors show, if there is no skybox
   std::vector<LightConstants> lights;
   std::vector<MaterialConstants> materials;
   bool facing;

@@ -49,10 +49,10 @@ HWY_INLINE void add_weighted(const ShadingPoints& points, std::size_t i, const F
 
 /// It counts as emissive. Only in a mirror is it fogged.
 void shade_background(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
+  const Background& background = lighting.backgrounds[points.in_mirror ? 1 : 0];
   for (std::size_t i = 0; i < block_size && lighting.only_term.value_or(ke) == ke; i += lane_count) {
-    Float3 color = all(lighting.background) * load(points.emissive_tint, i);
-    if (lighting.is_background_light)
-      color = tone_mapped(color * all(lighting.finish.exposure), lighting.finish.tone_map);
+    Float3 color = all(background.color) * load(points.emissive_tint, i);
+    if (background.is_light) color = tone_mapped(color * all(lighting.finish.exposure), lighting.finish.tone_map);
     add_weighted(points, i, finished_color(lighting, color, points, i), colors);
   }
 }

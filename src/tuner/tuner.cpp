@@ -105,7 +105,9 @@ Changes Tuner::read_changes(const Value& request) const {
 }
 
 OpenScene Tuner::at_moment(const Value& request) const {
-  return with_options(scene_.open(), {.time = read_number(request["time"], {}, moment_of(scene_.open()).seconds)});
+  const double own = moment_of(scene_.open()).seconds;
+  const double time = read_number(request["time"], {}, own);
+  return time == own ? scene_.open() : with_options(scene_.open(), {.time = time});
 }
 
 OpenScene Tuner::changed_scene(const Value& request) const {

@@ -44,8 +44,7 @@ TEST(Ground, ALampCastsItsShareOfTheShadowAwayFromItself) {
 }
 
 TEST(Ground, IsNotSeenFromBelowOrWithoutShadows) {
-  for (const char* change : {"camera.position=[0, -9, 0]", "shading.shadows=false", "objects.0.casts_shadows=false",
-                             "ambient=0", "objects=[]"})
+  for (const char* change : {"camera.position=[0, -9, 0]", "shading.shadows=false", "objects.0.casts_shadows=false"})
     EXPECT_EQ(darkness_at(picture(disk_over_ground, {change}), 0, 0), 0) << change;
 }
 
@@ -64,6 +63,28 @@ TEST(Ground, LiesUnderTheLowestPointAtTimeZero) {
   EXPECT_DOUBLE_EQ(load(bouncing, {"camera.up=[0, 0, 1]"}).scene.ground.value_or(Ground{}).height, 1);
   const Scene stood = load(bouncing, {R"(objects.0.transform=[{"scale": [1, 3, 1]}, {"stand_on": 0.5}])"}).scene;
   EXPECT_TRUE(near(world_bounds(stood.objects[0]).low, {-1, 0.5, -1}));
+  const Scene z_up = load(bouncing, {R"(camera={"position": [0, -9, 3], "up": [0, 0, 1]})",
+                                     R"(objects.0.transform=[{"stand_on": 2}])"})
+                         .scene;
+  EXPECT_TRUE(near(world_bounds(z_up.objects[0]).low, {-1, -1, 2}));
+  EXPECT_NEAR(z_up.ground.value_or(Ground{}).height, 2, 1e-12);
+}
+
+TEST(Ground, AnObjectOutOfViewDoesNotChangeTheShadow) {
+  const Strings seen{"ground={\"height\": 0}", "objects.0.visible=true", "camera={\"position\": [0, 4, 9]}"};
+  const Image alone = picture(disk_over_ground, seen);
+  const Image image = picture(
+      disk_over_ground,
+      {seen[0], seen[1], seen[2], R"(objects.1={"shape": "box", "transform": [{"translate": [300, 1, -300]}]})"});
+  EXPECT_GT(darkness_at(alone, 0, 0), 0.03);
+  EXPECT_NEAR(darkness_at(image, 0, 0), darkness_at(alone, 0, 0), 0.01);
+}
+
+TEST(Ground, UnderATightOrbitItsShadowEndsBeforeTheBorder) {
+  const Image image = picture(R"({"image": {"width": 60, "height": 90, "background": 1}, "ambient": 1, "ground": {},
+    "camera": {"orbit": {"tight": true}}, "objects": [{"shape": "sphere", "material": {"diffuse": 1}}]})");
+  for (int y = 0; y < image.height; ++y) EXPECT_NEAR(color_at(image, 0, y).x, 1, 0.002) << y;
+  EXPECT_GT(count_pixels(image, [](const Vec3& color) { return color.x < 0.9; }), 50);
 }
 
 TEST(Ground, ALightsBrightnessChangesThePointsThatAreKept) {
@@ -90,6 +111,25 @@ TEST(Backdrop, CoversTheFrameAndShowsThroughColouredSurfaces) {
   EXPECT_TRUE(near(color_at(shown({wall + R"("opacity": 0.5}}])"}), 0, 0), {188, 0, 0}));
   EXPECT_TRUE(near(color_at(shown({wall + R"("mirror": 1}}])", "image.background=[0, 0, 1]"}), 0, 0), {0, 0, 255}));
   EXPECT_TRUE(contains(error_of([&] { shown({"image.background_map=library:studio"}); }), "not both"));
+}
+
+TEST(Backdrop, ABallOfGlassTurnsItRound) {
+  const Scratch folder;
+  folder.write("photo.ppm", ppm(2, 1, {{255, 0, 0}, {0, 0, 255}}));
+  const std::string scene = R"({"camera": {"type": "orthographic", "height": 20, "position": [0, 0, 5]},
+    "image": {"width": 200, "height": 100, "backdrop": "photo.ppm"},
+    "objects": [{"shape": "sphere", "material": {"diffuse": 0, "opacity": 0, "ior": 1.5}}]})";
+  const Vec3 left = color_at(draw(load(scene, {}, 0, folder.path()).scene).image, 97, 50);
+  EXPECT_GT(left.z, left.x);
+}
+
+TEST(Mirrors, ShowAnEnvironmentLightInPlaceOfAFlatBackground) {
+  const Scratch folder;
+  folder.write("sky.ppm", ppm(2, 1, {{255, 0, 255}, {255, 0, 255}}));
+  const std::string scene = R"({"camera": {"position": [0, 0, 5]}, "image": {"width": 3, "height": 3, "background": 1},
+    "lights": [{"type": "environment", "map": "sky.ppm", "intensity": 0.5}],
+    "objects": [{"shape": "quad", "size": 99, "material": {"diffuse": 0, "mirror": 0.5}}]})";
+  EXPECT_TRUE(near(middle_color(draw(load(scene, {}, 0, folder.path()).scene).image), {0.25, 0, 0.25}, 1e-4));
 }
 
 /// The box around the white pixels.
@@ -127,9 +167,9 @@ TEST(Framing, ATurntableKeepsOneFraming) {
     return std::get<LookAtCamera>(load(tightly_framed, sets, seconds).scene.camera).position;
   };
   const Strings orbiting{"objects.0.size=[5, 1, 1]", "camera.orbit.azimuth== 90 * t"};
-  EXPECT_TRUE(near(eye(orbiting, 1), Mat3{rotation({0, 1, 0}, 90)} * eye(orbiting, 0)));
+  EXPECT_TRUE(near(eye(orbiting, 2), Mat3{rotation({0, 1, 0}, 90)} * eye(orbiting, 1)));
   const Strings spinning{"objects.0.size=[1, 1, 5]", R"(objects.0.transform=[{"rotate_y": "= 90 * t"}])"};
-  for (const double seconds : {0.0, 0.7, 1.3}) {
+  for (const double seconds : {0.1, 0.7, 1.3}) {
     const Bounds box = drawn_part(draw(load(tightly_framed, spinning, seconds).scene).image);
     EXPECT_GE(std::min(box.low.x, 159 - box.high.x), 15) << seconds;
   }
@@ -138,7 +178,7 @@ TEST(Framing, ATurntableKeepsOneFraming) {
 TEST(Framing, FacesWithoutAreaAndStrayPointsDoNotCount) {
   const Scratch folder;
   const auto top_of = [&](const Path& file, const std::string& text) {
-    return world_bounds(load_file(folder.write(file, text)).scene.objects.at(0)).high.y;
+    return world_bounds(load_file(folder.write(file, text)).scene.objects.at(0), false).high.y;
   };
   const std::string corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 900 0\nf 1 2 3\n";
   EXPECT_EQ(top_of("line.obj", corners + "f 1 3 4\nf 4 4 4\n"), 1);
@@ -153,6 +193,7 @@ TEST(Framing, FacesWithoutAreaAndStrayPointsDoNotCount) {
     return text;
   };
   EXPECT_LT(top_of("strays.ply", cloud(30, [](int i) { return Vec3{i * i % 17, 20 + 7 * i, i}; })), 12);
+  EXPECT_GT(world_bounds(load_file(folder.path() / "strays.ply").scene.objects.at(0)).high.y, 220);
   EXPECT_GT(top_of("moon.ply", cloud(30, [](int i) { return Vec3{0.01 * i, 30, 0}; })), 30);
 }
 

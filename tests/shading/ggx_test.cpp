@@ -194,24 +194,6 @@ TEST(Ggx, ItsValuesInAPhongMaterialAreAWarning) {
   EXPECT_TRUE(contains(text_of(loaded.findings.warnings), R"("specular_model": "ggx")"));
 }
 
-using BuiltInScene = ProgramTest;
-
-TEST_F(BuiltInScene, HasASkyExactlyIfAMaterialIsGgx) {
-  folder.write("a.mtl", "newmtl steel\nPm 1\n");
-  folder.write("a.obj", "mtllib a.mtl\nv 0 0 0\nv 4 0 0\nv 0 4 0\nusemtl steel\nf 1 2 3\n");
-  folder.write("mine.json", R"({"base": "library:polished-gold"})");
-  const auto has_sky = [&](const std::string& file, const std::string& set) {
-    return run({"check", file, "--set", "lights.sky.intensity=2", "--set", set}).code == 0;
-  };
-  EXPECT_TRUE(has_sky("a.obj", "ambient=0"));
-  EXPECT_TRUE(has_sky("mine.json", "ambient=0"));
-  EXPECT_TRUE(has_sky("library:gold", "materials.gold=library:polished-gold"));
-  EXPECT_FALSE(has_sky("library:gold", "ambient=0"));
-  EXPECT_FALSE(has_sky("a.obj", "shading.specular_model=blinn"));
-  ASSERT_EQ(run({"init", "--from", "a.obj"}).code, 0);
-  EXPECT_TRUE(has_sky("scene.json", "ambient=0"));
-}
-
 using PbrMtl = ModelTest;
 
 TEST_F(PbrMtl, RoughnessAndMetallicSelectGgx) {

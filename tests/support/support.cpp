@@ -20,7 +20,7 @@ namespace {
 
 LoadedScene read_at(const SceneDocument& document, double seconds) {
   AssetCache assets;
-  return read_scene(document, moment_at(document.animation, seconds), assets);
+  return read_scene(document, seconds == 0 ? Moment{} : moment_at(document.animation, seconds), assets);
 }
 
 std::vector<Override> overrides_of(const Strings& sets) {

@@ -17,7 +17,7 @@ struct Source {
   Path folder;  ///< what its paths are relative to
   std::string text;
   bool is_override = false;
-  bool later_key_counts = false;  ///< of two equal ones, which are else a fault
+  bool later_key_counts = false;  ///< a key that is given twice is no fault, and its last value counts
 };
 
 /// A byte of a source.

@@ -202,20 +202,6 @@ Color read_color(const Value& value, Encoding encoding, std::optional<Color> fal
   return read_and_record(value, {3, not_negative, true, encoding}, fallback);
 }
 
-bool may_change_with_time(const Value& value) {
-  const std::function<bool(const Node&)> may_change = [&](const Node& node) {
-    if (const auto* text = std::get_if<std::string>(&node.value)) return text->starts_with('=');
-    if (const auto* list = std::get_if<List>(&node.value)) return std::ranges::any_of(*list, may_change);
-    if (const auto* edit = std::get_if<ComponentEdit>(&node.value))
-      return std::ranges::any_of(edit->values, may_change);
-    const auto* members = std::get_if<Members>(&node.value);
-    return members != nullptr && std::ranges::any_of(*members, [&](const Member& member) {
-             return member.key == "keys" || may_change(member.node);
-           });
-  };
-  return value && may_change(value.node());
-}
-
 Keys keyframe_keys() {
   return {required(other_key("keys", "keyframe[]", "Pairs of seconds and value.")),
           word_key("interpolation", {}, {"linear", "step", "smooth"}, "Between them; linear by default.")};

@@ -24,9 +24,6 @@ Vec3 read_direction(const Value& value, std::optional<Vec3> fallback = std::null
 /// [r, g, b], one number for grey, or "#rrggbb", which is decoded by `encoding`.
 Color read_color(const Value& value, Encoding encoding, std::optional<Color> fallback = std::nullopt);
 
-/// Whether it has an expression or a keyed value anywhere in it.
-bool may_change_with_time(const Value& value);
-
 /// Those of a value that changes with time.
 Keys keyframe_keys();
 

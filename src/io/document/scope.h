@@ -10,6 +10,7 @@ namespace lambent {
 struct Moment {
   double seconds = 0;
   double frame = 0;
+  bool is_still = true;  ///< no frame or time was asked for
 };
 
 /// A value that was read from a node, or the default of a key that the node left out.

@@ -42,7 +42,7 @@ std::string encode_webp(std::span<const Image> frames, double fps) {
 }
 
 /// One colour of the frames, and the two entries of the palette whose mixture stands for it.
-struct Shade {
+struct HistogramBin {
   Vec3 color;
   double pixels = 0;
   std::array<GifByteType, 2> entries{};
@@ -50,31 +50,31 @@ struct Shade {
 };
 
 struct Cluster {
-  std::span<Shade*> shades;
+  std::span<HistogramBin*> bins;
   Vec3 mean{0};
   Vec3 squared_error{0};
 };
 
-Cluster cluster_of(std::span<Shade*> shades) {
+Cluster cluster_of(std::span<HistogramBin*> bins) {
   Vec4 sum{0};
-  for (const Shade* shade : shades) sum += Vec4{shade->color, 1} * shade->pixels;
-  Cluster cluster{shades, Vec3{sum} / std::max(sum.w, 1.0)};
-  for (const Shade* shade : shades)
-    cluster.squared_error += (shade->color - cluster.mean) * (shade->color - cluster.mean) * shade->pixels;
+  for (const HistogramBin* bin : bins) sum += Vec4{bin->color, 1} * bin->pixels;
+  Cluster cluster{bins, Vec3{sum} / std::max(sum.w, 1.0)};
+  for (const HistogramBin* bin : bins)
+    cluster.squared_error += (bin->color - cluster.mean) * (bin->color - cluster.mean) * bin->pixels;
   return cluster;
 }
 
 /// Cuts the cluster with the largest error in two, across that error's axis, until there are `most`.
-std::vector<Vec3> palette_for(std::vector<Shade*> shades, std::size_t most) {
-  std::vector clusters{cluster_of(shades)};
+std::vector<Vec3> palette_for(std::vector<HistogramBin*> bins, std::size_t most) {
+  std::vector clusters{cluster_of(bins)};
   const auto error_of = [](const Cluster& cluster) { return max_component(cluster.squared_error); };
-  while (clusters.size() < std::min(most, shades.size())) {
+  while (clusters.size() < std::min(most, bins.size())) {
     Cluster& worst = *std::ranges::max_element(clusters, {}, error_of);
     int axis = 0;
     while (worst.squared_error[axis] < error_of(worst)) ++axis;
-    const auto is_lower = [&](const Shade* shade) { return shade->color[axis] < worst.mean[axis]; };
-    const std::span upper{std::partition(worst.shades.begin(), worst.shades.end(), is_lower), worst.shades.end()};
-    worst = cluster_of(worst.shades.first(worst.shades.size() - upper.size()));
+    const auto is_lower = [&](const HistogramBin* bin) { return bin->color[axis] < worst.mean[axis]; };
+    const std::span upper{std::partition(worst.bins.begin(), worst.bins.end(), is_lower), worst.bins.end()};
+    worst = cluster_of(worst.bins.first(worst.bins.size() - upper.size()));
     clusters.push_back(cluster_of(upper));
   }
   std::vector<Vec3> palette(clusters.size());
@@ -83,12 +83,12 @@ std::vector<Vec3> palette_for(std::vector<Shade*> shades, std::size_t most) {
 }
 
 /// The nearest entry, and the one that best makes up for its error without adding much noise.
-void choose_entries(Shade& shade, std::span<const Vec3> palette) {
+void choose_entries(HistogramBin& bin, std::span<const Vec3> palette) {
   constexpr double cost_of_noise = 0.12;
   const auto square = [](const Vec3& vector) { return glm::dot(vector, vector); };
   const auto nearest =
-      std::ranges::min_element(palette, {}, [&](const Vec3& entry) { return square(shade.color - entry); });
-  const Vec3 error = shade.color - *nearest;
+      std::ranges::min_element(palette, {}, [&](const Vec3& entry) { return square(bin.color - entry); });
+  const Vec3 error = bin.color - *nearest;
   double least = infinity;
   for (std::size_t i = 0; i < palette.size(); ++i) {
     const Vec3 step = palette[i] - *nearest;
@@ -96,8 +96,8 @@ void choose_entries(Shade& shade, std::span<const Vec3> palette) {
     const double cost = square(error - share * step) + cost_of_noise * share * (1 - share) * square(step);
     if (cost >= least) continue;
     least = cost;
-    shade.entries = {static_cast<GifByteType>(nearest - palette.begin()), static_cast<GifByteType>(i)};
-    shade.share = share;
+    bin.entries = {static_cast<GifByteType>(nearest - palette.begin()), static_cast<GifByteType>(i)};
+    bin.share = share;
   }
 }
 
@@ -119,15 +119,15 @@ void for_each_dithered(const Image& frame, const Visit& visit) {
 /// All frames share one palette, so that no colour flickers.
 std::string encode_gif(std::span<const Image> frames, double fps) {
   constexpr GifByteType clear_entry = 255;
-  std::unordered_map<int, Shade> shades;
-  for (const Image& frame : frames) for_each_dithered(frame, [&](int key, double) { ++shades[key].pixels; });
-  std::vector<Shade*> visible;
-  for (auto& [key, shade] : shades) {
-    shade = {Vec3{key / 65536, key / 256 % 256, key % 256}, shade.pixels, {clear_entry}};
-    if (key >= 0) visible.push_back(&shade);
+  std::unordered_map<int, HistogramBin> bins;
+  for (const Image& frame : frames) for_each_dithered(frame, [&](int key, double) { ++bins[key].pixels; });
+  std::vector<HistogramBin*> visible;
+  for (auto& [key, bin] : bins) {
+    bin = {Vec3{key / 65536, key / 256 % 256, key % 256}, bin.pixels, {clear_entry}};
+    if (key >= 0) visible.push_back(&bin);
   }
   const std::vector<Vec3> palette = palette_for(visible, clear_entry);
-  for (Shade* shade : visible) choose_entries(*shade, palette);
+  for (HistogramBin* bin : visible) choose_entries(*bin, palette);
   std::array<GifColorType, 256> colors{};
   std::ranges::transform(palette, colors.begin(), [](const glm::u8vec3& c) { return GifColorType{c.x, c.y, c.z}; });
   const ColorMapObject color_map{colors.size(), 8, false, colors.data()};
@@ -152,15 +152,15 @@ std::string encode_gif(std::span<const Image> frames, double fps) {
     const auto delay = [&] { return start_of(next, fps, 100) - start_of(i, fps, 100); };
     while (delay() < 2 && next < frames.size()) ++next;
     GraphicsControlBlock control{DISPOSE_DO_NOT, false, std::clamp(delay(), 2, 65535), NO_TRANSPARENT_COLOR};
-    if (shades.contains(-1)) control = {DISPOSE_BACKGROUND, false, control.DelayTime, clear_entry};
+    if (bins.contains(-1)) control = {DISPOSE_BACKGROUND, false, control.DelayTime, clear_entry};
     std::array<GifByteType, 4> extension{};
     EGifGCBToExtension(&control, extension.data());
     check(EGifPutExtension(gif.get(), GRAPHICS_EXT_FUNC_CODE, extension.size(), extension.data()));
     check(EGifPutImageDesc(gif.get(), 0, 0, frames[i].width, frames[i].height, false, nullptr));
     std::vector<GifByteType> entries;
     for_each_dithered(frames[i], [&](int key, double threshold) {
-      const Shade& shade = shades.at(key);
-      entries.push_back(shade.entries[shade.share > threshold ? 1 : 0]);
+      const HistogramBin& bin = bins.at(key);
+      entries.push_back(bin.entries[bin.share > threshold ? 1 : 0]);
     });
     check(EGifPutLine(gif.get(), entries.data(), static_cast<int>(entries.size())));
   }

@@ -61,7 +61,7 @@ void name_files(Output& output, const Path& image, Guard& guard) {
     throw InputError{"each AOV needs a name of its own here", "name each once, and each light as light.NAME"};
   output.format = format_for(image, options.bit_depth, output.image.transparent);
   if (const int most = output.format.type == FileType::gif ? 65535 : 16383;
-      is_animated(output.format.type) && std::max(output.region.size.x, output.region.size.y) > most)
+      can_animate(output.format.type) && std::max(output.region.size.x, output.region.size.y) > most)
     throw InputError{fmt::format("a {} file has at most {} pixels a side", extension_of(image), most)};
   output.files = {options.is_name_given ? guard.given(image, "the output") : guard.chosen(image, "the output")};
   for (const Path& file : aov_files_for(image, options)) output.files.push_back(guard.chosen(file, "the AOV"));

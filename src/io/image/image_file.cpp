@@ -126,7 +126,7 @@ Image read_image(const Path& file) {
 void write_image(const Destination& file, const Image& image, const FileFormat& format, Encoding encoding,
                  std::span<const Plane> planes) {
   if (format.type == FileType::png) return write_file(file, encode_png(image, encoding));
-  if (is_animated(format.type)) return write_animation(file, {&image, 1}, format.type, 1);
+  if (can_animate(format.type)) return write_animation(file, {&image, 1}, format.type, 1);
   write_encoded(file, [&](const Codec& module) { return module.encode(image, format, encoding, planes); });
 }
 

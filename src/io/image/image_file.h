@@ -13,7 +13,7 @@ namespace lambent {
 
 enum class FileType : std::uint8_t { png, exr, tiff, jpeg, ppm, gif, webp };
 
-inline bool is_animated(FileType type) { return type == FileType::gif || type == FileType::webp; }
+inline bool can_animate(FileType type) { return type == FileType::gif || type == FileType::webp; }
 
 /// How an image goes into a file.
 struct FileFormat {

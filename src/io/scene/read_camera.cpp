@@ -6,6 +6,7 @@
 #include "io/document/numbers.h"
 #include "io/scene/read_transforms.h"
 #include "scene/calibration.h"
+#include "scene/orbit.h"
 
 namespace lambent {
 namespace {
@@ -91,13 +92,12 @@ std::vector<Object> framed_objects(const Value& names, const Contents& contents)
 }
 
 LookAtCamera read_orbit(const Value& value, const LookAtCamera& camera, double aspect, const Contents& contents,
-                        Subject subject) {
+                        const std::optional<Ground>& ground) {
   const Value settings = value["orbit"];
   Orbit orbit;
   read_object(settings, keys_of(orbit));
-  subject.objects = framed_objects(settings["objects"], contents);
-  subject.moves = subject.moves || may_change_with_time(settings["azimuth"]);
-  LookAtCamera framed = frame_subject(camera, orbit, subject, aspect);
+  orbit.tight = orbit.tight && value.scope()->moment().is_still;
+  LookAtCamera framed = frame_objects(camera, orbit, framed_objects(settings["objects"], contents), ground, aspect);
   if (value["height"]) framed.lens = camera.lens;
   return framed;
 }
@@ -149,7 +149,7 @@ const Kinds& camera_kinds() {
 }
 
 Camera read_camera(const Value& value, const Convention& convention, const ImageSettings& image, const Contents& now,
-                   const std::function<const Contents&()>& at_time_zero, const Subject& subject) {
+                   const std::function<const Contents&()>& at_time_zero, const std::optional<Ground>& ground) {
   if (!value) value.fail_expecting(R"(a camera such as {"position": [0, 2, 6]} or {"orbit": {}})");
   const auto kind = static_cast<CameraKind>(read_kind_index(value, camera_kinds()));
   const double aspect = aspect_of(image);
@@ -164,7 +164,7 @@ Camera read_camera(const Value& value, const Convention& convention, const Image
   }
   read_keys(value, keys_of(camera));
   if (camera.far <= camera.near) value["far"].fail(fmt::format("must be above {}, not {}", camera.near, camera.far));
-  if (value["orbit"]) return read_orbit(value, camera, aspect, at_time_zero(), subject);
+  if (value["orbit"]) return read_orbit(value, camera, aspect, at_time_zero(), ground);
   check_aim(value, camera);
   return camera;
 }

@@ -217,11 +217,11 @@ void place_copies(ObjectReader& reader, const Value& value, std::size_t first_ob
     }
     return bounds;
   };
-  const Mat4 transform = read_transform(value["transform"], Mat4{1}, measure);
+  const Mat4 transform = read_transform(value["transform"], Mat4{1}, measure, reader.reading.up);
   std::vector<Mat4> copies;
   if (!value["instances"]) copies.push_back(transform);
   for (const Value& instance : value["instances"].elements())
-    copies.push_back(read_transform(instance, transform, measure));
+    copies.push_back(read_transform(instance, transform, measure, reader.reading.up));
 
   std::size_t before = 0;
   for (const Object& object : objects) before += object.placements.size();

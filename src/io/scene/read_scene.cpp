@@ -32,16 +32,26 @@ void refuse_endless_branching(const Scene& scene, const Value& max_depth) {
   }
 }
 
+/// The ground's, or else the camera's if that is an orbit's or is z.
+Vec3 read_up(const Value& scene) {
+  const Vec3 y{0, 1, 0};
+  const Vec3 cameras = read_direction(scene["camera"]["up"], y);
+  return read_direction(scene["ground"]["up"], scene["camera"]["orbit"] || cameras == Vec3{0, 0, 1} ? cameras : y);
+}
+
 /// The defaults come from the visible objects, as they are at time 0.
-Ground read_ground(const Value& value, const Value& camera, std::span<const Object> objects) {
-  constexpr double usual_distance = 0.4;  // of the objects' longest side
-  Ground ground;
-  ground.up = read_direction(value["up"], camera["orbit"] ? read_direction(camera["up"], ground.up) : ground.up);
-  const Bounds bounds = bounds_along(axes_around(ground.up), objects, &Object::visible);
-  if (!is_empty(bounds)) {
-    ground.height = bounds.low.z;
-    ground.distance = std::max(usual_distance * max_component(bounds.high - bounds.low), 1 / limits::magnitude);
+Ground read_ground(const Value& value, const Value& camera, const Vec3& up, std::span<const Object> objects) {
+  constexpr double usual_distance = 0.4;       // of the largest object's longest side
+  std::map<std::string_view, Bounds> by_name;  // the meshes of a model share one
+  for (const Object& object : objects)
+    extend(by_name[object.name], framing_bounds(axes_around(up), {&object, 1}, &Object::visible));
+  std::erase_if(by_name, [](const auto& named) { return is_empty(named.second); });
+  Ground ground{up, by_name.empty() ? 0 : infinity, 1, by_name.empty() ? 1 : 1 / limits::magnitude};
+  for (const auto& [name, bounds] : by_name) {
+    ground.height = std::min(ground.height, bounds.low.z);
+    ground.distance = std::max(ground.distance, usual_distance * max_component(bounds.high - bounds.low));
   }
+  ground.fades_at_border = read_flag(camera["orbit"]["tight"], false);
   read_object(value, keys_of(ground));
   return ground;
 }
@@ -81,6 +91,7 @@ Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache
 
   Reading reading{assets, findings, scene.image.encoding, allow_missing,
                   convention.byte_colors.value_or(scene.image.encoding)};
+  reading.up = read_up(value);
   const bool is_fixed_function = convention.shading.modulate;
   if (value["shading"]["specular_model"] || is_fixed_function) reading.specular_model = scene.shading.specular_model;
   scene.image.skybox = read_skybox(value["image"]["background_map"], reading);
@@ -94,10 +105,8 @@ Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache
     if (moment.seconds != 0 && !first) first = read_contents_at_time_zero(document.root, reading);
     return first ? *first : contents;
   };
-  if (value["ground"]) scene.ground = read_ground(value["ground"], value["camera"], at_time_zero().objects);
-  const bool moves = document.animation.frames > 1 || may_change_with_time(value["objects"]);
-  scene.camera =
-      read_camera(value["camera"], convention, scene.image, contents, at_time_zero, {{}, moves, scene.ground});
+  if (value["ground"]) scene.ground = read_ground(value["ground"], value["camera"], reading.up, at_time_zero().objects);
+  scene.camera = read_camera(value["camera"], convention, scene.image, contents, at_time_zero, scene.ground);
   scene.materials = materials.finish();
   scene.objects = std::move(contents.objects);
   refuse_endless_branching(scene, value["shading"]["max_depth"]);

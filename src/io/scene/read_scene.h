@@ -19,8 +19,12 @@ std::set<Path> input_paths(const Findings& findings);
 /// Keeps the guard's job from writing at any of those.
 void protect_scene(Guard& guard, const Findings& findings);
 
-inline Moment moment_of_frame(const Animation& animation, int frame) { return {frame / animation.fps, 1.0 * frame}; }
-inline Moment moment_at(const Animation& animation, double seconds) { return {seconds, seconds * animation.fps}; }
+inline Moment moment_of_frame(const Animation& animation, int frame) {
+  return {frame / animation.fps, 1.0 * frame, false};
+}
+inline Moment moment_at(const Animation& animation, double seconds) {
+  return {seconds, seconds * animation.fps, false};
+}
 
 /// The scene's values at one moment, with all that it names loaded. Throws InputError; if `allow_missing`, a missing
 /// texture or material library is only a warning.

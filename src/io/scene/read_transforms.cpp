@@ -18,7 +18,7 @@ Mat4 normalizing(const Value& value, double length, const Bounds& bounds) {
 }
 
 /// `before` is the product of the earlier steps.
-Mat4 read_step(const Value& step, const Mat4& before, const MeasureBounds& measure) {
+Mat4 read_step(const Value& step, const Mat4& before, const MeasureBounds& measure, const Vec3& up) {
   Vec3 numbers{step["scale"] ? 1.0 : 0.0};
   const Keys keys = transform_step_keys(numbers);
   const Words kinds = names_of(keys);
@@ -36,8 +36,8 @@ Mat4 read_step(const Value& step, const Mat4& before, const MeasureBounds& measu
   if (kind == "matrix") return read_affine_matrix(value);
   if (kind == "normalize") return normalizing(value, numbers.x, measure(before));
   if (kind == "stand_on") {
-    const Bounds bounds = measure(before);
-    return translation({0, is_empty(bounds) ? 0 : numbers.x - bounds.low.y, 0});
+    const Bounds bounds = measure(Mat4{glm::transpose(axes_around(up))} * before);
+    return translation(up * (is_empty(bounds) ? 0 : numbers.x - bounds.low.z));
   }
   if (kind != "rotate") return rotation(Mat3{1}[kind.back() - 'x'], numbers.x);
   double angle = 0;
@@ -78,9 +78,9 @@ Mat4 read_affine_matrix(const Value& value) {
   return Mat4{glm::dmat4x3{matrix}};
 }
 
-Mat4 read_transform(const Value& value, Mat4 transform, const MeasureBounds& measure) {
+Mat4 read_transform(const Value& value, Mat4 transform, const MeasureBounds& measure, const Vec3& up) {
   if (value && value.get_if<List>() == nullptr) value.fail_expecting(R"(a list of steps such as [{"rotate_y": 30}])");
-  for (const Value& step : value.elements()) transform = read_step(step, transform, measure) * transform;
+  for (const Value& step : value.elements()) transform = read_step(step, transform, measure, up) * transform;
   return transform;
 }
 

@@ -20,6 +20,6 @@ Mat4 read_affine_matrix(const Value& value);
 using MeasureBounds = std::function<Bounds(const Mat4&)>;
 
 /// `transform`, followed by a list of steps from first to last. A list that was left out changes nothing.
-Mat4 read_transform(const Value& value, Mat4 transform, const MeasureBounds& measure);
+Mat4 read_transform(const Value& value, Mat4 transform, const MeasureBounds& measure, const Vec3& up);
 
 }  // namespace lambent

@@ -26,6 +26,7 @@ struct Reading {
   bool allow_missing;
   Encoding byte_colors;  ///< of a model's vertex colours that are integers, unless its object says
   std::optional<SpecularModel> specular_model;  ///< if the scene insists on one, also for GGX materials of models
+  Vec3 up{0, 1, 0};                             ///< for `stand_on`
 };
 
 /// A material library or texture is missing: an error, or a warning if that is allowed.

@@ -30,8 +30,9 @@ SceneOptions as_sets(SceneOptions options) {
   if (const auto up = std::exchange(options.up, {})) sets.emplace_back("objects.model.up=" + quote_json(*up), "--up");
   const auto choose = [&](const std::string& key, const std::optional<std::string>& name) {
     if (name)
-      sets.emplace_back("objects.model." + key + '=' + (parse_number<int>(*name) ? *name : quote_json(*name)),
-                        "--" + key);
+      sets.emplace_back(
+          "objects.model." + key + '=' + (parse_number<int>(*name) || *name == "false" ? *name : quote_json(*name)),
+          "--" + key);
   };
   choose("animation", std::exchange(options.animation, {}));
   choose("variant", std::exchange(options.variant, {}));

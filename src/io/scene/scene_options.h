@@ -28,7 +28,8 @@ SceneOptions as_sets(SceneOptions options);
 
 /// The moment that the options name, or else frame 0.
 inline Moment moment_of(const SceneOptions& options, const Animation& animation) {
-  return options.time ? moment_at(animation, *options.time) : moment_of_frame(animation, options.frame.value_or(0));
+  if (options.time) return moment_at(animation, *options.time);
+  return options.frame ? moment_of_frame(animation, *options.frame) : Moment{};
 }
 
 }  // namespace lambent

@@ -16,12 +16,16 @@ const std::string studio =
   "version": 1,
   // With "transparent": true, the ground's shadow is in the alpha. "backdrop" names an image to put behind.
   "image": {"width": 800, "height": 600, "samples": 8, "encoding": "srgb", "background": "#f4f4f4", "tone_map": "neutral"},
+
   // The orbit finds its own distance. A fixed camera is {"position": [0, 2, 6], "look_at": [0, 0, 0]}.
   "camera": {"orbit": {"azimuth": 30, "elevation": 20, "margin": 0.15, "tight": true}, "fov_y": 30},
+
   // Add "specular_model": "blinn", "phong" or "ggx" for all materials. "frequency" is "pixel", "vertex" or "flat".
   "shading": {"frequency": "pixel", "shadows": true, "smooth_terminator": true},
+
   // It lies under the lowest point, and shows only its shadow.
   "ground": {"opacity": 1},
+
   // These suit a model of any size. The other types are "point", "spot" and "hemisphere".
   "ambient": 0.03,
   "lights": [
@@ -30,6 +34,7 @@ const std::string studio =
     {"name": "rim", "type": "directional", "to_light": [-0.6, 0.4, -1], "intensity": 0.1, "specular": 0, "shadows": false},
     {"name": "sky", "type": "environment", "map": "library:studio", "intensity": 0.6, "prefiltered": true}
   ],
+
 )";
 
 std::string quoted_path(const Path& file) {
@@ -48,6 +53,7 @@ std::string starter_scene() {
     "red": {"diffuse": [0.7, 0.08, 0.06], "specular": 0.6, "shininess": 80},
     "blue": {"diffuse": "#4a7fc1"}
   },
+
   // The shapes are "box", "quad", "sphere", "mesh" (with a "file") and "group". Steps of a transform apply in order.
   // A number may be an expression of the time in seconds: {"rotate_y": "= 36 * t"}
   "objects": [
@@ -59,11 +65,12 @@ std::string starter_scene() {
 )";
 }
 
-std::string model_scene(const Path& model, std::span<const std::string> material_names) {
+std::string model_scene(const Path& model, std::span<const std::string> material_names, int frames) {
   std::string listed;
   for (const std::string& name : material_names)
     listed += fmt::format("    // {}: {{\"diffuse\": [0.7, 0.1, 0.1]}},\n", quote_json(name));
-  return studio +
+  const std::string animation = frames > 1 ? fmt::format("  \"animation\": {{\"frames\": {}}},\n\n", frames) : "";
+  return studio + animation +
          fmt::format(R"(  // An entry named after one of the model's materials changes only the values that it gives.
   "materials": {{
 {}  }},
