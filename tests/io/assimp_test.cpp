@@ -104,12 +104,13 @@ TEST_F(Collada, APositionThatIsNoNumberCostsOnlyItsFaces) {
   EXPECT_TRUE(contains(warnings_of("a.dae", damaged), "damaged"));
 }
 
-TEST_F(Collada, AShininessUpToOneWashesNothingOut) {
+TEST_F(Collada, AShininessUpToTwoWashesNothingOut) {
   const auto color_with = [&](const std::string& shininess) {
     return color_at(picture_of("a.dae", replaced(collada_ell, "12.5", shininess)), 0, 0);
   };
   EXPECT_TRUE(near(color_with("0.25"), {0.1, 0.2, 0.3}));
-  EXPECT_TRUE(near(color_with("2"), {0.8, 0.9, 1}));
+  EXPECT_TRUE(near(color_with("2"), {0.1, 0.2, 0.3}));
+  EXPECT_TRUE(near(color_with("3"), {0.8, 0.9, 1}));
 }
 
 TEST_F(Collada, AGreyEmissionBrightensATextureAndKeepsItsColour) {

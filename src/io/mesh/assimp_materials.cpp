@@ -104,7 +104,7 @@ void settle_colors(const Json& material, MaterialDraft& draft) {
     if (draft.maps[i] && !draft.maps[i]->missing) draft.colors[i] = Color{1};
   }
   if (draft.colors[ks]) *draft.colors[ks] *= number_property(material, AI_MATKEY_SHININESS_STRENGTH, 1);
-  if (draft.material.shininess <= 1) draft.material.shininess = 0;
+  if (draft.material.shininess <= 2) draft.material.shininess = 0;  // 2 is the least that Maya allows
 }
 
 /// Fixed-function viewers multiply the whole lit colour by the texture, so authors brighten one by a grey emission.
