@@ -178,16 +178,16 @@ BufferPairing pair_with_aov(const Stage& stage, const std::string& aov, const Im
                              vector_text(Vec3{*renderer.clear_value}));
   }
 
-  const auto render_some = [renderer](const Stage& moved, std::span<const Pixel> pixels) {
+  const auto render_some = [renderer, &stage](const Scene& moved, std::span<const Pixel> pixels) {
     const Region region = region_around(pixels);
-    const std::vector<Aov> rendered = renderer.render(moved, region);
+    const std::vector<Aov> rendered = renderer.render(restage(stage, moved), region);
     std::vector<Vec4f> values;
     for (const Pixel& pixel : pixels)
-      values.push_back(renderer.value_at(*moved.scene, rendered, pixel_index(region.size.x, pixel - region.corner)));
+      values.push_back(renderer.value_at(moved, rendered, pixel_index(region.size.x, pixel - region.corner)));
     return values;
   };
   const double level = !is_integer ? 0 : kind.packing == Packing::level ? 0.5 : unpacking.scale / top_level(type);
-  return {std::move(pictures), shifting(stage, render_some), kind.tolerance + level, kind.relative_tolerance};
+  return {std::move(pictures), render_some, kind.tolerance + level, kind.relative_tolerance};
 }
 
 }  // namespace lambent

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "compare/metrics.h"
-#include "render/stage.h"
+#include "compare/leeway.h"
 
 // Holding a rasterizer's buffer of depths, normals or uvs against the scene's AOV.
 namespace lambent {
 
 struct BufferPairing {
   Pairing pictures;  ///< in the AOV's own units
-  ShiftedPixels shifted;
+  DrawPixels draw;
   double tolerance;  ///< what suits this AOV in this kind of image
   double relative_tolerance;
 };

@@ -41,42 +41,47 @@ bool is_past_rounding(const Criteria& criteria, Vec4f reference, Vec4f test) {
   return is_over(error_between(left, Vec4f{0}), tolerance_at(criteria, reference));
 }
 
-/// For each of `over`, whether the test's value lies in the range that the reference takes under the nine shifts.
-std::vector<bool> within_shift(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria,
-                               const ShiftedPixels& shifted, std::span<const std::size_t> over) {
-  const std::vector<Pixel> pixels = pixel_numbers(test.width, over);
-  std::vector<Vec4f> low;
-  for (const std::size_t i : over) low.push_back(reference.pixels[i]);
-  std::vector<Vec4f> high = low;
-  for (const Vec2 step : {Vec2{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}) {
-    const std::vector<Vec4f> values = shifted(step * criteria.shift, pixels);
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      low[k] = glm::min(low[k], values[k]);
-      high[k] = glm::max(high[k], values[k]);
-    }
-  }
-  std::vector<bool> within;
-  for (std::size_t k = 0; k < over.size(); ++k) {
-    const Vec4f& value = test.pixels[over[k]];
-    const Vec4f nearest = glm::clamp(value, low[k], high[k]);
-    within.push_back(!is_past_rounding(criteria, nearest, value));
-  }
-  return within;
-}
+/// A wrong pixel, and the range of the values that a right picture has been found to have there.
+struct Suspect {
+  std::size_t pixel;
+  Vec4f low;
+  Vec4f high;
+};
 
 /// Moves the pixels that have an excuse out of `result.over`.
 void excuse(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria, const Leeway& leeway,
             Comparison& result) {
-  const std::vector<std::size_t> over = std::exchange(result.over, {});
-  const bool shifts = criteria.shift > 0 && leeway.shifted && !over.empty();
-  const std::vector<bool> within =
-      shifts ? within_shift(reference, test, criteria, leeway.shifted, over) : std::vector<bool>(over.size());
+  std::vector<Suspect> suspects;
+  for (const std::size_t i : result.over) suspects.push_back({i, reference.pixels[i], reference.pixels[i]});
+  const auto widen = [&](const ShiftedPixels& draw, const Vec2& step, std::vector<std::size_t>& excused) {
+    if (suspects.empty()) return;
+    std::vector<Pixel> pixels;
+    for (const Suspect& suspect : suspects) pixels.push_back(pixel_number(test.width, suspect.pixel));
+    for (std::size_t k = 0; const Vec4f& value : draw(step * criteria.shift, pixels)) {
+      Suspect& suspect = suspects[k++];
+      suspect = {suspect.pixel, glm::min(suspect.low, value), glm::max(suspect.high, value)};
+      const Vec4f& shown = test.pixels[suspect.pixel];
+      if (!is_past_rounding(criteria, glm::clamp(shown, suspect.low, suspect.high), shown))
+        excused.push_back(std::exchange(suspect.pixel, SIZE_MAX));
+    }
+    std::erase_if(suspects, [](const Suspect& suspect) { return suspect.pixel == SIZE_MAX; });
+  };
+  std::vector<Vec2> steps{{-1, -1}, {1, 1}, {1, -1}, {-1, 1}, {0, -1}, {-1, 0}, {1, 0}, {0, 1}};
+  if (criteria.shift == 0 || !leeway.shifted) steps.clear();
+  const std::span bounds = criteria.tolerance > 0 ? leeway.mipmap_bounds : std::span<const ShiftedPixels>{};
+  for (const ShiftedPixels& bound : bounds) widen(bound, Vec2{0}, result.excused_by_mipmaps);
+  for (const Vec2& step : steps) widen(leeway.shifted, step, result.excused_by_shift);
+  // Both at once take many renders, and cannot save a picture that is wrong all over.
+  for (const Vec2& step : suspects.size() < result.pixels / 8 ? steps : std::vector<Vec2>{}) {
+    for (const ShiftedPixels& bound : bounds) widen(bound, step, result.excused_by_mipmaps);
+  }
   PixelMask band;
   if (const double slack = criteria.shadow_slack; slack > 0)
     band = dilated(leeway.shadow_edges, {test.width, test.height}, std::max(slack - 1, 0.0), Brush::disc);
-  for (std::size_t k = 0; k < over.size(); ++k) {
-    const bool in_band = !band.empty() && band[over[k]] && !std::ranges::binary_search(result.nans, over[k]);
-    (within[k] ? result.excused_by_shift : in_band ? result.excused_by_shadow_slack : result.over).push_back(over[k]);
+  result.over.clear();
+  for (const auto& [pixel, low, high] : suspects) {
+    const bool in_band = !band.empty() && band[pixel] && !std::ranges::binary_search(result.nans, pixel);
+    (in_band ? result.excused_by_shadow_slack : result.over).push_back(pixel);
   }
 }
 
@@ -181,8 +186,8 @@ Comparison compare(const ComparedImage& reference, const ComparedImage& test, co
 
 std::vector<std::size_t> all_over(const Comparison& comparison) {
   std::vector<std::size_t> pixels = comparison.over;
-  for (const auto* excused :
-       {&comparison.excused_by_rounding, &comparison.excused_by_shift, &comparison.excused_by_shadow_slack})
+  for (const auto* excused : {&comparison.excused_by_rounding, &comparison.excused_by_shift,
+                              &comparison.excused_by_mipmaps, &comparison.excused_by_shadow_slack})
     pixels.insert(pixels.end(), excused->begin(), excused->end());
   return pixels;
 }

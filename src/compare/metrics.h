@@ -37,6 +37,7 @@ struct Leeway {
   ShiftedPixels shifted;
   PixelMask edges;  ///< silhouettes, creases and the edges of shadows
   PixelMask shadow_edges;
+  std::vector<ShiftedPixels> mipmap_bounds;  ///< together they span what right drivers make of minified textures
 };
 
 /// The largest difference in a channel. Infinity equals itself, and NaN is infinitely far from anything.
@@ -64,6 +65,7 @@ struct Comparison {
   std::vector<float> errors;      ///< for each pixel; 0 where it is masked
   std::vector<std::size_t> excused_by_rounding;
   std::vector<std::size_t> excused_by_shift;
+  std::vector<std::size_t> excused_by_mipmaps;
   std::vector<std::size_t> excused_by_shadow_slack;
   std::vector<std::size_t> nans;  ///< the pixels at which either picture has one
   std::size_t wrong_on_edges = 0;
@@ -72,8 +74,9 @@ struct Comparison {
 };
 
 /// A pixel over the tolerance is excused if rounding accounts for it, if it lies in the range of values that the
-/// reference takes within `criteria.shift`, or if it is within `criteria.shadow_slack` of a shadow's edge. NaN is never
-/// excused and never matches. Without a leeway or a relative tolerance, the order of the pictures does not matter.
+/// reference takes within `criteria.shift` and under the mipmaps of right drivers, or if it is within
+/// `criteria.shadow_slack` of a shadow's edge. NaN is never excused and never matches. Without a leeway or a relative
+/// tolerance, the order of the pictures does not matter.
 Comparison compare(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria,
                    const Leeway& leeway = {});
 

@@ -25,6 +25,8 @@ std::vector<std::string> allowances(const Comparison& comparison, const Criteria
   if (const std::size_t count = comparison.excused_by_shift.size(); count > 0)
     texts.push_back(fmt::format("{}, where the reference takes that value within a shift of {:.4g} pixels",
                                 counted(count, "pixel"), criteria.shift));
+  if (const std::size_t count = comparison.excused_by_mipmaps.size(); count > 0)
+    texts.push_back(counted(count, "pixel") + " within what right drivers make of mipmaps");
   if (const std::size_t count = comparison.excused_by_shadow_slack.size(); count > 0)
     texts.push_back(
         fmt::format("{} within {:.4g} pixels of a shadow's edge", counted(count, "pixel"), criteria.shadow_slack));
@@ -68,6 +70,7 @@ void add_comparison(const Pairing& pictures, const Comparison& comparison, const
            {"pixels_excused",
             {{"rounding", comparison.excused_by_rounding.size()},
              {"shift", comparison.excused_by_shift.size()},
+             {"mipmaps", comparison.excused_by_mipmaps.size()},
              {"shadow_slack", comparison.excused_by_shadow_slack.size()}}},
            {"allowances", allowed},
            {"largest_blob", comparison.largest_blob},

@@ -123,7 +123,7 @@ Diagnosis diagnose_picture(const Image& image, const DiagnosisSettings& settings
   if (!alpha && image.format.alpha != Alpha::none && as_compared(image, true).pixels != pictures.test.pixels)
     diagnosis.pictures.notes.emplace_back("the scene is not transparent, so the image's alpha is ignored");
   ZoneMap map = map_zones(predictor.stage);
-  const Leeway leeway = leeway_of(map, shifted_renders(predictor.stage, rendering, {}));
+  const Leeway leeway = leeway_of(scene, pixel_renderer(predictor.stage, rendering, {}), map);
   diagnosis.comparison = compare(pictures.reference, pictures.test, settings.criteria, leeway);
   diagnosis.explained = diagnosis.comparison.match;
   if (diagnosis.explained) return diagnosis;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/zones.h"
+#include "compare/leeway.h"
 #include "diagnose/guess.h"
 
 namespace lambent {

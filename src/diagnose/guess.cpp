@@ -1,5 +1,7 @@
 #include "diagnose/guess.h"
 
+#include "compare/leeway.h"
+
 #include "core/parallel.h"
 
 namespace lambent {
@@ -168,18 +170,18 @@ Comparison compare_guess(const Predictor& predictor, const Guess& guess, const C
                          const Criteria& criteria) {
   const ComparedImage guessed = predict_picture(predictor, guess);
   Comparison unshifted = compare(guessed, image, criteria);
-  // Shifts take eight more renders of each wrong pixel, and cannot save a guess that is wrong all over.
-  if (unshifted.over.empty() || criteria.shift == 0 || unshifted.over.size() > image.pixels.size() / 8)
-    return unshifted;
-  const auto shifted = [&](const Vec2& shift, std::span<const Pixel> pixels) {
+  // The excuses take many more renders of each wrong pixel, and cannot save a guess that is wrong all over.
+  const std::size_t most = predictor.stage.has_mipmaps ? image.pixels.size() : image.pixels.size() / 8;
+  if (unshifted.over.empty() || unshifted.over.size() > most) return unshifted;
+  const auto draw = [&](const Scene& scene, std::span<const Pixel> pixels) {
     Guess moved = guess;
-    moved.scene.image.pixel_center += shift;
+    moved.scene = scene;
     std::vector<Vec4f> values = predict_pixels(predictor, moved, pixels);
     const auto top = static_cast<float>(top_level(predictor.type));
     for (Vec4f& value : values) value = image.is_float ? value : glm::round(value * top) / top;
     return values;
   };
-  return compare(guessed, image, criteria, {shifted});
+  return compare(guessed, image, criteria, leeway_of(guess.scene, draw));
 }
 
 }  // namespace lambent

@@ -145,8 +145,8 @@ Vec3f color_at(const ShaderSteps& steps, const Lighting& lighting, const Shading
   for (std::size_t k = 0; k < columns.size(); ++k) {
     const LightConstants& light = lighting.lights[k];
     const LightColumns& factors = columns[k];
-    own_ambient +=
-        light.ambient * (factors.attenuation[i] * factors.spot[i]) + light.ambient_slope * factors.n_dot_l[i];
+    own_ambient += light.ambient * (factors.attenuation[i] * (light.ambient_outside ? 1 : factors.spot[i])) +
+                   light.ambient_slope * factors.n_dot_l[i];
     if (light.hemisphere) continue;
     ambient_share = steps.ambient_per_light ? ambient_share + of_light(k, ka) : ambient_share * of_light(k, ka);
     diffuse += of_light(k, kd);

@@ -60,7 +60,7 @@ int wrap_index(std::int64_t index, std::int64_t size, Wrap wrap) {
 Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encoding encoding,
                bool is_minified = false) {
   constexpr double farthest = 1e15;  // a texel's index must fit an integer
-  const bool nearest = is_blocky(sampler.filter) && !is_minified;
+  const bool nearest = is_nearest(sampler, is_minified);
   const Vec2 at = glm::clamp(uv * Vec2{image.width, image.height}, -farthest, farthest) - (nearest ? 0 : 0.5);
   const Vec2 corner = glm::floor(at);
   const auto column = [&](int step) {
@@ -77,7 +77,7 @@ Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encod
   });
 }
 
-Image halved(const Image& image, Encoding encoding) {
+Image halved(const Image& image, Encoding encoding, bool resampled) {
   Image half = make_image(std::max(image.width / 2, 1), std::max(image.height / 2, 1), {ChannelType::float32});
   const Vec2 size{image.width, image.height};
   const Vec2 half_size{half.width, half.height};
@@ -92,7 +92,9 @@ Image halved(const Image& image, Encoding encoding) {
           sum += Vec3{texel(x, y)} * (overlap.x * overlap.y);
         }
       }
-      const Vec3f mean{sum / ((high.x - low.x) * (high.y - low.y))};
+      const Vec2 center = (low + high) / 2.0 / size;
+      const Vec3f mean = resampled ? filtered(image, {}, {center.x, 1 - center.y}, encoding)
+                                   : Vec3f{sum / ((high.x - low.x) * (high.y - low.y))};
       std::copy_n(&mean.x, 3, pixel_at<float>(half, pixel.x, pixel.y));
     }
   };
@@ -111,6 +113,64 @@ Vec2 placed(const Sampler& sampler, const Vec2& uv) {
   return {at.x, sampler.flip_v ? 1 - at.y : at.y};
 }
 
+/// A pixel on a texture, as EXT_texture_filter_anisotropic has it.
+struct Footprint {
+  Vec2 middle;
+  Vec2 long_side;  ///< in uv
+  double length;   ///< of that side, in texels
+  int taps;
+};
+
+Footprint footprint_of(const Texture& texture, const Vec2& middle, const UvSlopes& slopes) {
+  const glm::dmat2 matrix = uv_matrix(texture.sampler);
+  const Vec2 size{texture.image->width, texture.image->height};
+  const Vec2 across = matrix * slopes.per_x;
+  const Vec2 down = matrix * slopes.per_y;
+  const Vec2 lengths{glm::length(across * size), glm::length(down * size)};
+  const double length = std::max(lengths.x, lengths.y);
+  if (!(length < 1e15)) return {middle, Vec2{0}, 1e15, 1};
+  const double ratio = length > 1 ? std::ceil(length / std::min(lengths.x, lengths.y)) : 1;
+  return {middle, lengths.x > lengths.y ? across : down, length,
+          static_cast<int>(std::min<double>(ratio, texture.sampler.anisotropy))};
+}
+
+/// The blend of the two mipmaps around a level of detail.
+Vec3f at_level(const Texture& texture, const Vec2& uv, double level, Encoding encoding, bool is_minified) {
+  const double detail = std::clamp(level, 0.0, static_cast<double>(texture.mipmaps->size()));
+  const auto whole = [&](double number) {
+    const auto index = static_cast<std::size_t>(number);
+    return filtered(index == 0 ? *texture.image : (*texture.mipmaps)[index - 1], texture.sampler, uv, encoding,
+                    is_minified);
+  };
+  const auto share = static_cast<float>(glm::fract(detail));
+  return share == 0 ? whole(detail) : glm::mix(whole(detail), whole(detail + 1), share);
+}
+
+/// Drivers find the level of detail only roughly, place their taps as they like, and round each level to its image's
+/// type. Between whole levels a lookup is linear, so its extremes lie at those and at the ends of the range.
+Vec3f drivers_bound(const Texture& texture, const Footprint& pixel, Encoding encoding) {
+  constexpr double level_error = 0.5;
+  const Vec3f& sign = texture.sampler.bound;
+  const auto top = static_cast<double>(texture.mipmaps->size());
+  const double first = std::min(std::log2(pixel.length / pixel.taps) - level_error, top);
+  const double last = std::min(std::log2(pixel.length) + level_error, top);
+  const int side_taps = texture.sampler.anisotropy > 1 && pixel.length > 1 ? 2 * pixel.taps : 0;
+  Vec3f most = at_level(texture, pixel.middle, first, encoding, first > 0) * sign;
+  for (int whole = static_cast<int>(std::max(first, 0.0)); whole < last + 1; ++whole) {
+    for (int tap = -side_taps; tap <= side_taps; ++tap) {
+      const Vec2 uv = pixel.middle + pixel.long_side * (0.5 * tap / std::max(side_taps, 1));
+      most = glm::max(most, at_level(texture, uv, std::clamp<double>(whole, first, last), encoding, true) * sign);
+    }
+  }
+  const bool is_rounded = texture.image->format.type != ChannelType::float32;
+  const double rounding = is_rounded ? (1 + 0.5 * last) / top_level(texture.image->format.type) : 0;
+  Vec3f bound = most * sign;
+  for (int c = 0; c < 3 && is_rounded; ++c)
+    bound[c] =
+        static_cast<float>(decode(std::clamp(encode(bound[c], encoding) + sign[c] * rounding, 0.0, 1.0), encoding));
+  return bound;
+}
+
 }  // namespace
 
 glm::dmat2 uv_matrix(const Sampler& sampler) {
@@ -119,9 +179,10 @@ glm::dmat2 uv_matrix(const Sampler& sampler) {
   return sampler.rotation == 0 ? flip * scale : flip * glm::dmat2{rotation({0, 0, 1}, sampler.rotation)} * scale;
 }
 
-Mipmaps make_mipmaps(const Image& image, Encoding encoding) {
+Mipmaps make_mipmaps(const Image& image, Encoding encoding, bool resampled) {
   Mipmaps levels;
-  for (const Image* last = &image; pixel_count(*last) > 1;) last = &levels.emplace_back(halved(*last, encoding));
+  for (const Image* last = &image; pixel_count(*last) > 1;)
+    last = &levels.emplace_back(halved(*last, encoding, resampled));
   return levels;
 }
 
@@ -179,18 +240,18 @@ Vec2 gradient_at(const Texture& texture, const Vec2f& uv) {
 Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const UvSlopes& slopes) {
   const Sampler& sampler = texture.sampler;
   const Vec2 at = placed(sampler, uv);
-  if (!needs_mipmaps(sampler.filter)) return filtered(*texture.image, sampler, at, encoding);
+  if (!needs_slopes(sampler)) return filtered(*texture.image, sampler, at, encoding);
+  const Footprint pixel = footprint_of(texture, at, slopes);
+  if (sampler.filter != Filter::trilinear || !texture.mipmaps)
+    return filtered(*texture.image, sampler, at, encoding, pixel.length > 1);
+  if (sampler.bound != Vec3f{0} && pixel.length > std::sqrt(0.5)) return drivers_bound(texture, pixel, encoding);
 
-  // OpenGL's level of detail: the logarithm of the longer of a pixel's two sides, in texels.
-  const glm::dmat2 to_texels = glm::dmat2{texture.image->width, 0, 0, texture.image->height} * uv_matrix(sampler);
-  const double longer = std::max(glm::length(to_texels * slopes.per_x), glm::length(to_texels * slopes.per_y));
-  const double detail = longer > 1 ? std::min(std::log2(longer), static_cast<double>(texture.mipmaps->size())) : 0;
-  const auto level = [&](double number) {
-    const auto index = static_cast<std::size_t>(number);
-    return filtered(index == 0 ? *texture.image : (*texture.mipmaps)[index - 1], sampler, at, encoding, detail > 0);
-  };
-  if (detail == 0) return level(0);
-  return glm::mix(level(std::floor(detail)), level(std::ceil(detail)), static_cast<float>(glm::fract(detail)));
+  const double level = pixel.length > 1 ? std::log2(pixel.length / pixel.taps) : 0;
+  Vec3f sum{0};
+  for (int tap = 0; tap < pixel.taps; ++tap)
+    sum +=
+        at_level(texture, at + pixel.long_side * ((tap + 0.5) / pixel.taps - 0.5), level, encoding, pixel.length > 1);
+  return sum / static_cast<float>(pixel.taps);
 }
 
 }  // namespace lambent

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,14 +11,10 @@
 
 namespace lambent {
 
-/// The last is nearest where texels are larger than pixels, and else trilinear.
-enum class Filter : std::uint8_t { bilinear, nearest, trilinear, nearest_mipmap };
-
-inline bool needs_mipmaps(Filter filter) { return filter >= Filter::trilinear; }
-inline bool is_blocky(Filter filter) { return filter == Filter::nearest || filter == Filter::nearest_mipmap; }
+enum class Filter : std::uint8_t { bilinear, nearest, trilinear };
 
 /// As files write them.
-inline constexpr std::array<std::string_view, 4> filter_words{"bilinear", "nearest", "trilinear", "nearest_mipmap"};
+inline constexpr std::array<std::string_view, 3> filter_words{"bilinear", "nearest", "trilinear"};
 
 enum class Wrap : std::uint8_t { repeat, clamp, mirror };
 
@@ -39,8 +36,26 @@ struct Sampler {
   double strength = 1;      ///< normal, bump and occlusion
   bool flip_green = false;  ///< normal
 
+  std::optional<Filter> min_filter;  ///< within one level, where texels are smaller than pixels; else by `filter`
+  std::optional<Filter> mag_filter;  ///< where they are larger
+  int anisotropy = 1;                ///< the most taps of a trilinear filter
+  std::optional<Encoding> encoding;  ///< of integer texels, in place of the scene's
+
+  /// If a channel is -1 or 1, a trilinear lookup gives the least or the most that a right driver may read for it.
+  Vec3f bound{0};
+
   bool operator==(const Sampler&) const = default;
 };
+
+/// Whether one level is read without blending its texels.
+inline bool is_nearest(const Sampler& sampler, bool is_minified) {
+  return (is_minified ? sampler.min_filter : sampler.mag_filter).value_or(sampler.filter) == Filter::nearest;
+}
+
+/// Whether a lookup depends on the size of a pixel.
+inline bool needs_slopes(const Sampler& sampler) {
+  return sampler.filter == Filter::trilinear || is_nearest(sampler, true) != is_nearest(sampler, false);
+}
 
 /// The sampler's scale, rotation and flip as one matrix: what it makes of a step in uv.
 glm::dmat2 uv_matrix(const Sampler& sampler);
@@ -49,8 +64,9 @@ glm::dmat2 uv_matrix(const Sampler& sampler);
 /// are 1.
 using Mipmaps = std::vector<Image>;
 
-/// Each texel is the mean of the area that it covers in the level before.
-Mipmaps make_mipmaps(const Image& image, Encoding encoding);
+/// Each texel is the mean of the area that it covers in the level before or, if `resampled`, a bilinear lookup at its
+/// centre. The two differ only where a side is odd.
+Mipmaps make_mipmaps(const Image& image, Encoding encoding, bool resampled = false);
 
 /// The alpha channel as a grey image; one without pixels if there is none, or it is 1 all over.
 Image alpha_image(const Image& image);
@@ -65,14 +81,14 @@ bool looks_like_normal_map(const Image& image);
 struct Texture {
   std::shared_ptr<const Image> image;  ///< null for no texture
   Sampler sampler;
-  std::shared_ptr<const Mipmaps> mipmaps;  ///< if its filter needs them
+  std::shared_ptr<const Mipmaps> mipmaps;  ///< for a trilinear sampler
   std::string file;                        ///< empty for an image inside a model, and for `pixels`
   bool from_pixels = false;                ///< no file holds it: a scene has its numbers, or loading has made it
 
   bool operator==(const Texture&) const = default;
 };
 
-/// How much uv changes from one pixel to the next, across and down. Only a filter with mipmaps reads it.
+/// How much uv changes from one pixel to the next, across and down. Only a sampler that `needs_slopes` reads it.
 struct UvSlopes {
   Vec2 per_x{0};
   Vec2 per_y{0};

@@ -19,7 +19,7 @@ std::optional<Encoding> encoding_option(const std::optional<std::string>& text) 
 
 /// A comparison on its way from the inputs to the verdict.
 struct PendingComparison {
-  const CompareOptions& options;
+  CompareOptions options;
   Guard guard;
   JudgedImage reference;  ///< as it was read or rendered; without pixels for an AOV
   JudgedImage test;
@@ -34,7 +34,6 @@ void load_test(const ImageInput& test, std::string_view aov, PendingComparison& 
   const CompareOptions& options = pending.options;
   if (options.depth_scale && !options.aov) throw InputError{"--depth-scale needs --aov depth or --aov distance"};
   pending.test = load_judged(test, pending.guard, aov);
-  pending.criteria = criteria_for(options.match, pending.test, pending.guard, pending.reference.rounding);
   pending.encoding = encoding_option(options.encoding);
 }
 
@@ -45,7 +44,8 @@ std::string one_aov(const OpenScene& scene, const std::string& aov) {
   return names[0];
 }
 
-void plan_outputs(PendingComparison& pending) {
+void plan_criteria_and_outputs(PendingComparison& pending) {
+  pending.criteria = criteria_for(pending.options.match, pending.test, pending.guard, pending.reference.rounding);
   pending.report = plan_report(pending.options.match.report, pending.guard);
   if (!pending.options.diff) return;
   format_for(*pending.options.diff, {}, false);
@@ -72,11 +72,13 @@ void fit_tolerance_to_buffers(PendingComparison& pending, Pairing& pictures) {
 
 /// `stage` is what the reference was rendered from, if anything.
 Verdict conclude(const PendingComparison& pending, Report report, Pairing pictures, const Stage* stage = nullptr,
-                 const ShiftedPixels& shifted = {}) {
+                 const DrawPixels& draw = {}) {
   const CompareOptions& options = pending.options;
   check_tolerance(options.match, pictures);
   const ZoneMap zones = stage != nullptr ? map_zones(*stage) : ZoneMap{};
-  const Comparison comparison = compare(pictures.reference, pictures.test, pending.criteria, leeway_of(zones, shifted));
+  Leeway leeway = stage != nullptr ? leeway_of(*stage->scene, draw, zones) : Leeway{};
+  if (options.aov) leeway.mipmap_bounds.clear();
+  const Comparison comparison = compare(pictures.reference, pictures.test, pending.criteria, leeway);
   if (!comparison.match && options.aov == "depth")
     pictures.notes.emplace_back(
         "depth is in scene units; for what a depth buffer holds, from 0 to 1, use --aov window_depth");
@@ -106,23 +108,24 @@ Verdict compare_with_scene(const OpenScene& scene, const ImageInput& test, const
   const Image& image = *pending.test.pixels;
   const LoadedScene loaded = load_scene(at_size_of(image, scene), monitor);
   protect_scene(pending.guard, loaded.findings);
-  plan_outputs(pending);
+  if (!options.aov) pending.options.match = with_defaults_of(loaded.scene, options.match);
+  plan_criteria_and_outputs(pending);
   const Stage stage = build_stage(loaded.scene, scene, monitor);
   const Report inputs{scene.document.file.string(), name_of(test), conditions_of(options.match, scene.options)};
   if (options.aov) {
     BufferPairing buffers = pair_with_aov(stage, aov, image, options.depth_scale.value_or(default_depth_scale));
     pending.criteria.tolerance = options.match.tolerance.value_or(buffers.tolerance);
     if (!options.match.tolerance) pending.criteria.relative_tolerance = buffers.relative_tolerance;
-    return conclude(pending, inputs, std::move(buffers.pictures), &stage, buffers.shifted);
+    return conclude(pending, inputs, std::move(buffers.pictures), &stage, buffers.draw);
   }
   const bool alpha = loaded.scene.image.transparent && image.format.alpha != Alpha::none;
   const PixelFormat format{image.format.type, alpha ? Alpha::straight : Alpha::none};
   Frame frame = render(stage, {.format = format, .progress = labelled(monitor, "rendered")});
   warn_of(explain_darkness(stage, frame.tally), monitor);
   Pairing pictures = pair_up(frame.image, image, pending.encoding);
-  const ShiftedPixels shifted = shifted_renders(stage, {.format = format}, pictures.reading);
+  const DrawPixels draw = pixel_renderer(stage, {.format = format}, pictures.reading);
   pending.reference.pixels = std::make_shared<const Image>(std::move(frame.image));
-  return conclude(pending, inputs, std::move(pictures), &stage, shifted);
+  return conclude(pending, inputs, std::move(pictures), &stage, draw);
 }
 
 Verdict compare_with_reference(const ImageInput& reference, const SceneOptions& scene_options, const ImageInput& test,
@@ -138,8 +141,8 @@ Verdict compare_with_reference(const ImageInput& reference, const SceneOptions& 
   PendingComparison pending{options};
   pending.reference = load_judged(reference, pending.guard);
   load_test(test, {}, pending);
+  plan_criteria_and_outputs(pending);
   pending.criteria.shift = 0;
-  plan_outputs(pending);
   Pairing pictures = pair_up(*pending.reference.pixels, *pending.test.pixels, pending.encoding);
   fit_tolerance_to_buffers(pending, pictures);
   return conclude(pending, {name_of(reference), name_of(test), conditions_of(options.match, {})}, std::move(pictures));

@@ -30,7 +30,7 @@ Image with_infinity_capped(const Image& image) {
 
 }  // namespace
 
-Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const MatchOptions& options,
+Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const MatchOptions& given,
                        const Monitor& monitor) {
   Guard guard;
   const JudgedImage judged = load_judged(image, guard);
@@ -38,11 +38,13 @@ Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const Ma
                           ? std::make_shared<const Image>(with_infinity_capped(*judged.pixels))
                           : judged.pixels;
   require_finite(*pixels, name_of(image));
-  const Criteria criteria = criteria_for(options, judged, guard);
   const auto changed = [&](const Pixel& size, std::span<const std::string> sets) {
     return with_options(scene, {.sets = {sets.begin(), sets.end()}, .size = fmt::format("{}x{}", size.x, size.y)});
   };
-  protect_scene(guard, load_scene(changed({pixels->width, pixels->height}, {}), monitor).findings);
+  const LoadedScene loaded = load_scene(changed({pixels->width, pixels->height}, {}), monitor);
+  protect_scene(guard, loaded.findings);
+  const MatchOptions options = with_defaults_of(loaded.scene, given);
+  const Criteria criteria = criteria_for(options, judged, guard);
   const std::optional<Destination> report = plan_report(options.report, guard);
 
   const Reload reload = [&](const Pixel& size, auto sets) { return load_scene(changed(size, sets)).scene; };

@@ -31,6 +31,13 @@ inline Options options_of(MatchOptions& options) {
           {"report", options.report, "FILE", "Write the result as .json, or as an .html page with both images"}};
 }
 
+/// With the scene's own values for those that are not given.
+inline MatchOptions with_defaults_of(const Scene& scene, MatchOptions options) {
+  if (!options.tolerance) options.tolerance = scene.shading.tolerance;
+  if (!options.shadow_slack) options.shadow_slack = scene.shading.shadow_slack;
+  return options;
+}
+
 /// Reads the mask, if there is one, which the guard then protects.
 PixelMask load_mask(const std::optional<ImageInput>& mask, const Image& masked, Guard& guard);
 

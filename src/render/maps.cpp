@@ -30,13 +30,14 @@ Vec3f texel_of(const MappedPoint& at, Coefficient kind) {
   const Texture& map = at.material.maps[kind];
   if (!map.image) return Vec3f{1};
   const std::size_t set = map.sampler.uv_set;
-  const bool has_levels = map.mipmaps && at.has_footprint;
-  if (has_levels && at.set_of_slopes != set) {
+  const bool has_slopes = at.has_footprint && needs_slopes(map.sampler);
+  if (has_slopes && at.set_of_slopes != set) {
     at.set_of_slopes = set;
     at.slopes = uv_slopes(at.stage, at.traced, at.i, set);
   }
   return look_up(map, uv_for(map, at.stage, at.traced.hits, at.points, at.i),
-                 map_encoding(kind, at.stage.scene->image.texture_encoding), has_levels ? at.slopes : UvSlopes{});
+                 map_encoding(map.sampler, kind, at.stage.scene->image.texture_encoding),
+                 has_slopes ? at.slopes : UvSlopes{});
 }
 
 /// The directions on the surface in which a map's image runs to its right and to its top.

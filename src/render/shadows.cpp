@@ -110,12 +110,13 @@ void find_visibility_lanes(const Stage& stage, const Lighting& lighting, const S
     LightTally& tally = tallies[k];
     tally.faced = tally.faced || any_above_zero(visibility);
     if (ray_count > 0 && casts_shadows(*stage.scene, k)) {
-      const int samples = light.radius > 0 ? stage.scene->lights[k].samples : 1;
+      const LightConstants caster = as_caster(light);
+      const int samples = caster.radius > 0 ? stage.scene->lights[k].samples : 1;
       tally.shadow_rays += ray_count * static_cast<std::size_t>(samples);
-      if (light.radius > 0) {
-        find_soft_shadows(stage, light, samples, Culling{shortcuts.hulls}, points, visibility);
+      if (caster.radius > 0) {
+        find_soft_shadows(stage, caster, samples, Culling{shortcuts.hulls}, points, visibility);
       } else {
-        cast_shadow_rays(stage, light, shortcuts, {shortcuts.hulls, casters, {origins, light.position, light.w}},
+        cast_shadow_rays(stage, caster, shortcuts, {shortcuts.hulls, casters, {origins, caster.position, caster.w}},
                          points, rays, visibility);
       }
     }
@@ -134,7 +135,7 @@ HWY_EXPORT(find_reach_lanes);
 HWY_EXPORT(find_visibility_lanes);
 
 void make_shadow_rays(const LightConstants& light, const SurfacePoints& points, const Floats& visibility, Rays& rays) {
-  HWY_DYNAMIC_DISPATCH(make_shadow_rays_lanes)(light, points, visibility, rays);
+  HWY_DYNAMIC_DISPATCH(make_shadow_rays_lanes)(as_caster(light), points, visibility, rays);
 }
 
 void find_reach(const LightConstants& light, bool facing, const ShadingPoints& points, Floats& visibility) {

@@ -37,7 +37,7 @@ View in_render_space(View view, const RenderSpace& space, double start) {
 }
 
 bool has_mipmaps(const Material& material) {
-  return std::ranges::any_of(material.maps, [](const Texture& map) { return map.mipmaps != nullptr; });
+  return std::ranges::any_of(material.maps, [](const Texture& map) { return needs_slopes(map.sampler); });
 }
 
 bool culls_some(const Scene& scene) {

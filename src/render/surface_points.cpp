@@ -36,7 +36,7 @@ struct Point {
   Float3 shadow_origin;
   Float weight;
   RayOrigins origins;
-  Float side;  ///< as `lit_side` gives it
+  Float side;  ///< 1 if the origins' normal is the front's, and else -1
 };
 
 HWY_INLINE Float3 to_render(const Surface& surface, const Float3& point) {
@@ -99,7 +99,7 @@ HWY_INLINE Point triangle_point(const SurfaceHits& at, const TriangleLanes& tria
   const Float3 across = cross(corners.b - corners.a, corners.c - corners.a) * all(0x1p40F);
   const Float3 outward = surface.normal_matrix * across;
   const Float inverse = inverse_length(outward);
-  const Float side = lit_side(at, material, outward);
+  Float side = lit_side(at, material, outward);
   const Float3 largest = max(abs(corners.a), max(abs(corners.b), abs(corners.c)));
   RayOrigins origins{.position = to_render(surface, interpolate(corners, weights)),
                      .normal = outward * (inverse * side),
@@ -117,6 +117,12 @@ HWY_INLINE Point triangle_point(const SurfaceHits& at, const TriangleLanes& tria
     normal = select(dot(smooth, smooth) > all(1e-30F), smooth * (inverse_length(smooth) * side), normal);
     if (at.settings.smooth_terminator) lift = surface.linear * bulge(corners, normals, weights, side);
   }
+
+  // Where the winding says that this is the back and the normals that it is the front, the normals have the say.
+  const Float turn = select(hn::And(dot(origins.normal, at.direction) > zero(), dot(origins.normal, normal) < zero()),
+                            all(-1.0F), all(1.0F));
+  origins.normal = origins.normal * turn;
+  side = side * turn;
 
   if (is_at_corners(frequency)) {
     const Float3 inward = surface.linear * (blend(corners, thrice(all(1.0F / 3))) - blend(corners, weights));

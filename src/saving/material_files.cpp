@@ -105,7 +105,8 @@ class MaterialText {
     for (std::size_t i = 0; i < map_count; ++i) {
       Texture& map = wanted_.maps[i];
       if (coefficient_keys[i].map == key && map.image && map.file.empty())
-        map.file = extract_map(map, file_, map_encoding(i, files_.loaded.scene.image.encoding), plan_).string();
+        map.file =
+            extract_map(map, file_, map_encoding(map.sampler, i, files_.loaded.scene.image.encoding), plan_).string();
     }
     if (is_mtl_file(file_)) {
       text_ = with_mtl_value(text_, file_, wanted_, key);

@@ -28,10 +28,11 @@ struct Light {
   Color ambient{0};
   double intensity = 1;
   bool shadows = true;
-  double radius = 0;         ///< of the ball that casts a point or spot light's shadows
-  double angle = 0;          ///< in degrees: the same for a directional light, from its axis
-  int samples = 16;          ///< shadow rays, if it has a radius or an angle
-  Vec3 direction{0, 0, -1};  ///< the way the light travels, unit length; not for a point light
+  double radius = 0;                     ///< of the ball that casts a point or spot light's shadows
+  double angle = 0;                      ///< in degrees: the same for a directional light, from its axis
+  int samples = 16;                      ///< shadow rays, if it has a radius or an angle
+  Vec3 direction{0, 0, -1};              ///< the way the light travels, unit length; not for a point light
+  std::optional<Vec3> shadow_direction;  ///< the way its shadows fall, if a shadow map has another than the light
 
   // Point and spot lights.
   Vec3 position{0};
@@ -45,7 +46,8 @@ struct Light {
   double inner_angle = 180;
   double exponent = 0;
   double falloff = 1;
-  bool smooth_cone = false;  ///< the penumbra is a smoothstep
+  bool smooth_cone = false;      ///< the penumbra is a smoothstep
+  bool ambient_outside = false;  ///< the cone does not confine its ambient light
 
   // Hemisphere lights, whose `color` is the sky's.
   Color ground{0};
@@ -78,6 +80,7 @@ inline Light transformed(Light light, const Mat4& transform) {
   const double scale = mean_scale(transform);
   light.position = transform_point(transform, light.position);
   light.direction = unit_or_zero(Mat3{transform} * light.direction);
+  if (light.shadow_direction) light.shadow_direction = unit_or_zero(Mat3{transform} * *light.shadow_direction);
   light.up = unit_or_zero(Mat3{transform} * light.up);
   light.attenuation /= Vec3{1, scale, scale * scale};
   light.range *= scale;

@@ -104,10 +104,13 @@ inline constexpr std::array<CoefficientKeys, map_count> coefficient_keys{
      {"sheen", "sheen_map"},
      {"sheen_roughness", "sheen_roughness_map"}}};
 
-/// Colour maps have the scene's encoding; a map of numbers has none.
-inline Encoding map_encoding(std::size_t coefficient, Encoding of_colors) {
-  return coefficient < color_count || coefficient == of_specular_color || coefficient == of_sheen ? of_colors
-                                                                                                  : Encoding::linear;
+inline bool is_color_map(std::size_t coefficient) {
+  return coefficient < color_count || coefficient == of_specular_color || coefficient == of_sheen;
+}
+
+/// Unless it has its own, a colour map has the scene's encoding, and a map of numbers none.
+inline Encoding map_encoding(const Sampler& sampler, std::size_t coefficient, Encoding of_colors) {
+  return sampler.encoding.value_or(is_color_map(coefficient) ? of_colors : Encoding::linear);
 }
 
 enum class BackFaces : std::uint8_t;

@@ -12,10 +12,11 @@ namespace lambent {
 
 enum class Rounding : std::uint8_t { nearest, truncate };
 
-enum class ToneMap : std::uint8_t { none, reinhard, aces, agx, neutral };
+enum class ToneMap : std::uint8_t { none, reinhard, aces, agx, neutral, exponential };
 
 /// As files write them.
-inline constexpr std::array<std::string_view, 5> tone_map_words{"none", "reinhard", "aces", "agx", "neutral"};
+inline constexpr std::array<std::string_view, 6> tone_map_words{"none", "reinhard", "aces",
+                                                                "agx",  "neutral",  "exponential"};
 
 /// Whether colours are mixed as linear light, or as the values that the output stores.
 enum class Mixing : std::uint8_t { linear, encoded };
@@ -91,6 +92,8 @@ struct ShadingSettings {
   bool three_js_ggx = false;  ///< ggx is MeshStandardMaterial
   int max_depth = 8;          ///< rays that may follow a camera ray, one after another
   std::optional<AmbientOcclusion> ambient_occlusion;
+  std::optional<double> tolerance;  ///< this and the next are for pictures that are held against the scene
+  std::optional<double> shadow_slack;
   bool operator==(const ShadingSettings&) const = default;
 };
 

@@ -69,6 +69,10 @@ Keys keys_of(Sampler& sampler, std::size_t kind) {
   Keys keys{other_key("file", "text", "An image, relative to this file."),
             instead_of("file", other_key("pixels", "array", "Rows from the top, of greys or lists of channels.")),
             word_key("filter", sampler.filter, filter_words, "How texels are blended."),
+            word_key("min_filter", sampler.min_filter, {"bilinear", "nearest"}, "Within a level, for minified texels."),
+            word_key("mag_filter", sampler.mag_filter, {"bilinear", "nearest"}, "For magnified texels."),
+            {"anisotropy", integer, sampler.anisotropy, "The most taps of a trilinear filter.", {1, 64}},
+            other_key("encoding", "encoding", "Of its integers, in place of the scene's: linear, srgb or a gamma."),
             other_key("wrap", "wrap|wraps", "What lies outside the image; one word, or one each for u and v."),
             {"scale", pair, sampler.scale, "Multiplies uv."},
             {"rotation", number, sampler.rotation, "Turns uv counter-clockwise, in degrees."},
@@ -174,6 +178,8 @@ Keys keys_of(ShadingSettings& shading) {
       {"separate_specular", flag, shading.separate_specular, "With modulate, add the highlight after the map."},
       {"three_js_ggx", flag, shading.three_js_ggx, "Makes ggx the MeshStandardMaterial of three.js."},
       {"max_depth", integer, shading.max_depth, "Rays that may follow a camera ray.", {0, limits::depth}},
+      {"tolerance", number, shading.tolerance, "The default of that option of compare and diagnose.", not_negative},
+      {"shadow_slack", number, shading.shadow_slack, "Likewise, in pixels.", {0, 100}},
       other_key("ambient_occlusion", "ambient_occlusion", "Multiplies the ambient term by the open share of the sky.")};
 }
 

@@ -87,7 +87,9 @@ HWY_INLINE void add_light(const LightConstants& light, bool facing, const Floats
     const Float n_dot_l = dot(load(points.normal, i), arriving.to_light);
     const Float lit = arriving.reach * visible;
     const auto ambient = [&](Float height) HWY_ATTR {
-      return all(light.ambient) * arriving.reach + all(light.ambient_slope) * height;
+      const Float reach =
+          light.ambient_outside ? attenuation(light, towards(light, load(points.position, i))) : arriving.reach;
+      return all(light.ambient) * reach + all(light.ambient_slope) * height;
     };
     if (has_ambient) add(sums.ambient, i, ambient(n_dot_l));
     if (has_ambient && gloss.is_used[static_cast<std::size_t>(SpecularModel::ggx_three_js)]) {

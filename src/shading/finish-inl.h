@@ -17,6 +17,12 @@ HWY_INLINE Float3 reinhard(const Float3& color) {
   return for_each_component(color, [](Float x) HWY_ATTR { return x / (x + all(1.0F)); });
 }
 
+HWY_INLINE Float3 exponential(const Float3& color) {
+  return for_each_component(color, [](Float x) HWY_ATTR {
+    return all(1.0F) - exp2(hn::Min(x, all(64.0F)) * all(-std::numbers::log2e_v<float>));
+  });
+}
+
 /// Stephen Hill's fit to the ACES transforms, with the gain of 1 / 0.6 that three.js gives it. Matrices are by column.
 HWY_INLINE Float3 aces(const Float3& color) {
   const glm::mat3 to_aces{0.59719, 0.07600, 0.02840, 0.35458, 0.90834, 0.13383, 0.04823, 0.01566, 0.83777};
@@ -63,10 +69,11 @@ HWY_INLINE Float3 neutral(const Float3& color) {
 HWY_INLINE Float3 tone_mapped(const Float3& color, ToneMap tone_map) {
   if (tone_map == ToneMap::none) return color;
   const Float3 finite = min(max(color, thrice(zero())), thrice(all(1e9F)));
-  const Float3 mapped = tone_map == ToneMap::reinhard ? reinhard(finite)
-                        : tone_map == ToneMap::aces   ? aces(finite)
-                        : tone_map == ToneMap::agx    ? agx(finite)
-                                                      : neutral(finite);
+  const Float3 mapped = tone_map == ToneMap::reinhard  ? reinhard(finite)
+                        : tone_map == ToneMap::aces    ? aces(finite)
+                        : tone_map == ToneMap::agx     ? agx(finite)
+                        : tone_map == ToneMap::neutral ? neutral(finite)
+                                                       : exponential(finite);
   return for_each_component(mapped, [](Float x) HWY_ATTR { return saturate(x); });
 }
 

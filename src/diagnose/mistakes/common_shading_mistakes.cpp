@@ -81,7 +81,7 @@ void add_texture_filter(MistakeList& list) {
   if (!is_textured(list.scene)) return;
   Scene mipmapped = list.scene;
   for_each_map(mipmapped, [&](Texture& map, std::size_t coefficient) {
-    const Encoding encoding = map_encoding(coefficient, mipmapped.image.texture_encoding);
+    const Encoding encoding = map_encoding(map.sampler, coefficient, mipmapped.image.texture_encoding);
     if (!map.mipmaps) map.mipmaps = std::make_shared<const Mipmaps>(make_mipmaps(*map.image, encoding));
   });
   for (std::size_t i = 0; i < filter_words.size(); ++i) {

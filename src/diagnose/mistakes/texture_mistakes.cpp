@@ -54,7 +54,8 @@ void add_other_texels(MistakeList& list, const Cause& cause,
                                 std::bind_front(texel_at, std::cref(*map.image)));
     Texture& replacement = replacements[map.image.get()];
     if (map.mipmaps)
-      replacement.mipmaps = std::make_shared<const Mipmaps>(make_mipmaps(image, scene.image.texture_encoding));
+      replacement.mipmaps = std::make_shared<const Mipmaps>(
+          make_mipmaps(image, map_encoding(map.sampler, coefficient, scene.image.texture_encoding)));
     replacement.image = std::make_shared<const Image>(std::move(image));
   });
   list.add(cause, [replacements](Texture& map) {

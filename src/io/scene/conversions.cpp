@@ -24,9 +24,9 @@ Color specular_for(const Color& base_color, double metallic, double roughness) {
 }
 
 /// Whether two maps lie alike on the surface.
-bool lie_alike(Sampler a, const Sampler& b) {
-  a.filter = b.filter;
-  return a == b;
+bool lie_alike(const Sampler& a, const Sampler& b) {
+  return uv_matrix(a) == uv_matrix(b) && a.offset == b.offset && a.uv_set == b.uv_set && a.wrap_u == b.wrap_u &&
+         a.wrap_v == b.wrap_v;
 }
 
 /// Makes maps that lie as one of a material's does.
@@ -37,36 +37,43 @@ class Baker {
 
   /// `factors` says all else that the recipes depend on.
   Baker(const Material& material, Coefficient anchor, std::string factors, const Reading& reading)
-      : material_{material}, sampler_{material.maps[anchor].sampler}, factors_{std::move(factors)}, reading_{reading} {}
+      : material_{material}, sampler_{material.maps[anchor].sampler}, factors_{std::move(factors)}, reading_{reading} {
+    sampler_.encoding.reset();
+  }
 
   /// The map of that kind whose texels `recipe` makes from those of `sources`. One that lies otherwise than the anchor
   /// counts with its mean.
   [[nodiscard]] Texture bake(Coefficient kind, std::initializer_list<Coefficient> sources,
                              const std::function<Color(const Texels&)>& recipe) const {
-    const Encoding encoding = map_encoding(kind, reading_.encoding);
+    const Encoding encoding = map_encoding(sampler_, kind, reading_.encoding);
     std::string purpose = fmt::format("{} {} {} {}", static_cast<int>(kind), factors_, reading_.encoding.is_srgb,
                                       reading_.encoding.gamma);
     Images images;
     for (const Coefficient source : sources) {
       images.push_back(material_.maps[source].image);
       purpose += lie_alike(material_.maps[source].sampler, sampler_) ? '=' : '~';
+      purpose += fmt::format("{} {}", encoding_of(source).is_srgb, encoding_of(source).gamma);
     }
     const auto image = reading_.assets.derived_image(purpose, images, [&] { return paint(sources, recipe, encoding); });
     return {.image = image,
             .sampler = sampler_,
-            .mipmaps = needs_mipmaps(sampler_.filter) ? reading_.assets.mipmaps(image, encoding) : nullptr,
+            .mipmaps = sampler_.filter == Filter::trilinear ? reading_.assets.mipmaps(image, encoding) : nullptr,
             .from_pixels = true};
   }
 
   [[nodiscard]] Color mean_of(Coefficient kind) const {
     const Image& image = *material_.maps[kind].image;
-    const Encoding encoding = map_encoding(kind, reading_.encoding);
+    const Encoding encoding = encoding_of(kind);
     const auto levels = reading_.assets.mipmaps(material_.maps[kind].image, encoding);
     return levels->empty() || pixel_count(image) == 1 ? Color{look_up({material_.maps[kind].image}, {}, encoding)}
                                                       : Color{stored_values(levels->back(), {0, 0})};
   }
 
  private:
+  [[nodiscard]] Encoding encoding_of(Coefficient kind) const {
+    return map_encoding(material_.maps[kind].sampler, kind, reading_.encoding);
+  }
+
   [[nodiscard]] Image paint(std::initializer_list<Coefficient> sources,
                             const std::function<Color(const Texels&)>& recipe, Encoding encoding) const {
     std::array<Texture, map_count> plain;
@@ -79,14 +86,14 @@ class Baker {
       if (!map.image || !lie_alike(map.sampler, sampler_)) continue;
       plain[source] = {
           map.image,
-          {is_blocky(map.sampler.filter) ? Filter::nearest : Filter::bilinear, sampler_.wrap_u, sampler_.wrap_v}};
+          {is_nearest(map.sampler, false) ? Filter::nearest : Filter::bilinear, sampler_.wrap_u, sampler_.wrap_v}};
       size = glm::max(size, Pixel{map.image->width, map.image->height});
     }
     Image image = make_image(size.x, size.y, {ChannelType::uint16});
     parallel_for(static_cast<std::size_t>(size.y), [&](std::size_t row) {
       Vec2f uv{0, 1 - (static_cast<float>(row) + 0.5F) / static_cast<float>(size.y)};
       const Texels texels = [&](Coefficient kind) {
-        return plain[kind].image ? Color{look_up(plain[kind], uv, map_encoding(kind, reading_.encoding))} : means[kind];
+        return plain[kind].image ? Color{look_up(plain[kind], uv, encoding_of(kind))} : means[kind];
       };
       for (int x = 0; x < size.x; ++x) {
         uv.x = (static_cast<float>(x) + 0.5F) / static_cast<float>(size.x);

@@ -37,10 +37,11 @@ Texture texture_of(const MapDraft& map, std::size_t coefficient, const Reading& 
     if (!alpha->bytes && map.alpha_only) return {};
     if (alpha->bytes) image = alpha;
   }
-  const bool has_levels = needs_mipmaps(map.sampler.filter) && coefficient != of_opacity;
-  return {image, map.sampler,
-          has_levels ? reading.assets.mipmaps(image, map_encoding(coefficient, reading.encoding)) : nullptr,
-          map.embedded ? "" : map.file.string(), map.pixels != nullptr};
+  const bool has_levels = map.sampler.filter == Filter::trilinear && coefficient != of_opacity;
+  return {
+      image, map.sampler,
+      has_levels ? reading.assets.mipmaps(image, map_encoding(map.sampler, coefficient, reading.encoding)) : nullptr,
+      map.embedded ? "" : map.file.string(), map.pixels != nullptr};
 }
 
 /// A model's materials, with each normal map that it calls a bump map in its right place.

@@ -4,6 +4,7 @@
 
 #include "io/document/numbers.h"
 #include "io/material_library.h"
+#include "io/scene/read_settings.h"
 
 namespace lambent {
 namespace {
@@ -43,6 +44,7 @@ MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, std:
     map = *under;
   }
   read_keys(value, keys_of(map, kind), reading.encoding);
+  if (value["encoding"]) map.sampler.encoding = read_encoding(value["encoding"]);
   if (value["wrap"]) read_wraps(value["wrap"], map.sampler);
   return map;
 }

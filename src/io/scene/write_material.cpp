@@ -11,6 +11,7 @@ Json map_json(Sampler sampler, const std::string& file, std::size_t kind) {
   const auto word = [](Wrap wrap) { return wrap_words.at(static_cast<std::size_t>(wrap)); };
   Json json{{"file", file}, {"wrap", word(sampler.wrap_u)}};
   if (sampler.wrap_v != sampler.wrap_u) json["wrap"] = Json::array({word(sampler.wrap_u), word(sampler.wrap_v)});
+  if (const auto& own = sampler.encoding) json["encoding"] = own->is_srgb ? Json("srgb") : Json(own->gamma);
   json.update(json_of(keys_of(sampler, kind)));
   return json;
 }

@@ -26,13 +26,16 @@ Keys direct_light_keys(Light& light) {
   return {following(light.color,
                     {"specular", color, light.specular, "Its colour in highlights.", not_negative, Stale::shading}),
           {"ambient", color, light.ambient, "What it adds to the ambient light.", not_negative, Stale::shading},
+          {"shadow_direction", direction, light.shadow_direction, "The way that its shadows fall, if not the light's."},
           {"samples", integer, light.samples, "Rays from each point, for soft shadows.", {1, limits::samples}}};
 }
 
 LightConstants direct_light_constants(const Light& light) {
   return {.diffuse = light.color * light.intensity,
           .specular = light.specular * light.intensity,
-          .ambient = light.ambient * light.intensity};
+          .ambient = light.ambient * light.intensity,
+          .ambient_outside = light.ambient_outside,
+          .shadow_direction = light.shadow_direction.value_or(Vec3{0})};
 }
 
 }  // namespace lambent

@@ -20,6 +20,8 @@ struct LightConstants {
   Vec3f diffuse;
   Vec3f specular;
   Vec3f ambient;
+  bool ambient_outside;    ///< of the cone
+  Vec3f shadow_direction;  ///< zero if it is the light's own
 
   bool hemisphere;      ///< then `position` is its up
   Vec3f ambient_slope;  ///< what the ambient light gains for each unit of N.up
@@ -43,6 +45,12 @@ struct LightConstants {
   glm::mat3 to_map;
   int samples;  ///< 0 if it is prefiltered
 };
+
+/// The light as its shadow rays find it.
+inline LightConstants as_caster(const LightConstants& light) {
+  if (light.shadow_direction == Vec3f{0}) return light;
+  return {.position = -light.shadow_direction, .radius = light.w == 0 ? light.radius : 0};
+}
 
 /// All that sets one `LightType` apart. Each has a file in this folder.
 struct LightKind {

@@ -14,7 +14,8 @@ Keys spot_keys(Light& light) {
                         {"inner_angle", number, light.inner_angle, "Where it begins to fade.", {0, 180}, stale}),
               {"exponent", number, light.exponent, "The power of the cosine from the axis.", not_negative, stale},
               {"falloff", number, light.falloff, "The power of the penumbra.", not_negative, stale},
-              {"smooth_cone", flag, light.smooth_cone, "The penumbra is a smoothstep."}};
+              {"smooth_cone", flag, light.smooth_cone, "The penumbra is a smoothstep."},
+              {"ambient_outside", flag, light.ambient_outside, "Its ambient light also reaches outside the cone."}};
 }
 
 LightConstants spot_constants(const Light& light, const RenderSpace& space) {

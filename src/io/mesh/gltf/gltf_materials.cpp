@@ -31,11 +31,12 @@ Sampler gltf_sampler(const Value& source) {
     return mode == gl_clamp_to_edge ? Wrap::clamp : Wrap::repeat;
   };
   const auto number = [](const Value& value) { return value.get_if<double>() != nullptr ? number_of(value) : 0; };
-  const bool is_nearest = number(source["magFilter"]) == gl_nearest;
-  Filter filter = is_nearest ? Filter::nearest : Filter::bilinear;
-  if (number(source["minFilter"]) >= gl_first_mipmap_filter)
-    filter = is_nearest ? Filter::nearest_mipmap : Filter::trilinear;
-  return {filter, wrap(whole_number_of(source["wrapS"], 0)), wrap(whole_number_of(source["wrapT"], 0))};
+  const Filter magnified = number(source["magFilter"]) == gl_nearest ? Filter::nearest : Filter::bilinear;
+  Sampler sampler{magnified, wrap(whole_number_of(source["wrapS"], 0)), wrap(whole_number_of(source["wrapT"], 0))};
+  if (number(source["minFilter"]) < gl_first_mipmap_filter) return sampler;
+  sampler.filter = Filter::trilinear;
+  if (magnified == Filter::nearest) sampler.mag_filter = magnified;
+  return sampler;
 }
 
 /// KHR_texture_transform scales and rotates about the image's top left corner, with v running down from there.
