@@ -49,7 +49,7 @@ std::vector<Coordinate> coordinates_of(std::span<const FreeValue> free, const Sc
   const Vec3 eye{camera_to_world(start.camera)[3]};
   std::vector<Coordinate> coordinates;
   for (std::size_t i = 0; i < free.size(); ++i) {
-    const Parameter& row = free[i].parameter;
+    const Key& row = free[i].parameter;
     const bool is_amount =
         row.kind == ParameterKind::number && row.range.low == 0 && row.range.high == limits::magnitude;
     const bool is_shading = row.stale == Stale::shading || row.kind == ParameterKind::color;
@@ -71,7 +71,7 @@ std::vector<Vec3> values_at(std::span<const FreeValue> free, std::span<const Coo
   }
   std::vector<Vec3> values;
   for (std::size_t i = 0; i < free.size(); ++i) {
-    const Parameter& row = free[i].parameter;
+    const Key& row = free[i].parameter;
     values.push_back(row.kind == ParameterKind::direction
                          ? turned_towards(free[i].start, moves[i])
                          : glm::clamp(free[i].start + moves[i], row.range.low, row.range.high));

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "fit/least_squares.h"
-#include "scene/parameters.h"
+#include "scene/scene_keys.h"
 
 namespace lambent {
 
 /// A value that a fit may change. A single number fills all three components, as in the table of parameters.
 struct FreeValue {
-  Parameter parameter;  ///< its row of the table, bound to no field
+  Key parameter;  ///< its row of the table, bound to no field
   Vec3 start;
   std::vector<Vec3> axes;  ///< the directions in which it may move; (1, 1, 1) for a single number
 };

@@ -12,7 +12,7 @@ std::vector<Vec3> axes_across(const Vec3& direction) {
 
 /// The chosen components of a value, or else every axis that changes a picture. That leaves out the length of a
 /// direction, how far away the camera's `look_at` is, and how its `up` leans along the view.
-std::vector<Vec3> axes_of_value(const ChosenValue& chosen, const Parameter& row, const Node& root, const Mat4& camera) {
+std::vector<Vec3> axes_of_value(const ChosenValue& chosen, const Key& row, const Node& root, const Mat4& camera) {
   std::vector<Vec3> axes;
   for (int c = 0; c < 3; ++c) {
     if (chosen.components.at(static_cast<std::size_t>(c))) axes.push_back(Mat3{1}[c]);
@@ -24,29 +24,29 @@ std::vector<Vec3> axes_of_value(const ChosenValue& chosen, const Parameter& row,
   const bool is_direction = row.kind == ParameterKind::direction;
   if (is_direction && row.stale == Stale::hits) return {Vec3{camera[0]}};  // the camera's up
   if (is_direction) return axes_across(numbers_of(chosen.value.value));
-  return row.key == "look_at" ? axes_across(Vec3{camera[2]}) : axes;
+  return row.name == "look_at" ? axes_across(Vec3{camera[2]}) : axes;
 }
 
-Parameters all_rows_of(Scene& scene) {
-  Parameters rows = parameters_of(scene);
-  const auto add = [&](const Parameters& more) { rows.insert(rows.end(), more.begin(), more.end()); };
-  add(parameters_of(scene.image));
-  if (scene.fog) add(parameters_of(*scene.fog));
-  if (auto* camera = std::get_if<LookAtCamera>(&scene.camera)) add(parameters_of(*camera));
-  for (Light& light : scene.lights) add(parameters_of(light));
-  for (Material& material : scene.materials) add(parameters_of(material));
-  return rows;
+Keys all_rows_of(Scene& scene) {
+  Keys rows = keys_of(scene) + keys_of(scene.image);
+  const auto add = [&](auto& owner) { rows = std::move(rows) + keys_of(owner); };
+  if (scene.fog) add(*scene.fog);
+  if (auto* camera = std::get_if<LookAtCamera>(&scene.camera)) add(*camera);
+  std::ranges::for_each(scene.lights, add);
+  std::ranges::for_each(scene.materials, add);
+  return parameters_among(std::move(rows));
 }
 
 /// What a row of the scene gets from a free value.
-Vec3 row_value(const Parameter& free, const Vec3& value) {
+Vec3 row_value(const Key& free, const Vec3& value) {
   if (free.kind != ParameterKind::direction) return value;
-  return unit_or_zero(value) * (free.key == "to_light" ? -1.0 : 1.0);
+  return unit_or_zero(value) * (free.name == "to_light" ? -1.0 : 1.0);
 }
 
 /// The reader holds some numbers against each other, such as a spot's two angles.
-bool is_checked_by_reader(const Parameter& row) {
-  return row.kind == ParameterKind::number && (row.stale == Stale::visibility || row.key == "near" || row.key == "far");
+bool is_checked_by_reader(const Key& row) {
+  return row.kind == ParameterKind::number &&
+         (row.stale == Stale::visibility || row.name == "near" || row.name == "far");
 }
 
 /// A document as a function of free values. Reading it takes about as long as a render, so most values go straight into
@@ -73,7 +73,7 @@ class DocumentScenes {
       if (reached_rows_[i].empty() && values[i] != read_values_[i]) read_again(values);
     }
     for (std::size_t i = 0; i < free_.size(); ++i) {
-      for (const std::size_t row : reached_rows_[i]) set_value(rows_[row], row_value(free_[i].parameter, values[i]));
+      for (const std::size_t row : reached_rows_[i]) rows_[row].field.set(row_value(free_[i].parameter, values[i]));
     }
     return scene_;
   }
@@ -102,13 +102,13 @@ class DocumentScenes {
       values[i] += max_component(values[i] + nudge) < free_[i].parameter.range.high ? nudge : -nudge;
     }
     Scene changed = read_with(values);
-    const Parameters after = all_rows_of(changed);
+    const Keys after = all_rows_of(changed);
     std::vector<std::vector<std::size_t>> reached = reached_rows_;
     for (const std::size_t i : indices) {
       for (std::size_t row = 0; row < rows_.size(); ++row) {
         if (value_of(after[row]) != row_value(free_[i].parameter, values[i])) continue;
         reached[i].push_back(row);
-        set_value(after[row], value_of(rows_[row]));
+        after[row].field.set(value_of(rows_[row]));
       }
     }
     if (changed != scene_) return false;
@@ -121,7 +121,7 @@ class DocumentScenes {
   ReadScene read_;
   std::vector<Vec3> read_values_;
   Scene scene_;
-  Parameters rows_;  ///< of `scene_`
+  Keys rows_;  ///< of `scene_`
   std::vector<std::vector<std::size_t>> reached_rows_;
 };
 

@@ -14,7 +14,7 @@ constexpr std::size_t most_free_numbers = 256;
 
 /// Whether it is a value of a material that only the lighting equation reads.
 bool is_coefficient(const ChosenValue& one) {
-  const std::optional<Parameter>& row = one.value.parameter;
+  const std::optional<Key>& row = one.value.parameter;
   return one.value.owner == Owner::material && (!row || row->stale == Stale::shading);
 }
 
@@ -74,7 +74,7 @@ Vec3 without_idle_digits(const SolvedValue& found, const FreeValue& free, double
 /// A picture tells the direction of `look_at` alone, so it is put back to its starting distance from the eye.
 void keep_look_at_distance(const ParametricScene& free, const Scene& start, Solution& solution, Fit& fit) {
   const auto look_at =
-      std::ranges::find(free.values, "look_at", [](const FreeValue& one) { return one.parameter.key; });
+      std::ranges::find(free.values, "look_at", [](const FreeValue& one) { return one.parameter.name; });
   if (look_at == free.values.end() || look_at->axes.size() != 2) return;
   std::vector<Vec3> values(solution.values.size());
   std::ranges::transform(solution.values, values.begin(), &SolvedValue::value);
@@ -136,7 +136,7 @@ std::vector<std::vector<double>> starts_for_coefficients(std::span<const FreeVal
   for (const auto& [shininess, roughness] : {std::pair{6.0, 0.7}, {50.0, 0.45}, {400.0, 0.25}}) {
     std::vector<double> start;
     for (const FreeValue& value : free) {
-      const std::string_view key = value.parameter.key;
+      const std::string_view key = value.parameter.name;
       start.push_back(key == "shininess" ? shininess : key.ends_with("roughness") ? roughness : 0.1);
     }
     if (starts.empty() || start != starts.back()) starts.push_back(start);

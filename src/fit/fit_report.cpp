@@ -14,8 +14,8 @@ Json uncertainty_json(const FittedValue& value) { return json_of(value.uncertain
 Json fitted_material_json(const Fit& fit, std::size_t index) {
   Material material = fit.scene.materials[index];
   Json json{{"name", label_of(material)}, {"path", material.path}, {"pixels", fit.materials.at(index).pixels}};
-  for (const Parameter& row : parameters_of(material)) {
-    if (row.stale == Stale::shading) json[std::string{row.key}] = json_of(row);
+  for (const Key& row : parameters_of(material)) {
+    if (row.stale == Stale::shading) json[std::string{row.name}] = json_of(row);
   }
   if (material.specular_model) json["specular_model"] = word_for(*material.specular_model);
   Json uncertainty = Json::object();

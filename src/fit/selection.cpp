@@ -36,9 +36,9 @@ bool is_in_use(const SceneValue& value, const Node& root) {
   if (value.owner == Owner::material) {
     Material plain{.specular_model = SpecularModel::ggx};  // which has every row
     if (value.is_of_ggx) plain.ior = usual_ggx_ior;
-    const Parameters rows = parameters_of(plain);
+    const Keys rows = parameters_of(plain);
     return std::ranges::count(usual_keys, value.key) > 0 ||
-           value_of(*std::ranges::find(rows, value.key, &Parameter::key)) != numbers_of(value.value);
+           value_of(*std::ranges::find(rows, value.key, &Key::name)) != numbers_of(value.value);
   }
   if (value.owner != Owner::camera) return value.is_written || value.key == "color";
   const auto has = [&](const std::string& path) { return find_node(root, split_path(path)) != nullptr; };
@@ -122,7 +122,7 @@ std::vector<std::size_t> find_materials(const Scene& scene, std::span<const std:
 
 bool is_material_key(const std::string& word) {
   Material material{.specular_model = SpecularModel::ggx};
-  return word == "specular_model" || std::ranges::count(parameters_of(material), word, &Parameter::key) > 0;
+  return word == "specular_model" || std::ranges::count(parameters_of(material), word, &Key::name) > 0;
 }
 
 }  // namespace

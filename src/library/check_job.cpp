@@ -25,7 +25,7 @@ Json light_json(const Light& light) {
 
 Json material_report(Material material) {
   Json json{{"name", material.name}, {"path", material.path}};
-  for (const Parameter& parameter : parameters_of(material)) json[std::string{parameter.key}] = json_of(parameter);
+  for (const Key& parameter : parameters_of(material)) json[std::string{parameter.name}] = json_of(parameter);
   json["alpha_cutoff"] = material.alpha_cutoff ? Json(*material.alpha_cutoff) : Json{};
   json["maps"] = Json::array();
   for (std::size_t i = 0; i < map_count; ++i) {

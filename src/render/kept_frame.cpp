@@ -2,22 +2,21 @@
 
 #include <atomic>
 
-#include "scene/parameters.h"
+#include "scene/scene_keys.h"
 
 namespace lambent {
 namespace {
 
-void clear_shading_values(const Parameters& parameters) {
-  for (const Parameter& parameter : parameters) {
-    if (parameter.stale == Stale::shading) set_value(parameter, Vec3{0});
+void clear_shading_values(auto& owner) {
+  for (const Key& key : keys_of(owner)) {
+    if (key.stale == Stale::shading) key.field.set(Vec3{0});
   }
 }
 
 /// Clears all that only the lighting equation and the film read, so that what is left decides the points.
 void clear_coefficients(Scene& scene) {
-  if (!has_bounces(scene))
-    clear_shading_values(parameters_of(scene.image));  // else the background takes part in clamping
-  if (scene.fog) clear_shading_values(parameters_of(*scene.fog));
+  if (!has_bounces(scene)) clear_shading_values(scene.image);  // else the background takes part in clamping
+  if (scene.fog) clear_shading_values(*scene.fog);
   scene.image.encoding = {};
   scene.image.tone_map = {};
   scene.image.blending = {};
@@ -27,7 +26,7 @@ void clear_coefficients(Scene& scene) {
   if (!gathers) scene.shading.specular_model = {};
   for (Material& material : scene.materials) {
     const Material old = material;
-    clear_shading_values(parameters_of(material));
+    clear_shading_values(material);
     if (!is_ggx(material)) material.specular_model.reset();
     // Rays to an environment follow the lobes, and those through glass carry its colours.
     if (is_glass(old)) material = old;
@@ -39,10 +38,10 @@ void clear_coefficients(Scene& scene) {
     material.pbr.metallic = is_glass(old) ? old.pbr.metallic : 0;
   }
   if (scene.ground) return;  // its shadow is weighted by the lights' brightness
-  clear_shading_values(parameters_of(scene));
+  clear_shading_values(scene);
   for (Light& light : scene.lights) {
     const bool is_dark = Vec3f{(light.color + light.specular) * light.intensity} == Vec3f{0};
-    clear_shading_values(parameters_of(light));
+    clear_shading_values(light);
     light.intensity = is_dark ? 0 : 1;  // no shadow ray goes to a dark light
   }
 }

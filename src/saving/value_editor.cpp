@@ -138,8 +138,8 @@ void ValueEditor::write(const SceneValue& old, const Json& value) {
     throw InputError{"it belongs to the built-in scene; lambent init --from writes that as a file"};
   if (is_mtl_file(holder.file)) {
     Material material = files_.loaded.scene.materials[old.index];
-    const Parameters parameters = parameters_of(material);
-    set_value(*std::ranges::find(parameters, old.key, &Parameter::key), numbers_of(value));
+    const Keys parameters = parameters_of(material);
+    std::ranges::find(parameters, old.key, &Key::name)->field.set(numbers_of(value));
     std::string& piece = libraries_.at(holder.file)[material.name];
     piece = with_mtl_value(piece, holder.file, material, old.key);
     return;

@@ -44,4 +44,12 @@ Keys transform_step_keys(Vec3& numbers);
 /// Those of the step `rotate`.
 Keys rotation_keys(Vec3& axis, double& angle);
 
+/// Those whose values are continuous, so that they can be tuned and fitted.
+inline Keys parameters_among(Keys keys) {
+  std::erase_if(keys, [](const Key& key) { return !key.stale; });
+  return keys;
+}
+
+Keys parameters_of(auto& owner) { return parameters_among(keys_of(owner)); }
+
 }  // namespace lambent

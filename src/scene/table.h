@@ -52,8 +52,6 @@ class Field {
   /// Empty for an optional member that has no value.
   [[nodiscard]] std::optional<Vec3> get() const { return get_(member_); }
   void set(const Vec3& numbers) const { set_(member_, numbers); }
-  /// Only for a double or a Vec3.
-  [[nodiscard]] double* doubles() const { return static_cast<double*>(member_); }
 
  private:
   template <typename T>
@@ -94,7 +92,7 @@ struct Key {
   Field field;  ///< holds its default until it is read; if there is none, the object's reader deals with the key
   std::string_view help;
   Range range;
-  std::optional<Stale> stale;  ///< if set, it is a `Parameter`, which can be tuned and fitted
+  std::optional<Stale> stale;  ///< if set, it is a parameter, which can be tuned and fitted
   Words words;
   /// For `other`: "text", or the name of a definition in io/scene/schema.cpp. X[] is a list, X{} an object of names,
   /// and X|Y either.
@@ -120,6 +118,9 @@ Key word_key(std::string_view name, Field field, const std::array<std::string_vi
 inline Key other_key(std::string_view name, std::string_view form, std::string_view help) {
   return {.name = name, .kind = ParameterKind::other, .help = help, .form = form};
 }
+
+/// For a key that has a value.
+inline Vec3 value_of(const Key& key) { return key.field.get().value_or(Vec3{0}); }
 
 inline Key required(Key key) {
   key.required = true;

@@ -26,7 +26,7 @@ Json control_json(const SceneValue& control) {
             {"key", control.key},
             {"path", control.path},
             {"value", control.value}};
-  if (const std::optional<Parameter>& row = control.parameter) {
+  if (const std::optional<Key>& row = control.parameter) {
     json["kind"] = kinds.at(static_cast<std::size_t>(row->kind));
     json["range"] = {{"low", row->range.low}, {"high", row->range.high}, {"open", row->range.open}};
   } else {

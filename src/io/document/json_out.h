@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
-#include "scene/parameters.h"
+#include "scene/scene_keys.h"
 
 namespace lambent {
 
@@ -16,10 +16,6 @@ inline std::string to_text(const Json& json) { return json.dump(2, ' ', false, J
 template <glm::length_t size, typename Number>
 Json json_of(const glm::vec<size, Number>& vector) {
   return std::vector<Number>(&vector.x, &vector.x + size);
-}
-
-inline Json json_of(const Parameter& parameter) {
-  return parameter.kind == ParameterKind::number ? Json(*parameter.field) : json_of(value_of(parameter));
 }
 
 /// The value in the key's field, as a file writes it; null if it has none.

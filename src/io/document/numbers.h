@@ -4,7 +4,7 @@
 
 #include "core/color.h"
 #include "io/document/value.h"
-#include "scene/parameters.h"
+#include "scene/scene_keys.h"
 
 namespace lambent {
 

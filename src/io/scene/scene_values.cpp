@@ -9,24 +9,24 @@ namespace lambent {
 namespace {
 
 /// Adds the values of one owner. `place` has the path of the object that holds them, and `written` is that object.
-void add_values(const SceneValue& place, const Value& written, const Parameters& parameters,
+void add_values(const SceneValue& place, const Value& written, const Keys& parameters,
                 std::vector<SceneValue>& values) {
-  for (Parameter parameter : parameters) {
+  for (Key parameter : parameters) {
     const bool is_object = written.get_if<Members>() != nullptr;
-    if (parameter.key == "direction" && is_object && written["to_light"]) parameter.key = "to_light";
+    if (parameter.name == "direction" && is_object && written["to_light"]) parameter.name = "to_light";
     SceneValue& value = values.emplace_back(place);
-    value.key = parameter.key;
+    value.key = parameter.name;
     value.path += (value.path.empty() ? "" : ".") + value.key;
-    value.is_written = is_object && written[parameter.key];
+    value.is_written = is_object && written[parameter.name];
     const bool is_normalized = parameter.kind == ParameterKind::direction && value.is_written;
-    value.value = is_normalized ? json_of(read_vector(written[parameter.key])) : json_of(parameter);
-    parameter.field = nullptr;
+    value.value = is_normalized ? json_of(read_vector(written[parameter.name])) : json_of(parameter);
+    parameter.field = parameter.follows = {};
     value.parameter = parameter;
   }
 }
 
 void add_camera_values(const Value& written, LookAtCamera& camera, std::vector<SceneValue>& values) {
-  Parameters parameters = parameters_of(camera);
+  Keys parameters = parameters_of(camera);
   if (written["orbit"]) {
     Orbit orbit;
     read_keys(written["orbit"], keys_of(orbit));
@@ -93,9 +93,9 @@ std::vector<SceneValue> list_values(const SceneDocument& document, const Moment&
   for (std::size_t i = 0; i < scene.materials.size(); ++i) {
     Material& material = scene.materials[i];
     if (material.path.empty()) continue;
-    Parameters parameters = parameters_of(material);
-    std::erase_if(parameters, [&](const Parameter& one) {
-      return is_ggx(material) && (one.key == "specular" || one.key == "shininess");
+    Keys parameters = parameters_of(material);
+    std::erase_if(parameters, [&](const Key& one) {
+      return is_ggx(material) && (one.name == "specular" || one.name == "shininess");
     });
     add_values({.owner = Owner::material,
                 .index = i,

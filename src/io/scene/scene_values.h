@@ -12,14 +12,14 @@ inline constexpr std::array<std::string_view, 5> owner_words{"material", "light"
 /// One value of one scene that can be tuned, fitted and saved.
 struct SceneValue {
   Owner owner;
-  std::size_t index;                   ///< of the material or the light
-  std::string label;                   ///< of the material or the light
-  std::string path;                    ///< as --set takes it
-  std::string key;                     ///< the last step of the path
-  Json value;                          ///< a number, three numbers or a word; a direction is as long as it was written
-  std::optional<Parameter> parameter;  ///< its row of the table, bound to no field; empty for a word
-  bool is_written;                     ///< the document has the key itself
-  bool is_of_ggx;                      ///< its owner is a GGX material
+  std::size_t index;             ///< of the material or the light
+  std::string label;             ///< of the material or the light
+  std::string path;              ///< as --set takes it
+  std::string key;               ///< the last step of the path
+  Json value;                    ///< a number, three numbers or a word; a direction is as long as it was written
+  std::optional<Key> parameter;  ///< its row of the table, bound to no field; empty for a word
+  bool is_written;               ///< the document has the key itself
+  bool is_of_ggx;                ///< its owner is a GGX material
 };
 
 /// The table of parameters, spelled out for `scene`, which is `document` at that moment. What comes from a model and
