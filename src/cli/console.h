@@ -3,10 +3,10 @@
 #include <set>
 #include <string>
 
+#include "core/monitor.h"
 #include "core/stopwatch.h"
 #include "io/document/json_out.h"
 #include "io/files.h"
-#include "library/monitor.h"
 
 namespace lambent {
 

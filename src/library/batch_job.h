@@ -1,7 +1,7 @@
 #pragma once
 
 #include "batch/batch_report.h"
-#include "library/monitor.h"
+#include "core/monitor.h"
 
 namespace lambent {
 

@@ -7,6 +7,7 @@
 #include "io/outputs.h"
 #include "io/writing.h"
 #include "library/verdict.h"
+#include "saving/saving.h"
 
 namespace lambent {
 namespace {

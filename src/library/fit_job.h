@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fit/pixel_grid.h"
-#include "library/open_scene.h"
+#include "io/open_scene.h"
 
 namespace lambent {
 

@@ -4,9 +4,9 @@
 
 #include <cstring>
 
+#include "io/open_scene.h"
 #include "io/scene/starters.h"
 #include "io/writing.h"
-#include "library/open_scene.h"
 
 namespace lambent {
 namespace {

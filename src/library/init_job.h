@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "core/monitor.h"
 #include "io/files.h"
-#include "library/monitor.h"
 
 namespace lambent {
 

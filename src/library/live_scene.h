@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library/open_scene.h"
+#include "io/open_scene.h"
 
 // For a scene that a program keeps and changes. Its files are read once, and only what a change touches is built again.
 // Any thread may call these; calls on one scene take turns. Each throws InputError for a scene that does not load.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/document/json_out.h"
-#include "library/open_scene.h"
+#include "io/open_scene.h"
 
 namespace lambent {
 

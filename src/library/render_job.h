@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/image/frame_files.h"
-#include "library/open_scene.h"
+#include "io/open_scene.h"
 
 namespace lambent {
 

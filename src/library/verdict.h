@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compare/report.h"
-#include "library/open_scene.h"
+#include "io/open_scene.h"
 
 // What the jobs share that hold an image against a reference.
 namespace lambent {

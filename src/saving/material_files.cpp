@@ -86,7 +86,7 @@ class MaterialText {
   /// What the file will hold by itself.
   [[nodiscard]] Material read() const {
     Findings findings;
-    Reading reading{*files_.assets, findings, files_.loaded.scene.image.encoding, true};
+    Reading reading{files_.caches->assets, findings, files_.loaded.scene.image.encoding, true};
     MaterialDraft draft;
     if (is_mtl_file(file_)) {
       const Path folder = files_.texts.contains(file_) ? model_folder(files_, wanted_) : file_.parent_path();

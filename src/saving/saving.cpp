@@ -13,15 +13,6 @@
 namespace lambent {
 namespace {
 
-/// Of a word, a number or a list of numbers.
-Node handed_over(const Json& value, const Spot& spot) {
-  if (!value.is_array())
-    return value.is_string() ? Node{value.get<std::string>(), spot} : Node{value.get<double>(), spot};
-  List elements;
-  for (const Json& element : value) elements.push_back(handed_over(element, spot));
-  return {std::move(elements), spot};
-}
-
 Changes by_path(const std::vector<SceneValue>& values) {
   Changes found;
   for (const SceneValue& value : values) found[value.path] = value.value;
@@ -87,7 +78,7 @@ SavePlan plan_changes(const SceneFiles& files, Changes changes) {
   while (!changes.empty()) {
     Changes written = changes;
     std::erase_if(written, is_on_disk);
-    const Changes meant = by_path(values_with(files, with_overrides(files.document, overrides_of(changes))));
+    const Changes meant = by_path(values_of(with_changes(files, changes)));
     Trial trial;
     for (bool has_grown = true; has_grown && trial.lost.empty();) {
       trial = try_writing(files, values, written);
@@ -114,7 +105,7 @@ Json written_out(const SceneFiles& scene, const Node& node) {
   }
   if (std::holds_alternative<ComponentEdit>(node.value))
     return std::get<Json>(
-        look_up_value(scene.document, scene.options, *scene.assets, path_to(scene.document.root, node)));
+        look_up_value(scene.document, scene.options, scene.caches->assets, path_to(scene.document.root, node)));
   if (const auto* text = std::get_if<std::string>(&node.value); text != nullptr && node.spot.source->is_override) {
     const Path file = node.spot.source->folder / *text;
     if (std::error_code ignored; file.has_extension() && is_regular_file(file, ignored))
@@ -166,13 +157,6 @@ Path write_built_in_scene(const SceneFiles& built_in) {
   Path file = free_scene_name(document);
   write_file(Guard{}.chosen(file, "the scene"), text);
   return file;
-}
-
-std::vector<Override> overrides_of(const Changes& changes, const std::string& origin) {
-  const Spot spot{std::make_shared<const Source>(Source{.name = origin, .is_override = true})};
-  std::vector<Override> sets;
-  for (const auto& [path, value] : changes) sets.emplace_back(path, handed_over(value, spot));
-  return sets;
 }
 
 }  // namespace lambent

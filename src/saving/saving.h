@@ -25,7 +25,4 @@ Path free_scene_name(const SceneDocument& built_in);
 /// Writes the built-in scene under that name, with all that its options have changed. Returns the name.
 Path write_built_in_scene(const SceneFiles& built_in);
 
-/// The changes as --set would make them. Messages call them `origin`.
-std::vector<Override> overrides_of(const Changes& changes, const std::string& origin = "--set");
-
 }  // namespace lambent

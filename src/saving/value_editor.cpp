@@ -69,12 +69,10 @@ AssetCache::StandIns stand_ins_for(const SceneFiles& files, const Texts& edits) 
 
 }  // namespace
 
-SceneFiles read_scene_files(const SceneDocument& document, const SceneOptions& options,
-                            std::shared_ptr<AssetCache> assets) {
-  SceneFiles files{document, options, std::move(assets)};
-  files.loaded = read_scene(document, moment_of(files), *files.assets, options.allow_missing);
+SceneFiles read_scene_files(const OpenScene& scene) {
+  SceneFiles files{scene, load_scene(scene)};
   for (const Path& file : files.loaded.findings.files) {
-    const bool is_scene = file == document.file && !is_built_in(document);
+    const bool is_scene = file == scene.document.file && !is_built_in(scene.document);
     if (is_scene || extension_of(file) == ".json")
       files.texts[file_key(file)] = read_file(file, limits::document_bytes);
   }
@@ -85,20 +83,15 @@ SceneFiles read_scene_files(const SceneDocument& document, const SceneOptions& o
   return files;
 }
 
-std::vector<SceneValue> values_with(const SceneFiles& files, const SceneDocument& document) {
-  const Moment moment = moment_of(files);
-  return list_values(document, moment, read_scene(document, moment, *files.assets, files.options.allow_missing).scene);
-}
-
 std::vector<SceneValue> values_with_edits(const SceneFiles& files, const Texts& edits) {
   const Texts texts = under_all_names(files, edits);
   const auto end_stand_ins = [](AssetCache* assets) { assets->use({}); };
-  const std::unique_ptr<AssetCache, decltype(end_stand_ins)> assets{files.assets.get()};
+  const std::unique_ptr<AssetCache, decltype(end_stand_ins)> assets{&files.caches->assets};
   assets->use(stand_ins_for(files, texts));
   const Path file = scene_file_of(files.document);
-  if (file.empty()) return values_with(files, files.document);
+  if (file.empty()) return values_of(files);
   const std::string& text = (texts.contains(file) ? texts : files.texts).at(file);
-  return values_with(files, parse_scene(files.document.file, text, as_sets(files.options).sets));
+  return values_of({parse_scene(files.document.file, text, as_sets(files.options).sets), files.options, files.caches});
 }
 
 ValueEditor::ValueEditor(const SceneFiles& files) : files_{files}, scene_file_{scene_file_of(files.document)} {
@@ -180,7 +173,7 @@ const Holder* ValueEditor::holder_of(std::size_t material, const std::string& ke
   const std::vector<Holder>& chain = chains_[material];
   const auto holder = std::ranges::find_if(chain, [&](const Holder& one) {
     if (is_mtl_file(one.file)) return is_coefficient(key);
-    if (!documents_.contains(one.file)) return find_member(*files_.assets->document(one.file), key) != nullptr;
+    if (!documents_.contains(one.file)) return find_member(*files_.caches->assets.document(one.file), key) != nullptr;
     return find_member(*find_node(documents_.at(one.file).root(), one.steps), key) != nullptr;
   });
   return holder == chain.end() ? nullptr : &*holder;

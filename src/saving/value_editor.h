@@ -2,8 +2,7 @@
 
 #include "io/document/editing.h"
 #include "io/mesh/mtl_editing.h"
-#include "io/scene/scene_options.h"
-#include "io/scene/scene_values.h"
+#include "io/open_scene.h"
 
 namespace lambent {
 
@@ -11,21 +10,16 @@ namespace lambent {
 using Texts = std::map<Path, std::string>;
 
 /// A scene, and the files that hold its values as they were when it was read.
-struct SceneFiles {
-  SceneDocument document;  ///< with the options applied
-  SceneOptions options;
-  std::shared_ptr<AssetCache> assets;
+struct SceneFiles : OpenScene {
   LoadedScene loaded;
   Texts texts;
 };
 
-SceneFiles read_scene_files(const SceneDocument& document, const SceneOptions& options,
-                            std::shared_ptr<AssetCache> assets);
+SceneFiles read_scene_files(const OpenScene& scene);
 
-inline Moment moment_of(const SceneFiles& files) { return moment_of(files.options, files.document.animation); }
-
-/// The values that the scene would have with another document.
-std::vector<SceneValue> values_with(const SceneFiles& files, const SceneDocument& document);
+inline std::vector<SceneValue> values_of(const OpenScene& scene) {
+  return list_values(scene.document, moment_of(scene), load_scene(scene).scene);
+}
 
 inline bool is_mtl_file(const Path& file) { return extension_of(file) == ".mtl"; }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library/open_scene.h"
+#include "saving/saving.h"
 
 // What the tuner's page is told about a scene.
 namespace lambent {

@@ -3,7 +3,7 @@
 namespace lambent {
 
 FollowedScene::FollowedScene(const OpenScene& scene)
-    : open_{scene}, files_{read_scene_files(scene)}, stamps_{stamps_of(files_.loaded.findings.files)} {}
+    : files_{read_scene_files(scene)}, stamps_{stamps_of(files_.loaded.findings.files)} {}
 
 FollowedScene::Status FollowedScene::status() const {
   const std::scoped_lock lock{mutex_};
@@ -22,16 +22,15 @@ void FollowedScene::read(Path file) {
   Status next{status().revision};
   Findings found;
   try {
-    OpenScene scene = open_;
-    const SceneOptions& old = open_.options;
+    OpenScene scene = files_;
+    const SceneOptions& old = files_.options;
     if (file != scene.document.file)
       scene.options = {.size = old.size, .time = old.time, .frame = old.frame, .allow_missing = old.allow_missing};
     scene.document.file = std::move(file);
     scene = reopened(scene);
     read_scene(scene.document, moment_of(scene), scene.caches->assets, scene.options.allow_missing, found);
     files_ = read_scene_files(scene);
-    open_ = std::move(scene);
-    open_.caches->assets.trim(0);
+    files_.caches->assets.trim(0);
     ++next.revision;
   } catch (const InputError& error) {
     next.fault = describe(error.diagnostic(), "error");

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "library/open_scene.h"
+#include "saving/saving.h"
 
 namespace lambent {
 
@@ -18,7 +18,6 @@ class FollowedScene {
   /// Throws InputError.
   explicit FollowedScene(const OpenScene& scene);
 
-  [[nodiscard]] const OpenScene& open() const { return open_; }
   [[nodiscard]] const SceneFiles& files() const { return files_; }
   [[nodiscard]] Status status() const;
 
@@ -29,7 +28,6 @@ class FollowedScene {
   void read(Path file);
 
  private:
-  OpenScene open_;
   SceneFiles files_;
   mutable std::mutex mutex_;  ///< guards the two below
   std::map<Path, Stamp> stamps_;

@@ -44,7 +44,7 @@ Tuner::Tuner(const OpenScene& scene, std::shared_ptr<const Image> target)
     : target_{std::move(target)},
       id_{id_of(scene.document)},
       scene_{target_ ? at_size_of(*target_, scene) : scene},
-      controls_{controls_of(scene_.open(), files().loaded.scene)} {}
+      controls_{controls_of(files(), files().loaded.scene)} {}
 
 std::unique_lock<std::mutex> Tuner::take_turn() {
   ++waiting_;
@@ -55,7 +55,7 @@ std::unique_lock<std::mutex> Tuner::take_turn() {
 
 void Tuner::read_files(const Path& scene_file) {
   scene_.read(scene_file);
-  controls_ = controls_of(scene_.open(), files().loaded.scene);
+  controls_ = controls_of(files(), files().loaded.scene);
 }
 
 void Tuner::follow_files() {
@@ -105,9 +105,9 @@ Changes Tuner::read_changes(const Value& request) const {
 }
 
 OpenScene Tuner::at_moment(const Value& request) const {
-  const double own = moment_of(scene_.open()).seconds;
+  const double own = moment_of(files()).seconds;
   const double time = read_number(request["time"], {}, own);
-  return time == own ? scene_.open() : with_options(scene_.open(), {.time = time});
+  return time == own ? files() : with_options(files(), {.time = time});
 }
 
 OpenScene Tuner::changed_scene(const Value& request) const {
@@ -148,13 +148,13 @@ std::optional<TunerFrame> Tuner::frame(const Value& request) {
   }
   const bool ready = whole_.is_ready_for(scene);
   if (quick && (!ready || reshading_seconds_ > patience))
-    return TunerFrame{rough_.render(roughened(std::move(scene)), scene_.open().caches->bvhs, settings).image, false};
+    return TunerFrame{rough_.render(roughened(std::move(scene)), files().caches->bvhs, settings).image, false};
   settings.progress = [&](double) {
     if (!quick && waiting_ > 0) throw Cancelled{};  // nobody waits for this frame any more
   };
   try {
     const Stopwatch watch;
-    Frame frame = whole_.render(std::move(scene), scene_.open().caches->bvhs, settings);
+    Frame frame = whole_.render(std::move(scene), files().caches->bvhs, settings);
     if (ready) reshading_seconds_ = watch.seconds();
     return TunerFrame{std::move(frame.image), true};
   } catch (const Cancelled&) {
@@ -232,8 +232,7 @@ Json Tuner::save(const Value& request) {
     written.insert(file.filename());
   }
   const OpenScene scene = at_moment(request);
-  const SaveResult result =
-      save_values({scene.document, scene.options, files().assets, load_scene(scene), files().texts}, {changes});
+  const SaveResult result = save_values({scene, load_scene(scene), files().texts}, {changes});
   if (result.conflicts.empty()) follow_files();
   for (const Path& file : result.written) written.insert(file.filename());
   return {

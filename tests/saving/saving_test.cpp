@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "io/mesh/mtl.h"
-#include "library/open_scene.h"
+#include "io/open_scene.h"
 #include "support/program.h"
 
 namespace lambent {

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "library/monitor.h"
+#include "core/monitor.h"
+#include "io/scene/scene_options.h"
+#include "io/scene/scene_values.h"
 #include "render/stage.h"
-#include "saving/saving.h"
 
 namespace lambent {
 
@@ -37,9 +38,8 @@ OpenScene reopened(const OpenScene& scene);
 /// The scene with further options laid over those that it has. `reopened` does not repeat their overrides.
 OpenScene with_options(OpenScene scene, const SceneOptions& options);
 
-inline OpenScene with_changes(const OpenScene& scene, const Changes& changes, const std::string& origin = "--set") {
-  return with_options(scene, {.sets = overrides_of(changes, origin)});
-}
+/// As --set would make them. Messages call them `origin`.
+OpenScene with_changes(const OpenScene& scene, const Changes& changes, const std::string& origin = "--set");
 
 /// The scene at the size of an image that it is to be held against, unless its options ask for another.
 OpenScene at_size_of(const Image& image, const OpenScene& scene);
@@ -48,10 +48,6 @@ inline Moment moment_of(const OpenScene& scene) { return moment_of(scene.options
 
 /// The scene's values at its moment. Its warnings go to the monitor.
 LoadedScene load_scene(const OpenScene& scene, const Monitor& monitor = {});
-
-inline SceneFiles read_scene_files(const OpenScene& scene) {
-  return read_scene_files(scene.document, scene.options, {scene.caches, &scene.caches->assets});
-}
 
 inline Stage build_stage(const Scene& scene, const OpenScene& open, const Monitor& monitor) {
   return build_stage(scene, open.caches->bvhs, monitor.stop);

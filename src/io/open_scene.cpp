@@ -1,4 +1,4 @@
-#include "library/open_scene.h"
+#include "io/open_scene.h"
 
 #include <fmt/core.h>
 
@@ -7,6 +7,18 @@
 #include "io/image/image_file.h"
 
 namespace lambent {
+namespace {
+
+/// Of a word, a number or a list of numbers.
+Node handed_over(const Json& value, const Spot& spot) {
+  if (!value.is_array())
+    return value.is_string() ? Node{value.get<std::string>(), spot} : Node{value.get<double>(), spot};
+  List elements;
+  for (const Json& element : value) elements.push_back(handed_over(element, spot));
+  return {std::move(elements), spot};
+}
+
+}  // namespace
 
 bool changes_scene(const SceneOptions& options) {
   return options.time || options.frame || !as_sets(options).sets.empty();
@@ -30,6 +42,13 @@ OpenScene with_options(OpenScene scene, const SceneOptions& options) {
     std::tie(scene.options.time, scene.options.frame) = std::tie(options.time, options.frame);
   scene.options.allow_missing = scene.options.allow_missing || options.allow_missing;
   return scene;
+}
+
+OpenScene with_changes(const OpenScene& scene, const Changes& changes, const std::string& origin) {
+  const Spot spot{std::make_shared<const Source>(Source{.name = origin, .is_override = true})};
+  SceneOptions options;
+  for (const auto& [path, value] : changes) options.sets.emplace_back(path, handed_over(value, spot));
+  return with_options(scene, options);
 }
 
 OpenScene at_size_of(const Image& image, const OpenScene& scene) {
