@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "dataset/dataset.h"
-#include "io/document/expression.h"
+#include "io/document/scope.h"
 
 namespace lambent {
 

@@ -13,7 +13,7 @@ namespace {
 std::optional<Encoding> encoding_option(const std::optional<std::string>& text) {
   if (!text) return std::nullopt;
   Node root{Members{}};
-  apply_override(root, {"encoding=" + *text, "--encoding"}, [](auto, auto) { return std::nullopt; });
+  apply_override(root, {"encoding=" + *text, "--encoding"});
   return read_encoding(Value{root}["encoding"]);
 }
 

@@ -112,7 +112,7 @@ class MaterialText {
       text_ = with_mtl_value(text_, file_, wanted_, key);
     } else if (const Json value = json_value(key); !value.is_null()) {
       JsonEditor editor{file_, text_};
-      set_json_value(editor, {}, key, value, material_json(read(), [](const Texture&) { return ""; })[key], true);
+      editor.set({}, key, value, material_json(read(), [](const Texture&) { return ""; })[key], true);
       text_ = editor.text();
     }
   }

@@ -139,7 +139,7 @@ void ValueEditor::write(const SceneValue& old, const Json& value) {
   }
   const bool may_be_grey =
       old.parameter && (old.parameter->kind == ParameterKind::color || old.parameter->kind == ParameterKind::size);
-  set_json_value(documents_.at(holder.file), holder.steps, old.key, value, old.value, may_be_grey);
+  documents_.at(holder.file).set(holder.steps, old.key, value, old.value, may_be_grey);
 }
 
 Texts ValueEditor::edits() const {
@@ -187,16 +187,6 @@ Holder ValueEditor::choose_holder(std::size_t index, const std::string& key) con
   if (holder == nullptr || holder->is_for_all || users_of(*holder).size() > 1 || !files_.texts.contains(holder->file))
     return {scene_file_, split_path(files_.loaded.scene.materials[index].path)};
   return *holder;
-}
-
-void set_json_value(JsonEditor& editor, std::span<const std::string> steps, const std::string& key, const Json& value,
-                    const Json& before, bool may_be_grey) {
-  const Node* object = find_node(editor.root(), steps);
-  const Node* old = object != nullptr ? find_member(*object, key) : nullptr;
-  const bool is_grey = may_be_grey && value.is_array() && value[0] == value[1] && value[0] == value[2] &&
-                       (old == nullptr || !std::holds_alternative<List>(old->value));
-  editor.set(steps, key, parse_json_text({}, value_text(is_grey ? value[0] : value)),
-             parse_json_text({}, value_text(before.is_array() ? before : Json{})));
 }
 
 }  // namespace lambent

@@ -66,9 +66,4 @@ class ValueEditor {
   std::map<Holder, std::vector<std::size_t>> users_;
 };
 
-/// Gives a key of the object at `steps` a new value. Three equal numbers are written as one if `may_be_grey`, unless
-/// the file has a list there. `before` gives the components that are expressions, which stay if they are unchanged.
-void set_json_value(JsonEditor& editor, std::span<const std::string> steps, const std::string& key, const Json& value,
-                    const Json& before, bool may_be_grey);
-
 }  // namespace lambent

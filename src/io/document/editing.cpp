@@ -8,17 +8,17 @@
 namespace lambent {
 namespace {
 
+/// The bytes that a node was parsed from.
+std::string_view text_of(const Node& node) {
+  return std::string_view{node.spot.source->text}.substr(node.spot.offset, node.end - node.spot.offset);
+}
+
 void require_plain(const Node& node) {
   const auto* text = std::get_if<std::string>(&node.value);
   if (text != nullptr && text->starts_with('='))
     throw InputError{fmt::format("it is the expression {}, which stays", text_of(node))};
   if (std::holds_alternative<Members>(node.value)) throw InputError{"it has keys, which stay"};
   if (const auto* list = std::get_if<List>(&node.value)) std::ranges::for_each(*list, require_plain);
-}
-
-const List* list_of(const Node* node, std::size_t size) {
-  const List* list = node != nullptr ? std::get_if<List>(&node->value) : nullptr;
-  return list != nullptr && list->size() == size ? list : nullptr;
 }
 
 std::string members_text(const Json& members, std::string_view separator) {
@@ -32,48 +32,38 @@ std::string members_text(const Json& members, std::string_view separator) {
 
 }  // namespace
 
-std::string_view text_of(const Node& node) {
-  return std::string_view{node.spot.source->text}.substr(node.spot.offset, node.end - node.spot.offset);
-}
-
 JsonEditor::JsonEditor(const Path& file, const std::string& text)
     : byte_order_mark_{text.substr(0, byte_order_mark_size(text))},
       root_{std::make_shared<const Node>(parse_json_text(file, text))} {}
 
-void JsonEditor::set(std::span<const std::string> steps, const std::string& key, const Node& written,
-                     const Node& before) {
-  const Node* object = root_.get();
-  for (; !steps.empty(); steps = steps.subspan(1)) {
-    const Node* child = find_node(*object, steps.first(1));
-    if (child == nullptr) break;
-    object = child;
-  }
-  const Node* old = steps.empty() ? find_member(*object, key) : nullptr;
+void JsonEditor::set(std::span<const std::string> steps, const std::string& key, const Json& value, const Json& before,
+                     bool may_be_grey) {
+  const Node& object = follow(*root_, steps);
+  const Node* old = steps.empty() ? find_member(object, key) : nullptr;
+  const List* elements = steps.empty() ? member_if<List>(object, key) : nullptr;
+  const bool is_triple = value.is_array() && value.size() == 3;
+  const bool is_grey = may_be_grey && is_triple && elements == nullptr && value[0] == value[1] && value[0] == value[2];
+  const Json& written = is_grey ? value[0] : value;
   if (old == nullptr) {
-    if (!std::holds_alternative<Members>(object->value) && !std::holds_alternative<std::string>(object->value))
+    if (!std::holds_alternative<Members>(object.value) && !std::holds_alternative<std::string>(object.value))
       throw InputError{"the file has no place for it"};
-    Json* place = &additions_[object];
+    Json* place = &additions_[&object];
     for (const std::string& step : steps) place = &(*place)[step];
-    (*place)[key] = text_of(written);
+    (*place)[key] = value_text(written);
     return;
   }
   std::vector<Splice> splices;
-  const auto replace = [&](const Node& node, const Node& by) {
+  const auto replace = [&](const Node& node, const Json& by) {
     require_plain(node);
-    splices.push_back({node.spot.offset, node.end, std::string{text_of(by)}});
+    splices.push_back({node.spot.offset, node.end, value_text(by)});
   };
-  const List* elements = list_of(old, 3);
-  const List* replacements = list_of(&written, 3);
-  const List* earlier = list_of(&before, 3);
-  if (elements == nullptr || replacements == nullptr) {
+  if (!is_triple || elements == nullptr || elements->size() != 3) {
     replace(*old, written);
   } else {
     for (std::size_t i = 0; i < 3; ++i) {
-      const Node& present =
-          std::holds_alternative<double>((*elements)[i].value) || earlier == nullptr ? (*elements)[i] : (*earlier)[i];
-      const double* number = std::get_if<double>(&present.value);
-      if (number == nullptr || *number != std::get<double>((*replacements)[i].value))
-        replace((*elements)[i], (*replacements)[i]);
+      const double* number = std::get_if<double>(&(*elements)[i].value);
+      const bool is_same = number != nullptr ? value[i] == *number : before.size() == 3 && value[i] == before[i];
+      if (!is_same) replace((*elements)[i], value[i]);
     }
   }
   replacements_.insert(replacements_.end(), splices.begin(), splices.end());

@@ -18,10 +18,11 @@ class JsonEditor {
   [[nodiscard]] const Node& root() const { return *root_; }
 
   /// Gives a key of the object at `steps` a new value, once. Objects on the way are made if they are missing, and a
-  /// path there becomes their "base". If `written` is a list and so is the member, only the elements that differ are
-  /// replaced; `before` gives the values of those that are expressions. Throws InputError, and changes nothing, where
-  /// that would lose an expression or keys.
-  void set(std::span<const std::string> steps, const std::string& key, const Node& written, const Node& before);
+  /// path there becomes their "base". Three equal numbers are written as one if `may_be_grey`, unless the file has a
+  /// list there. Of a list, only the elements that differ are replaced; `before` gives the values of those that are
+  /// expressions. Throws InputError, and changes nothing, where that would lose an expression or keys.
+  void set(std::span<const std::string> steps, const std::string& key, const Json& value, const Json& before,
+           bool may_be_grey);
 
   [[nodiscard]] std::string text() const;
 
@@ -40,8 +41,5 @@ class JsonEditor {
   std::vector<Splice> replacements_;
   std::map<const Node*, Json> additions_;  ///< the new members of each object, with their values as texts
 };
-
-/// The bytes that a node was parsed from.
-std::string_view text_of(const Node& node);
 
 }  // namespace lambent

@@ -1,5 +1,3 @@
-#include "io/document/expression.h"
-
 #include <fmt/core.h>
 #include <muParser.h>
 
@@ -10,15 +8,14 @@
 #include <map>
 #include <vector>
 
-#include "core/error.h"
-#include "core/math.h"
 #include "core/text.h"
+#include "io/document/scope.h"
 
 namespace lambent {
 namespace {
 
 /// That of the expression being evaluated: muparser 2.3.3 cannot hand data to a function.
-thread_local const std::function<double(double)>* current_random = nullptr;
+thread_local const Scope* current_scope = nullptr;
 
 double arc_tangent(const double* x, int count) {
   if (count > 2) throw InputError{"atan takes one argument, or y and x"};
@@ -26,32 +23,22 @@ double arc_tangent(const double* x, int count) {
 }
 
 void define_functions(mu::Parser& parser) {
-  using Unary = double (*)(double);
-  const std::initializer_list<std::pair<const char*, Unary>> unary{{"sin", std::sin},
-                                                                   {"cos", std::cos},
-                                                                   {"tan", std::tan},
-                                                                   {"asin", std::asin},
-                                                                   {"acos", std::acos},
-                                                                   {"sqrt", std::sqrt},
-                                                                   {"exp", std::exp},
-                                                                   {"log", std::log},
-                                                                   {"floor", std::floor},
-                                                                   {"abs", std::fabs},
-                                                                   {"radians", [](double x) { return x / 180 * pi; }},
-                                                                   {"degrees", [](double x) { return x / pi * 180; }}};
-  for (const auto& [name, function] : unary) parser.DefineFun(name, function);
-  parser.DefineFun("atan", arc_tangent);
-  parser.DefineFun(
-      "random", +[](double key) { return (*current_random)(key); });
-  parser.DefineFun("atan2", mu::MathImpl<double>::ATan2);
-  parser.DefineFun(
-      "mod", +[](double x, double y) { return x - y * std::floor(x / y); });
-  parser.DefineFun("min", mu::MathImpl<double>::Min);
-  parser.DefineFun("max", mu::MathImpl<double>::Max);
-  parser.DefineFun(
-      "clamp", +[](double x, double low, double high) { return std::min(std::max(x, low), high); });
-  parser.DefineFun(
-      "mix", +[](double a, double b, double share) { return std::lerp(a, b, share); });
+  using Math = mu::MathImpl<double>;
+  const auto define = [&](const char* name, auto function) { parser.DefineFun(name, +function); };
+  const std::map<std::string, double (*)(double)> standard{
+      {"sin", std::sin},   {"cos", std::cos}, {"tan", std::tan}, {"asin", std::asin},   {"acos", std::acos},
+      {"sqrt", std::sqrt}, {"exp", std::exp}, {"log", std::log}, {"floor", std::floor}, {"abs", std::fabs}};
+  for (const auto& [name, function] : standard) parser.DefineFun(name, function);
+  define("radians", [](double x) { return x / 180 * pi; });
+  define("degrees", [](double x) { return x / pi * 180; });
+  define("atan", arc_tangent);
+  define("atan2", Math::ATan2);
+  define("min", Math::Min);
+  define("max", Math::Max);
+  define("mod", [](double x, double y) { return x - y * std::floor(x / y); });
+  define("clamp", [](double x, double low, double high) { return std::min(std::max(x, low), high); });
+  define("mix", [](double a, double b, double share) { return std::lerp(a, b, share); });
+  define("random", [](double key) { return current_scope->random(key); });
 }
 
 /// Setting a parser up costs far more than an evaluation, so each thread keeps one.
@@ -114,8 +101,7 @@ double random_share(double key, double frame, int seed) {
   return std::ldexp(static_cast<double>(state >> 11U), -53);
 }
 
-double evaluate(const std::string& expression, const std::function<double(const std::string&)>& variable,
-                const std::function<double(double key)>& random) {
+double Scope::evaluate(const std::string& expression) {
   try {
     refuse_assignment(expression);
     const std::string tight = without_space_before_brackets(expression);
@@ -129,7 +115,7 @@ double evaluate(const std::string& expression, const std::function<double(const 
     parser.ClearVar();
     for (auto& [name, value] : values) parser.DefineVar(name, &value);
     parser.SetExpr(tight);
-    current_random = &random;
+    current_scope = this;
     const double result = parser.Eval();
     if (parser.GetNumResults() != 1)
       throw InputError{"a comma outside a call", "write decimals with a point, as in 0.5"};

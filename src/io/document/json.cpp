@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/limits.h"
+#include "io/document/json_out.h"
 
 namespace lambent {
 namespace {
@@ -26,35 +27,19 @@ std::size_t token_end(std::string_view text, std::size_t start) {
   return end;
 }
 
-/// Just past the comment that begins at `start`, or the end of the text if it is not closed.
-std::size_t comment_end(std::string_view text, std::size_t start) {
-  const bool is_block = text.substr(start).starts_with("/*");
-  const std::size_t last = is_block ? text.find("*/", start + 2) : text.find_first_of("\r\n", start);
-  if (last == std::string_view::npos) return text.size();
-  return last + (is_block ? 2 : 1);
-}
-
-bool closes_at(std::string_view text, std::size_t at) {
-  return at == text.size() || text[at] == ']' || text[at] == '}';
-}
-
 /// Counts the values without building them, since each takes some sixty times the memory of its text.
 void refuse_too_many_values(const std::shared_ptr<const Source>& source, std::size_t offset) {
   const std::string_view text = source->text;
   if (text.size() <= 2 * limits::document_values) return;  // each but the first needs a comma, or two brackets
-  // There is the root, one value after each comma, and a first one in each list or object that is not empty.
-  std::size_t count = 1;
-  const char* const bytes = text.data();
-  for (std::size_t at = offset, size = text.size(); at < size; ++at) {
-    const char c = bytes[at];
-    if (c == '"') at = token_end(text, at) - 1;
-    if (c == '/') at = comment_end(text, at) - 1;
-    if (c == ',' || ((c == '[' || c == '{') && !closes_at(text, skip_separators(text, at + 1)))) ++count;
-    if (count > limits::document_values) {
-      throw InputError{Diagnostic{.place = place_of({source, at}),
-                                  .message = fmt::format("more than the limit of {} values", limits::document_values),
-                                  .fix = "keep large meshes in PLY or OBJ files"}};
-    }
+  std::size_t count = 0;
+  for (std::size_t at = skip_separators(text, offset), end = 0; at < text.size(); at = skip_separators(text, end)) {
+    end = token_end(text, at);
+    const std::size_t next = text.find_first_not_of(" \t\r\n", end);
+    const bool is_key = next < text.size() && text[next] == ':';
+    if (is_key || text[at] == ']' || text[at] == '}' || ++count <= limits::document_values) continue;
+    throw InputError{Diagnostic{.place = place_of({source, at}),
+                                .message = fmt::format("more than the limit of {} values", limits::document_values),
+                                .fix = "keep large meshes in PLY or OBJ files"}};
   }
 }
 
@@ -190,6 +175,16 @@ std::string plain_text(const Node& node) {
   if (const auto* number = std::get_if<double>(&node.value)) return fmt::format("{}", *number);
   const auto* flag = std::get_if<bool>(&node.value);
   return flag != nullptr ? fmt::format("{}", *flag) : "null";
+}
+
+std::string value_text(const Json& value) {
+  if (value.is_number()) return fmt::format("{}", value.get<double>());
+  if (!value.is_structured()) return value.is_string() ? quote_json(value.get<std::string>()) : value.dump();
+  std::vector<std::string> parts;
+  for (const auto& item : value.items())
+    parts.push_back((value.is_object() ? quote_json(item.key()) + ": " : "") + value_text(item.value()));
+  return value.is_object() ? fmt::format("{{{}}}", fmt::join(parts, ", "))
+                           : fmt::format("[{}]", fmt::join(parts, ", "));
 }
 
 std::string quote_json(std::string_view text) {

@@ -13,6 +13,9 @@ using Json = nlohmann::ordered_json;
 /// Indented. A byte that is not UTF-8 becomes the replacement character, and infinity becomes null.
 inline std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
+/// A number, a list of numbers, a word or an object on one line, as a file writes it.
+std::string value_text(const Json& value);
+
 template <glm::length_t size, typename Number>
 Json json_of(const glm::vec<size, Number>& vector) {
   return std::vector<Number>(&vector.x, &vector.x + size);

@@ -6,7 +6,6 @@
 #include <climits>
 #include <cmath>
 
-#include "io/document/expression.h"
 #include "io/document/scope.h"
 
 namespace lambent {
@@ -62,12 +61,8 @@ Color read_hex(const Value& value, std::string_view text, Encoding encoding) {
 
 Vec3 read_from_text(const Value& value, const std::string& text, const Form& form) {
   if (form.hex && text.starts_with('#')) return read_hex(value, text, *form.hex);
-  if (text.starts_with('=')) {
-    Scope& scope = scope_of(value);
-    const auto variable = [&](const std::string& name) { return scope.variable(name); };
-    const auto random = [&](double key) { return scope.random(key); };
-    return Vec3{checked(value, value.blame([&] { return evaluate(text.substr(1), variable, random); }), form.range)};
-  }
+  if (text.starts_with('='))
+    return Vec3{checked(value, value.blame([&] { return scope_of(value).evaluate(text.substr(1)); }), form.range)};
   std::string_view fix = "an expression starts with =, as in \"= 2 * t\"";
   if (text.find_first_not_of("0123456789.,- ") == std::string::npos) {
     fix = text.find(',') == std::string::npos ? "write the number without quotes"

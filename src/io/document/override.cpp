@@ -108,8 +108,18 @@ Node* earlier_edit(Node& node, std::size_t index) {
   return edit->values.size() > 1 ? earlier_edit(edit->values.back(), index) : nullptr;
 }
 
+/// A material's path is short for {"base": path}, and a map's for {"file": path}. `way` leads to the node.
+void spell_out_shorthand(Node& node, std::span<const Step> way) {
+  const auto* text = std::get_if<std::string>(&node.value);
+  if (text == nullptr || way.empty()) return;
+  const bool is_material = (way.size() >= 2 && way[way.size() - 2].key == "materials") ||
+                           (way.back().key == "material" && is_library_name(*text));
+  if (is_material || way.back().key.ends_with("_map"))
+    node.value = Members{{is_material ? "base" : "file", node.spot, node}};
+}
+
 /// The child of `node` that `step` names, made as null if it was left out.
-Node& descend(Node& node, const Step& step, bool last, const std::optional<std::string>& short_for) {
+Node& descend(Node& node, std::span<const Step> way, const Step& step, bool last) {
   if (const auto* array = std::get_if<SharedArray>(&node.value)) node = as_lists(**array, node.spot);
   if (auto* list = std::get_if<List>(&node.value)) return element(*list, step);
   const bool is_object = std::holds_alternative<Members>(node.value);
@@ -125,7 +135,7 @@ Node& descend(Node& node, const Step& step, bool last, const std::optional<std::
   }
   if (is_null(node) && step.index) return element(node.value.emplace<List>(), step);
   if (is_null(node)) node.value = Members{};
-  if (short_for) node.value = Members{{*short_for, node.spot, node}};
+  spell_out_shorthand(node, way);
   if (const auto* text = std::get_if<std::string>(&node.value)) {
     fail(step.spot, fmt::format("cannot reach {} inside the word \"{}\"", step.key, *text),
          fmt::format("if that names a material, set materials{}.{}", path_step(*text), step.key));
@@ -141,29 +151,27 @@ std::vector<std::string> keys_of(std::span<const Step> steps) {
   return keys;
 }
 
-void assign_at(Node& root, std::span<const Step> steps, const Node& value, const Shorthand& shorthand) {
-  std::vector<std::string> keys;
+void assign_at(Node& root, std::span<const Step> steps, const Node& value) {
   Node* parent = nullptr;
   Node* node = &root;
-  for (const Step& step : steps) {
+  for (std::size_t i = 0; i < steps.size(); ++i) {
     parent = node;
-    const auto* text = std::get_if<std::string>(&node->value);
-    node = &descend(*node, step, &step == &steps.back(), text != nullptr ? shorthand(keys, *text) : std::nullopt);
-    keys.push_back(step.key);
+    node = &descend(*node, steps.first(i), steps[i], i + 1 == steps.size());
   }
+  const Step& last = steps.back();
   if (!is_null(value)) {
     *node = value;
   } else if (is_null(*node)) {
-    fail(steps.back().spot, fmt::format("there is no {} to remove", keys.back()), "");
+    fail(last.spot, fmt::format("there is no {} to remove", last.key), "");
   } else if (auto* list = std::get_if<List>(&parent->value)) {
     list->erase(list->begin() + (node - list->data()));
   } else {
-    std::erase_if(std::get<Members>(parent->value), [&](const Member& other) { return other.key == keys.back(); });
+    std::erase_if(std::get<Members>(parent->value), [&](const Member& other) { return other.key == last.key; });
   }
 }
 
 /// The entry NAME lies beneath those for single materials of that name, so a value for all of them goes there too.
-void assign_to_namesakes(Node& root, std::vector<Step> steps, const Node& value, const Shorthand& shorthand) {
+void assign_to_namesakes(Node& root, std::vector<Step> steps, const Node& value) {
   const std::string name = steps[1].key;
   const auto* entries = member_if<Members>(root, "materials");
   for (std::size_t i = 0; entries != nullptr && i < entries->size(); ++i) {
@@ -172,7 +180,7 @@ void assign_to_namesakes(Node& root, std::vector<Step> steps, const Node& value,
         entry.find('@', name.size()) == std::string::npos)
       continue;
     steps[1].key = entry;
-    assign_at(root, steps, value, shorthand);
+    assign_at(root, steps, value);
   }
 }
 
@@ -213,23 +221,23 @@ Override::Override(std::string path_text, Node new_value)
 
 std::vector<std::string> split_path(const std::string& path) { return keys_of(parse_path(path, "a path")); }
 
-const Node* find_node(const Node& root, std::span<const std::string> steps) {
-  if (steps.empty()) return &root;
-  const Node* child = find_member(root, steps[0]);
-  const auto* list = std::get_if<List>(&root.value);
+const Node& follow(const Node& node, std::span<const std::string>& steps) {
+  if (steps.empty()) return node;
+  const Node* child = find_member(node, steps[0]);
+  const auto* list = std::get_if<List>(&node.value);
   for (std::size_t i = 0; list != nullptr && i < list->size() && child == nullptr; ++i) {
     const auto* text = member_if<std::string>((*list)[i], "name");
     if (steps[0] == std::to_string(i) || (text != nullptr && *text == steps[0])) child = &(*list)[i];
   }
-  return child != nullptr ? find_node(*child, steps.subspan(1)) : nullptr;
+  return child != nullptr ? follow(*child, steps = steps.subspan(1)) : node;
 }
 
-void apply_override(Node& root, const Override& change, const Shorthand& shorthand) {
+void apply_override(Node& root, const Override& change) {
   const auto& [text, steps, value] = change;
-  if (steps.size() < 3 || steps[0].key != "materials") return assign_at(root, steps, value, shorthand);
+  if (steps.size() < 3 || steps[0].key != "materials") return assign_at(root, steps, value);
   if (steps[1].key != "*") {
-    assign_at(root, steps, value, shorthand);
-    if (!is_null(value)) assign_to_namesakes(root, steps, value, shorthand);
+    assign_at(root, steps, value);
+    if (!is_null(value)) assign_to_namesakes(root, steps, value);
     return;
   }
 
@@ -240,7 +248,7 @@ void apply_override(Node& root, const Override& change, const Shorthand& shortha
   for (std::vector<Step>& path : paths) {
     path.insert(path.end(), steps.begin() + 2, steps.end());
     if (is_null(value) && find_node(root, keys_of(path)) == nullptr) continue;
-    assign_at(root, path, value, shorthand);
+    assign_at(root, path, value);
     any = true;
   }
   if (!any) fail(steps.back().spot, fmt::format("there is no {} to remove", steps.back().key), "");

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 
@@ -8,14 +7,17 @@
 
 namespace lambent {
 
-/// For a string and the keys that lead to it: the key for which that string is short, if it is short for an object.
-using Shorthand = std::function<std::optional<std::string>(std::span<const std::string> keys, std::string_view text)>;
-
 /// The keys and indices of a path, as --set would take them.
 std::vector<std::string> split_path(const std::string& path);
 
-/// The node at a path that has been split, or null if it is not written.
-const Node* find_node(const Node& root, std::span<const std::string> steps);
+/// The last node that is written along a path that has been split. `steps` are left holding the rest of the way.
+const Node& follow(const Node& node, std::span<const std::string>& steps);
+
+/// The node at such a path, or null if it is not written.
+inline const Node* find_node(const Node& root, std::span<const std::string> steps) {
+  const Node& last = follow(root, steps);
+  return steps.empty() ? &last : nullptr;
+}
 
 /// A key, a name or an index on the way to a value.
 struct Step {
@@ -41,6 +43,6 @@ struct Override {
 };
 
 /// Whether the new value makes sense is left to whoever reads the document.
-void apply_override(Node& root, const Override& change, const Shorthand& shorthand);
+void apply_override(Node& root, const Override& change);
 
 }  // namespace lambent

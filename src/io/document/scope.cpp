@@ -4,7 +4,6 @@
 
 #include "core/limits.h"
 #include "core/text.h"
-#include "io/document/expression.h"
 #include "io/document/numbers.h"
 
 namespace lambent {
@@ -35,8 +34,6 @@ double Scope::variable(const std::string& name) {
   found->second.used = true;
   return value_of(found->second);
 }
-
-double Scope::random(double key) const { return random_share(key, std::round(moment_.frame), seed_); }
 
 double Scope::value_of(Variable& variable) {
   if (variable.value) return *variable.value;

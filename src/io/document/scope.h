@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "io/document/json_out.h"
 #include "io/document/value.h"
 
 namespace lambent {
@@ -13,14 +14,19 @@ struct Moment {
   bool is_still = true;  ///< no frame or time was asked for
 };
 
-/// A value that was read from a node, or the default of a key that the node left out.
+/// A value in effect at a node of the document, or at keys below it that are not written.
 struct ReadValue {
-  std::string missing_key;  ///< empty if the value is the node's own
-  std::string inner_key;    ///< if the missing key is that of an object
-  Recorded content;
+  std::vector<std::string> keys;
+  Json value;
 };
 
 using ReadValues = std::multimap<const Node*, ReadValue>;
+
+/// A number from 0 up to 1 that depends on nothing but the arguments.
+double random_share(double key, double frame, int seed);
+
+/// Whether an expression could use `name` for a variable.
+bool is_variable_name(std::string_view name);
 
 /// What expressions and keyed values see: the moment, and the `seed` and `variables` of a document.
 class Scope {
@@ -35,11 +41,11 @@ class Scope {
 
   [[nodiscard]] ReadValues* records() const { return records_; }
 
-  /// The value of a name in an expression. Throws InputError for one that is unknown or defined by itself.
-  double variable(const std::string& name);
+  /// The value of `expression`, written without its leading =. Throws InputError, without a place, for a faulty one.
+  double evaluate(const std::string& expression);
 
   /// The value of random(key).
-  [[nodiscard]] double random(double key) const;
+  [[nodiscard]] double random(double key) const { return random_share(key, std::round(moment_.frame), seed_); }
 
   /// Fails for a variable that an override made and nothing has used: its name is misspelled.
   void refuse_unused_overrides() const;
@@ -53,6 +59,8 @@ class Scope {
     bool used = false;
   };
 
+  /// Throws InputError for a name that is unknown or defined by itself.
+  double variable(const std::string& name);
   double value_of(Variable& variable);
 
   Moment moment_;

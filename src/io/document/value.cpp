@@ -92,8 +92,16 @@ void Value::fail_expecting(std::string_view expected) const {
 }
 
 void Value::record(const Recorded& content) const {
-  if (scope_ != nullptr && scope_->records() != nullptr)
-    scope_->records()->insert({node_, {std::string{missing_key_.value_or("")}, std::string{inner_key_}, content}});
+  if (scope_ == nullptr || scope_->records() == nullptr) return;
+  std::vector keys{std::string{missing_key_.value_or("")}, std::string{inner_key_}};
+  std::erase(keys, "");
+  const auto as_json = [](const auto& value) -> Json {
+    if constexpr (requires { value.x; })
+      return json_of(value);
+    else
+      return value;
+  };
+  scope_->records()->insert({node_, {keys, std::visit(as_json, content)}});
 }
 
 Path read_path(const Value& value) {

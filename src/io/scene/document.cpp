@@ -22,14 +22,6 @@ const Words& scene_keys() {
   return keys;
 }
 
-/// A material's path is short for {"base": path}, and a map's for {"file": path}.
-std::optional<std::string> shorthand(std::span<const std::string> keys, std::string_view text) {
-  if (keys.size() >= 2 && keys[keys.size() - 2] == "materials") return "base";
-  if (!keys.empty() && keys.back() == "material" && is_library_name(text)) return "base";
-  if (!keys.empty() && keys.back().ends_with("_map")) return "file";
-  return std::nullopt;
-}
-
 /// Whether it has a key of a material and none that only a scene has, allowing for misspellings.
 bool is_material(const Node& root) {
   bool has_material_key = false;
@@ -70,7 +62,7 @@ int frames_of_model(const Value& scene, std::span<const ModelAnimation> animatio
 SceneDocument finish(const Path& file, Node root, std::span<const Override> overrides,
                      std::vector<ModelAnimation> model_animations = {}) {
   check_version(Value{root}["version"]);
-  for (const Override& change : overrides) apply_override(root, change, shorthand);
+  for (const Override& change : overrides) apply_override(root, change);
   const Value scene{root};
   check_version(scene["version"]);
   scene.expect_keys(scene_keys());

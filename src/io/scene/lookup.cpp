@@ -6,56 +6,25 @@
 namespace lambent {
 namespace {
 
-/// A value in effect at a node of the document, or at keys below it that are not written.
-struct Addition {
-  std::vector<std::string> keys;
-  Json value;
-};
-
-using Additions = std::multimap<const Node*, Addition>;
-
-/// The last node that is written on the way from `node` along `keys`, which are left holding the rest of the way.
-const Node& follow(const Node& node, std::vector<std::string>& keys) {
-  const Node* child = keys.empty() ? nullptr : find_node(node, std::span{keys}.first(1));
-  if (child == nullptr) return node;
-  keys.erase(keys.begin());
-  return follow(*child, keys);
-}
-
-void add_below(const Node& node, std::vector<std::string> keys, Json value, Additions& additions) {
+void add_below(const Node& node, std::span<const std::string> keys, Json value, ReadValues& additions) {
   const Node& written = follow(node, keys);
-  additions.insert({&written, {std::move(keys), std::move(value)}});
-}
-
-Json recorded_json(const Recorded& content) {
-  const auto convert = []<typename Content>(const Content& value) -> Json {
-    if constexpr (std::is_same_v<Content, Vec2> || std::is_same_v<Content, Vec3>) {
-      return json_of(value);
-    } else {
-      return value;
-    }
-  };
-  return std::visit(convert, content);
+  additions.insert({&written, {{keys.begin(), keys.end()}, std::move(value)}});
 }
 
 /// What the readers made of each value, and then what only the finished scene knows.
-Additions find_additions(const SceneDocument& document, const SceneOptions& options, AssetCache& assets) {
-  ReadValues records;
+ReadValues find_additions(const SceneDocument& document, const SceneOptions& options, AssetCache& assets) {
+  ReadValues additions;
   Findings findings;
   const Scene scene =
-      read_scene(document, moment_of(options, document.animation), assets, options.allow_missing, findings, &records);
-  Additions additions;
-  for (const auto& [node, read] : records) {
-    std::vector keys{read.missing_key, read.inner_key};
-    std::erase(keys, "");
-    additions.insert({node, {keys, recorded_json(read.content)}});
-  }
+      read_scene(document, moment_of(options, document.animation), assets, options.allow_missing, findings, &additions);
   const Node& root = document.root;
   for (Material material : scene.materials) {
     if (material.path.empty()) continue;
     material.specular_model = material.specular_model.value_or(scene.shading.specular_model);
-    std::vector<std::string> keys = split_path(material.path);
-    const Node& node = follow(root, keys);
+    const Strings path = split_path(material.path);
+    std::span rest{path};
+    const Node& node = follow(root, rest);
+    Strings keys{rest.begin(), rest.end()};
     keys.emplace_back();
     const Json values = material_json(material, [](const Texture& map) { return map.file; });
     for (const auto& [key, value] : values.items()) {
@@ -63,17 +32,17 @@ Additions find_additions(const SceneDocument& document, const SceneOptions& opti
       add_below(node, keys, value, additions);
     }
   }
-  add_below(root, {"animation", "fps"}, document.animation.fps, additions);
-  add_below(root, {"animation", "frames"}, document.animation.frames, additions);
+  add_below(root, Strings{"animation", "fps"}, document.animation.fps, additions);
+  add_below(root, Strings{"animation", "frames"}, document.animation.frames, additions);
   if (const auto* camera = std::get_if<LookAtCamera>(&scene.camera)) {
-    add_below(root, {"camera", "position"}, json_of(camera->position), additions);
-    add_below(root, {"camera", "look_at"}, json_of(camera->look_at), additions);
+    add_below(root, Strings{"camera", "position"}, json_of(camera->position), additions);
+    add_below(root, Strings{"camera", "look_at"}, json_of(camera->look_at), additions);
   }
   return additions;
 }
 
 /// `json` is what is written at the node.
-Json with_additions(Json json, const Node& node, const Additions& additions) {
+Json with_additions(Json json, const Node& node, const ReadValues& additions) {
   const auto [first, end] = additions.equal_range(&node);
   for (auto entry = first; entry != end; ++entry) {
     const auto& addition = entry->second;
@@ -85,7 +54,7 @@ Json with_additions(Json json, const Node& node, const Additions& additions) {
   return json;
 }
 
-Json in_effect(const Node& node, const Additions& additions) {
+Json in_effect(const Node& node, const ReadValues& additions) {
   Json json;
   if (const auto* array = std::get_if<SharedArray>(&node.value)) return in_effect(as_lists(**array, node.spot), {});
   if (const auto* flag = std::get_if<bool>(&node.value)) json = *flag;
@@ -104,7 +73,8 @@ Json in_effect(const Node& node, const Additions& additions) {
 
 std::variant<Json, SharedArray> look_up_value(const SceneDocument& document, const SceneOptions& options,
                                               AssetCache& assets, const std::string& path) {
-  std::vector<std::string> keys = split_path(path);
+  const Strings steps = split_path(path);
+  std::span keys{steps};
   const Node& node = follow(document.root, keys);
   if (const auto* array = std::get_if<SharedArray>(&node.value); array != nullptr && keys.empty()) return *array;
   Json json = in_effect(node, find_additions(document, options, assets));

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "io/document/json.h"
 #include "io/document/numbers.h"
 
 namespace lambent {
@@ -117,16 +116,6 @@ std::vector<SceneValue> list_values(const SceneDocument& document, const Moment&
   if (auto* camera = std::get_if<LookAtCamera>(&scene.camera)) add_camera_values(root["camera"], *camera, values);
   add_transform_values(root["objects"], "objects", values);
   return values;
-}
-
-std::string value_text(const Json& value) {
-  if (value.is_number()) return fmt::format("{}", value.get<double>());
-  if (!value.is_structured()) return value.is_string() ? quote_json(value.get<std::string>()) : value.dump();
-  std::vector<std::string> parts;
-  for (const auto& item : value.items())
-    parts.push_back((value.is_object() ? quote_json(item.key()) + ": " : "") + value_text(item.value()));
-  return value.is_object() ? fmt::format("{{{}}}", fmt::join(parts, ", "))
-                           : fmt::format("[{}]", fmt::join(parts, ", "));
 }
 
 }  // namespace lambent

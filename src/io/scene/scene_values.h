@@ -32,7 +32,4 @@ using Changes = std::map<std::string, Json>;
 /// For each material, what a list calls it: its name, or as much of its path as tells it from others of that name.
 std::vector<std::string> distinct_labels(std::span<const Material> materials);
 
-/// A number, a list of numbers, a word or an object on one line, as a file writes it.
-std::string value_text(const Json& value);
-
 }  // namespace lambent
