@@ -38,7 +38,7 @@ class GuessRenderer {
         stage_{reshaped_
                    ? seen_by_guess(build_stage(*reshaped_, predictor.bvhs, predictor.stage.stop), *reshaped_, guess)
                    : seen_by_guess(predictor.stage, guess.scene, guess)},
-        plan_{plan_for(stage_, {.format = format_, .hooks = {guess.lighting_changes}})} {
+        plan_{plan_for(stage_, {.format = format_, .lighting_changes = guess.lighting_changes})} {
     Stage of_values = stage_;
     if (guess.varyings.from_true_meshes) of_values.scene = &guess.scene;
     plan_.point_changes = {
@@ -55,8 +55,8 @@ class GuessRenderer {
   void draw(const Pixel& corner, std::span<const SampleBlock> blocks, TileRenderer& renderer, Image& canvas) const {
     Shader shader = shading_by({&plan_.lighting, 1});
     if (const std::optional<ShaderSteps>& steps = guess_.steps) {
-      shader.add_colors = [&, &steps = *steps](const ShadingPoints&, std::span<SampleColors> pictures) {
-        shade_by_steps(steps, plan_, renderer.work.points, pictures[0].color);
+      shader.readers[0] = [&, &steps = *steps](const ShadingPoints&, Floats3& colors) {
+        shade_by_steps(steps, plan_, renderer.work.points, colors);
       };
     }
     render_samples(plan_, corner, blocks, renderer, shader);

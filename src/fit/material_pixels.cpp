@@ -9,31 +9,29 @@ namespace {
 
 /// Those of each material in any order, through the trace loop, so that one in a mirror counts.
 std::vector<std::vector<std::size_t>> pixels_showing(const Stage& stage, std::span<const std::size_t> materials) {
-  const Scene& scene = *stage.scene;
-  const Region whole = whole_image(scene.image);
-  const Plan plan{stage, lighting_of(scene, stage.space, false)};
-  const std::vector<SampleBlock> blocks = tile_samples(scene.image);
-  const AddColors add_weights = [&](const ShadingPoints& points, std::span<SampleColors> pictures) {
-    for (std::size_t k = 0; k < materials.size(); ++k) {
-      for (std::size_t i = 0; i < block_size; ++i) {
-        if (points.material[i] == static_cast<std::int32_t>(materials[k]))
-          pictures[k].color.x[i] += static_cast<float>(max_component(get(points.weight, i)));
-      }
-    }
-  };
+  const Region whole = whole_image(stage.scene->image);
+  RenderSettings settings;
+  for (const std::size_t material : materials) {
+    settings.readers.emplace_back(
+        [id = static_cast<std::int32_t>(material)](const ShadingPoints& points, Floats3& weights) {
+          for (std::size_t i = 0; i < block_size; ++i) {
+            if (points.material[i] == id) weights.x[i] += static_cast<float>(max_component(get(points.weight, i)));
+          }
+        });
+  }
   std::vector<std::vector<std::size_t>> pixels(materials.size());
   std::mutex adding;
-  for_each_tile(scene, whole, materials.size(), {}, [&](const Pixel& corner, TileRenderer& renderer) {
-    render_samples(plan, corner, blocks, renderer, {add_weights});
+  settings.read_tile = [&](const Pixel& corner, std::span<const SampleColors> weights, Workspace&) {
     const std::scoped_lock lock{adding};
     for (std::size_t k = 0; k < materials.size(); ++k) {
       for (std::size_t i = 0; i < block_size; ++i) {
         const Pixel pixel = corner + pixel_in_tile(i);
-        if (renderer.pictures[k].color.x[i] > 0.02F && contains(whole, pixel))
+        if (weights[k].color.x[i] > 0.02F && contains(whole, pixel))
           pixels[k].push_back(pixel_index(whole.size.x, pixel));
       }
     }
-  });
+  };
+  render_variants(stage, {}, settings);
   return pixels;
 }
 

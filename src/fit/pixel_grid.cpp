@@ -114,7 +114,7 @@ PixelGrid make_pixel_grid(const FitTarget& target, const ImageSettings& image, i
     grid.counts.push_back(wanted ? 1 : 0);
     for (int c = 0; c < 3; ++c) grid.wanted.push_back(wanted ? (*wanted)[c] : 0);
   };
-  const Pixel tiles = (grid.size + (tile_side - 1)) / tile_side;
+  const Pixel tiles = tiles_under({.size = grid.size}).size;
   std::minstd_rand random;  // on a regular grid, a level edge could move far before it met a pixel
   const auto jitter = [&] { return static_cast<int>(random() / 16 % static_cast<unsigned>(stride)); };
   for (std::size_t i = 0; i < target.pixels.size(); i += static_cast<std::size_t>(stride * stride)) {

@@ -4,85 +4,11 @@
 
 #include "core/text.h"
 #include "io/scene/write_material.h"
-#include "render/probe.h"
 
 namespace lambent {
 namespace {
 
-Json terms_json(const TermColors& terms) {
-  Json json;
-  for (const Coefficient term : all_terms) json[std::string{coefficient_keys[term].value}] = json_of(terms[term]);
-  return json;
-}
-
-Json point_json(const Scene& scene, const ProbedPoint& point) {
-  Json lights = Json::array();
-  for (const ProbedLight& light : point.lights) {
-    lights.push_back({{"name", label_of(scene.lights[lights.size()], lights.size())},
-                      {"L", json_of(light.to_light)},
-                      {uses_halfway(point.specular_model) ? "H" : "R", json_of(light.halfway_or_reflected)},
-                      {"n_dot_l", light.n_dot_l},
-                      {"attenuation", light.attenuation},
-                      {"spot", light.spot},
-                      {"highlight", light.highlight},
-                      {"visible", light.visibility},
-                      {"blocked_by", light.blocker ? Json(scene.objects[*light.blocker].name) : Json{}},
-                      {"terms", terms_json(light.terms)}});
-    if (has_fresnel(point.specular_model)) lights.back()["fresnel"] = light.fresnel;
-  }
-  Json json{{"object", point.object ? Json(scene.objects[*point.object].name) : Json{}},
-            {"depth", point.depth},
-            {"in_mirror", point.in_mirror},
-            {"corner", point.corner ? Json(*point.corner) : Json{}},
-            {"weight", json_of(point.weight)},
-            {"P", json_of(point.position)},
-            {"N", json_of(point.normal)},
-            {"V", json_of(point.to_eye)},
-            {"coefficients", terms_json(point.coefficients)},
-            {"openness", point.openness},
-            {"shininess", point.shininess},
-            {"specular_model", word_for(point.specular_model)},
-            {"lights", lights},
-            {"terms", terms_json(point.terms)},
-            {"sum", json_of(sum_of(point.terms))},
-            {"color", json_of(point.color)}};
-  if (point.fog_depth) json["fog_depth"] = *point.fog_depth;
-  if (is_ggx(point.specular_model)) json.update({{"metallic", point.metallic}, {"roughness", point.roughness}});
-  return json;
-}
-
-Json hit_json(const Scene& scene, const HitFacts& hit) {
-  return {{"object", scene.objects[hit.object].name},
-          {"object_id", hit.object},
-          {"material", scene.materials[hit.material].name},
-          {"material_id", hit.material},
-          {"effects", effects_json(scene.materials[hit.material])},
-          {"triangle", hit.triangle < 0 ? Json{} : Json(hit.triangle)},
-          {"barycentric", hit.triangle < 0 ? Json{} : json_of(hit.barycentric)},
-          {"position", json_of(hit.position)},
-          {"normal", json_of(hit.normal)},
-          {"geometric_normal", json_of(hit.geometric_normal)},
-          {"uv", json_of(hit.uv)},
-          {"depth", hit.depth},
-          {"distance", hit.distance}};
-}
-
-Json probe_json(const Scene& scene, const Pixel& pixel, const Probe& probe) {
-  const auto sample_json = [&](const ProbedSample& sample) {
-    return Json{{"at", json_of(sample.at)},
-                {"ray", {{"origin", json_of(sample.origin)}, {"direction", json_of(sample.direction)}}},
-                {"hit", sample.hit ? hit_json(scene, *sample.hit) : Json{}},
-                {"coverage", sample.coverage},
-                {"points", json_list(sample.points, std::bind_front(point_json, std::cref(scene)))}};
-  };
-  return {{"pixel", json_of(pixel)},
-          {"samples", json_list(probe.samples, sample_json)},
-          {"terms", terms_json(probe.terms)},
-          {"sum", json_of(sum_of(probe.terms))},
-          {"bytes", scene.image.transparent ? json_of(probe.bytes) : json_of(glm::ivec3{probe.bytes})}};
-}
-
-// The text is made from that JSON. The scene only tells which of its values matter.
+// The text is made from the probe's JSON. The scene only tells which of its values matter.
 
 /// A word as it is, and a number or a vector to six digits.
 std::string probed_text(const Json& value) {
@@ -195,13 +121,12 @@ ProbeResult probe_pixel(const OpenScene& scene, const Pixel& pixel, std::optiona
   const int samples = loaded.scene.image.samples;
   if (sample >= samples)
     throw InputError{fmt::format("--sample {}: a pixel has the samples 0 to {}", *sample, samples - 1)};
-  const Probe probed = probe(build_stage(loaded.scene, scene, monitor), pixel);
-  const auto first_hit =
-      std::ranges::find_if(probed.samples, [](const ProbedSample& one) { return one.hit.has_value(); });
-  const auto detailed = static_cast<std::size_t>(sample.value_or((first_hit - probed.samples.begin()) % samples));
-  const std::optional<HitFacts>& hit = probed.samples[detailed].hit;
-  const Json json = probe_json(loaded.scene, pixel, probed);
-  return {json, probe_text(loaded.scene, json, detailed), hit ? std::optional{hit->material} : std::nullopt};
+  const Json json = probe(build_stage(loaded.scene, scene, monitor), pixel);
+  const Json& all = json["samples"];
+  const auto first_hit = std::find_if(all.begin(), all.end(), [](const Json& one) { return !one["hit"].is_null(); });
+  const auto detailed = static_cast<std::size_t>(sample.value_or((first_hit - all.begin()) % samples));
+  const Json& hit = all[detailed]["hit"];
+  return {json, probe_text(loaded.scene, json, detailed), hit.is_null() ? Json{} : hit["material_id"]};
 }
 
 }  // namespace lambent

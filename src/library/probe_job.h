@@ -1,6 +1,5 @@
 #pragma once
 
-#include "io/document/json_out.h"
 #include "io/open_scene.h"
 
 namespace lambent {
@@ -11,10 +10,14 @@ inline Options probe_options(Pixel& pixel, std::optional<int>& sample) {
           {"sample", sample, "N", "The sample to print in full; 0 by default", {0, limits::samples}}};
 }
 
+/// Traces the pixel among the same neighbours as `render` does, and reads the same numbers. docs/rasterizers.md lists
+/// the fields. Throws InputError for a pixel outside the image.
+Json probe(const Stage& stage, const Pixel& pixel);
+
 struct ProbeResult {
-  Json json;                            ///< docs/rasterizers.md lists the fields
-  std::string text;                     ///< a line for each sample, and all of one of them
-  std::optional<std::size_t> material;  ///< what that one hit
+  Json json;
+  std::string text;  ///< a line for each sample, and all of one of them
+  Json material;     ///< the index of what that one hit, or null
 };
 
 /// Explains one pixel. Without a `sample`, the first one that hits something is given in full.

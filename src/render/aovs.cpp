@@ -7,62 +7,100 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "render/facts.h"
 #include "render/maps.h"
+#include "render/planes.h"
+#include "scene/shapes.h"
 
 namespace lambent {
 namespace {
 
-/// What an AOV's value may depend on.
-struct AovContext {
-  const Scene& scene;
-  HitPoints hits;
+/// A block of camera rays with a point `at_the_hit` of each, and what else an AOV's value may depend on.
+struct HitPoints {
+  const Stage& stage;
+  const TracedRays& traced;
+  const SurfacePoints& points;
   Mat3 to_camera;
   std::string_view subject;  ///< the NAME of mask.NAME
 };
 
-/// A value of the hit through a pixel's centre.
+/// A value of the hit through a pixel's centre, in the scene's own space and units.
 struct HitAov {
   std::string_view name;
   std::string_view planes;
   bool exact;
-  Vec3 (*value)(const AovContext&, std::size_t i);
+  Vec3 (*value)(const HitPoints&, std::size_t i);
   double (*at_miss)(const Scene&) = [](const Scene&) { return 0.0; };
 };
 
 double infinitely_far(const Scene& /*scene*/) { return infinity; }
 double no_id(const Scene& /*scene*/) { return -1; }
 
-Vec3 mask_value(const AovContext& in, std::size_t i) {
-  return Vec3{in.subject.empty() || in.scene.objects[object_at(in.hits, i)].name == in.subject ? 1.0 : 0.0};
+const Surface& surface_hit(const HitPoints& in, std::size_t i) { return surface_at(in.stage, in.traced.hits.shape[i]); }
+Vec3 position_value(const HitPoints& in, std::size_t i) {
+  return to_world(in.stage, get(in.points.shading.position, i));
+}
+Vec3 normal_value(const HitPoints& in, std::size_t i) { return mapped_normal(in.stage, in.traced, in.points, i); }
+
+Vec3 depth_value(const HitPoints& in, std::size_t i) {
+  const Stage& stage = in.stage;
+  return Vec3{glm::dot(Vec3{get(in.points.shading.position, i)} - stage.eye, stage.view.forward) / stage.space.scale};
 }
 
-Vec3 normal_value(const AovContext& in, std::size_t i) {
-  return mapped_normal(in.hits.stage, in.hits.traced, in.hits.points, i);
+Vec3 distance_value(const HitPoints& in, std::size_t i) {
+  return depth_value(in, i) * glm::length(Vec3{get(in.traced.rays.direction, i)});
+}
+
+Vec3 window_depth_value(const HitPoints& in, std::size_t i) {
+  return Vec3{window_depth(in.stage.scene->camera, position_value(in, i), depth_value(in, i).x)};
+}
+
+Vec3 geometric_normal_value(const HitPoints& in, std::size_t i) {
+  Vec3 outward = get(in.traced.hits.on_sphere, i);
+  if (const std::optional<TriangleHit> hit = triangle_hit(in.stage, in.traced.hits, i)) {
+    const auto corner = [&](int k) { return Vec3{hit->mesh.positions[hit->mesh.triangles[hit->triangle][k]]}; };
+    outward = glm::cross(corner(1) - corner(0), corner(2) - corner(0));
+  }
+  return unit_or_zero(Mat3{surface_hit(in, i).normal_matrix} * outward);
+}
+
+Vec3 uv_value(const HitPoints& in, std::size_t i) {
+  const Hits& hits = in.traced.hits;
+  return {
+      is_on_sphere(in.stage, hits.shape[i]) ? sphere_uv(get(hits.on_sphere, i)) : Vec2f{in.points.u[i], in.points.v[i]},
+      0};
+}
+
+Vec3 barycentric_value(const HitPoints& in, std::size_t i) {
+  const std::optional<TriangleHit> hit = triangle_hit(in.stage, in.traced.hits, i);
+  return hit ? hit->weights : Vec3{0};
+}
+
+Vec3 mask_value(const HitPoints& in, std::size_t i) {
+  return Vec3{in.subject.empty() || object_of(in.stage, surface_hit(in, i)).name == in.subject ? 1.0 : 0.0};
+}
+
+Vec3 triangle_value(const HitPoints& in, std::size_t i) {
+  return Vec3(is_on_sphere(in.stage, in.traced.hits.shape[i]) ? -1 : in.traced.hits.triangle[i]);
 }
 
 const std::vector<HitAov>& hit_aovs() {
-  using In = const AovContext&;
+  using In = const HitPoints&;
   static const std::vector<HitAov> table{
-      {"depth", "Z", true, [](In in, std::size_t i) { return Vec3{depth_at(in.hits, i)}; }, infinitely_far},
-      {"distance", "Y", true, [](In in, std::size_t i) { return Vec3{distance_at(in.hits, i)}; }, infinitely_far},
-      {"window_depth", "Y", true,
-       [](In in, std::size_t i) {
-         return Vec3{window_depth(in.scene.camera, position_at(in.hits, i), depth_at(in.hits, i))};
-       },
+      {"depth", "Z", true, depth_value, infinitely_far},
+      {"distance", "Y", true, distance_value, infinitely_far},
+      {"window_depth", "Y", true, window_depth_value,
        [](const Scene& scene) { return farthest_window_depth(scene.camera); }},
-      {"position", "RGB", true, [](In in, std::size_t i) { return position_at(in.hits, i); }},
+      {"position", "RGB", true, position_value},
       {"normal", "RGB", false, normal_value},
       {"camera_normal", "RGB", false, [](In in, std::size_t i) { return in.to_camera * normal_value(in, i); }},
-      {"geometric_normal", "RGB", false, [](In in, std::size_t i) { return facts_at(in.hits, i).geometric_normal; }},
-      {"uv", "RG", true, [](In in, std::size_t i) { return Vec3(facts_at(in.hits, i).uv, 0); }},
-      {"barycentric", "RGB", false, [](In in, std::size_t i) { return facts_at(in.hits, i).barycentric; }},
+      {"geometric_normal", "RGB", false, geometric_normal_value},
+      {"uv", "RG", true, uv_value},
+      {"barycentric", "RGB", false, barycentric_value},
       {"mask", "Y", false, mask_value},
-      {"object_id", "Y", true, [](In in, std::size_t i) { return Vec3{static_cast<double>(object_at(in.hits, i))}; },
-       no_id},
-      {"triangle_id", "Y", true, [](In in, std::size_t i) { return Vec3{1.0 * facts_at(in.hits, i).triangle}; }, no_id},
-      {"material_id", "Y", true, [](In in, std::size_t i) { return Vec3{1.0 * in.hits.points.shading.material[i]}; },
-       no_id}};
+      {"object_id", "Y", true,
+       [](In in, std::size_t i) { return Vec3{static_cast<double>(surface_hit(in, i).object)}; }, no_id},
+      {"triangle_id", "Y", true, triangle_value, no_id},
+      {"material_id", "Y", true, [](In in, std::size_t i) { return Vec3(in.points.shading.material[i]); }, no_id}};
   return table;
 }
 
@@ -117,49 +155,31 @@ void write_aov(Aov& aov, const Region& region, const Pixel& corner, const Value&
   }
 }
 
-/// Whether rendering a tile leaves a point at the hit through each pixel's centre, as it is before any map.
-bool leaves_points_at_hits(const Stage& stage) {
-  const Scene& scene = *stage.scene;
-  return scene.image.samples == 1 && !stage.has_bounces && !has_tints(scene) &&
-         std::ranges::none_of(scene.objects, is_at_corners, &Object::frequency);
-}
-
-CenterReader hit_reader(const Stage& stage, const Region& region, std::span<Aov> aovs, bool has_points) {
+/// Fills one tile of the AOVs of hits. `is_drawn` tells whether it has just been rendered.
+auto hit_writer(const Stage& stage, const Region& region, std::span<Aov* const> aovs, bool is_drawn) {
   const Scene& scene = *stage.scene;
   const Mat3 to_camera = glm::transpose(Mat3{camera_to_world(scene.camera)});
   const bool needs_uvs = has_tints(scene) || std::ranges::count(aovs, "uv", &Aov::name) > 0;
-  return [&stage, &scene, region, aovs, to_camera, needs_uvs, has_points](const Pixel& corner, Workspace& work) {
-    const bool reuses = has_points && !needs_uvs;
-    SurfacePoints& points = reuses ? work.points : work.sample_points;
+  // The tile's last rays may be those through its pixels' centres, and their points those at the hits.
+  const bool has_hits = is_drawn && scene.image.samples == 1 && !stage.has_bounces;
+  const bool has_points =
+      has_hits && !needs_uvs && std::ranges::none_of(scene.objects, is_at_corners, &Object::frequency);
+  return [=, &stage, centers = tile_samples({})](const Pixel& corner, Workspace& work) {
+    if (aovs.empty() || shows_nothing(work.tile)) return;
+    if (!has_hits) trace_camera_rays(stage, corner, centers[0], work);
+    SurfacePoints& points = has_points ? work.points : work.sample_points;
     points.shading.tinted = needs_uvs;
-    if (!reuses) make_points(stage, work.traced, at_the_hit, points);
-    for (Aov& aov : aovs) {
-      const HitAov* kind = find_hit_aov(aov.name);
-      if (kind == nullptr) continue;
-      const AovContext context{scene,
-                               {stage, work.traced, points},
-                               to_camera,
-                               std::string_view{aov.name}.substr(std::min(kind->name.size() + 1, aov.name.size()))};
-      write_aov(aov, region, corner, [&](std::size_t i) {
-        return work.traced.hits.shape[i] == no_shape ? std::nullopt : std::optional{kind->value(context, i)};
+    if (!has_points) make_points(stage, work.traced, at_the_hit, points);
+    for (Aov* aov : aovs) {
+      const HitAov& kind = *find_hit_aov(aov->name);
+      const std::string_view subject =
+          std::string_view{aov->name}.substr(std::min(kind.name.size() + 1, aov->name.size()));
+      const HitPoints hits{stage, work.traced, points, to_camera, subject};
+      write_aov(*aov, region, corner, [&](std::size_t i) {
+        return work.traced.hits.shape[i] == no_shape ? std::nullopt : std::optional{kind.value(hits, i)};
       });
     }
   };
-}
-
-bool any_of_hits(std::span<const std::string> names) {
-  return std::ranges::any_of(names, [](const std::string& name) { return find_hit_aov(name) != nullptr; });
-}
-
-void trace_centers(const Stage& stage, const Region& region, const CenterReader& read) {
-  const std::vector<SampleBlock> centers = tile_samples({});
-  const std::optional<TileLists> lists = list_triangles(stage, region, centers);
-  for_each_tile(*stage.scene, region, 0, {}, [&](const Pixel& corner, TileRenderer& renderer) {
-    if (lists) prepare_tile(*lists, corner, renderer.work.tile);
-    if (shows_nothing(renderer.work.tile)) return;
-    trace_camera_rays(stage, corner, centers[0], renderer.work);
-    read(corner, renderer.work);
-  });
 }
 
 bool is_in_plain_sight(const ShadingPoints& points) {
@@ -206,9 +226,8 @@ void add_albedo(const Scene& scene, const ShadingPoints& points, Floats3& colors
   }
 }
 
-/// Adds to the samples' colours what a layer of points gives to one of the averaged AOVs.
-std::function<void(const ShadingPoints&, Floats3&)> reader_for(const Scene& scene, const Lighting& lighting,
-                                                               std::string_view name) {
+/// For one of the AOVs that are averaged over a pixel's samples.
+PointReader reader_for(const Scene& scene, const Lighting& lighting, std::string_view name) {
   if (name == "alpha") return [](const ShadingPoints&, Floats3&) {};
   if (name == "albedo") return std::bind_front(add_albedo, std::cref(scene));
   if (name == "metallic") return std::bind_front(add_pbr_value, std::cref(scene), &Pbr::metallic, &PbrTints::metallic);
@@ -223,33 +242,13 @@ std::function<void(const ShadingPoints&, Floats3&)> reader_for(const Scene& scen
       shade, only_light(lighting, static_cast<std::size_t>(std::ranges::find(lights, name) - lights.begin())));
 }
 
-void render_averaged_aovs(const Stage& stage, const Region& region, std::span<Aov> all, const Progress& progress) {
-  std::vector<Aov*> aovs;
-  for (Aov& aov : all) {
-    if (find_hit_aov(aov.name) == nullptr) aovs.push_back(&aov);
-  }
-  if (aovs.empty()) return;
-  const Scene& scene = *stage.scene;
-  Plan plan{stage, lighting_of(scene, stage.space, false)};
-  const std::vector<SampleBlock> blocks = tile_samples(scene.image);
-  std::vector<std::function<void(const ShadingPoints&, Floats3&)>> readers;
-  readers.reserve(aovs.size());
-  for (const Aov* aov : aovs) readers.push_back(reader_for(scene, plan.lighting, aov->name));
-  const AddColors add_colors = [&](const ShadingPoints& points, std::span<SampleColors> pictures) {
-    for (std::size_t k = 0; k < readers.size(); ++k) readers[k](points, pictures[k].color);
-  };
-  prepare_shortcuts(plan, region, blocks);
-  for_each_tile(scene, region, aovs.size(), progress, [&](const Pixel& corner, TileRenderer& renderer) {
-    render_samples(plan, corner, blocks, renderer, {add_colors});
-    for (std::size_t k = 0; k < aovs.size(); ++k) {
-      const SampleColors& means = renderer.pictures[k];
-      const bool is_alpha = aovs[k]->name == "alpha";
-      const Color behind = aovs[k]->name == "emissive" && !scene.image.transparent ? scene.image.background : Color{0};
-      write_aov(*aovs[k], region, corner, [&](std::size_t i) {
-        const double coverage = means.coverage[i];
-        return is_alpha ? Vec3{coverage} : Vec3{get(means.color, i)} + behind * (1 - coverage);
-      });
-    }
+void write_means(Aov& aov, const ImageSettings& image, const Region& region, const Pixel& corner,
+                 const SampleColors& means) {
+  const bool is_alpha = aov.name == "alpha";
+  const Color behind = aov.name == "emissive" && !image.transparent ? image.background : Color{0};
+  write_aov(aov, region, corner, [&](std::size_t i) {
+    const double coverage = means.coverage[i];
+    return is_alpha ? Vec3{coverage} : Vec3{get(means.color, i)} + behind * (1 - coverage);
   });
 }
 
@@ -300,24 +299,31 @@ std::vector<std::string> resolve_aovs(const Scene& scene, std::span<const std::s
   return resolved;
 }
 
-std::vector<Aov> render_aovs(const Stage& stage, std::span<const std::string> names, const Region& region,
-                             const Progress& progress) {
-  std::vector<Aov> aovs = blank_aovs(*stage.scene, names, region);
-  if (any_of_hits(names)) trace_centers(stage, region, hit_reader(stage, region, aovs, false));
-  render_averaged_aovs(stage, region, aovs, progress);
-  return aovs;
-}
-
 std::pair<Frames, std::vector<Aov>> render_with_aovs(const Stage& stage, std::span<const Variant> variants,
                                                      std::span<const std::string> names, RenderSettings settings) {
-  const Region region = settings.region.value_or(whole_image(stage.scene->image));
-  if (settings.kept || !any_of_hits(names))
-    return {render_variants(stage, variants, settings), render_aovs(stage, names, region)};
-  std::vector<Aov> aovs = blank_aovs(*stage.scene, names, region);
-  settings.read_centers = hit_reader(stage, region, aovs, leaves_points_at_hits(stage));
+  const Scene& scene = *stage.scene;
+  const Region region = settings.region.value_or(whole_image(scene.image));
+  std::vector<Aov> aovs = blank_aovs(scene, names, region);
+  std::vector<Aov*> of_hits;
+  std::vector<Aov*> averaged;
+  for (Aov& aov : aovs) (find_hit_aov(aov.name) != nullptr ? of_hits : averaged).push_back(&aov);
+  for (const Aov* aov : averaged)
+    settings.readers.push_back(reader_for(scene, lighting_of(scene, stage.space, false), aov->name));
+  const bool is_drawn = !variants.empty() || !averaged.empty();
+  if (!is_drawn) settings.shortcuts.shafts = false;  // no shadow ray is cast
+  const auto write_hits = hit_writer(stage, region, of_hits, is_drawn);
+  settings.read_tile = [&](const Pixel& corner, std::span<const SampleColors> means, Workspace& work) {
+    for (std::size_t k = 0; k < averaged.size(); ++k) write_means(*averaged[k], scene.image, region, corner, means[k]);
+    write_hits(corner, work);
+  };
   Frames frames = render_variants(stage, variants, settings);
-  render_averaged_aovs(stage, region, aovs, {});
   return {std::move(frames), std::move(aovs)};
+}
+
+Vec3 hit_value(std::string_view aov, const Stage& stage, const TracedRays& traced, const SurfacePoints& contacts,
+               std::size_t i) {
+  return find_hit_aov(aov)->value({stage, traced, contacts, glm::transpose(Mat3{camera_to_world(stage.scene->camera)})},
+                                  i);
 }
 
 Vec3 aov_value(const Aov& aov, std::size_t pixel) {

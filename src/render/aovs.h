@@ -14,13 +14,17 @@ struct Aov {
 /// for one that is unknown, or that this scene cannot give.
 std::vector<std::string> resolve_aovs(const Scene& scene, std::span<const std::string> names);
 
-/// One for each of `names`, which are as `resolve_aovs` returns them.
-std::vector<Aov> render_aovs(const Stage& stage, std::span<const std::string> names, const Region& region,
-                             const Progress& progress = {});
-
-/// `render_variants` and `render_aovs` together. Where the pictures' rays can serve the AOVs, they are traced once.
+/// `render_variants`, and from the same rays an AOV for each of `names`, which are as `resolve_aovs` returns them.
 std::pair<Frames, std::vector<Aov>> render_with_aovs(const Stage& stage, std::span<const Variant> variants,
                                                      std::span<const std::string> names, RenderSettings settings);
+
+inline std::vector<Aov> render_aovs(const Stage& stage, std::span<const std::string> names, const Region& region) {
+  return render_with_aovs(stage, {}, names, {.region = region}).second;
+}
+
+/// What an AOV of hits, such as "depth", has for ray `i`, which met something.
+Vec3 hit_value(std::string_view aov, const Stage& stage, const TracedRays& traced, const SurfacePoints& contacts,
+               std::size_t i);
 
 /// The first three planes at one pixel; 0 for those that it lacks.
 Vec3 aov_value(const Aov& aov, std::size_t pixel);

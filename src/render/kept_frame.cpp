@@ -46,11 +46,6 @@ void clear_coefficients(Scene& scene) {
   }
 }
 
-std::size_t tile_count(const ImageSettings& image) {
-  const Pixel tiles = (whole_image(image).size + (tile_side - 1)) / tile_side;
-  return pixel_index(tiles.x, {0, tiles.y});
-}
-
 std::size_t bytes_of(const KeptTile& tile, std::size_t lights) {
   std::size_t bytes = 0;
   for (const KeptBlock& block : tile) {
@@ -82,7 +77,7 @@ Frame KeptFrame::render(Scene scene, BvhCache& bvhs, RenderSettings settings) {
     stage_ = restage(stage_, *next);
   } else {
     stage_ = build_stage(*next, bvhs);
-    tiles_.assign(tile_count(next->image), {});
+    tiles_.assign(pixel_count(tiles_under(whole_image(next->image))), {});
     finished_ = false;
   }
   scene_ = std::move(next);

@@ -3,10 +3,10 @@
 namespace lambent {
 namespace {
 
-Lighting lighting_for(const Stage& stage, const Variant& variant, const RenderHooks& hooks) {
+Lighting lighting_for(const Stage& stage, const Variant& variant, const RenderSettings& settings) {
   const bool clamp = variant.scene->shading.clamp.value_or(variant.format.type != ChannelType::float32);
   Lighting lighting = lighting_of(*variant.scene, stage.space, clamp);
-  for (const auto& change : hooks.lighting) change(lighting);
+  for (const auto& change : settings.lighting_changes) change(lighting);
   return lighting;
 }
 
@@ -19,7 +19,7 @@ std::uint64_t shadow_ray_count(const Tally& tally) {
 }
 
 Plan plan_for(const Stage& stage, const RenderSettings& settings) {
-  return {stage, lighting_for(stage, {stage.scene, settings.format}, settings.hooks), settings.shortcuts};
+  return {stage, lighting_for(stage, {stage.scene, settings.format}, settings), settings.shortcuts};
 }
 
 Frames render_variants(const Stage& stage, std::span<const Variant> variants, const RenderSettings& settings) {
@@ -30,33 +30,29 @@ Frames render_variants(const Stage& stage, std::span<const Variant> variants, co
   std::vector<Lighting> lightings;
   Frames frames;
   for (const Variant& variant : variants) {
-    lightings.push_back(lighting_for(stage, variant, settings.hooks));
+    lightings.push_back(lighting_for(stage, variant, settings));
     frames.images.push_back(make_image(region.size.x, region.size.y, variant.format));
   }
-  const Shader shader = shading_by(lightings);
+  Shader shader = shading_by(lightings);
+  std::ranges::copy(settings.readers, std::back_inserter(shader.readers));
   prepare_shortcuts(plan, region, blocks);
   if (settings.kept) plan.merges_samples = false;
-  const std::vector<SampleBlock> centers = tile_samples({});
-  const bool leaves_centers = image.samples == 1 && !stage.has_bounces;  // as the last rays of a tile
-  frames.tally = for_each_tile(
-      *stage.scene, region, variants.size(), settings.progress, [&](const Pixel& corner, TileRenderer& renderer) {
-        const auto render_tile = [&](KeptTile* kept) { render_samples(plan, corner, blocks, renderer, shader, kept); };
-        if (settings.kept) {
-          settings.kept(pixel_index((image.width + tile_side - 1) / tile_side, corner / tile_side), render_tile);
-        } else {
-          render_tile(nullptr);
-        }
-        if (settings.read_centers && !shows_nothing(renderer.work.tile)) {
-          if (!leaves_centers) trace_camera_rays(stage, corner, centers[0], renderer.work);
-          settings.read_centers(corner, renderer.work);
-        }
-        bool& colored = renderer.work.tally.colored;
-        for (std::size_t i = 0; i < block_size && !colored; ++i)
-          colored = get(renderer.pictures[0].color, i) != Vec3f{0};
-        for (std::size_t k = 0; k < variants.size(); ++k)
-          write_pixels(renderer.pictures[k], variants[k].scene->image, lightings[k], corner - region.corner,
-                       frames.images[k]);
-      });
+  const auto draw = [&](const Pixel& corner, TileRenderer& renderer) {
+    const auto render_tile = [&](KeptTile* kept) { render_samples(plan, corner, blocks, renderer, shader, kept); };
+    if (settings.kept) {
+      settings.kept(pixel_index((image.width + tile_side - 1) / tile_side, corner / tile_side), render_tile);
+    } else {
+      render_tile(nullptr);
+    }
+    const std::span means{renderer.pictures};
+    if (settings.read_tile) settings.read_tile(corner, means.subspan(variants.size()), renderer.work);
+    bool& colored = renderer.work.tally.colored;
+    for (std::size_t i = 0; i < block_size && !colored && !variants.empty(); ++i)
+      colored = get(means[0].color, i) != Vec3f{0};
+    for (std::size_t k = 0; k < variants.size(); ++k)
+      write_pixels(means[k], variants[k].scene->image, lightings[k], corner - region.corner, frames.images[k]);
+  };
+  frames.tally = for_each_tile(*stage.scene, region, shader.readers.size(), settings.progress, draw);
   return frames;
 }
 

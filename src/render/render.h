@@ -11,26 +11,20 @@ struct Frame {
   Tally tally;
 };
 
-/// Changes to what goes into the lighting equation that no scene can express.
-struct RenderHooks {
-  std::vector<std::function<void(Lighting&)>> lighting;
-};
-
 /// Keeps tiles' shading points between frames. It calls `render_tile` with the points that it kept, with an empty
 /// KeptTile to fill, or with null. Tiles are numbered row by row.
 using TileCache = std::function<void(std::size_t tile, const std::function<void(KeptTile*)>& render_tile)>;
-
-/// Called for each tile that may show something, when `work.traced` holds the rays through its pixels' centres.
-using CenterReader = std::function<void(const Pixel& corner, Workspace& work)>;
 
 struct RenderSettings {
   PixelFormat format;
   std::optional<Region> region;  ///< inside the image; its pixels are those that the whole would have
   Progress progress;
   Shortcuts shortcuts;
-  RenderHooks hooks;
+  std::vector<std::function<void(Lighting&)>> lighting_changes;  ///< that no scene can express
   TileCache kept;
-  CenterReader read_centers;  ///< may be empty; not with `kept`
+  std::vector<PointReader> readers;  ///< for further pictures of the same rays, which go into no image
+  /// If set, it is called for each tile with the means of those pictures, and with what its last rays left.
+  std::function<void(const Pixel& corner, std::span<const SampleColors> means, Workspace& work)> read_tile;
 };
 
 /// The trace loop's plan for these settings.
@@ -50,10 +44,10 @@ struct Frames {
   Tally tally;
 };
 
-/// What `render` gives for each variant, for the rays of one. The format in `settings` is not read.
+/// What `render` gives for each variant, if any, for the rays of one. The format in `settings` is not read.
 Frames render_variants(const Stage& stage, std::span<const Variant> variants, const RenderSettings& settings);
 
-/// The `stored_values` of some pixels, rendered on this thread. It reads only the format and the hooks.
+/// The `stored_values` of some pixels, rendered on this thread. It reads only the format and the changes.
 std::vector<Vec4f> render_pixels(const Stage& stage, const RenderSettings& settings, std::span<const Pixel> pixels);
 
 }  // namespace lambent

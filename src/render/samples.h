@@ -12,6 +12,12 @@ namespace lambent {
 inline constexpr int tile_side = 16;
 static_assert(std::size_t{tile_side} * tile_side == block_size);
 
+/// The tiles that a region meets, counted in tiles.
+inline Region tiles_under(const Region& region) {
+  const Pixel first = region.corner / tile_side;
+  return {first, (region.corner + region.size + (tile_side - 1)) / tile_side - first};
+}
+
 /// The pixels of a tile are taken along a Z curve, so that any 4, 8 or 16 in a row form a compact packet of rays.
 constexpr Pixel pixel_in_tile(std::size_t index) {
   const auto even_bits = [](std::size_t bits) {

@@ -103,11 +103,6 @@ HWY_EXPORT(bin_triangles_lanes);
 
 namespace {
 
-Region tiles_under(const Region& region) {
-  const Pixel first = region.corner / tile_side;
-  return {first, (region.corner + region.size + (tile_side - 1)) / tile_side - first};
-}
-
 void mark_partial(TileLists& lists, const Region& pixels) {
   const Region tiles = tiles_under(pixels);
   const Pixel first = tiles.corner - lists.tiles.corner;

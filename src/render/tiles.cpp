@@ -23,20 +23,26 @@ void add(Tally& total, const Tally& part) {
   }
 }
 
-void add_traced_block(const Plan& plan, const Pixel& corner, const SampleBlock& samples, TileRenderer& renderer,
-                      const AddColors& add_colors, KeptBlock* kept) {
-  const ShadingPoints& points = renderer.work.points.shading;
-  trace_block(plan, corner, samples, renderer.work, [&](int) {
-    add_colors(points, renderer.pictures);
-    if (kept != nullptr) kept->layers.push_back(points);
-  });
-  for (SampleColors& colors : renderer.pictures) colors.coverage = renderer.work.coverage;
-  if (kept != nullptr) kept->coverage = renderer.work.coverage;
-}
-
-void add_kept_block(const KeptBlock& kept, TileRenderer& renderer, const AddColors& add_colors) {
-  for (const ShadingPoints& layer : kept.layers) add_colors(layer, renderer.pictures);
-  for (SampleColors& colors : renderer.pictures) colors.coverage = kept.coverage;
+/// Fills the renderer's pictures from the points that `kept` has of a block, or else traces it and gives `kept` those.
+void shade_block(const Plan& plan, const Pixel& corner, std::span<const SampleBlock> blocks, std::size_t block,
+                 TileRenderer& renderer, const Shader& shader, KeptTile* kept) {
+  const auto read = [&](const ShadingPoints& points) {
+    for (std::size_t k = 0; k < shader.readers.size(); ++k) shader.readers[k](points, renderer.pictures[k].color);
+  };
+  Workspace& work = renderer.work;
+  for (SampleColors& colors : renderer.pictures) colors.color = {};
+  if (kept != nullptr && block < kept->size()) {
+    std::ranges::for_each((*kept)[block].layers, read);
+    work.coverage = (*kept)[block].coverage;
+  } else {
+    std::vector<ShadingPoints> layers;
+    trace_block(plan, corner, blocks[block], work, [&](int) {
+      read(work.points.shading);
+      if (kept != nullptr) layers.push_back(work.points.shading);
+    });
+    if (kept != nullptr) kept->push_back({work.coverage, std::move(layers)});
+  }
+  for (SampleColors& colors : renderer.pictures) colors.coverage = work.coverage;
 }
 
 /// Clamps the samples of `block`, which the renderer's pictures hold, and adds them to its sums if there are more.
@@ -68,9 +74,8 @@ FlushDenormals::~FlushDenormals() { _mm_setcsr(saved_); }
 Tally for_each_tile(const Scene& scene, const Region& region, std::size_t picture_count, const Progress& progress,
                     const std::function<void(const Pixel& corner, TileRenderer&)>& draw) {
   constexpr double seconds_between_reports = 0.1;  // while a run of tiles takes long
-  const Pixel origin = region.corner / tile_side;
-  const Pixel extent = (region.corner + region.size + (tile_side - 1)) / tile_side - origin;
-  const int tiles = extent.x * extent.y;
+  const Region grid = tiles_under(region);
+  const int tiles = grid.size.x * grid.size.y;
   const int run = std::max(1, 16 / scene.image.samples);  // tiles that a thread takes at a time
   Tally tally{.camera_rays = pixel_count(region) * static_cast<std::size_t>(scene.image.samples),
               .lights = std::vector<LightTally>(scene.lights.size())};
@@ -98,7 +103,7 @@ Tally for_each_tile(const Scene& scene, const Region& region, std::size_t pictur
       const int end = std::min(first + run, tiles);
       const std::int64_t blocks_after = blocks + std::int64_t{end - first} * scene.image.samples;
       for (int tile = first; tile < end; ++tile)
-        draw((origin + Pixel{tile % extent.x, tile / extent.x}) * tile_side, *renderer);
+        draw((grid.corner + Pixel{tile % grid.size.x, tile / grid.size.x}) * tile_side, *renderer);
       blocks = blocks_after;
       report();
     }
@@ -109,29 +114,23 @@ Tally for_each_tile(const Scene& scene, const Region& region, std::size_t pictur
 }
 
 Shader shading_by(std::span<const Lighting> lightings) {
-  const auto add_colors = [lightings](const ShadingPoints& points, std::span<SampleColors> pictures) {
-    for (std::size_t k = 0; k < lightings.size(); ++k) shade(lightings[k], points, pictures[k].color);
-  };
-  return {add_colors, lightings};
+  Shader shader{.lightings = lightings};
+  for (const Lighting& lighting : lightings) shader.readers.emplace_back(std::bind_front(shade, std::cref(lighting)));
+  return shader;
 }
 
 void render_samples(const Plan& plan, const Pixel& corner, std::span<const SampleBlock> blocks, TileRenderer& renderer,
                     const Shader& shader, KeptTile* kept) {
   const std::size_t samples = blocks.size();
   if (plan.tile_lists) prepare_tile(*plan.tile_lists, corner, renderer.work.tile);
+  if (shader.readers.empty()) return;
   if (shows_nothing(renderer.work.tile) && kept == nullptr && !has_varying_background(*plan.stage.scene)) {
     for (SampleColors& colors : renderer.pictures) colors = {};
     return;
   }
   for (std::size_t block = 0; block < samples; ++block) {
     throw_if_stopped(plan.stage);
-    for (SampleColors& colors : renderer.pictures) colors.color = {};
-    if (kept != nullptr && block < kept->size()) {
-      add_kept_block((*kept)[block], renderer, shader.add_colors);
-    } else {
-      add_traced_block(plan, corner, blocks[block], renderer, shader.add_colors,
-                       kept != nullptr ? &kept->emplace_back() : nullptr);
-    }
+    shade_block(plan, corner, blocks, block, renderer, shader, kept);
     add_to_sums(plan, shader, block, samples, renderer);
     if (renderer.block_done) renderer.block_done();
   }

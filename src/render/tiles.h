@@ -33,13 +33,13 @@ struct KeptBlock {
 
 using KeptTile = std::vector<KeptBlock>;
 
-/// Adds what a layer of points gives to the colours of each picture.
-using AddColors = std::function<void(const ShadingPoints&, std::span<SampleColors>)>;
+/// Adds what a layer of points gives to the colours of one picture.
+using PointReader = std::function<void(const ShadingPoints&, Floats3& colors)>;
 
-/// How points become one or more pictures.
+/// How points become pictures.
 struct Shader {
-  AddColors add_colors;
-  std::span<const Lighting> lightings;  ///< for each picture, if it is the result of the lighting equation
+  std::vector<PointReader> readers;     ///< one for each picture
+  std::span<const Lighting> lightings;  ///< for the first few, which are results of the lighting equation
 };
 
 /// One picture for each lighting. They must outlive it.

@@ -158,9 +158,9 @@ std::shared_ptr<const ShapeSet> make_set(RTCDevice device, Bvh& bvh, bool Shape:
   rtcCommitScene(set.moved.get());
   check(device);
   const auto tree_over = [&](const std::vector<std::size_t>& shapes) {
-    std::vector<Boxed> leaves;
+    std::vector<BoxNode> leaves;
     leaves.reserve(shapes.size());
-    for (const std::size_t i : shapes) leaves.push_back(boxed(bvh.shapes[i], i));
+    for (const std::size_t i : shapes) leaves.push_back(leaf_for(bvh.shapes[i], i));
     return build_box_tree(std::move(leaves));
   };
   if (moved.size() <= most_hulls_of_moved) set.moved_hulls = tree_over(moved);

@@ -31,18 +31,11 @@ struct BoxNode {
 /// A tree that a block of rays descends together. The root, if there is one, is node 0.
 using BoxTree = std::vector<BoxNode>;
 
-/// What a leaf is made from.
-struct Boxed {
-  Vec3f low;
-  Vec3f high;
-  std::uint32_t index;
-};
+/// A leaf whose box has room for rounding.
+BoxNode leaf_for(const Shape& shape, std::size_t index);
+BoxNode leaf_for(const Bounds& bounds, std::size_t index);
 
-/// The box in render space, with room for rounding.
-Boxed boxed(const Shape& shape, std::size_t index);
-Boxed boxed(const Bounds& bounds, std::size_t index);
-
-BoxTree build_box_tree(std::vector<Boxed> leaves);
+BoxTree build_box_tree(std::vector<BoxNode> leaves);
 
 /// Whether single precision can undo the transform well.
 bool is_well_conditioned(const Mat3& transform);

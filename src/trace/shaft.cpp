@@ -125,17 +125,17 @@ std::optional<Casters> gather_casters(const Bvh& bvh, std::size_t rays) {
   }
   if (count > std::min(most, rays / least_rays_for_each)) return std::nullopt;
   Casters casters;
-  std::vector<Boxed> leaves;
+  std::vector<BoxNode> leaves;
   for (const std::size_t i : shapes) {
     if (!bvh.shapes[i].mesh) {
-      leaves.push_back(boxed(bvh.shapes[i], count));
+      leaves.push_back(leaf_for(bvh.shapes[i], count));
       continue;
     }
     const std::vector<Vec3f>& positions = bvh.moved_positions[i];
     for (const Triangle& triangle : bvh.shapes[i].mesh->triangles) {
       Bounds bounds;
       for (int k = 0; k < 3; ++k) extend(bounds, Vec3{positions[triangle[k]]});
-      leaves.push_back(boxed(bounds, casters.triangles.size()));
+      leaves.push_back(leaf_for(bounds, casters.triangles.size()));
       casters.triangles.push_back({positions[triangle.x], positions[triangle.y], positions[triangle.z]});
     }
   }

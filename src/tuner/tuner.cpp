@@ -144,7 +144,7 @@ std::optional<TunerFrame> Tuner::frame(const Value& request) {
     Words words(color_count);
     for (const Coefficient term : all_terms) words[term] = coefficient_keys[term].value;
     const auto term = read_word<Coefficient>(request["term"], words);
-    settings.hooks.lighting.emplace_back([term](Lighting& lighting) { lighting = only_term(lighting, term); });
+    settings.lighting_changes.emplace_back([term](Lighting& lighting) { lighting = only_term(lighting, term); });
   }
   const bool ready = whole_.is_ready_for(scene);
   if (quick && (!ready || reshading_seconds_ > patience))
@@ -182,7 +182,7 @@ Json Tuner::probe(const Value& request) {
   const auto turn = take_turn();
   const Pixel pixel{read_vector(request["pixel"], 2, {0, limits::image_side})};
   const ProbeResult probed = probe_pixel(changed_scene(request), pixel, std::nullopt, {});
-  return {{"material", probed.material ? Json(*probed.material) : Json{}}, {"text", probed.text}};
+  return {{"material", probed.material}, {"text", probed.text}};
 }
 
 Json Tuner::fit(const Value& request) {

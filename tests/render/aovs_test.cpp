@@ -1,6 +1,6 @@
 #include "render/aovs.h"
 
-#include "render/probe.h"
+#include "library/probe_job.h"
 #include "render/random_scenes.h"
 
 namespace lambent {
@@ -21,7 +21,7 @@ std::vector<Aov> aovs_of(const Scene& scene, const Strings& names) {
   return render_aovs(build_stage(scene, bvhs), resolve_aovs(scene, names), whole_image(scene.image));
 }
 
-Probe probe_of(const Scene& scene, const Pixel& pixel) {
+Json probe_of(const Scene& scene, const Pixel& pixel) {
   BvhCache bvhs;
   return probe(build_stage(scene, bvhs), pixel);
 }
@@ -147,29 +147,30 @@ TEST(Regions, HaveThePixelsOfTheWhole) {
 }
 
 TEST(Probes, GiveEachStepFromPaper) {
-  const Probe probed = probe_of(load(wall_scene).scene, {1, 1});
-  const ProbedSample& sample = probed.samples.at(0);
-  EXPECT_TRUE(near(sample.origin, {0, 0, 6}));
-  EXPECT_TRUE(near(sample.direction, {0, 0, -1}));
-  EXPECT_EQ(sample.hit->object, 1U);
-  const ProbedLight& key = sample.points.at(0).lights.at(0);
-  EXPECT_TRUE(near(key.to_light, {0.6, 0, 0.8}));
-  EXPECT_TRUE(near({key.n_dot_l, key.attenuation, key.visibility}, {0.8, 0.5, 0}));
-  EXPECT_EQ(key.blocker, 0U);
-  const ProbedLight& sun = sample.points.at(0).lights.at(1);
-  EXPECT_TRUE(near(sun.halfway_or_reflected, {0, 0.5, 0.866025}));
-  EXPECT_NEAR(sun.highlight, 0.316406, 1e-5);
-  EXPECT_FALSE(sun.blocker);
-  EXPECT_TRUE(near({probed.terms[ke].x, probed.terms[ka].x, probed.terms[kd].x}, {0.01, 0.1, 0.2}));
-  EXPECT_EQ(probed.bytes, (glm::ivec4{160, 160, 160, 255}));  // 255 * 0.626406
+  const Json probed = probe_of(load(wall_scene).scene, {1, 1});
+  const Json& sample = probed.at("samples").at(0);
+  EXPECT_TRUE(near(numbers_of(sample["ray"]["origin"]), {0, 0, 6}));
+  EXPECT_TRUE(near(numbers_of(sample["ray"]["direction"]), {0, 0, -1}));
+  EXPECT_EQ(sample["hit"]["object_id"], 1);
+  const Json& key = sample["points"].at(0)["lights"].at(0);
+  EXPECT_TRUE(near(numbers_of(key["L"]), {0.6, 0, 0.8}));
+  EXPECT_TRUE(near(numbers_of({key["n_dot_l"], key["attenuation"], key["visible"]}), {0.8, 0.5, 0}));
+  EXPECT_EQ(key["blocked_by"], "ball");
+  const Json& sun = sample["points"].at(0)["lights"].at(1);
+  EXPECT_TRUE(near(numbers_of(sun["H"]), {0, 0.5, 0.866025}));
+  EXPECT_NEAR(sun["highlight"], 0.316406, 1e-5);
+  EXPECT_TRUE(sun["blocked_by"].is_null());
+  const Json& terms = probed["terms"];
+  EXPECT_TRUE(near(numbers_of({terms["emissive"][0], terms["ambient"][0], terms["diffuse"][0]}), {0.01, 0.1, 0.2}));
+  EXPECT_EQ(probed["bytes"], (Json{160, 160, 160}));  // 255 * 0.626406
 }
 
 TEST(Probes, UnderVertexShadingGiveTheThreeCorners) {
-  const std::vector<ProbedPoint> points =
-      probe_of(load(wall_scene, {"shading.frequency=vertex"}).scene, {0, 0}).samples.at(0).points;
+  const Json points = probe_of(load(wall_scene, {"shading.frequency=vertex"}).scene, {0, 0})["samples"][0]["points"];
   ASSERT_EQ(points.size(), 3U);
-  EXPECT_TRUE(near({points[0].weight.x, points[1].weight.x, points[2].weight.x}, {0.1, 0.5, 0.4}));
-  EXPECT_TRUE(near(points[1].position, {1, 5, 0}));
+  EXPECT_TRUE(
+      near(numbers_of({points[0]["weight"][0], points[1]["weight"][0], points[2]["weight"][0]}), {0.1, 0.5, 0.4}));
+  EXPECT_TRUE(near(numbers_of(points[1]["P"]), {1, 5, 0}));
 }
 
 TEST(Probes, AgreeWithTheImage) {
@@ -180,9 +181,9 @@ TEST(Probes, AgreeWithTheImage) {
     Random random{seed};
     for (int i = 0; i < 10; ++i) {
       const Pixel pixel{random.vector(0, 1) * Vec3{96, 72, 0}};
-      const Probe probed = probe_of(scene, pixel);
-      EXPECT_TRUE(near(sum_of(probed.terms), color_at(floats, pixel.x, pixel.y)));
-      EXPECT_TRUE(near(probed.bytes, color_at(bytes, pixel.x, pixel.y), 0));
+      const Json probed = probe_of(scene, pixel);
+      EXPECT_TRUE(near(numbers_of(probed["sum"]), color_at(floats, pixel.x, pixel.y)));
+      EXPECT_TRUE(near(numbers_of(probed["bytes"]), color_at(bytes, pixel.x, pixel.y), 0));
     }
   }
 }

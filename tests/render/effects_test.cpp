@@ -2,8 +2,8 @@
 
 #include "core/parallel.h"
 #include "library/fit_job.h"
+#include "library/probe_job.h"
 #include "render/aovs.h"
-#include "render/probe.h"
 #include "support/program.h"
 #include "sweep/sheet.h"
 
@@ -99,8 +99,7 @@ TEST(Effects, TheSumIsClampedAndNotItsParts) {
 Vec3 landing(const std::string& objects, const std::string& wall) {
   const Scene scene = load(facing(objects + "," + wall)).scene;
   BvhCache bvhs;
-  const Probe probed = probe(build_stage(scene, bvhs), {4, 4});
-  return probed.samples[0].points.back().position;
+  return numbers_of(probe(build_stage(scene, bvhs), {4, 4})["samples"][0]["points"].back()["P"]);
 }
 
 TEST(Effects, RefractionFollowsSnellsLaw) {
@@ -281,7 +280,7 @@ TEST(Effects, TheProbeAndTheTermsAddUpToThePicture) {
     Vec3 sum{0};
     for (const Aov& term : terms) sum += aov_value(term, static_cast<std::size_t>(i));
     EXPECT_TRUE(near(sum, color_at(image, pixel.x, pixel.y)));
-    EXPECT_TRUE(near(sum_of(probe(stage, pixel).terms), color_at(image, pixel.x, pixel.y)));
+    EXPECT_TRUE(near(numbers_of(probe(stage, pixel)["sum"]), color_at(image, pixel.x, pixel.y)));
   }
 }
 

@@ -1,6 +1,6 @@
 // Other engines' forms of the equation, tone maps and fog. Every expected value is worked out on paper.
 
-#include "render/probe.h"
+#include "library/probe_job.h"
 #include "support/support.h"
 
 namespace lambent {
@@ -120,9 +120,9 @@ TEST(LocalViewer, HoldsInAnOrthographicViewIfAskedFor) {
 TEST(ProbedColor, IsFinishedAndItsTermsAreNot) {
   const Scene scene = load(facing_quad, {R"(fog={"near": 4, "far": 8})", "image.tone_map=reinhard"}).scene;
   BvhCache bvhs;
-  const ProbedPoint point = probe(build_stage(scene, bvhs), {0, 0}).samples.at(0).points.at(0);
-  EXPECT_TRUE(near(sum_of(point.terms), Vec3{1}));
-  EXPECT_TRUE(near(point.color, Vec3{0.375}));
+  const Json point = probe(build_stage(scene, bvhs), {0, 0})["samples"].at(0)["points"].at(0);
+  EXPECT_TRUE(near(numbers_of(point["sum"]), Vec3{1}));
+  EXPECT_TRUE(near(numbers_of(point["color"]), Vec3{0.375}));
 }
 
 }  // namespace
