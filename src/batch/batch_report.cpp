@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "compare/compared_image.h"
 #include "core/limits.h"
 #include "core/parallel.h"
 #include "io/bytes.h"
@@ -15,9 +16,7 @@ Image thumbnail_of(const Image& image) {
   constexpr int side = 160;
   const int step = (std::max(image.width, image.height) + side - 1) / side;
   const Encoding shown = image.format.type == ChannelType::float32 ? Encoding::srgb : Encoding::linear;
-  Image small = make_image((image.width + step - 1) / step, (image.height + step - 1) / step, {});
-  for (int i = 0; i < small.width * small.height; ++i) {
-    const Pixel pixel{i % small.width, i / small.width};
+  return painted_image((image.width + step - 1) / step, (image.height + step - 1) / step, {}, [&](const Pixel& pixel) {
     Vec3 sum{0};
     for (int k = 0; k < step * step; ++k) {
       const Pixel source = glm::min(pixel * step + Pixel{k % step, k / step}, Pixel{image.width, image.height} - 1);
@@ -25,9 +24,8 @@ Image thumbnail_of(const Image& image) {
       sum += glm::mix(Vec3{0.2}, Vec3{value}, value.w);
     }
     const Vec3 mean = sum / (1.0 * step * step);
-    store_values(small, pixel, {encode(mean.x, shown), encode(mean.y, shown), encode(mean.z, shown), 1});
-  }
-  return small;
+    return Vec4{encode(mean.x, shown), encode(mean.y, shown), encode(mean.z, shown), 1};
+  });
 }
 
 std::string thumbnail_text(const Path& file) {

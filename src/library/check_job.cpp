@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
-#include "io/scene/scene_values.h"
 #include "io/scene/write_material.h"
 #include "library/render_job.h"
 

@@ -1,8 +1,5 @@
 #include "library/fit_job.h"
 
-#include <fmt/core.h>
-
-#include "core/text.h"
 #include "fit/fit.h"
 #include "io/outputs.h"
 #include "io/writing.h"

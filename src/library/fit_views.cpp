@@ -6,6 +6,7 @@
 #include "io/document/json.h"
 #include "io/document/numbers.h"
 #include "io/scene/read_transforms.h"
+#include "scene/calibration.h"
 
 namespace lambent {
 namespace {
@@ -29,7 +30,7 @@ void refuse_distortion(const Value& frame, const Value& layout) {
 }
 
 /// The intrinsics are in pixels of `w` x `h`, with pixel centres at halves. The image may be that picture scaled.
-Mat4 read_view_projection(const Value& frame, const Value& layout, const Image& image) {
+MatrixCamera read_view_camera(const Value& frame, const Value& layout, const Image& image) {
   const auto setting = [&](std::string_view key) { return setting_of(frame, layout, key); };
   const Vec2 size{read_number(setting("w"), positive, image.width), read_number(setting("h"), positive, image.height)};
   if (std::abs(size.y * image.width / size.x - image.height) > 1.5) {
@@ -48,18 +49,15 @@ Mat4 read_view_projection(const Value& frame, const Value& layout, const Image& 
   const Vec2 focal{across ? *across : *down, down ? *down : *across};
   const Vec2 middle{read_number(setting("cx"), any_number, size.x / 2),
                     read_number(setting("cy"), any_number, size.y / 2)};
-  // It clips nothing that is ahead of the eye.
-  Mat4 projection{0};
-  projection[0][0] = 2 * focal.x / size.x;
-  projection[1][1] = 2 * focal.y / size.y;
-  projection[2] = {1 - 2 * middle.x / size.x, 2 * middle.y / size.y - 1, -1, -1};
-  return projection;
-}
-
-Mat4 read_view_matrix(const Value& matrix) {
-  const Mat4 camera_to_world = read_affine_matrix(matrix);
-  if (glm::determinant(camera_to_world) == 0) matrix.fail("this matrix has no inverse");
-  return glm::inverse(camera_to_world);
+  const Mat4 camera_to_world = read_affine_matrix(frame["transform_matrix"]);
+  if (glm::determinant(camera_to_world) == 0) frame["transform_matrix"].fail("this matrix has no inverse");
+  const Pixel pixels{image.width, image.height};
+  const Vec2 scale = Vec2{pixels} / size;
+  return calibrated_camera({.size = pixels,
+                            .focal = focal * scale,
+                            .center = middle * scale - 0.5,
+                            .world_to_camera = flip_y_and_z * glm::inverse(camera_to_world)},
+                           0, infinity);
 }
 
 /// NeRF's synthetic scenes leave out the extension.
@@ -98,9 +96,8 @@ std::vector<FitTarget> load_views(const ViewsInput& input, Guard& guard, const M
     if (pixels > most_pixels)
       frame.fail(fmt::format("the pictures pass the limit of {} pixels in all", most_pixels), "give fewer frames");
     const auto mask = load_frame_picture(views.masks, targets.size(), frame["mask_path"], guard);
-    targets.push_back(
-        {image, mask ? frame.blame([&] { return mask_of(*mask, *image); }) : PixelMask{},
-         MatrixCamera{read_view_matrix(frame["transform_matrix"]), read_view_projection(frame, layout, *image)}});
+    targets.push_back({image, mask ? frame.blame([&] { return mask_of(*mask, *image); }) : PixelMask{},
+                       read_view_camera(frame, layout, *image)});
   }
   return targets;
 }

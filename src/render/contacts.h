@@ -5,7 +5,7 @@
 
 namespace lambent {
 
-// Rays and surfaces that are not wholly opaque.
+// Which surface a ray shows, where it may pass some: by their side, or since they are not wholly opaque.
 
 /// Makes one shading point at each hit, wherever its object is shaded. Maps are not applied.
 void make_contacts(const Stage& stage, const TracedRays& traced, SurfacePoints& contacts);

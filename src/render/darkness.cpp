@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/text.h"
-#include "core/transform.h"
 #include "render/camera_rays.h"
 #include "trace/trace.h"
 

@@ -29,14 +29,6 @@ std::optional<TriangleHit> triangle_hit(const Stage& stage, const Hits& hits, st
   return TriangleHit{surface, *mesh, triangle, corners, {1.0 - hits.u[i] - hits.v[i], hits.u[i], hits.v[i]}};
 }
 
-std::optional<PlanePoint> meet_plane(const TriangleHit& hit, const Vec3& origin, const Vec3& direction) {
-  const Mat3& corners = hit.corners;
-  const Vec3 solved =
-      glm::inverse(Mat3{-direction, corners[1] - corners[0], corners[2] - corners[0]}) * (origin - corners[0]);
-  if (!(glm::length(solved) < 0x1p40)) return std::nullopt;
-  return PlanePoint{solved.x, {1 - solved.y - solved.z, solved.y, solved.z}};
-}
-
 Tangents tangents_at(const Stage& stage, const Hits& hits, std::size_t i, std::size_t uv_set) {
   const std::optional<TriangleHit> hit = triangle_hit(stage, hits, i);
   if (!hit) {
@@ -68,8 +60,11 @@ Neighbour neighbour_of(const Stage& stage, const TracedRays& traced, std::size_t
   const Vec3 origin = Vec3{get(traced.rays.origin, i)} + step.origin * side;
   const Vec3 direction = Vec3{get(traced.rays.direction, i)} + step.direction * side;
   if (const auto hit = triangle_hit(stage, traced.hits, i)) {
-    const auto met = meet_plane(*hit, origin, direction);
-    const Vec3 weights = met ? met->weights : hit->weights;
+    const Mat3& corners = hit->corners;
+    const Vec3 tuv =
+        glm::inverse(Mat3{-direction, corners[1] - corners[0], corners[2] - corners[0]}) * (origin - corners[0]);
+    const bool meets_plane = glm::length(tuv) < 0x1p40;
+    const Vec3 weights = meets_plane ? Vec3{1 - tuv.y - tuv.z, tuv.y, tuv.z} : hit->weights;
     return {direction, hit->corners * weights, weights};
   }
   const Surface& surface = surface_at(stage, traced.hits.shape[i]);

@@ -25,14 +25,6 @@ glm::mat<3, size, double> corner_values(const TriangleHit& hit, const Attribute<
   return {attribute.values[corner.x], attribute.values[corner.y], attribute.values[corner.z]};
 }
 
-struct PlanePoint {
-  double t;
-  Vec3 weights;  ///< some are negative outside the triangle
-};
-
-/// Where any ray meets the triangle's plane, unless it runs along it.
-std::optional<PlanePoint> meet_plane(const TriangleHit& hit, const Vec3& origin, const Vec3& direction);
-
 /// The directions in which u and v rise along a surface. Only the ratio of their lengths has a meaning.
 struct Tangents {
   Vec3 u{0};

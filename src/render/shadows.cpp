@@ -9,7 +9,6 @@
 #include <hwy/foreach_target.h>
 
 #include "shading/equation-inl.h"
-#include "trace/origins-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {

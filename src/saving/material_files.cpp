@@ -7,7 +7,6 @@
 #include "io/document/json.h"
 #include "io/image/image_file.h"
 #include "io/mesh/mtl.h"
-#include "io/outputs.h"
 #include "io/scene/material_table.h"
 #include "io/scene/read_materials.h"
 #include "io/scene/write_material.h"

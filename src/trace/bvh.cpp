@@ -151,8 +151,8 @@ std::shared_ptr<const ShapeSet> make_set(RTCDevice device, Bvh& bvh, bool Shape:
     if (shape.mesh) {
       attach(set.moved.get(), moved_geometry(device, *shape.mesh, bvh.moved_positions[i]), i);
     } else if (glm::determinant(Mat3{shape.to_render}) != 0) {
-      attach(set.moved.get(), ellipsoid_geometry(device, bvh.ellipsoids.emplace_back(make_ellipsoid(shape.to_render))),
-             i);
+      bvh.ellipsoids.push_back({glm::dmat4x3{glm::inverse(Mat4{shape.to_render})}, leaf_for(shape, i)});
+      attach(set.moved.get(), ellipsoid_geometry(device, bvh.ellipsoids.back()), i);
     }
   }
   rtcCommitScene(set.moved.get());

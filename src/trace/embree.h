@@ -47,22 +47,16 @@ inline Query make_query(const void* owner, bool coherent, RTCFilterFunctionN fil
   return query;
 }
 
-template <typename Arguments>
-Arguments arguments_of(Query& query) {
+/// Calls one of the rtcIntersectN and rtcOccludedN.
+template <typename Packet, typename Arguments>
+void trace(void (*function)(const int*, RTCScene, Packet*, Arguments*), const int* valid, RTCScene scene,
+           Packet& packet, Query& query) {
   Arguments arguments{};
   arguments.flags = static_cast<RTCRayQueryFlags>((query.coherent ? RTC_RAY_QUERY_FLAG_COHERENT : 0) |
                                                   (query.filter ? RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER : 0));
   arguments.feature_mask = RTC_FEATURE_FLAG_ALL;
   arguments.context = &query.context;
   arguments.filter = query.filter;
-  return arguments;
-}
-
-/// Calls one of the rtcIntersectN and rtcOccludedN.
-template <typename Packet, typename Arguments>
-void trace(void (*function)(const int*, RTCScene, Packet*, Arguments*), const int* valid, RTCScene scene,
-           Packet& packet, Query& query) {
-  auto arguments = arguments_of<Arguments>(query);
   function(valid, scene, &packet, &arguments);
 }
 

@@ -1,6 +1,7 @@
 #include "trace/hulls.h"
 
 #include <algorithm>
+#include <span>
 
 #include "core/transform.h"
 

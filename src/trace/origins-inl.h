@@ -1,10 +1,4 @@
-// Where a ray may safely leave a surface. Highway compiles this file once for each instruction set.
-#if defined(LAMBENT_TRACE_ORIGINS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LAMBENT_TRACE_ORIGINS_INL_H
-#undef LAMBENT_TRACE_ORIGINS_INL_H
-#else
-#define LAMBENT_TRACE_ORIGINS_INL_H
-#endif
+// Where a ray may safely leave a surface. Only render/surface_points.cpp includes it, once for each instruction set.
 
 #include "core/lanes-inl.h"
 
@@ -49,5 +43,3 @@ HWY_INLINE Float3 origin_at_corner(const RayOrigins& at, const Float3& normal, c
 
 }  // namespace lambent::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

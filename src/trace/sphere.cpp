@@ -33,11 +33,8 @@ std::optional<SphereHit> first_hit(const Ellipsoid& ellipsoid, RTCRayN* rays, un
 }
 
 void bound(const RTCBoundsFunctionArguments* arguments) {
-  const auto& ellipsoid = *static_cast<const Ellipsoid*>(arguments->geometryUserPtr);
-  const Vec3 padded = ellipsoid.reach + (glm::abs(ellipsoid.center) + ellipsoid.reach) * 0x1p-22;
-  const Vec3f low{ellipsoid.center - padded};
-  const Vec3f high{ellipsoid.center + padded};
-  *arguments->bounds_o = {low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
+  const BoxNode& box = static_cast<const Ellipsoid*>(arguments->geometryUserPtr)->box;
+  *arguments->bounds_o = {box.low.x, box.low.y, box.low.z, 0, box.high.x, box.high.y, box.high.z, 0};
 }
 
 void intersect(const RTCIntersectFunctionNArguments* arguments) {
@@ -70,13 +67,6 @@ void occlude(const RTCOccludedFunctionNArguments* arguments) {
 }
 
 }  // namespace
-
-Ellipsoid make_ellipsoid(const glm::dmat4x3& to_render) {
-  const Mat3 rows = glm::transpose(Mat3{to_render});
-  return {.to_unit = glm::dmat4x3{glm::inverse(Mat4{to_render})},
-          .center = to_render[3],
-          .reach = {glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2])}};
-}
 
 embree::Geometry ellipsoid_geometry(RTCDevice device, Ellipsoid& ellipsoid) {
   embree::Geometry geometry{rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER)};

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/math.h"
 #include "trace/embree.h"
+#include "trace/hulls.h"
 
 namespace lambent {
 
@@ -9,12 +9,8 @@ namespace lambent {
 /// far away is as exact as the ray itself.
 struct Ellipsoid {
   glm::dmat4x3 to_unit;
-  Vec3 center;
-  Vec3 reach;  ///< half the size of its box
+  BoxNode box;
 };
-
-/// `to_render` has an inverse.
-Ellipsoid make_ellipsoid(const glm::dmat4x3& to_render);
 
 /// A geometry whose hits carry the point on the unit sphere as their normal. `ellipsoid` must outlive it. A query
 /// that has a filter, which is one that culls back faces, does not see it from inside.

@@ -168,14 +168,10 @@ Image Tuner::target() {
   const Image& stored = *target_;
   const Encoding encoding =
       stored.format.type == ChannelType::float32 ? files().loaded.scene.image.encoding : Encoding::linear;
-  Image image = make_image(stored.width, stored.height, {.alpha = Alpha::straight});
-  for (std::size_t i = 0; i < pixel_count(image); ++i) {
-    const Pixel pixel = pixel_number(image.width, i);
+  return painted_image(stored.width, stored.height, {.alpha = Alpha::straight}, [&](const Pixel& pixel) {
     const Vec4 value = glm::clamp(stored_values(stored, pixel), 0.0, 1.0);
-    store_values(image, pixel,
-                 {encode(value.x, encoding), encode(value.y, encoding), encode(value.z, encoding), value.w});
-  }
-  return image;
+    return Vec4{encode(value.x, encoding), encode(value.y, encoding), encode(value.z, encoding), value.w};
+  });
 }
 
 Json Tuner::probe(const Value& request) {
