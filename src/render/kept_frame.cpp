@@ -81,13 +81,14 @@ Frame KeptFrame::render(Scene scene, BvhCache& bvhs, RenderSettings settings) {
     finished_ = false;
   }
   scene_ = std::move(next);
-  std::atomic<std::size_t> bytes{0};
-  for (const KeptTile& tile : tiles_) bytes += bytes_of(tile, scene_->lights.size());
-  settings.kept = [&](std::size_t tile, const std::function<void(KeptTile*)>& render_tile) {
-    KeptTile& kept = tiles_[tile];
-    if (!kept.empty() || bytes >= most_bytes_) return render_tile(kept.empty() ? nullptr : &kept);
-    render_tile(&kept);
-    bytes += bytes_of(kept, scene_->lights.size());
+  const int columns = tiles_under(whole_image(scene_->image)).size.x;
+  const auto tile_at = [&](const Pixel& corner) { return &tiles_[pixel_index(columns, corner / tile_side)]; };
+  std::atomic<std::size_t> bytes{0};  // of the tiles so far; those that are kept come first
+  settings.kept = [&](const Pixel& corner) {
+    return bytes < most_bytes_ || !tile_at(corner)->empty() ? tile_at(corner) : nullptr;
+  };
+  settings.read_tile = [&](const Pixel& corner, auto, auto&) {
+    bytes += bytes_of(*tile_at(corner), scene_->lights.size());
   };
   if (finished_)
     settings.shortcuts.tile_lists = settings.shortcuts.shafts = false;  // few tiles, if any, are traced again

@@ -38,12 +38,7 @@ Frames render_variants(const Stage& stage, std::span<const Variant> variants, co
   prepare_shortcuts(plan, region, blocks);
   if (settings.kept) plan.merges_samples = false;
   const auto draw = [&](const Pixel& corner, TileRenderer& renderer) {
-    const auto render_tile = [&](KeptTile* kept) { render_samples(plan, corner, blocks, renderer, shader, kept); };
-    if (settings.kept) {
-      settings.kept(pixel_index((image.width + tile_side - 1) / tile_side, corner / tile_side), render_tile);
-    } else {
-      render_tile(nullptr);
-    }
+    render_samples(plan, corner, blocks, renderer, shader, settings.kept ? settings.kept(corner) : nullptr);
     const std::span means{renderer.pictures};
     if (settings.read_tile) settings.read_tile(corner, means.subspan(variants.size()), renderer.work);
     bool& colored = renderer.work.tally.colored;

@@ -11,17 +11,14 @@ struct Frame {
   Tally tally;
 };
 
-/// Keeps tiles' shading points between frames. It calls `render_tile` with the points that it kept, with an empty
-/// KeptTile to fill, or with null. Tiles are numbered row by row.
-using TileCache = std::function<void(std::size_t tile, const std::function<void(KeptTile*)>& render_tile)>;
-
 struct RenderSettings {
   PixelFormat format;
   std::optional<Region> region;  ///< inside the image; its pixels are those that the whole would have
   Progress progress;
   Shortcuts shortcuts;
   std::vector<std::function<void(Lighting&)>> lighting_changes;  ///< that no scene can express
-  TileCache kept;
+  /// If set, it gives the shading points that were kept of a tile, an empty KeptTile to fill, or null.
+  std::function<KeptTile*(const Pixel& corner)> kept;
   std::vector<PointReader> readers;  ///< for further pictures of the same rays, which go into no image
   /// If set, it is called for each tile with the means of those pictures, and with what its last rays left.
   std::function<void(const Pixel& corner, std::span<const SampleColors> means, Workspace& work)> read_tile;
