@@ -107,7 +107,7 @@ Changes Tuner::read_changes(const Value& request) const {
 OpenScene Tuner::at_moment(const Value& request) const {
   const double own = moment_of(files()).seconds;
   const double time = read_number(request["time"], {}, own);
-  return time == own ? files() : with_options(files(), {.time = time});
+  return with_options(files(), time == own ? SceneOptions{} : SceneOptions{.time = time});
 }
 
 OpenScene Tuner::changed_scene(const Value& request) const {
