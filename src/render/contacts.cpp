@@ -127,7 +127,8 @@ void make_contacts(const Stage& stage, const TracedRays& traced, SurfacePoints& 
 float opacity_at(const Stage& stage, const Hits& hits, const SurfacePoints& contacts, std::size_t i) {
   const Material& material = material_at(stage, contacts, i);
   const Texture& map = material.maps[of_opacity];
-  const float texel = map.image ? look_up(map, uv_for(map, stage, hits, contacts, i), Encoding::linear).x : 1;
+  const Encoding encoding = map.sampler.encoding.value_or(Encoding::linear);
+  const float texel = map.image ? look_up(map, uv_for(map, stage, hits, contacts, i), encoding).x : 1;
   const float alpha = material.vertex_alpha ? vertex_alpha_at(stage, hits, i) : 1;
   const float opacity = std::clamp(static_cast<float>(material.opacity) * texel * alpha, 0.0F, 1.0F);
   if (material.alpha_cutoff) return opacity >= static_cast<float>(*material.alpha_cutoff) ? 1 : 0;

@@ -68,12 +68,22 @@ Mat3 tangent_frame(const Tangents& axes, const Vec3& normal) {
   return {tangent, glm::dot(across, axes.v) < 0 ? -across : across, normal};
 }
 
+/// The gradients of the image's coordinates, the longer at unit length, and the normal: Schueler, "Followup: Normal
+/// Mapping Without Precomputed Tangents", 2013.
+Mat3 cotangent_frame(const Tangents& axes, const Vec3& normal) {
+  const Vec3 right = glm::cross(axes.v, normal);
+  const Vec3 top = glm::cross(normal, axes.u);
+  const double longer = std::copysign(std::max(glm::length(right), glm::length(top)), glm::dot(right, axes.u));
+  return longer == 0 ? tangent_frame(axes, normal) : Mat3{right / longer, top / longer, normal};
+}
+
 /// Red leans towards the right of the image and green towards its top.
 Vec3 with_normal_map(const MappedPoint& at, Coefficient kind, const Vec3& normal) {
   const Sampler& sampler = at.material.maps[kind].sampler;
   const Vec3 factors{sampler.strength, sampler.flip_green ? -sampler.strength : sampler.strength, 1};
   const std::optional<Tangents> own = vertex_axes(at, normal);
-  return unit_or_zero(tangent_frame(own ? *own : image_axes(at, sampler), normal) *
+  const auto frame = !own && at.stage.scene->shading.three_js_ggx ? cotangent_frame : tangent_frame;
+  return unit_or_zero(frame(own ? *own : image_axes(at, sampler), normal) *
                       ((Vec3{texel_of(at, kind)} * 2.0 - 1.0) * factors));
 }
 

@@ -176,7 +176,7 @@ Keys keys_of(ShadingSettings& shading) {
       {"unit_vertex_normals", flag, shading.unit_vertex_normals, "Normalize normals before they are interpolated."},
       {"modulate", flag, shading.modulate, "The diffuse map multiplies the lit and clamped colour."},
       {"separate_specular", flag, shading.separate_specular, "With modulate, add the highlight after the map."},
-      {"three_js_ggx", flag, shading.three_js_ggx, "Makes ggx the MeshStandardMaterial of three.js."},
+      {"three_js_ggx", flag, shading.three_js_ggx, "Makes ggx and normal maps those of three.js."},
       {"max_depth", integer, shading.max_depth, "Rays that may follow a camera ray.", {0, limits::depth}},
       {"tolerance", number, shading.tolerance, "The default of that option of compare and diagnose.", not_negative},
       {"shadow_slack", number, shading.shadow_slack, "Likewise, in pixels.", {0, 100}},

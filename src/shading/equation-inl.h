@@ -69,6 +69,8 @@ HWY_INLINE void add_gathered(const LightConstants& light, const LightSums& gathe
     for (const auto sum : phong_sums) add(sums.*sum, i, all(light.diffuse) * load(gathered.*sum, i));
     if (!gloss.has_ggx) continue;
     for (const auto sum : ggx_sums) add(sums.*sum, i, all(light.diffuse) * load(gathered.*sum, i));
+    for (const auto sum : {&LightSums::ambient, &LightSums::mirrored})
+      add(sums.*sum, i, all(light.diffuse) * load(gathered.*sum, i));
   }
 }
 

@@ -139,7 +139,7 @@ class Gatherer {
       };
       // Where there is a table, it is more exact than the few samples.
       const auto model = static_cast<SpecularModel>(gloss_.model[i]);
-      if (model == SpecularModel::ggx || model == SpecularModel::ggx_three_js) {
+      if (model == SpecularModel::ggx) {
         const Albedos own = albedos(strategies_[1]);
         put(sums_.specular, i, Vec3f{own.scale + own.bias});
         put(sums_.grazing, i, Vec3f{own.bias});
@@ -149,6 +149,11 @@ class Gatherer {
       const Vec3f highlight = strategies_[1].alpha[i] > 0 ? mirrored(strategies_[1]) : Vec3f{0};
       for (Floats3* sum : {&sums_.specular, &sums_.grazing}) scale(*sum, highlight);
       if (strategies_[2].alpha[i] > 0) scale(sums_.clearcoat, mirrored(strategies_[2]));
+      if (model != SpecularModel::ggx_three_js) return;
+      // three.js treats it as it does ambient light.
+      for (Floats3* sum : {&sums_.diffuse, &sums_.diffuse_grazing, &sums_.specular, &sums_.grazing}) scale(*sum, {});
+      put(sums_.ambient, i, diffuse);
+      put(sums_.mirrored, i, highlight);
     });
   }
 

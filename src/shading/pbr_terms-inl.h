@@ -58,13 +58,13 @@ HWY_INLINE Float3 mix(const Float3& a, const Float3& b, Float share) { return a 
 
 /// three.js makes up for the light that bounces among the microfacets, and reflects ambient light as it would an
 /// environment: Fdez-Aguera, "A Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting", 2019.
-HWY_INLINE Terms in_three_js(Terms terms, const PbrLanes& pbr, const Float3& ambient_color, const Float3& f0,
+HWY_INLINE Terms in_three_js(Terms terms, const PbrLanes& pbr, const Float3& ambient_color, const Float3& f0, Float f90,
                              const Float3& albedos, const LightSums& sums, std::size_t i) {
   const Float one = all(1.0F);
   const Float lost = one - albedos.x - albedos.y;
   const auto energy = [&](const Float3& reflectance) HWY_ATTR {
     return for_each_component(reflectance, [&](Float f) HWY_ATTR {
-      return (f * albedos.x + albedos.y) / (one - lost * (f + (one - f) / all(21.0F)));
+      return (f * albedos.x + f90 * albedos.y) / (one - lost * (f + (one - f) / all(21.0F)));
     });
   };
   const Float3 dielectric = energy(pbr.reflectance);
@@ -88,17 +88,20 @@ HWY_INLINE Terms pbr_terms(const Lighting& lighting, const ShadingPoints& points
 
   // What Fresnel's factor reflects does not reach the diffuse layer. Karis takes it from all of F0.
   const Mask is_schlick = has_model(gloss, i, SpecularModel::ggx_schlick);
-  const Float3 taken = select(is_schlick, f0, thrice(max_component(pbr.reflectance)));
+  const Mask is_three_js = has_model(gloss, i, SpecularModel::ggx_three_js);
+  const Float3 taken =
+      select(is_schlick, f0, select(is_three_js, pbr.reflectance, thrice(max_component(pbr.reflectance))));
   const Float3 taken_grazing = select(is_schlick, f90, thrice(pbr.specular_strength));
   const Float3 reaching =
       (thrice(one) - taken) * load(sums.diffuse, i) - (taken_grazing - taken) * load(sums.diffuse_grazing, i);
   Terms terms{colors.diffuse * max(reaching, thrice(zero())) * ((one - pbr.metallic) * (one - pbr.transmission)),
               colors.ambient * load(sums.ambient, i) * (one - pbr.transmission * (one - pbr.metallic)),
               f0 * load(sums.specular, i) + (f90 - f0) * load(sums.grazing, i), colors.emissive};
-  if (const Mask these = has_model(gloss, i, SpecularModel::ggx_three_js); any(these)) {
-    const Terms other = in_three_js(terms, pbr, colors.ambient, f0, albedos_of(gloss.shape, n_dot_v, i), sums, i);
-    terms.ambient = select(these, other.ambient, terms.ambient);
-    terms.specular = select(these, other.specular, terms.specular);
+  if (any(is_three_js)) {
+    const Terms other =
+        in_three_js(terms, pbr, colors.ambient, f0, f90.x, albedos_of(gloss.shape, n_dot_v, i), sums, i);
+    terms.ambient = select(is_three_js, other.ambient, terms.ambient);
+    terms.specular = select(is_three_js, other.specular, terms.specular);
   }
   const auto cover = [&](Float share, const Float3& layer) HWY_ATTR {
     terms = {terms.diffuse * (one - share), terms.ambient * (one - share), terms.specular * (one - share) + layer,

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/parallel.h"
+#include "io/bytes.h"
 #include "library/fit_job.h"
 #include "library/probe_job.h"
 #include "render/aovs.h"
@@ -215,6 +216,22 @@ TEST_F(Maps, ANormalMapLeansRightAndUpAsInGltf) {
   const Scene lit = scene_of(under(R"("type": "directional", "to_light": [0, 0.6, 0.8])", ""),
                              {"objects.0.material.normal_map=" + (folder / "n.png").string()});
   EXPECT_NEAR(middle_color(draw(lit).image).x, 0.6 * 0.48 + 0.8 * 0.8, 1e-4);
+}
+
+TEST_F(Maps, InACotangentFrameTheLeanShrinksAlongAStretch) {
+  const Scene scene = scene_of(facing(pane(R"("normal_map": {"pixels": [[[0.68, 0.74, 0.9]]]})")),
+                               {"shading.three_js_ggx=true", R"(objects.0.transform=[{"scale": [-1, 3, 1]}])"});
+  EXPECT_TRUE(near(aov_at(scene, "normal", {4, 4}), glm::normalize(Vec3{-0.36, 0.48 / 3, 0.8}), 1e-4));
+}
+
+TEST_F(Maps, AFileMayBeADataUri) {
+  const auto with_map = [&](const std::string& uri) {
+    return scene_of(facing(pane(replaced(R"("diffuse": 0, "emissive_map": "URI")", "URI", uri))));
+  };
+  const std::string one_texel = "data:image/x-portable-pixmap;base64," + to_base64("P6 1 1 255\n\x33\x66\xcc");
+  EXPECT_TRUE(near(middle_color(draw(with_map(one_texel)).image), {0.2, 0.4, 0.8}, 1e-5));
+  for (const char* uri : {"data:", "data:;base64,", "data:;base64,AAAA"})
+    EXPECT_THROW(with_map(uri), InputError) << uri;
 }
 
 TEST_F(Maps, RoundShapesHaveTheirSizesNormalsAndUvs) {

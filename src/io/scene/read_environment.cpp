@@ -4,13 +4,17 @@
 
 #include "core/text.h"
 #include "image/built_in_environments.h"
+#include "io/bytes.h"
 #include "io/document/numbers.h"
+#include "io/image/image_file.h"
 #include "io/material_library.h"
+#include "io/mesh/gltf/gltf_file.h"
 
 namespace lambent {
 namespace {
 
 std::shared_ptr<const Image> read_environment_image(const Value& value, Reading& reading) {
+  if (auto image = read_embedded_image(value, reading)) return image;
   if (is_library_name(read_text(value))) {
     const std::string name = scene_stem(read_text(value));
     const auto& names = built_in_environment_names;
@@ -38,6 +42,13 @@ Images read_faces(const Value& list, Reading& reading) {
 }
 
 }  // namespace
+
+std::shared_ptr<const Image> read_embedded_image(const Value& path, Reading& reading) {
+  if (!path || !read_text(path).starts_with("data:")) return nullptr;
+  const std::string bytes = data_uri_bytes(path);
+  const auto decode = [&] { return decode_image(bytes, "the data URI"); };
+  return path.blame([&] { return reading.assets.derived_image(digest_of(bytes), {}, decode); });
+}
 
 Keys environment_map_keys() {
   return {other_key("file", "text", "An equirectangular image, or library:NAME."),

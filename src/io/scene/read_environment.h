@@ -5,6 +5,9 @@
 
 namespace lambent {
 
+/// The image in a path that is a data URI. Null for any other path.
+std::shared_ptr<const Image> read_embedded_image(const Value& path, Reading& reading);
+
 /// Those of an environment map that is written as an object.
 Keys environment_map_keys();
 

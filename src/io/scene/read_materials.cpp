@@ -4,12 +4,15 @@
 
 #include "io/document/numbers.h"
 #include "io/material_library.h"
+#include "io/scene/read_environment.h"
 #include "io/scene/read_settings.h"
 
 namespace lambent {
 namespace {
 
 void set_map_file(const Value& value, MapDraft& map, Reading& reading) {
+  map.pixels = read_embedded_image(value, reading);
+  if (map.pixels) return;
   map.file = read_path(value);
   reading.findings.files.insert(map.file);
   try {
