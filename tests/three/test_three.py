@@ -15,7 +15,7 @@ DRIVERS = {
     "SwiftShader": ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
 }
 EXACT = ["plain", "antialias", "lights", "textures", "materials", "sides", "seeThrough", "instances", "orthographic",
-         "agxInFog", "linearOutput", "standard"]
+         "agxInFog", "linearOutput", "standard", "posed", "normalMaps", "yDown"]
 
 
 @pytest.fixture(scope="module")
@@ -69,14 +69,23 @@ def test_a_slightly_wrong_scene_does_not(drawn, change):
 def test_a_shadow_map_needs_slack(drawn):
     folder, warnings = drawn
     assert "--shadow-slack" in warnings["shadows"][0]
-    assert compare(folder, "shadows").returncode == 1
-    done = compare(folder, "shadows", "--shadow-slack", "3")
+    assert compare(folder, "shadows", "--shadow-slack", "0").returncode == 1
+    done = compare(folder, "shadows")
     assert done.returncode == 0, done.stdout
-    assert compare(folder, "shadows", "--shadow-slack", "3", "--set", "objects.1.casts_shadows=false").returncode == 1
+    assert compare(folder, "shadows", "--set", "objects.0.casts_shadows=false").returncode == 1
 
 
 def test_what_cannot_be_carried_is_named(drawn):
     folder, warnings = drawn
-    assert warnings["toon"] == [
-        'MeshToonMaterial "ink" is not supported, and is drawn as MeshLambertMaterial', "AxesHelper is left out"]
-    assert compare(folder, "toon").returncode == 1
+    expected = ["AxesHelper is left out", 'MeshToonMaterial "ink" is not supported', "onBeforeCompile", "polygonOffset",
+                "is transparent", "viewport"]
+    assert len(warnings["losses"]) == len(expected)
+    assert [words for words, warning in zip(expected, warnings["losses"]) if words not in warning] == []
+    assert compare(folder, "losses").returncode == 1
+
+
+def test_an_even_environment_and_a_skybox_match(drawn):
+    folder, warnings = drawn
+    done = compare(folder, "surroundings")
+    assert done.returncode == 0, done.stdout
+    assert [warning.split()[1] for warning in warnings["surroundings"]] == ["background", "environment"]
