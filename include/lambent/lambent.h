@@ -62,6 +62,7 @@ struct ImageView {
   int channels = 3;            ///< 1 to 4: grey, grey and alpha, RGB or RGBA
   std::size_t row_stride = 0;  ///< in bytes; 0 if rows have no padding
   bool bottom_up = false;      ///< the first row is the lowest, as glReadPixels gives it
+  bool bgr = false;            ///< 3 or 4 channels are BGR or BGRA, as OpenCV and Direct3D give them
 };
 
 /// A rendered picture. It outlives its scene, and copies share its pixels.

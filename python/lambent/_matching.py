@@ -11,6 +11,7 @@ def compare(
     reference: Scene | Source | Image,
     image: Image,
     *,
+    bgr: bool = False,
     tolerance: float | None = None,
     max_pixels: int | None = None,
     shift: float | None = None,
@@ -25,19 +26,21 @@ def compare(
 ) -> dict[str, Any]:
     """Measures how an image differs from a scene or another image. Returns what `lambent compare --json` prints.
 
-    An image is a path, a Frame, or an array of uint8, uint16 or linear floats with its top row first.
+    An image is a path, a Frame, or an array of uint8, uint16 or linear floats with its top row first. With `bgr`,
+    arrays are BGR or BGRA.
     """
-    core = core_scene(reference, options) if isinstance(reference, (Scene, Mapping)) else core_image(reference)
+    core = core_scene(reference, options) if isinstance(reference, (Scene, Mapping)) else core_image(reference, bgr)
     arguments = dict(options, tolerance=tolerance, max_pixels=max_pixels, mask=core_image(mask), report=report)
     arguments.update(shift=shift, shadow_slack=shadow_slack)
     arguments.update(diff=diff, encoding=encoding, aov=aov, depth_scale=depth_scale)
-    return _core.compare(core, core_image(image), arguments)
+    return _core.compare(core, core_image(image, bgr), arguments)
 
 
 def diagnose(
     scene: Scene | Source,
     image: Image,
     *,
+    bgr: bool = False,
     tolerance: float | None = None,
     max_pixels: int | None = None,
     shift: float | None = None,
@@ -49,4 +52,4 @@ def diagnose(
     """Names the mistakes in a rasterizer's image of the scene. Returns what `lambent diagnose --json` prints."""
     arguments = dict(options, tolerance=tolerance, max_pixels=max_pixels, mask=core_image(mask), report=report)
     arguments.update(shift=shift, shadow_slack=shadow_slack)
-    return _core.diagnose(core_scene(scene, options), core_image(image), arguments)
+    return _core.diagnose(core_scene(scene, options), core_image(image, bgr), arguments)

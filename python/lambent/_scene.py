@@ -126,8 +126,13 @@ class Scene:
 Image: TypeAlias = File | Frame | ArrayLike
 
 
-def core_image(image: object) -> object:
-    return image.pixels if isinstance(image, Frame) else image
+def core_image(image: object, bgr: bool = False) -> object:
+    """With `bgr`, an array's red and blue change places. A file or a Frame knows its own order."""
+    if isinstance(image, Frame):
+        return image.pixels
+    if bgr and np.ndim(array := np.asarray(image)) == 3 and array.shape[2] in (3, 4):
+        return array[..., [2, 1, 0, 3][:array.shape[2]]]
+    return image
 
 
 def core_scene(scene: Scene | Source, options: Options) -> _core.Scene:

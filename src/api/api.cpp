@@ -63,6 +63,8 @@ Array array_of(const Channel* first, const ImageView& view) {
     const std::size_t row = view.bottom_up ? shape.x - 1 - y : y;
     std::memcpy(&channels[y * shape.y * shape.z], reinterpret_cast<const std::byte*>(first) + row * stride, row_bytes);
   }
+  for (std::size_t i = 0; view.bgr && shape.z >= 3 && i < channels.size(); i += shape.z)
+    std::swap(channels[i], channels[i + 2]);
   if constexpr (std::is_integral_v<Channel>) {
     return {{shape.x, shape.y, shape.z}, std::move(channels)};
   } else {
@@ -88,8 +90,6 @@ CompareOptions checked(const MatchOptions& given) {
   return options;
 }
 
-using Judge = Verdict (*)(const OpenScene&, const ImageInput&, const CompareOptions&, const Monitor&);
-
 Verdict diagnose_colors(const OpenScene& scene, const ImageInput& image, const CompareOptions& options,
                         const Monitor& monitor) {
   if (options.diff || options.encoding || options.aov || options.depth_scale)
@@ -98,7 +98,7 @@ Verdict diagnose_colors(const OpenScene& scene, const ImageInput& image, const C
 }
 
 Comparison hold_against(const OpenScene& scene, const ImageView& view, const MatchOptions& options,
-                        const Control& control, Judge judge) {
+                        const Control& control, decltype(compare_with_scene)* judge) {
   Verdict verdict;
   run_job(control, [&](const Monitor& monitor) {
     use_live(scene, {},

@@ -17,26 +17,22 @@ std::string tolerance_text(const Criteria& criteria) {
 /// Each allowance that the verdict used, besides the tolerance.
 std::vector<std::string> allowances(const Comparison& comparison, const Criteria& criteria) {
   std::vector<std::string> texts;
-  if (const std::size_t count = comparison.errors.size() - comparison.pixels; count > 0)
-    texts.push_back(counted(count, "pixel") + " outside the mask");
-  if (const std::size_t count = comparison.excused_by_rounding.size(); count > 0)
-    texts.push_back(fmt::format("{} within the rounding of {}floats", counted(count, "pixel"),
-                                criteria.rounding >= half_rounding ? "half " : ""));
-  if (const std::size_t count = comparison.excused_by_shift.size(); count > 0)
-    texts.push_back(fmt::format("{}, where the reference takes that value within a shift of {:.4g} pixels",
-                                counted(count, "pixel"), criteria.shift));
-  if (const std::size_t count = comparison.excused_by_mipmaps.size(); count > 0)
-    texts.push_back(counted(count, "pixel") + " within what right drivers make of mipmaps");
-  if (const std::size_t count = comparison.excused_by_shadow_slack.size(); count > 0)
-    texts.push_back(
-        fmt::format("{} within {:.4g} pixels of a shadow's edge", counted(count, "pixel"), criteria.shadow_slack));
-  if (const std::size_t count = comparison.over.size(); count > 0 && comparison.match) {
-    texts.push_back(criteria.max_pixels
-                        ? fmt::format("{} under --max-pixels {}, with up to {} touching", counted(count, "pixel"),
-                                      *criteria.max_pixels, comparison.largest_blob)
-                        : fmt::format("{} as strays: {} on edges and {} elsewhere", counted(count, "pixel"),
-                                      comparison.wrong_on_edges, count - comparison.wrong_on_edges));
-  }
+  const auto allow = [&](std::size_t count, const std::string& reason) {
+    if (count > 0) texts.push_back(counted(count, "pixel") + reason);
+  };
+  allow(comparison.errors.size() - comparison.pixels, " outside the mask");
+  allow(comparison.excused_by_rounding.size(),
+        fmt::format(" within the rounding of {}floats", criteria.rounding >= half_rounding ? "half " : ""));
+  allow(comparison.excused_by_shift.size(),
+        fmt::format(", where the reference takes that value within a shift of {:.4g} pixels", criteria.shift));
+  allow(comparison.excused_by_mipmaps.size(), " within what right drivers make of mipmaps");
+  allow(comparison.excused_by_shadow_slack.size(),
+        fmt::format(" within {:.4g} pixels of a shadow's edge", criteria.shadow_slack));
+  const std::size_t left = comparison.match ? comparison.over.size() : 0;
+  allow(left, criteria.max_pixels ? fmt::format(" under --max-pixels {}, with up to {} touching", *criteria.max_pixels,
+                                                comparison.largest_blob)
+                                  : fmt::format(" as strays: {} on edges and {} elsewhere", comparison.wrong_on_edges,
+                                                left - comparison.wrong_on_edges));
   return texts;
 }
 
@@ -51,6 +47,7 @@ Json zones_json(const ZoneCounts& counts) {
 void add_comparison(const Pairing& pictures, const Comparison& comparison, const Criteria& criteria, Verdict& verdict) {
   verdict.report.match = comparison.match;
   verdict.report.tolerance = criteria.tolerance;
+  verdict.report.mask = criteria.mask;
   const double flip = mean_flip(pictures.reference, pictures.test, criteria.mask);
   const Region over = region_over(comparison, pictures.test.width);
   const std::vector<std::string> allowed = allowances(comparison, criteria);

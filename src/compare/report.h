@@ -19,6 +19,7 @@ struct Report {
   bool match = false;
   double tolerance = 0;
   std::vector<ReportTable> tables;
+  PixelMask mask;
 };
 
 struct Verdict {

@@ -2,10 +2,7 @@
 const $ = id => document.getElementById(id);
 const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
 const data = JSON.parse($("data").textContent), {width, height} = data;
-
-function element(tag, text = "") {
-  return Object.assign(document.createElement(tag), {textContent: text});
-}
+const element = (tag, text = "") => Object.assign(document.createElement(tag), {textContent: text});
 
 function fillTable(table, rows) {
   table.replaceChildren();
@@ -60,21 +57,14 @@ const errorsOver = await floatsOf(data.errors_over);  // 0 unless a pixel is wro
 function findClusters() {
   const side = 8, columns = Math.ceil(width / side) + 1, cells = new Map();  // the spare column keeps rows from touching
   const join = (a, b) => ({
-    ...b.error > a.error ? b : a, count: a.count + b.count,
+    error: Math.max(a.error, b.error), worst: b.error > a.error ? b.worst : a.worst, count: a.count + b.count,
     left: Math.min(a.left, b.left), top: Math.min(a.top, b.top), right: Math.max(a.right, b.right), bottom: Math.max(a.bottom, b.bottom),
   });
   errorsOver.forEach((error, i) => {
     if (error === 0) return;
-    const x = i % width, y = (i - x) / width, key = Math.floor(y / side) * columns + Math.floor(x / side), cell = cells.get(key);
-    if (!cell) {
-      cells.set(key, {error, worst: [x, y], count: 1, left: x, top: y, right: x + 1, bottom: y + 1});
-      return;
-    }
-    if (error > cell.error) Object.assign(cell, {error, worst: [x, y]});
-    cell.count++;
-    cell.left = Math.min(cell.left, x);
-    cell.right = Math.max(cell.right, x + 1);
-    cell.bottom = y + 1;
+    const x = i % width, y = (i - x) / width, key = Math.floor(y / side) * columns + Math.floor(x / side);
+    const pixel = {error, worst: [x, y], count: 1, left: x, top: y, right: x + 1, bottom: y + 1};
+    cells.set(key, cells.has(key) ? join(cells.get(key), pixel) : pixel);
   });
   const found = [], around = [-columns, 0, columns].flatMap(row => [row - 1, row, row + 1]);
   for (const [first, firstCell] of cells) {
@@ -144,7 +134,7 @@ function draw() {
     drawLabel(context, "test", split + gap, "left");
     context.fillRect(split, 0, 1, canvas.height);
   } else {
-    drawLabel(context, name === "heat" ? "purple: 1 level, red: 16, yellow: 255" : name, gap, "left");
+    drawLabel(context, name === "heat" ? "purple: 1 level, red: 16, yellow: 255; green: excused, navy: masked" : name, gap, "left");
   }
   const [left, top] = toImage([0, 0]), [right, bottom] = toImage(canvasSize()), mostMarks = 2000;
   const inSight = box => box.right > left && box.left < right && box.bottom > top && box.top < bottom;
@@ -280,7 +270,7 @@ $("names").textContent = document.title = `${data.test.name} against ${data.refe
 const tolerance = data.is_float ? Number(data.tolerance.toPrecision(4)) : `${Number((255 * data.tolerance).toPrecision(4))} of 255`;
 const shownAs = stretch ? [`shown from ${stretch.map(v => Number(v.toPrecision(4))).join(" (black) to ")} (white)`] : [];
 $("conditions").append(...[`tolerance ${tolerance}`, ...data.conditions, ...data.notes, ...shownAs].map(text => element("li", text)));
-for (const {heading, rows} of data.tables) $("tables").append(element("h2", heading), fillTable(element("table"), rows));
+for (const [heading, rows] of data.tables) $("tables").append(element("h2", heading), fillTable(element("table"), rows));
 $("clusters").hidden = !clusters.length;
 showValues([width >> 1, height >> 1]);
 resize();

@@ -6,6 +6,9 @@
 namespace lambent {
 namespace {
 
+constexpr Vec4 excused_color{0.2, 0.6, 0.4, 1};
+constexpr Vec4 masked_color{0, 0.2, 0.4, 1};
+
 /// The file's own values go along only if they are not those that were compared.
 Json side_json(const std::string& name, const ComparedImage& picture, const Image* stored) {
   Json json{{"name", name}, {"floats", pack_for_page(std::as_bytes(std::span{picture.pixels}))}};
@@ -32,17 +35,22 @@ std::string report_text(const Report& report) {
 
 std::string report_page(const Report& report, const Pairing& pictures, const Comparison& comparison,
                         const StoredImages& stored) {
-  const Image heat = heat_map(pictures.reference, comparison);
+  Image heat = heat_map(pictures.reference, comparison);
   std::vector<float> errors_over(comparison.errors.size());
   for (const std::size_t i : comparison.over) errors_over[i] = comparison.errors[i];
-  Json tables = Json::array();
-  for (const ReportTable& table : report.tables) tables.push_back({{"heading", table.heading}, {"rows", table.rows}});
+  for (const std::size_t i : all_over(comparison)) {
+    if (errors_over[i] == 0) store_values(heat, pixel_number(heat.width, i), excused_color);
+  }
+  for (std::size_t i = 0; i < report.mask.size(); ++i) {
+    if (!report.mask[i]) store_values(heat, pixel_number(heat.width, i), masked_color);
+  }
+  const auto table_json = [](const ReportTable& table) { return Json::array({table.heading, table.rows}); };
   const Json data{{"match", report.match},
                   {"verdict", report.verdict},
                   {"tolerance", report.tolerance},
                   {"conditions", report.conditions},
                   {"notes", pictures.notes},
-                  {"tables", tables},
+                  {"tables", json_list(report.tables, table_json)},
                   {"width", heat.width},
                   {"height", heat.height},
                   {"is_float", pictures.test.is_float},

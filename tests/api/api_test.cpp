@@ -28,6 +28,16 @@ TEST(Api, TakesPaddedAndBottomUpRows) {
   EXPECT_TRUE(compare(scene, {std::vector{0.6F, 0.6F, 0.6F, 0.6F, 0.0F, 0.0F, 0.0F, 0.0F}, 4, 2, 1}).match);
 }
 
+TEST(Api, TakesBgrAndBgra) {
+  lambent::Scene scene = half_wall();
+  scene.set("objects.wall.material.diffuse", "[1, 0, 0]");
+  const std::vector<std::uint8_t> bgr{0, 0, 153, 0, 0, 153, 0, 0, 0, 0, 0, 0};
+  const std::vector<float> bgra{0, 0, 0.6F, 1, 0, 0, 0, 1};
+  EXPECT_TRUE(compare(scene, {.data = bgr, .width = 2, .height = 2, .bgr = true}).match);
+  EXPECT_FALSE(compare(scene, {bgr, 2, 2}).match);
+  EXPECT_TRUE(compare(scene, {.data = bgra, .width = 1, .height = 2, .channels = 4, .bgr = true}).match);
+}
+
 TEST(Api, TakesTheOptionsOfCompare) {
   const lambent::Scene scene = half_wall();
   const std::vector<std::uint8_t> rows{153, 153, 153, 153, 99, 99, 99, 99};

@@ -123,6 +123,24 @@ TEST(Report, StatesItsConditionsAndTheFilesOwnValues) {
   EXPECT_TRUE(contains(browser.text("#conditions"), "to 5 (white)"));
 }
 
+TEST(Report, ShowsExcusedAndMaskedPixels) {
+  const Scratch folder;
+  // The edge lies 1/32 pixel from the middle of the second pixel, which may so be lit or not.
+  folder.write("edge.json", R"({"camera": {"position": [0, 0, 5], "fov_y": 90}, "image": {"samples": 1},
+    "objects": [{"shape": "mesh", "material": {"emissive": 1}, "triangles": [0, 1, 2],
+                 "positions": [0.3125, -99, 0, 99, 0, 0, 0.3125, 99, 0]}]})");
+  folder.write("mine.ppm", ppm(3, 1, std::vector(3, glm::ivec3{255})));
+  folder.write("mask.ppm", ppm(3, 1, {{0, 0, 0}, {255, 255, 255}, {255, 255, 255}}));
+  ASSERT_EQ(
+      run_lambent(folder, {"compare", "edge.json", "mine.ppm", "--mask", "mask.ppm", "--report", "report.html"}).code,
+      0);
+  Browser browser;
+  open_report(browser, folder);
+  browser.click("#heat");
+  EXPECT_EQ(shown_at(browser, 0), (Json{51, 153, 102}));
+  EXPECT_EQ(shown_at(browser, -browser.value_of("Math.floor($('#view').width / 3)").get<int>()), (Json{0, 51, 102}));
+}
+
 TEST(Report, OfABatchShowsThumbnailsAndFailures) {
   const Scratch folder;
   folder.write("<b>bad.obj", "f 1 2 3\n");

@@ -24,6 +24,16 @@ def test_an_array_is_an_image(wall, level):
     assert lambent.compare(image, image)["match"]
 
 
+@pytest.mark.parametrize("pixel", [[0, 0, 153], [0, 0, 153, 255]])
+def test_an_array_may_be_bgr(wall, pixel):
+    wall["objects"][0]["material"]["diffuse"] = [1, 0, 0]
+    image = np.tile(np.uint8(pixel), (6, 8, 1))
+    assert not lambent.compare(wall, image)["match"]
+    assert lambent.compare(wall, image, bgr=True)["match"]
+    assert lambent.diagnose(wall, image, bgr=True)["match"]
+    assert lambent.compare(lambent.Scene(wall).render(), image, bgr=True)["match"]
+
+
 @pytest.mark.parametrize("channel", range(4))
 def test_nan_is_never_a_match(wall, channel):
     image = np.tile(np.float32([0.6, 0.6, 0.6, 1]), (20, 30, 1))
