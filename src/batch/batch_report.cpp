@@ -1,6 +1,7 @@
 #include "batch/batch_report.h"
 
 #include <fstream>
+#include <glm/ext/vector_common.hpp>
 
 #include "compare/compared_image.h"
 #include "core/limits.h"
@@ -20,7 +21,7 @@ Image thumbnail_of(const Image& image) {
     Vec3 sum{0};
     for (int k = 0; k < step * step; ++k) {
       const Pixel source = glm::min(pixel * step + Pixel{k % step, k / step}, Pixel{image.width, image.height} - 1);
-      const Vec4 value = glm::clamp(stored_values(image, source), 0.0, 1.0);
+      const Vec4 value = glm::fclamp(stored_values(image, source), 0.0, 1.0);  // NaN becomes 0
       sum += glm::mix(Vec3{0.2}, Vec3{value}, value.w);
     }
     const Vec3 mean = sum / (1.0 * step * step);
@@ -28,9 +29,9 @@ Image thumbnail_of(const Image& image) {
   });
 }
 
-std::string thumbnail_text(const Path& file) {
+std::string thumbnail_of_file(const Path& file) {
   try {
-    return to_base64(encode_image(thumbnail_of(read_image(file)), {FileType::jpeg}, Encoding::srgb));
+    return thumbnail_text(read_image(file));
   } catch (const InputError&) {
     return {};  // it has gone since
   }
@@ -49,6 +50,10 @@ void take_turns(const Tasks& tasks, std::span<const std::size_t> candidates, std
 }
 
 }  // namespace
+
+std::string thumbnail_text(const Image& image) {
+  return to_base64(encode_image(thumbnail_of(image), {FileType::jpeg}, Encoding::srgb));
+}
 
 Json batch_json(const FinishedBatch& batch) {
   const auto& [title, tasks, result, seconds] = batch;
@@ -112,16 +117,18 @@ std::string batch_page(const FinishedBatch& batch, const Path& file) {
   const Tasks& tasks = batch.tasks;
   const std::vector<std::size_t> sample = sample_of_tasks(tasks, batch.result, limits::thumbnails);
   std::vector<std::string> thumbnails(tasks.size());
-  parallel_for(sample.size(), [&](std::size_t k) { thumbnails[sample[k]] = thumbnail_text(tasks[sample[k]].output); });
+  parallel_for(sample.size(),
+               [&](std::size_t k) { thumbnails[sample[k]] = thumbnail_of_file(tasks[sample[k]].output); });
+  return index_page(batch.title, batch_json(batch), thumbnails, file);
+}
+
+std::string index_page(const std::string& title, const Json& report, const Json& thumbnails, const Path& file) {
   const Path here = std::filesystem::current_path();
   const Path base = here.lexically_relative((here / file).lexically_normal().parent_path());
   const char* const page =
 #include "batch.html.inc"
       ;
-  return fill_page(page, to_text({{"title", batch.title},
-                                  {"report", batch_json(batch)},
-                                  {"thumbnails", thumbnails},
-                                  {"base", base.string()}}));
+  return fill_page(page, to_text({{"title", title}, {"report", report}, {"thumbnails", thumbnails}, {"base", base}}));
 }
 
 }  // namespace lambent

@@ -93,9 +93,11 @@ ExitCode print_verdict(const Verdict& verdict, Console& console) {
 }
 
 ExitCode compare_images(const Arguments& given, Console& console) {
-  return print_verdict(
-      compare_with_reference(Path{given.file}, scene_options(given), *given.image, given.compare, console.monitor()),
-      console);
+  const Path reference = given.file;
+  if (!given.image && !is_directory(reference)) throw InputError{"TEST is required, unless REFERENCE is a folder"};
+  const ImageInput test = given.image.value_or(reference);
+  return print_verdict(compare_with_reference(reference, scene_options(given), test, given.compare, console.monitor()),
+                       console);
 }
 
 ExitCode diagnose_scene(const Arguments& given, Console& console) {
@@ -243,7 +245,7 @@ std::vector<Command> commands_for(Arguments& given) {
 
   const Option stats{"stats", given.render.stats, "FILE", "Write seconds and ray counts as JSON"};
   const Option watching{"watch", given.watch, "", "Render again whenever a file that the scene uses is saved"};
-  const Option reference = required({"REFERENCE", given.file, "", "An image, or a scene to render at TEST's size"});
+  const Option reference = required({"REFERENCE", given.file, "", "An image, a scene, or a folder of them"});
   const Option drawn = required({"IMAGE", given.image, "", "What a rasterizer drew of it"});
   const Option target{"target", given.image, "IMAGE", "An image to compare with and fit to"};
   const Option port{"port", given.port, "N", "On 127.0.0.1; by default a free one", {0, 65535}};
@@ -270,9 +272,10 @@ std::vector<Command> commands_for(Arguments& given) {
            Options{scene} + probe_options(given.pixel, given.sample) + of_scene,
            "Example:\n  lambent probe scene.json 400 300"},
           {"compare", "Measure how an image differs from a scene or another image", compare_images,
-           Options{reference, required({"TEST", given.image, "", "An image"})} + options_of(given.compare) + of_scene,
+           Options{reference, {"TEST", given.image, "", "An image or a folder"}} + options_of(given.compare) + of_scene,
            R"(Exits 0 if they match and 1 if not. Examples:
   lambent compare scene.json mine.png --report report.html
+  lambent compare scenes/ pictures/ --report index.html --junit results.xml
   lambent compare scene.json depth.exr --aov window_depth
   lambent compare before.exr after.exr --tolerance 0 --max-pixels 0)"},
           {"diagnose", "Name the mistakes in a rasterizer's image of a scene", diagnose_scene,

@@ -33,6 +33,7 @@ struct PendingComparison {
 void load_test(const ImageInput& test, std::string_view aov, PendingComparison& pending) {
   const CompareOptions& options = pending.options;
   if (options.depth_scale && !options.aov) throw InputError{"--depth-scale needs --aov depth or --aov distance"};
+  if (options.junit) throw InputError{"--junit is for folders of pictures"};
   pending.test = load_judged(test, pending.guard, aov);
   pending.encoding = encoding_option(options.encoding);
 }
@@ -93,8 +94,9 @@ Verdict conclude(const PendingComparison& pending, Report report, Pairing pictur
   add_comparison(pictures, comparison, pending.criteria, verdict);
   if (stage != nullptr) add_breakdown(break_down(*stage->scene, zones, comparison), verdict);
   if (pending.diff) write_picture(*pending.diff, heat_map(pictures.reference, comparison), Encoding::srgb);
-  write_report(pending.report, verdict, pictures, comparison,
-               {pending.reference.pixels.get(), pending.test.pixels.get()});
+  const StoredImages stored{pending.reference.pixels.get(), pending.test.pixels.get()};
+  write_report(pending.report, verdict, pictures, comparison, stored);
+  if (options.inspect) options.inspect(verdict.report, pictures, comparison, stored);
   return verdict;
 }
 
@@ -131,6 +133,11 @@ Verdict compare_with_scene(const OpenScene& scene, const ImageInput& test, const
 Verdict compare_with_reference(const ImageInput& reference, const SceneOptions& scene_options, const ImageInput& test,
                                const CompareOptions& options, const Monitor& monitor) {
   const auto* file = std::get_if<Path>(&reference);
+  if (std::error_code ignored; file != nullptr && is_directory(*file, ignored)) {
+    if (is_directory(Path{name_of(test)}, ignored))
+      return compare_suite(*file, scene_options, name_of(test), options, monitor);
+    throw InputError{fmt::format("{} is a folder, and {} is not", file->string(), name_of(test))};
+  }
   if (file != nullptr && (extension_of(*file) == ".json" || is_model_file(*file)))
     return compare_with_scene(open_with(*file, scene_options), test, options, monitor);
   if (changes_scene(scene_options))

@@ -123,6 +123,24 @@ TEST(Report, StatesItsConditionsAndTheFilesOwnValues) {
   EXPECT_TRUE(contains(browser.text("#conditions"), "to 5 (white)"));
 }
 
+TEST(Report, OfASuiteShowsFailuresFirstAndLinksToTheirPages) {
+  const Scratch folder;
+  for (const std::string name : {"a", "z/<b> #1?"}) folder.write("r/" + name + ".json", lit_wall);
+  folder.write("t/a.ppm", ppm(8, 8, std::vector(64, glm::ivec3{153})));
+  folder.write("t/z/<b> #1?.ppm", ppm(8, 8, std::vector(64, glm::ivec3{100})));
+  ASSERT_EQ(run_lambent(folder, {"compare", "r", "t", "--report", "out/index.html"}).code, 1);
+  Browser browser;
+  browser.open("file://" + (folder / "out/index.html").string());
+  ASSERT_TRUE(browser.wait_for("document.images.length == 4 && document.images[2].naturalWidth == 8"));
+  EXPECT_EQ(browser.value_of("[...$('#tasks').children].map(pair => pair.className).join()"), "failed,passed");
+  EXPECT_TRUE(contains(browser.text(".failed"), "z/<b> #1?.ppm"));
+  EXPECT_TRUE(contains(browser.text(".failed"), "Wrong pixels: 64 of 64"));
+  EXPECT_EQ(browser.value_of("document.querySelectorAll('b').length"), 0);
+  browser.click(".failed img");
+  ASSERT_TRUE(browser.wait_for("document.body.dataset.ready"));
+  EXPECT_EQ(browser.text("#verdict"), "The images differ.");
+}
+
 TEST(Report, ShowsExcusedAndMaskedPixels) {
   const Scratch folder;
   // The edge lies 1/32 pixel from the middle of the second pixel, which may so be lit or not.

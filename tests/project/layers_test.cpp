@@ -56,7 +56,7 @@ TEST(Layers, EachLibraryIsSeenInOnePlace) {
                                                  {"<draco/", "io/mesh/gltf/"},
                                                  {"<meshoptimizer", "io/mesh/gltf/"},
                                                  {"<spng", "io/image/"},
-                                                 {"<pugixml", "io/mesh/collada."},
+                                                 {"<pugixml", "io/"},
                                                  {"<embree", "trace/embree."},
                                                  {"<gif_lib", "io/image/animation_codec."},
                                                  {"<webp/", "io/image/"},

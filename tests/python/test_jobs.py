@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import lambent
 import numpy as np
 import pytest
@@ -32,6 +34,17 @@ def test_an_array_may_be_bgr(wall, pixel):
     assert lambent.compare(wall, image, bgr=True)["match"]
     assert lambent.diagnose(wall, image, bgr=True)["match"]
     assert lambent.compare(lambent.Scene(wall).render(), image, bgr=True)["match"]
+
+
+def test_folders_are_a_suite(wall):
+    scene = lambent.Scene(wall)
+    for name in "right/a.png", "right/b.png", "mine/a.png":
+        scene.render().save(name)
+    scene.render(set={"objects.wall.material.diffuse": 0.5}).save("mine/b.png")
+    suite = lambent.compare("right", "mine", junit="results.xml")
+    assert [(pair["name"], pair["match"]) for pair in suite["pairs"]] == [("a.png", True), ("b.png", False)]
+    assert [case.get("name") for case in ElementTree.parse("results.xml").findall(".//failure/..")] == ["b.png"]
+    assert lambent.compare("mine")["failed"] == 2
 
 
 @pytest.mark.parametrize("channel", range(4))
