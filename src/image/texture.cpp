@@ -152,14 +152,14 @@ Vec3f drivers_bound(const Texture& texture, const Footprint& pixel, Encoding enc
   constexpr double level_error = 0.5;
   const Vec3f& sign = texture.sampler.bound;
   const auto top = static_cast<double>(texture.mipmaps->size());
-  const double first = std::min(std::log2(pixel.length / pixel.taps) - level_error, top);
-  const double last = std::min(std::log2(pixel.length) + level_error, top);
-  const int side_taps = texture.sampler.anisotropy > 1 && pixel.length > 1 ? 2 * pixel.taps : 0;
+  const double first = std::clamp(std::log2(pixel.length / pixel.taps) - level_error, 0.0, top);
+  const double last = std::clamp(std::log2(pixel.length) + level_error, 0.0, top);
+  const int side_taps = texture.sampler.anisotropy > 1 ? 2 * pixel.taps : 0;
   Vec3f most = at_level(texture, pixel.middle, first, encoding, first > 0) * sign;
-  for (int whole = static_cast<int>(std::max(first, 0.0)); whole < last + 1; ++whole) {
+  for (int whole = static_cast<int>(first); whole < last + 1; ++whole) {
     for (int tap = -side_taps; tap <= side_taps; ++tap) {
-      const Vec2 uv = pixel.middle + pixel.long_side * (1.0 * tap / std::max(side_taps, 1));
-      most = glm::max(most, at_level(texture, uv, std::clamp<double>(whole, first, last), encoding, true) * sign);
+      const Vec2 uv = pixel.middle + pixel.long_side * (0.5 * tap / std::max(side_taps, 1));
+      most = glm::max(most, at_level(texture, uv, std::clamp<double>(whole, first, last), encoding, last > 0) * sign);
     }
   }
   const bool is_rounded = texture.image->format.type != ChannelType::float32;
@@ -244,7 +244,8 @@ Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const 
   const Footprint pixel = footprint_of(texture, at, slopes);
   if (sampler.filter != Filter::trilinear || !texture.mipmaps)
     return filtered(*texture.image, sampler, at, encoding, pixel.length > 1);
-  if (sampler.bound != Vec3f{0} && pixel.length > std::sqrt(0.5)) return drivers_bound(texture, pixel, encoding);
+  const bool may_differ = pixel.length > std::sqrt(0.5) || sampler.anisotropy > 1;  // llvmpipe's also blurs up close
+  if (sampler.bound != Vec3f{0} && may_differ) return drivers_bound(texture, pixel, encoding);
 
   const double level = pixel.length > 1 ? std::log2(pixel.length / pixel.taps) : 0;
   Vec3f sum{0};
