@@ -56,6 +56,9 @@ target_compile_definitions(lambent_tests PRIVATE LAMBENT_PYTHON="${python}"
 add_test(NAME ThreeJs COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/three)
 set_tests_properties(ThreeJs PROPERTIES TIMEOUT 600 ENVIRONMENT LAMBENT=$<TARGET_FILE:lambent>)
 
+add_test(NAME Drivers COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/drivers)
+set_tests_properties(Drivers PROPERTIES TIMEOUT 600 ENVIRONMENT LAMBENT=$<TARGET_FILE:lambent>)
+
 # Those that need another program or a large library: OpenGL, Vulkan, a browser.
 file(GLOB outside_sources CONFIGURE_DEPENDS outside/*.cpp)
 add_tests(lambent_outside_tests ${outside_sources})

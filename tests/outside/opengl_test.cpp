@@ -219,8 +219,7 @@ TEST_F(OpenGl, MultisamplingShadesOnceAtThePixelsCentre) {
   }
 }
 
-// Mesa takes its derivatives over 2 x 2 pixels and keeps mipmaps and weights in 8 bits; docs/rasterizers.md states
-// this tolerance.
+// Mesa takes its derivatives over 2 x 2 pixels and keeps mipmaps and weights in 8 bits.
 TEST_F(OpenGl, AMinifiedTrilinearTextureIsWithinItsTolerance) {
   constexpr int side = 512;
   Image texture = make_image(side, side, {});

@@ -178,3 +178,19 @@ def test_a_map_stays_as_stored_and_a_background_does_not(wall):
         return lambent.Scene(wall).render(set=files).pixels
 
     assert np.array_equal(pixels("tagged.png", "tagged.png"), pixels("stored.png", "upright.png"))
+
+
+def test_a_turntable_lights_each_side_alike_and_starts_from_a_variation(program):
+    Path("ball.json").write_text(json.dumps({
+        "image": {"width": 16, "height": 16}, "camera": {"orbit": {}}, "objects": [{"shape": "sphere"}],
+        "lights": [{"type": "directional", "to_light": [1, 1, 1]}]}))
+    Path("jobs.json").write_text(json.dumps({"jobs": [{
+        "scene": "ball.json", "turntable": True, "frames": "0:3", "vary": {"camera.orbit.azimuth": [0, 90]},
+        "output": "{camera.orbit.azimuth}-{frame}.png"}]}))
+    assert program("batch", "jobs.json")["rendered"] == 8
+    for azimuth in (0, 90):
+        wanted = lambent.Scene("ball.json").render(set={"camera.orbit.azimuth": azimuth}).pixels.astype(int)
+        for frame in range(4):
+            assert np.abs(np.asarray(Image.open(f"{azimuth}-{frame}.png")) - wanted).max() <= 1
+    commands = program("batch", "jobs.json", "--print-commands", "--force")["commands"]
+    assert all("camera.orbit.azimuth=\"= " in command for command in commands)

@@ -68,12 +68,18 @@ TEST(Conventions, MultisamplingCastsNoFalseShadowIntoACorner) {
   EXPECT_EQ(count_differing(picture(tile_renderer), picture(tile_renderer, {"shading.shadows=false"})), 0);
 }
 
-TEST(Mipmaps, TrilinearBlendsTheLevelsAroundThePixelsSize) {
-  Image stripes = make_image(4, 4, float_format);  // columns of 1, 0, 0, 0
+/// Columns of 1, 0, 0, 0.
+Texture striped(const Sampler& sampler) {
+  Image stripes = make_image(4, 4, float_format);
   for (int i = 0; i < 48; ++i) pixel_at<float>(stripes, 0, 0)[i] = i / 3 % 4 == 0 ? 1 : 0;
-  Texture texture{.sampler = {Filter::trilinear},
+  Texture texture{.sampler = sampler,
                   .mipmaps = std::make_shared<const Mipmaps>(make_mipmaps(stripes, Encoding::linear))};
   texture.image = std::make_shared<const Image>(std::move(stripes));
+  return texture;
+}
+
+TEST(Mipmaps, TrilinearBlendsTheLevelsAroundThePixelsSize) {
+  const Texture texture = striped({Filter::trilinear});
   const auto at_size = [&](double texels) {
     return look_up(texture, {0.125, 0.5}, Encoding::linear, {{0, 0.01}, {texels / 4, 0}}).x;
   };
@@ -81,6 +87,37 @@ TEST(Mipmaps, TrilinearBlendsTheLevelsAroundThePixelsSize) {
   EXPECT_FLOAT_EQ(at_size(2), 0.375);  // a quarter of the way from 0.5 to 0
   EXPECT_FLOAT_EQ(at_size(std::numbers::sqrt2), (1 + 0.375F) / 2);
   EXPECT_FLOAT_EQ(at_size(100), 0.25);
+}
+
+TEST(Mipmaps, EachFilterServesItsOwnSideOfOneTexelAPixel) {
+  const auto at_size = [](const Sampler& sampler, double texels) {
+    return look_up(striped(sampler), {0.1875, 0.5}, Encoding::linear, {{0, 0.01}, {texels / 4, 0}}).x;
+  };
+  EXPECT_FLOAT_EQ(at_size({.filter = Filter::trilinear, .min_filter = Filter::nearest}, 0.5), 0.75);
+  EXPECT_FLOAT_EQ(at_size({.filter = Filter::trilinear, .min_filter = Filter::nearest}, 2), 0.5);
+  EXPECT_FLOAT_EQ(at_size({.filter = Filter::trilinear, .mag_filter = Filter::nearest}, 0.5), 1);
+  EXPECT_FLOAT_EQ(at_size({.min_filter = Filter::nearest}, 2), 1);
+}
+
+TEST(Mipmaps, AnisotropyKeepsDetailAcrossThePixelsLongSide) {
+  const auto seen = [](int anisotropy, const UvSlopes& slopes) {
+    return look_up(striped({.filter = Filter::trilinear, .anisotropy = anisotropy}), {0.125, 0.5}, {}, slopes).x;
+  };
+  const UvSlopes along_stripes{{0.25, 0}, {0, 1}};
+  EXPECT_FLOAT_EQ(seen(1, along_stripes), 0.25);
+  EXPECT_FLOAT_EQ(seen(2, along_stripes), 0.375);
+  EXPECT_FLOAT_EQ(seen(16, along_stripes), 1);
+  EXPECT_FLOAT_EQ(seen(16, {{1, 0}, {0, 0.25}}), 0.25);
+}
+
+TEST(Mipmaps, ADriversBoundsSpanHalfALevelEachWay) {
+  const auto bound = [](float sign, double texels) {
+    const Texture texture = striped({.filter = Filter::trilinear, .bound = Vec3f{sign}});
+    return look_up(texture, {0.125, 0.5}, Encoding::linear, {{0, 0.01}, {texels / 4, 0}}).x;
+  };
+  EXPECT_FLOAT_EQ(bound(1, 2), (1 + 0.375F) / 2);
+  EXPECT_FLOAT_EQ(bound(-1, 2), (0.375F + 0.25F) / 2);
+  EXPECT_FLOAT_EQ(bound(-1, 0.7), 1);
 }
 
 TEST(Mipmaps, AnOddSideKeepsItsMeanInLinearLight) {

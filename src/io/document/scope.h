@@ -8,10 +8,12 @@
 
 namespace lambent {
 
+enum class MomentGiven : std::uint8_t { not_at_all, as_time, as_frame };
+
 struct Moment {
   double seconds = 0;
   double frame = 0;
-  bool is_still = true;  ///< no frame or time was asked for
+  MomentGiven given = MomentGiven::not_at_all;
 };
 
 /// A value in effect at a node of the document, or at keys below it that are not written.

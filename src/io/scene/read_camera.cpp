@@ -96,7 +96,7 @@ LookAtCamera read_orbit(const Value& value, const LookAtCamera& camera, double a
   const Value settings = value["orbit"];
   Orbit orbit;
   read_object(settings, keys_of(orbit));
-  orbit.tight = orbit.tight && value.scope()->moment().is_still;
+  orbit.tight = orbit.tight && value.scope()->moment().given == MomentGiven::not_at_all;
   LookAtCamera framed = frame_objects(camera, orbit, framed_objects(settings["objects"], contents), ground, aspect);
   if (value["height"]) framed.lens = camera.lens;
   return framed;

@@ -39,7 +39,7 @@ Vec3 read_up(const Value& scene) {
   return read_direction(scene["ground"]["up"], scene["camera"]["orbit"] || cameras == Vec3{0, 0, 1} ? cameras : y);
 }
 
-/// The defaults come from the visible objects, as they are at time 0.
+/// The defaults come from the visible objects.
 Ground read_ground(const Value& value, const Value& camera, const Vec3& up, std::span<const Object> objects) {
   constexpr double usual_distance = 0.4;       // of the largest object's longest side
   std::map<std::string_view, Bounds> by_name;  // the meshes of a model share one
@@ -105,7 +105,11 @@ Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache
     if (moment.seconds != 0 && !first) first = read_contents_at_time_zero(document.root, reading);
     return first ? *first : contents;
   };
-  if (value["ground"]) scene.ground = read_ground(value["ground"], value["camera"], reading.up, at_time_zero().objects);
+  // Frames share one ground, but a model that is shown in one pose stands on it.
+  const bool is_one_pose = is_built_in(document) && moment.given != MomentGiven::as_frame;
+  if (value["ground"])
+    scene.ground =
+        read_ground(value["ground"], value["camera"], reading.up, (is_one_pose ? contents : at_time_zero()).objects);
   scene.camera = read_camera(value["camera"], convention, scene.image, contents, at_time_zero, scene.ground);
   scene.materials = materials.finish();
   scene.objects = std::move(contents.objects);

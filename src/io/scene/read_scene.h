@@ -20,10 +20,10 @@ std::set<Path> input_paths(const Findings& findings);
 void protect_scene(Guard& guard, const Findings& findings);
 
 inline Moment moment_of_frame(const Animation& animation, int frame) {
-  return {frame / animation.fps, 1.0 * frame, false};
+  return {frame / animation.fps, 1.0 * frame, MomentGiven::as_frame};
 }
 inline Moment moment_at(const Animation& animation, double seconds) {
-  return {seconds, seconds * animation.fps, false};
+  return {seconds, seconds * animation.fps, MomentGiven::as_time};
 }
 
 /// The scene's values at one moment, with all that it names loaded. Throws InputError; if `allow_missing`, a missing
