@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/parallel.h"
+#include "io/files.h"
 
 namespace lambent {
 namespace {
@@ -20,14 +21,22 @@ bool has_odd_levels(const Image& image) {
          !std::has_single_bit(static_cast<unsigned>(image.height));
 }
 
+/// stb_image, which most programs use, decodes a JPEG up to 3 levels away from libjpeg. And a driver may round a
+/// filtered texel, which shows only where the lighting magnifies that.
+double texel_error_of(const Texture& map, std::size_t kind) {
+  if (!map.image || kind == of_opacity) return 0;
+  if (extension_of(map.file) == ".jpg" || extension_of(map.file) == ".jpeg") return 3;
+  return is_color_map(kind) ? 0 : 1;
+}
+
 std::vector<MipmapBound> mipmap_bounds_for(const Scene& scene) {
   int corners = 0;
   int chains = 1;
   for (const Material& material : scene.materials) {
     for (std::size_t kind = 0; kind < map_count; ++kind) {
-      if (!material.maps[kind].mipmaps) continue;
-      corners = std::max(corners, is_color_map(kind) ? 1 : 8);
-      if (has_odd_levels(*material.maps[kind].image)) chains = 2;
+      const Texture& map = material.maps[kind];
+      if (map.mipmaps || texel_error_of(map, kind) > 0) corners = std::max(corners, is_color_map(kind) ? 1 : 8);
+      if (map.mipmaps && has_odd_levels(*map.image)) chains = 2;
     }
   }
   std::vector<MipmapBound> bounds;
@@ -47,6 +56,7 @@ struct Redrawn {
 
   void set_bound(const MipmapBound& bound, const Texture& own, std::size_t kind, Texture& map) {
     map.sampler.bound = is_color_map(kind) || bound.of_colors == 0 ? Vec3f{bound.of_colors} : bound.of_numbers;
+    map.sampler.texel_error = bound.of_colors == 0 ? 0 : texel_error_of(own, kind);
     map.mipmaps = own.mipmaps;
     if (!bound.is_resampled || !own.mipmaps || !has_odd_levels(*own.image)) return;
     std::shared_ptr<const Mipmaps>& chain = resampled[own.mipmaps.get()];

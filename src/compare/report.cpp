@@ -25,7 +25,7 @@ std::vector<std::string> allowances(const Comparison& comparison, const Criteria
         fmt::format(" within the rounding of {}floats", criteria.rounding >= half_rounding ? "half " : ""));
   allow(comparison.excused_by_shift.size(),
         fmt::format(", where the reference takes that value within a shift of {:.4g} pixels", criteria.shift));
-  allow(comparison.excused_by_mipmaps.size(), " within what right drivers make of mipmaps");
+  allow(comparison.excused_by_mipmaps.size(), " within what right drivers make of textures");
   allow(comparison.excused_by_shadow_slack.size(),
         fmt::format(" within {:.4g} pixels of a shadow's edge", criteria.shadow_slack));
   const std::size_t left = comparison.match ? comparison.over.size() : 0;

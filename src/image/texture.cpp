@@ -146,6 +146,15 @@ Vec3f at_level(const Texture& texture, const Vec2& uv, double level, Encoding en
   return share == 0 ? whole(detail) : glm::mix(whole(detail), whole(detail + 1), share);
 }
 
+/// The colour as it is if its stored integers are off by so many levels, in the directions of the sampler's bound.
+Vec3f off_by(double levels, Vec3f color, const Texture& texture, Encoding encoding) {
+  if (levels == 0 || texture.image->format.type == ChannelType::float32) return color;
+  const Vec3 step = Vec3{texture.sampler.bound} * (levels / top_level(texture.image->format.type));
+  for (int c = 0; c < 3; ++c)
+    color[c] = static_cast<float>(decode(std::clamp(encode(color[c], encoding) + step[c], 0.0, 1.0), encoding));
+  return color;
+}
+
 /// Drivers find the level of detail only roughly, place their taps as they like, and round each level to its image's
 /// type. Between whole levels a lookup is linear, so its extremes lie at those and at the ends of the range.
 Vec3f drivers_bound(const Texture& texture, const Footprint& pixel, Encoding encoding) {
@@ -162,13 +171,7 @@ Vec3f drivers_bound(const Texture& texture, const Footprint& pixel, Encoding enc
       most = glm::max(most, at_level(texture, uv, std::clamp<double>(whole, first, last), encoding, last > 0) * sign);
     }
   }
-  const bool is_rounded = texture.image->format.type != ChannelType::float32;
-  const double rounding = is_rounded ? (1 + 0.5 * last) / top_level(texture.image->format.type) : 0;
-  Vec3f bound = most * sign;
-  for (int c = 0; c < 3 && is_rounded; ++c)
-    bound[c] =
-        static_cast<float>(decode(std::clamp(encode(bound[c], encoding) + sign[c] * rounding, 0.0, 1.0), encoding));
-  return bound;
+  return off_by(std::max(texture.sampler.texel_error, 1.0) + 0.5 * last, most * sign, texture, encoding);
 }
 
 }  // namespace
@@ -240,11 +243,12 @@ Vec2 gradient_at(const Texture& texture, const Vec2f& uv) {
 Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const UvSlopes& slopes) {
   const Sampler& sampler = texture.sampler;
   const Vec2 at = placed(sampler, uv);
-  if (!needs_slopes(sampler)) return filtered(*texture.image, sampler, at, encoding);
-  const Footprint pixel = footprint_of(texture, at, slopes);
+  const Footprint pixel = needs_slopes(sampler) ? footprint_of(texture, at, slopes) : Footprint{};
   if (sampler.filter != Filter::trilinear || !texture.mipmaps)
-    return filtered(*texture.image, sampler, at, encoding, pixel.length > 1);
-  const bool may_differ = pixel.length > std::sqrt(0.5) || sampler.anisotropy > 1;  // llvmpipe's also blurs up close
+    return off_by(sampler.texel_error, filtered(*texture.image, sampler, at, encoding, pixel.length > 1), texture,
+                  encoding);
+  // llvmpipe's anisotropic filter also blurs magnified texels.
+  const bool may_differ = pixel.length > std::sqrt(0.5) || sampler.anisotropy > 1 || sampler.texel_error > 0;
   if (sampler.bound != Vec3f{0} && may_differ) return drivers_bound(texture, pixel, encoding);
 
   const double level = pixel.length > 1 ? std::log2(pixel.length / pixel.taps) : 0;

@@ -41,8 +41,9 @@ struct Sampler {
   int anisotropy = 1;                ///< the most taps of a trilinear filter
   std::optional<Encoding> encoding;  ///< of integer texels, in place of the scene's
 
-  /// If a channel is -1 or 1, a trilinear lookup gives the least or the most that a right driver may read for it.
+  /// If a channel is -1 or 1, a lookup gives the least or the most that a right driver may read for it.
   Vec3f bound{0};
+  double texel_error = 0;  ///< under a bound: by how many levels any texel may be off, even if it is magnified
 
   bool operator==(const Sampler&) const = default;
 };

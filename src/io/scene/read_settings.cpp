@@ -18,8 +18,11 @@ Convention read_convention(const Value& value) {
       {.image = {.sample_y_up = true}, .shading = {.back_faces = BackFaces::keep}},
       {.shading = {.back_faces = BackFaces::keep}, .clip_depth_from_zero = true, .clip_y_down = true},
       {.image = {.pixel_center = Vec2{0}},
-       .shading =
-           {.frequency = Frequency::vertex, .back_faces = BackFaces::cull, .modulate = true, .separate_specular = true},
+       .shading = {.frequency = Frequency::vertex,
+                   .viewer = Viewer::local,
+                   .back_faces = BackFaces::cull,
+                   .modulate = true,
+                   .separate_specular = true},
        .handedness = Handedness::left,
        .clip_depth_from_zero = true},
       {.shading = {.back_faces = BackFaces::cull}, .handedness = Handedness::left, .clip_depth_from_zero = true},

@@ -43,8 +43,11 @@ struct GgxSchlick : Ggx {
     const Float k = square(roughness + all(1.0F)) * all(0.125F);
     const auto masking = [&](const Float3& direction)
                              HWY_ATTR { return saturate(dot(at.n, direction)) * (all(1.0F) - k) + k; };
-    return {ggx_distribution(gap, square(square(roughness))) * saturate(dot(at.n, at.l)) /
-                (masking(at.l) * masking(at.v) * all(4.0F)),
+    const Float n_dot_l = saturate(dot(at.n, at.l));
+    const Float cosines = n_dot_l * saturate(dot(at.n, at.v));
+    const Float share =
+        cosines / (cosines * all(4.0F) + all(1e-4F));  // 1 / 4, but for LearnOpenGL's guard against 0 / 0
+    return {ggx_distribution(gap, square(square(roughness))) * n_dot_l * share / (masking(at.l) * masking(at.v)),
             schlick_fresnel(at)};
   }
 };
