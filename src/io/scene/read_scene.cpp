@@ -16,7 +16,7 @@ Contents read_contents_at_time_zero(const Node& root, const Reading& reading) {
   Scope scope{root, {}};
   const Value value{root, &scope};
   Findings unheeded;
-  Reading quiet{reading.assets, unheeded, reading.encoding, true, reading.byte_colors};
+  Reading quiet{reading.assets, unheeded, reading.encoding, true, reading.byte_colors, {}, reading.up};
   MaterialTable materials{value["materials"], quiet};
   return read_objects(value["objects"], Frequency::pixel, materials, quiet);
 }
