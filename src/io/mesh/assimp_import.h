@@ -8,18 +8,10 @@ namespace lambent {
 /// Runs Assimp on `bytes`, the content of `file`, in a process of its own. Throws InputError, also if that crashes.
 /// The process asks for each file with {"open": NAME}, and those besides `file` go to `model`. It ends with
 /// {"error": TEXT}, or with the scene that is returned:
-///  - "nodes", depth first. Each has "instances" of a "mesh" with a "material" and "joints".
-///  - "meshes", with binary `VertexAttributes`, and "faces" that are each a count and so many indices.
+///  - "nodes", depth first. Each has "instances" of a "mesh" with "joints".
+///  - "meshes", with a "material", binary `VertexAttributes`, and "faces" that are each a count and so many indices.
 ///  - "materials", with Assimp's properties under "KEY TYPE INDEX", and the "embedded" images that they name.
 Json run_assimp(std::string_view bytes, const Path& file, Model& model);
-
-/// Assimp reads the materials that only further instances have by reading every object. It takes the record "Objects"
-/// for one of them, and refuses it unless it has three values. So this gives it three.
-void prepare_fbx(std::string& bytes);
-
-/// Gives Assimp's scene of an FBX file what Assimp drops, or what its versions read differently: the up axis, hidden
-/// models, the materials of models that share a geometry, and how skins are bound. Returns whether it hid a mesh.
-bool mend_fbx(std::string_view bytes, Json& scene);
 
 // The parts of a Collada file that Assimp misreads or passes over in silence.
 
@@ -53,13 +45,6 @@ std::vector<Item> items_in(const Json& binary) {
   std::vector<Item> items(binary.get_binary().size() / sizeof(Item));
   std::copy_n(binary.get_binary().data(), items.size() * sizeof(Item), reinterpret_cast<std::uint8_t*>(items.data()));
   return items;
-}
-
-/// The affine transform with these 16 numbers, column by column.
-inline Mat4 matrix_in(const Json& numbers) {
-  Mat4 matrix;
-  for (int i = 0; i < 16; ++i) matrix[i / 4][i % 4] = numbers.at(static_cast<std::size_t>(i));
-  return Mat4{glm::dmat4x3{matrix}};
 }
 
 }  // namespace lambent

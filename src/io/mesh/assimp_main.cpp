@@ -90,6 +90,7 @@ Json describe_mesh(const aiMesh& mesh) {
     faces.insert(faces.end(), face.mIndices, face.mIndices + face.mNumIndices);
   }
   Json json{{"faces", binary_of(faces.data(), faces.size())},
+            {"material", mesh.mMaterialIndex},
             {"morphs", mesh.mNumAnimMeshes > 0},
             {"attributes", Json::object()}};
   for (const auto& [name, values] : attributes) json["attributes"][name] = binary_of(values.data(), values.size());
@@ -139,14 +140,11 @@ Json describe_nodes(const aiScene& scene) {
     };
     const auto describe_instance = [&](unsigned index) {
       const aiMesh& mesh = *scene.mMeshes[index];
-      return Json{{"mesh", index},
-                  {"material", mesh.mMaterialIndex},
-                  {"joints", json_list(std::span{mesh.mBones, mesh.mNumBones}, describe_joint)}};
+      return Json{{"mesh", index}, {"joints", json_list(std::span{mesh.mBones, mesh.mNumBones}, describe_joint)}};
     };
     return Json{{"name", node->mName.C_Str()},
                 {"parent", indices[node->mParent]},
                 {"matrix", numbers_in(node->mTransformation)},
-                {"has_properties", node->mMetaData != nullptr},
                 {"instances", json_list(std::span{node->mMeshes, node->mNumMeshes}, describe_instance)}};
   });
 }
@@ -176,7 +174,6 @@ int main(int count, char** words) {
   Assimp::Importer importer;
   importer.SetIOHandler(new ParentsFiles);  // takes it over
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ALL_MATERIALS, true);
   const aiScene* scene = importer.ReadFile(words[1], 0);
   send_message(STDOUT_FILENO, scene != nullptr ? describe_scene(*scene) : Json{{"error", importer.GetErrorString()}});
   std::_Exit(0);

@@ -53,36 +53,24 @@ Sampler sampler_of(const Json& material, aiTextureType type, Model& model) {
           .uv_set = property<unsigned>(material, AI_MATKEY_UVWSRC(type, 0)).value_or(0)};
 }
 
-MapDraft locate_map(const Import& import, const std::string& written) {
-  const Json& embedded = import.scene.at("embedded");
-  if (!embedded.contains(written)) return find_uri_map(written, import.file, import.model.missed);
-  // A file's own name is no folder, so this cannot be the name of another file.
-  return {.file = import.file / embedded[written].at("name").get<std::string>(),
-          .embedded = std::make_shared<const std::string>(embedded[written].at("bytes"))};
-}
-
 std::optional<MapDraft> map_of(const Import& import, const Json& material, aiTextureType type) {
   const Json* written = find_property(material, AI_MATKEY_TEXTURE(type, 0));
   if (written == nullptr || written->get<std::string>().empty()) return std::nullopt;
   if (find_property(material, AI_MATKEY_TEXTURE(type, 1)) != nullptr)
     import.model.not_drawn.insert("texture layers above the first");
-  MapDraft map = locate_map(import, *written);
+  const std::string name = *written;
+  const Json& embedded = import.scene.at("embedded");
+  MapDraft map = embedded.contains(name)
+                     ? embedded_map(import.file, embedded[name].at("name"), embedded[name].at("bytes"))
+                     : find_uri_map(name, import.file, import.model.missed);
   map.sampler = sampler_of(material, type, import.model);
-  if (!std::isfinite(glm::dot(map.sampler.scale, map.sampler.offset)))
-    fail_in(import.file, "a texture's transform is not finite");
   return map;
 }
 
 void note_undrawn(const Json& material, Model& model) {
-  constexpr std::array<std::pair<aiTextureType, const char*>, 7> maps{
-      {{aiTextureType_HEIGHT, "bump maps"},
-       {aiTextureType_DISPLACEMENT, "displacement maps"},
-       {aiTextureType_LIGHTMAP, "light and occlusion maps"},
-       {aiTextureType_REFLECTION, "reflection maps"},
-       {aiTextureType_METALNESS, "metallic and roughness maps"},
-       {aiTextureType_DIFFUSE_ROUGHNESS, "metallic and roughness maps"},
-       {aiTextureType_UNKNOWN, "metallic and roughness maps"}}};
-  for (const auto& [type, name] : maps) {
+  for (const auto& [type, name] : {std::pair{aiTextureType_HEIGHT, "bump maps"},
+                                   {aiTextureType_LIGHTMAP, "light and occlusion maps"},
+                                   {aiTextureType_REFLECTION, "reflection maps"}}) {
     if (find_property(material, AI_MATKEY_TEXTURE(type, 0)) != nullptr) model.not_drawn.insert(name);
   }
 }
@@ -97,16 +85,6 @@ void drop_collada_inventions(const Import& import, const Json& material, Materia
   if (model == aiShadingMode_NoShading) draft.colors = {Color{0}, {}, {}, draft.colors[ke]};
 }
 
-/// In these formats a texture takes the place of its colour, and a highlight may have a strength and a shininess that
-/// is no exponent.
-void settle_colors(const Json& material, MaterialDraft& draft) {
-  for (const Coefficient i : {kd, ks, ke}) {
-    if (draft.maps[i] && !draft.maps[i]->missing) draft.colors[i] = Color{1};
-  }
-  if (draft.colors[ks]) *draft.colors[ks] *= number_property(material, AI_MATKEY_SHININESS_STRENGTH, 1);
-  if (draft.material.shininess <= 2) draft.material.shininess = 0;  // 2 is the least that Maya allows
-}
-
 /// Fixed-function viewers multiply the whole lit colour by the texture, so authors brighten one by a grey emission.
 void let_texture_glow(const Import& import, MaterialDraft& draft) {
   const Color glow = color_of(draft, ke);
@@ -114,21 +92,6 @@ void let_texture_glow(const Import& import, MaterialDraft& draft) {
   draft.maps[ke] = draft.maps[kd];
   import.model.notes.push_back(
       {{import.file.string()}, draft.material.name, "its grey emission takes the diffuse map"});
-}
-
-void add_opacity(const Import& import, const Json& material, MaterialDraft& draft) {
-  std::optional<MapDraft> map = map_of(import, material, aiTextureType_OPACITY);
-  const double opacity = number_property(material, AI_MATKEY_OPACITY, 1);
-  if (map && !map->missing) {
-    map->alpha_only = extension_of(import.file) == ".dae" || (draft.maps[kd] && draft.maps[kd]->file == map->file);
-    draft.maps[of_opacity] = std::move(map);
-  } else if (map) {
-    import.model.not_drawn.insert("transparency maps whose files are missing");
-  } else if (opacity == 0) {
-    import.model.not_drawn.insert("full transparency, by which many exporters mean none");
-  } else if (opacity < 1) {
-    draft.material.opacity = std::max(opacity, 0.0);
-  }
 }
 
 }  // namespace
@@ -146,20 +109,20 @@ MaterialDraft convert_material(const Import& import, std::size_t index) {
                  color_property(material, AI_MATKEY_COLOR_SPECULAR),
                  color_property(material, AI_MATKEY_COLOR_EMISSIVE)}};
   for (std::size_t i = 0; i < coefficient_count; ++i) draft.maps[i] = map_of(import, material, map_types[i]);
-  if (!draft.maps[kd]) draft.maps[kd] = map_of(import, material, aiTextureType_BASE_COLOR);
   draft.maps[of_normal] = map_of(import, material, aiTextureType_NORMALS);
-  if (!draft.maps[of_normal]) draft.maps[of_normal] = map_of(import, material, aiTextureType_NORMAL_CAMERA);
+  draft.maps[of_opacity] = map_of(import, material, aiTextureType_OPACITY);
+  if (draft.maps[of_opacity]) draft.maps[of_opacity]->alpha_only = extension == ".dae";
+  draft.material.opacity = number_property(material, AI_MATKEY_OPACITY, 1);
   note_undrawn(material, import.model);
-  settle_colors(material, draft);
+  let_maps_replace_colors(draft);
+  if (draft.colors[ks]) *draft.colors[ks] *= number_property(material, AI_MATKEY_SHININESS_STRENGTH, 1);
   if (extension == ".dae") drop_collada_inventions(import, material, draft);
   if (extension == ".dae") let_texture_glow(import, draft);
   if (extension == ".3ds" && !property<float>(material, AI_MATKEY_SHININESS)) draft.colors[ks].reset();
   if (extension == ".3mf" && draft.colors[kd]) {
     for (int i = 0; i < 3; ++i) (*draft.colors[kd])[i] = decode((*draft.colors[kd])[i], Encoding::srgb);
   }
-  add_opacity(import, material, draft);
-  correct_habits(draft, import.file, import.model.notes);
-  check_material_values(draft, import.file);
+  settle_imported_material(draft, import.file, import.model);
   return draft;
 }
 

@@ -11,21 +11,11 @@
 namespace lambent {
 namespace {
 
-std::vector<Fan> add_faces(const Import& import, std::span<const std::uint32_t> faces, std::size_t vertex_count,
-                           Mesh& mesh) {
-  std::vector<Fan> fans;
-  for (; !faces.empty() && faces[0] < faces.size(); faces = faces.subspan(1 + faces[0])) {
-    const std::span corners = faces.subspan(1, faces[0]);
-    if (corners.size() < 3) {
-      import.model.not_drawn.insert(corners.size() == 2 ? "lines" : "points");
-      continue;
-    }
-    if (const auto excess = face_past_limits(corners.size(), mesh)) fail_in(import.file, *excess);
-    if (std::ranges::max(corners) >= vertex_count)
-      fail_in(import.file, "a face has an index past the end of its vertices");
-    add_polygon(mesh, corners, fans);
-  }
-  return fans;
+/// The affine transform with these 16 numbers, column by column.
+Mat4 matrix_in(const Json& numbers) {
+  Mat4 matrix;
+  for (int i = 0; i < 16; ++i) matrix[i / 4][i % 4] = numbers.at(static_cast<std::size_t>(i));
+  return Mat4{glm::dmat4x3{matrix}};
 }
 
 /// Without a mesh if it has no faces.
@@ -35,8 +25,14 @@ RigPrimitive convert_mesh(const Import& import, const Json& source) {
   for (const auto& [name, values] : source.at("attributes").items())
     primitive.attributes[name] = items_in<Vec4f>(values);
   Mesh mesh;
-  const std::vector<Fan> fans =
-      add_faces(import, items_in<std::uint32_t>(source.at("faces")), primitive.attributes["POSITION"].size(), mesh);
+  std::vector<Fan> fans;
+  const auto list = items_in<std::uint32_t>(source.at("faces"));
+  for (std::span faces = list; !faces.empty() && faces[0] < faces.size(); faces = faces.subspan(1 + faces[0])) {
+    const std::span corners = faces.subspan(1, faces[0]);
+    if (corners.size() >= 3 && std::ranges::max(corners) >= primitive.attributes["POSITION"].size())
+      fail_in(import.file, "a face has an index past the end of its vertices");
+    add_imported_face(mesh, corners, fans, import.file, import.model);
+  }
   if (mesh.triangles.empty()) return {};
   mesh = mesh_of_attributes(primitive.attributes, std::move(mesh.triangles));
   mend_concave(mesh, fans);
@@ -66,22 +62,22 @@ Skin convert_skin(const Json& joints, std::size_t node) {
 
 /// Gives each instance of a mesh a node of its own. Only what is drawn is converted.
 void add_instances(const Import& import, Rig& rig) {
-  std::map<std::size_t, RigPrimitive> meshes;
   std::map<std::size_t, std::size_t> materials;
-  std::map<std::pair<std::size_t, std::size_t>, std::size_t> pairs;  // of those two, as the rig's meshes
   const Json& nodes = import.scene.at("nodes");
+  const Json& meshes = import.scene.at("meshes");
+  rig.meshes.resize(meshes.size());
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     for (const Json& instance : nodes[i].at("instances")) {
       const std::size_t mesh = instance.at("mesh");
-      const std::size_t material = instance.at("material");
-      if (!meshes.contains(mesh)) meshes[mesh] = convert_mesh(import, import.scene.at("meshes").at(mesh));
-      if (!meshes[mesh].rigid) continue;
+      const std::size_t material = meshes.at(mesh).at("material");
+      if (rig.meshes[mesh].empty()) rig.meshes[mesh] = {convert_mesh(import, meshes[mesh])};
+      RigPrimitive& primitive = rig.meshes[mesh][0];
+      if (!primitive.rigid) continue;
       if (materials.try_emplace(material, materials.size()).second)
         import.model.materials.push_back({convert_material(import, material)});
-      if (pairs.try_emplace({mesh, material}, pairs.size()).second)
-        rig.meshes.emplace_back(1, meshes[mesh])[0].material = materials[material];
-      drop_absent_uv_sets(*meshes[mesh].rigid, import.model.materials[materials[material]].draft);
-      rig.nodes.push_back({.parent = i, .mesh = pairs[{mesh, material}], .skin = rig.skins.size()});
+      primitive.material = materials[material];
+      drop_absent_uv_sets(*primitive.rigid, import.model.materials[primitive.material].draft);
+      rig.nodes.push_back({.parent = i, .mesh = mesh, .skin = rig.skins.size()});
       rig.skins.push_back(convert_skin(instance.at("joints"), i));
       check_placement_count(rig.skins.size(), import.file);
     }
@@ -123,15 +119,12 @@ void note_images(const Import& import) {
 Model import_model(std::string bytes, const Path& file) try {
   if (bytes.empty()) fail_in(file, "it is empty");
   const ColladaFixtures fixtures = extension_of(file) == ".dae" ? prepare_collada(bytes, file) : ColladaFixtures{};
-  if (extension_of(file) == ".fbx") prepare_fbx(bytes);
   Model model;
-  Json scene = run_assimp(bytes, file, model);
-  const bool hides = extension_of(file) == ".fbx" && mend_fbx(bytes, scene);
+  const Json scene = run_assimp(bytes, file, model);
   const Import import{scene, bytes, file, model};
   note_images(import);
   if (scene.at("animated") == true) model.not_drawn.insert("animations");
   model.parts = posed(convert_nodes(import, fixtures), {}, 0).parts;
-  if (model.parts.empty() && hides) model.not_drawn.insert("hidden meshes");
   return model;
 } catch (const Json::exception&) {
   fail_in(file, "it is damaged: it refers to a part that it lacks");

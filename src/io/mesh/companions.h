@@ -31,6 +31,11 @@ std::string percent_decoded(std::string_view uri);
 /// Adds the paths that a search for the image tries to the model's `image_paths`.
 void note_image(std::string_view written, std::span<const Path> folders, Model& model);
 
+/// The map for an image inside `model`. A file's own name is no folder, so the map's cannot be that of another file.
+inline MapDraft embedded_map(const Path& model, const std::string& name, std::string bytes) {
+  return {.file = model / name, .embedded = std::make_shared<const std::string>(std::move(bytes))};
+}
+
 // These add the paths that they miss to `missed`.
 
 /// As `find_companion`, beside `model`, for a relative URI. Some exporters do not escape theirs.

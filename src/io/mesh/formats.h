@@ -12,7 +12,8 @@ Model parse_obj(std::string_view text, const Path& file);
 Model parse_ply(std::string_view bytes, const Path& file);
 Model parse_stl(std::string_view bytes, const Path& file);
 Model parse_gltf(std::string bytes, const Path& file);
-/// Through Assimp: Collada, FBX, 3DS, 3MF, OFF and glTF 1.
+Model parse_fbx(std::string_view bytes, const Path& file);
+/// Through Assimp: Collada, 3DS, 3MF, OFF and glTF 1.
 Model import_model(std::string bytes, const Path& file);
 
 /// Of a GLB file it reads the JSON alone.
@@ -34,7 +35,7 @@ inline std::span<const ModelFormat> model_formats() {
       {".glb", parse_gltf, gltf_may_have_animations},
       {".vrm", parse_gltf, gltf_may_have_animations},
       {".dae", import_model},
-      {".fbx", import_model},
+      {".fbx", parse_fbx},
       {".3ds", import_model},
       {".3mf", import_model},
       {".off", import_model},

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "io/mesh/model.h"
 
 namespace lambent {
@@ -35,6 +37,33 @@ void correct_habits(MaterialDraft& draft, const Path& file, std::vector<Diagnost
     draft.specular_if_shiny = color_of(draft, ks);
     draft.colors[ks].reset();
   }
+}
+
+void let_maps_replace_colors(MaterialDraft& draft) {
+  for (const Coefficient i : {kd, ks, ke}) {
+    if (draft.maps[i] && !draft.maps[i]->missing) draft.colors[i] = Color{1};
+  }
+}
+
+void settle_imported_material(MaterialDraft& draft, const Path& file, Model& model) {
+  for (const std::optional<MapDraft>& map : draft.maps) {
+    if (map && !(is_sound(map->sampler.scale) && is_sound(map->sampler.offset)))
+      fail_in(file, "a texture's transform is not finite");
+  }
+  if (draft.material.shininess <= 2) draft.material.shininess = 0;  // no exponent, or the least that Maya allows
+  const double opacity = std::exchange(draft.material.opacity, 1);
+  if (std::optional<MapDraft>& map = draft.maps[of_opacity]; map && map->missing) {
+    model.not_drawn.insert("transparency maps whose files are missing");
+    map.reset();
+  } else if (map) {
+    if (draft.maps[kd] && draft.maps[kd]->file == map->file) map->alpha_only = true;
+  } else if (opacity == 0) {
+    model.not_drawn.insert("full transparency, by which many exporters mean none");
+  } else if (opacity < 1) {
+    draft.material.opacity = std::max(opacity, 0.0);
+  }
+  correct_habits(draft, file, model.notes);
+  check_material_values(draft, file);
 }
 
 bool scale_byte_colors(std::span<Vec3f> colors) {

@@ -88,6 +88,12 @@ void check_material_values(const MaterialDraft& draft, const Path& file);
 /// Drops the values of a Phong material that exporters write by habit rather than by intent, with a note on each.
 void correct_habits(MaterialDraft& draft, const Path& file, std::vector<Diagnostic>& notes);
 
+/// In Collada, FBX and 3DS a texture takes the place of its colour.
+void let_maps_replace_colors(MaterialDraft& draft);
+
+/// The last step for a material of those formats, whose opacity and shininess are still as written. It also checks it.
+void settle_imported_material(MaterialDraft& draft, const Path& file, Model& model);
+
 /// Scales vertex colours that were written as whole numbers up to 255, with nothing to say so, to [0, 1].
 /// Returns whether they were.
 bool scale_byte_colors(std::span<Vec3f> colors);

@@ -140,6 +140,13 @@ std::optional<std::string> face_past_limits(std::size_t corner_count, const Mesh
   return std::nullopt;
 }
 
+void add_imported_face(Mesh& mesh, std::span<const std::uint32_t> corners, std::vector<Fan>& fans, const Path& file,
+                       Model& model) {
+  if (corners.size() < 3) model.not_drawn.insert(corners.size() == 2 ? "lines" : "points");
+  if (const auto excess = face_past_limits(corners.size(), mesh)) fail_in(file, *excess);
+  add_polygon(mesh, corners, fans);
+}
+
 void mend_concave(Mesh& mesh, std::span<const Fan> fans) {
   if (sides_may_differ(mesh)) align_doubled(mesh, fans);
   std::vector<Vec2> outline;

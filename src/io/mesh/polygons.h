@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "scene/mesh.h"
+#include "io/mesh/model.h"
 
 namespace lambent {
 
@@ -30,6 +30,10 @@ inline void add_polygon(Mesh& mesh, std::span<const std::uint32_t> corners, std:
 
 /// The complaint, if a face with this many corners is too large or one too many for the mesh.
 std::optional<std::string> face_past_limits(std::size_t corner_count, const Mesh& mesh);
+
+/// As `add_polygon`, but it notes a line or a point as not drawn, and fails past the limits.
+void add_imported_face(Mesh& mesh, std::span<const std::uint32_t> corners, std::vector<Fan>& fans, const Path& file,
+                       Model& model);
 
 /// Cuts anew each polygon that its fan does not cover rightly, or that would cross its own other side, in the mesh's
 /// triangles and in the indices of its attributes. The mesh has its positions.

@@ -15,9 +15,7 @@ const MapDraft& gltf_image(GltfFile& file, const Value& source) {
     return file.images.emplace(index, find_uri_map(uri, file.path, file.model.missed)).first->second;
   std::string bytes = uri.empty() ? std::string{view_bytes(file, image["bufferView"])} : data_uri_bytes(image["uri"]);
   spend(file, bytes.size(), 1);
-  // A file's own name is no folder, so this cannot be the name of another file.
-  MapDraft map{.file = file.path / fmt::format("image-{}", index),
-               .embedded = std::make_shared<const std::string>(std::move(bytes))};
+  MapDraft map = embedded_map(file.path, fmt::format("image-{}", index), std::move(bytes));
   return file.images.emplace(index, std::move(map)).first->second;
 }
 
