@@ -72,5 +72,31 @@ TEST_F(ThreeMf, ItemsStandUprightInTheirPlacesAndSrgbColours) {
   EXPECT_TRUE(near(color_at(picture_of("a.3mf", package), 3, 0), {1, 0.2158605, 0}));
 }
 
+TEST_F(ThreeMf, EachTriangleHasItsOwnMaterialColoursOrTexture) {
+  const std::string groups = base_materials + R"(<m:colorgroup id="2"><m:color color="#0000FF"/></m:colorgroup>
+    <m:texture2d id="3" path="/3D/red.ppm"/><m:texture2dgroup id="4" texid="3"><m:tex2coord u="0.5" v="0.5"/></m:texture2dgroup>)";
+  for (const auto& [group, color] : {std::pair{"1", Color{0, 1, 0}}, {"2", {0, 0, 1}}, {"4", {1, 0, 0}}}) {
+    const std::string object = square_object(R"(pid="1" pindex="1")", std::string{R"(p1="0" pid=")"} + group + '"');
+    const Image image = picture_of(
+        "a.3mf", package_of(groups + object, R"(<item objectid="5"/>)", {{"3D/red.ppm", ppm(1, 1, {{255, 0, 0}})}}));
+    EXPECT_TRUE(near(color_at(image, 1, 3), color)) << group;
+    EXPECT_TRUE(near(color_at(image, 0, 2), {1, 0.2158605, 0})) << group;
+  }
+}
+
+TEST_F(ThreeMf, AComponentMayLieInAnotherPart) {
+  const auto with_path = [](const std::string& path) {
+    return package_of(
+        R"(<object id="5"><components><component objectid="5" transform="1 0 0 0 1 0 0 0 1 1 0 0" p:path=")" + path +
+            R"("/></components></object>)",
+        R"(<item objectid="5" transform="2 0 0 0 1 0 0 0 1 0 0 0"/>)",
+        {{"3D/other.model", model_part(square_object(""), "")}});
+  };
+  EXPECT_EQ(outline_of("a.3mf", with_path("/3D/other.model")), ".... .... ..## ..##");
+  EXPECT_TRUE(contains(refusal_of("a.3mf", with_path("/3D/none.model")), "lacks the part 3D/none.model"));
+  EXPECT_TRUE(contains(refusal_of("a.3mf", with_path("/3D/3dmodel.model")), "holds itself"));
+  EXPECT_TRUE(contains(refusal_of("a.3mf", with_path("/3D/other.model").substr(0, 300)), "cut off"));
+}
+
 }  // namespace
 }  // namespace lambent

@@ -57,6 +57,7 @@ TEST(Layers, EachLibraryIsSeenInOnePlace) {
                                                  {"<meshoptimizer", "io/mesh/gltf/"},
                                                  {"<spng", "io/image/"},
                                                  {"<pugixml", "io/"},
+                                                 {"<minizip/", "io/mesh/three_mf."},
                                                  {"<embree", "trace/embree."},
                                                  {"<gif_lib", "io/image/animation_codec."},
                                                  {"<webp/", "io/image/"},

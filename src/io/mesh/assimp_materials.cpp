@@ -119,9 +119,6 @@ MaterialDraft convert_material(const Import& import, std::size_t index) {
   if (extension == ".dae") drop_collada_inventions(import, material, draft);
   if (extension == ".dae") let_texture_glow(import, draft);
   if (extension == ".3ds" && !property<float>(material, AI_MATKEY_SHININESS)) draft.colors[ks].reset();
-  if (extension == ".3mf" && draft.colors[kd]) {
-    for (int i = 0; i < 3; ++i) (*draft.colors[kd])[i] = decode((*draft.colors[kd])[i], Encoding::srgb);
-  }
   settle_imported_material(draft, import.file, import.model);
   return draft;
 }

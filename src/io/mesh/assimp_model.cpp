@@ -1,7 +1,6 @@
 #include <map>
 #include <numeric>
 
-#include "core/transform.h"
 #include "io/mesh/assimp_import.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
@@ -90,9 +89,7 @@ Rig convert_nodes(const Import& import, const ColladaFixtures& fixtures) {
   const Json& nodes = import.scene.at("nodes");
   for (const Json& node : nodes) {
     Mat4 transform = matrix_in(node.at("matrix"));
-    if (node.at("parent").is_null()) {
-      if (extension_of(import.file) == ".3mf") transform = rotation({1, 0, 0}, -90) * transform;  // its up is z
-    } else {
+    if (!node.at("parent").is_null()) {
       const std::size_t parent = node["parent"];
       transform = *rig.nodes.at(parent).rest.matrix * transform;
       place_fixture(fixtures, node.at("name"), nodes[parent].at("name"), transform, import.model);

@@ -13,7 +13,8 @@ Model parse_ply(std::string_view bytes, const Path& file);
 Model parse_stl(std::string_view bytes, const Path& file);
 Model parse_gltf(std::string bytes, const Path& file);
 Model parse_fbx(std::string_view bytes, const Path& file);
-/// Through Assimp: Collada, 3DS, 3MF, OFF and glTF 1.
+Model parse_3mf(std::string_view bytes, const Path& file);
+/// Through Assimp: Collada, 3DS, OFF and glTF 1.
 Model import_model(std::string bytes, const Path& file);
 
 /// Of a GLB file it reads the JSON alone.
@@ -37,7 +38,7 @@ inline std::span<const ModelFormat> model_formats() {
       {".dae", import_model},
       {".fbx", parse_fbx},
       {".3ds", import_model},
-      {".3mf", import_model},
+      {".3mf", parse_3mf},
       {".off", import_model},
   };
   return formats;

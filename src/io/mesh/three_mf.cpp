@@ -1,0 +1,206 @@
+// 3MF, with the colours and textures of its materials extension and the further parts of its production extension.
+
+#include <fmt/core.h>
+#include <minizip/unzip.h>
+
+#include <cstring>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "core/text.h"
+#include "core/transform.h"
+#include "io/mesh/companions.h"
+#include "io/mesh/formats.h"
+
+namespace lambent {
+namespace {
+
+/// An XML file of the package, without the prefixes of its namespaces.
+struct PackagePart {
+  pugi::xml_document document;
+  std::map<std::string_view, std::vector<pugi::xml_node>> resources;  ///< by id: each, and then its children
+};
+
+struct ThreeMfPackage {
+  const Path& file;
+  std::size_t bytes_left;  ///< of those that unpacking it may take
+  std::unique_ptr<void, int (*)(void*)> zip{unzOpen64(file.c_str()), unzClose};
+  Model model{.has_byte_colors = true};
+  std::map<std::string, PackagePart> parts;
+  std::map<pugi::xml_node, std::size_t> meshes;     ///< as the model's parts
+  std::map<pugi::xml_node, std::size_t> materials;  ///< by a base material, a group, or none
+  std::size_t copies = 0;
+};
+
+std::string unzipped(ThreeMfPackage& package, std::string_view uri) {
+  constexpr int in_any_case = 2;
+  void* zip = package.zip.get();
+  const std::string name{uri.substr(uri.starts_with('/') ? 1 : 0)};
+  unz_file_info64 info{};
+  if (unzLocateFile(zip, name.c_str(), in_any_case) != UNZ_OK ||
+      unzGetCurrentFileInfo64(zip, &info, nullptr, 0, nullptr, 0, nullptr, 0) != UNZ_OK)
+    fail_in(package.file, fmt::format("it is cut off, or no 3MF file: it lacks the part {}", name));
+  if (info.uncompressed_size > std::min<std::size_t>(package.bytes_left, INT32_MAX))
+    fail_in(package.file, fmt::format("its part {} unpacks to more than the limit", name));
+  package.bytes_left -= info.uncompressed_size;
+  std::string bytes(info.uncompressed_size, '\0');
+  if (unzOpenCurrentFile(zip) != UNZ_OK ||
+      unzReadCurrentFile(zip, bytes.data(), static_cast<unsigned>(bytes.size())) != std::ssize(bytes) ||
+      unzCloseCurrentFile(zip) != UNZ_OK)
+    fail_in(package.file, fmt::format("its part {} is damaged", name));
+  return bytes;
+}
+
+PackagePart& package_part(ThreeMfPackage& package, const std::string& name) {
+  const auto [entry, is_new] = package.parts.try_emplace(name);
+  PackagePart& part = entry->second;
+  if (!is_new) return part;
+  const std::string text = unzipped(package, name);
+  if (const pugi::xml_parse_result parsed = part.document.load_buffer(text.data(), text.size()); !parsed)
+    fail_in(package.file, fmt::format("its part {} is damaged ({})", name, parsed.description()));
+  part.document.find_node([](pugi::xml_node tag) {
+    if (const char* colon = std::strchr(tag.name(), ':')) tag.set_name(std::string{colon + 1}.c_str());
+    return false;
+  });
+  for (const pugi::xml_node resource : part.document.child("model").child("resources")) {
+    std::vector<pugi::xml_node>& tags = part.resources[resource.attribute("id").value()] = {resource};
+    tags.insert(tags.end(), resource.begin(), resource.end());
+  }
+  return part;
+}
+
+/// As #RRGGBB, perhaps with an alpha.
+Vec4 color_in_3mf(const pugi::xml_attribute& written) {
+  const std::string digits = std::string{written.as_string("#")} + "FFFFFFFF";
+  Vec4 color;
+  for (std::size_t i = 0; i < 4; ++i)
+    color[static_cast<int>(i)] =
+        static_cast<double>(std::strtoul(digits.substr(1 + 2 * i, 2).c_str(), nullptr, 16) % 256) / 255;
+  return color;
+}
+
+/// `source` is a base material, a group of colours or of uvs, or empty.
+MaterialDraft material_in_3mf(ThreeMfPackage& package, PackagePart& part, pugi::xml_node source) {
+  if (source.empty()) return {};
+  const Vec4 color = color_in_3mf(source.attribute("displaycolor"));
+  MaterialDraft draft{{.name = source.attribute("name").value()}, {Color{color}}};
+  if (draft.material.name.empty()) draft.material.name = fmt::format("material_{}", package.model.materials.size());
+  for (int i = 0; i < 3; ++i) (*draft.colors[kd])[i] = decode(color[i], Encoding::srgb);
+  if (color.w > 0) draft.material.opacity = color.w;
+  if (const auto found = part.resources.find(source.attribute("texid").as_string("-")); found != part.resources.end()) {
+    const auto word = [&](const char* name) {
+      return std::string_view{found->second[0].attribute(name).as_string("wrap")};
+    };
+    const auto wrap = [&](const char* name) {
+      return word(name) == "wrap" ? Wrap::repeat : word(name) == "mirror" ? Wrap::mirror : Wrap::clamp;
+    };
+    draft.maps[kd] = embedded_map(package.file, draft.material.name, unzipped(package, word("path")));
+    draft.maps[kd]->sampler = {.wrap_u = wrap("tilestyleu"), .wrap_v = wrap("tilestylev")};
+  }
+  return draft;
+}
+
+/// A member of a group of properties; empty if there is none. Of several layers it is the lowest.
+pugi::xml_node property_in_3mf(ThreeMfPackage& package, const PackagePart& part, std::string_view id,
+                               std::size_t index) {
+  const auto member = [&](std::string_view group, std::size_t i) {
+    const auto found = part.resources.find(group.substr(0, group.find(' ')));
+    return found != part.resources.end() && i < found->second.size() - 1 ? found->second[i + 1] : pugi::xml_node{};
+  };
+  const pugi::xml_node found = member(id, index);
+  if (found.attribute("pindices").empty()) return found;
+  package.model.not_drawn.insert("layers of materials above the first");
+  return member(found.parent().attribute("pids").value(), found.attribute("pindices").as_uint());
+}
+
+/// Corners that get no value have the `neutral` one.
+template <typename Value>
+void set_last_corner(const Mesh& mesh, int corner, Attribute<Value>& attribute, const Value& value, float neutral) {
+  if (attribute.values.empty()) attribute.values.emplace_back(neutral);
+  attribute.indices.resize(mesh.triangles.size(), Triangle{0});
+  attribute.indices.back()[corner] = static_cast<std::uint32_t>(attribute.values.size());
+  attribute.values.push_back(value);
+}
+
+ModelPart mesh_in_3mf(ThreeMfPackage& package, PackagePart& part, pugi::xml_node object) {
+  const auto number = [](pugi::xml_node tag, const char* name) {
+    return parse_number<double>(trimmed(tag.attribute(name).as_string("0"))).value_or(NAN);
+  };
+  std::vector<Vec3> positions;
+  for (const pugi::xml_node vertex : object.child("mesh").child("vertices"))
+    positions.emplace_back(number(vertex, "x"), number(vertex, "y"), number(vertex, "z"));
+  if (!object.child("mesh").child("beamlattice").empty()) package.model.not_drawn.insert("beam lattices");
+  Mesh mesh;
+  ModelPart result{.placements = {}};
+  std::map<pugi::xml_node, std::int32_t> slots;
+  for (const pugi::xml_node tag : object.child("mesh").child("triangles")) {
+    const char* group = tag.attribute("pid").as_string(object.attribute("pid").value());
+    const unsigned first = tag.attribute("p1").as_uint(object.attribute("pindex").as_uint());
+    Triangle& corners = mesh.triangles.emplace_back();
+    pugi::xml_node source;
+    for (int i = 2; i >= 0; --i) {
+      corners[i] = tag.attribute(std::array{"v1", "v2", "v3"}.at(static_cast<std::size_t>(i))).as_uint(UINT32_MAX);
+      if (corners[i] >= positions.size()) fail_in(package.file, "a face has an index past the end of its vertices");
+      source =
+          property_in_3mf(package, part, group,
+                          tag.attribute(std::array{"p1", "p2", "p3"}.at(static_cast<std::size_t>(i))).as_uint(first));
+      if (!source.attribute("color").empty())
+        set_last_corner(mesh, i, mesh.colors, Vec3f{color_in_3mf(source.attribute("color"))}, 1);
+      if (!source.attribute("u").empty())
+        set_last_corner(mesh, i, mesh.uvs, Vec2f{number(source, "u"), number(source, "v")}, 0);
+    }
+    if (source.attribute("displaycolor").empty()) source = source.parent();
+    if (package.materials.try_emplace(source, package.materials.size()).second)
+      package.model.materials.push_back({material_in_3mf(package, part, source)});
+    if (slots.try_emplace(source, slots.size()).second) result.materials.push_back(package.materials[source]);
+    mesh.material_slots.push_back(slots[source]);
+  }
+  check_triangle_count(mesh.triangles.size(), package.file);
+  for (std::vector<Triangle>* list : corner_lists(mesh))
+    list->resize(list->empty() ? 0 : mesh.triangles.size(), Triangle{0});
+  if (slots.size() == 1) mesh.material_slots = {};
+  store_positions(mesh, positions);
+  result.mesh = std::make_shared<const Mesh>(std::move(mesh));
+  return result;
+}
+
+/// `use` is an item of the build or a component of an object, in the part of that name.
+void place_3mf_object(ThreeMfPackage& package, std::string name, pugi::xml_node use, Mat4 transform,
+                      std::size_t depth) {
+  for (const pugi::xml_attribute attribute : use.attributes()) {
+    if (std::string_view{attribute.name()}.ends_with(":path")) name = attribute.value();
+  }
+  glm::dmat4x3 own{1};
+  std::istringstream numbers{use.attribute("transform").as_string("1 0 0 0 1 0 0 0 1 0 0 0")};
+  for (int i = 0; i < 12; ++i) numbers >> own[i / 3][i % 3];
+  transform *= Mat4{own};
+  PackagePart& part = package_part(package, name);
+  const auto found = part.resources.find(use.attribute("objectid").value());
+  if (found == part.resources.end() || !numbers || !is_within_limits(transform) || depth > limits::model_nesting)
+    fail_in(package.file, fmt::format("the object {} is missing, holds itself or has a damaged transform",
+                                      use.attribute("objectid").value()));
+  check_placement_count(++package.copies, package.file);
+  const pugi::xml_node object = found->second[0];
+  for (const pugi::xml_node component : object.child("components"))
+    place_3mf_object(package, name, component, transform, depth + 1);
+  if (package.meshes.try_emplace(object, package.meshes.size()).second)
+    package.model.parts.push_back(mesh_in_3mf(package, part, object));
+  package.model.parts[package.meshes[object]].placements.push_back(transform);
+}
+
+}  // namespace
+
+Model parse_3mf(std::string_view bytes, const Path& file) {
+  ThreeMfPackage package{file,
+                         std::min(limits::unpacked_bytes + limits::unpacked_ratio * bytes.size(), limits::asset_bytes)};
+  const std::string name = package_part(package, "_rels/.rels")
+                               .document.select_node("//*[contains(@Type, '/3dmodel')]")
+                               .node()
+                               .attribute("Target")
+                               .as_string("3D/3dmodel.model");
+  for (const pugi::xml_node item : package_part(package, name).document.child("model").child("build"))
+    place_3mf_object(package, name, item, rotation({1, 0, 0}, -90), 0);  // its up is z
+  return std::move(package.model);
+}
+
+}  // namespace lambent
