@@ -87,6 +87,32 @@ Connections: {
   EXPECT_TRUE(contains(refusal_of("a.fbx", replaced(text, "5,-5", "6,-5")), "damaged"));
 }
 
+TEST_F(Fbx, LinesLooseEdgesAndStraightCurvesAreDrawnUnlessThereAreFaces) {
+  const auto with = [](const std::string& geometry, const std::string& more = "") {
+    return R"(Objects: { Model: "Model::a" { )" + geometry + " } " + more + " }\n";
+  };
+  const std::string points = "0,3.5,0, 3.51,3.5,0, 3.51,1,0 ";
+  const std::string line = "Points: " + points + "PointsIndex: 0,1,-3";
+  EXPECT_EQ(outline_of("a.fbx", with(line)), "#### ...# ...# ....");
+  EXPECT_EQ(outline_of("a.fbx", with("Vertices: " + points + "PolygonVertexIndex: 0,-2,2,-2")), "#### ...# ...# ....");
+  const std::string curve = "Points: 0,3.5,0,1, 3.51,3.5,0,1, 3.51,1,0,1 Order: ";
+  EXPECT_EQ(outline_of("a.fbx", with(curve + "2")), "#### ...# ...# ....");
+  EXPECT_TRUE(contains(refusal_of("a.fbx", with(curve + "3")), "does not draw its curves"));
+  const std::string both =
+      with(line, R"(Model: "Model::b" { Vertices: 0,0,0,1.5,0,0,0,1.5,0 PolygonVertexIndex: 0,1,-3 })");
+  EXPECT_EQ(outline_of("a.fbx", both), ".... .... .... #...");
+  EXPECT_TRUE(contains(warnings_of("a.fbx", both), "not drawn: curves"));
+}
+
+TEST_F(Fbx, NeitherBlocksNorArraysGrowPastTheLimits) {
+  std::string text = "A: { B: }";
+  for (int i = 0; i < 300'000; ++i) text += "{B:}";  // each block would lie in the one before
+  EXPECT_TRUE(contains(refusal_of("a.fbx", text), "no objects"));
+  const std::string array = std::string{"Kaydara FBX Binary  \0\x1A\0", 23} + bytes_of({7400, 54, 1, 13}) + "\1Ad" +
+                            bytes_of({1'000'000'000, 1, 0});
+  EXPECT_TRUE(contains(refusal_of("a.fbx", array), "unpacks to more than the limit"));
+}
+
 using FbxValue = std::variant<int, std::int64_t, double, std::string, std::vector<int>, std::vector<double>>;
 
 struct FbxElement {

@@ -89,6 +89,21 @@ class GltfFeatures : public ModelTest {
     "materials": [{"name": "paint", "pbrMetallicRoughness": {"metallicFactor": 0}}]})");
 };
 
+TEST_F(GltfFeatures, LinesLoopsAndStripsAreThinAndKeepTheirColours) {
+  attribute("POSITION") = add_floats("VEC3", {0.51F, 0.5, 0, 3.51F, 0.5, 0, 3.51F, 3.5, 0, 0.51F, 3.5, 0});
+  attribute("COLOR_0") = add_floats("VEC3", {1, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 1});
+  primitive().erase("indices");
+  for (const auto& [mode, left, right] : {std::tuple{1, false, false}, {2, true, true}, {3, false, true}}) {
+    primitive()["mode"] = mode;
+    const Image picture = image();
+    EXPECT_EQ(color_at(picture, 0, 1) != Vec3{0}, left) << mode;
+    EXPECT_EQ(color_at(picture, 3, 1) != Vec3{0}, right) << mode;
+    EXPECT_EQ(color_at(picture, 1, 1), Vec3{0});
+    EXPECT_TRUE(near(glm::normalize(color_at(picture, 1, 3)), {1, 0, 0}));
+    EXPECT_TRUE(near(glm::normalize(color_at(picture, 1, 0)), {0, 0, 1}));
+  }
+}
+
 TEST_F(GltfFeatures, ABackFaceShowsOnlyIfTheMaterialIsDoubleSided) {
   const Strings from_behind{"camera.position.2=-9", "lights.0.to_light.2=-1"};
   EXPECT_TRUE(near(middle_color(image(from_behind)), Vec3{0}));

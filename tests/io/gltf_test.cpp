@@ -225,11 +225,11 @@ TEST_F(Gltf, CamerasAndLightsAreUsedOnRequest) {
 }
 
 TEST_F(Gltf, WhatIsNotDrawnIsNamedInOneWarning) {
-  std::string more =
-      replaced(square, R"("material": 0})", R"("material": 0}, {"attributes": {"POSITION": 0}, "mode": 1})");
+  std::string more = replaced(square, R"("material": 0})", R"("material": 0}, {"attributes": {}})");
   more = replaced(more, R"("scene": 0,)", R"("scene": 0, "extensionsUsed": ["EXT_example"], "own": {"count": "any"},)");
   EXPECT_EQ(warnings_of("a.gltf", more),
-            (folder / "a.gltf").string() + ": warning: not drawn: lines and the extension EXT_example\n");
+            (folder / "a.gltf").string() +
+                ": warning: not drawn: primitives without positions and the extension EXT_example\n");
 }
 
 TEST_F(Gltf, BadFilesAreRefused) {

@@ -78,21 +78,34 @@ TEST_F(Obj, SmoothingGroupsJoinOnlyTheirOwnFaces) {
 TEST_F(Obj, BadFilesAreRefusedWithThePlace) {
   EXPECT_TRUE(
       contains(refusal_of("a.obj", replaced(ell, "5 6", "5 7")), "a.obj:7:13: error: this index is past the end"));
-  const std::vector<std::array<std::string, 3>> faults{{"5 6", "5 0", "no vertex 0"},
-                                                       {"5 6", "5 -7", "reaches back"},
-                                                       {"5 6", "5 4294967297", "past the end"},
-                                                       {"5 6", "5 6.5", "expected a corner"},
-                                                       {" 3 4 5 6\n", "", "cut off"},
-                                                       {"v 0 4 0", "v 0 none 0", "a.obj:4:5: error: expected a number"},
-                                                       {"v 4 2 0", "v 4 1e40 0", "all of it is damaged"},
-                                                       {"v 0 4 0", "v 0 4,0 0", "a decimal comma"},
-                                                       {"v 0 4 0", "v 0 4", "a number is missing"},
-                                                       {"v 0 4 0", "v0 4 0", "not an OBJ statement"},
-                                                       {"v 0 4 0", "v\u00A00 4 0", "non-breaking"},
-                                                       {"v 0 4 0", std::string{"v\0", 2}, "UTF-16"},
-                                                       {"f 1", "l 1", "no faces, and Lambent does not draw its lines"}};
+  const std::vector<std::array<std::string, 3>> faults{
+      {"5 6", "5 0", "no vertex 0"},
+      {"5 6", "5 -7", "reaches back"},
+      {"5 6", "5 4294967297", "past the end"},
+      {"5 6", "5 6.5", "expected a corner"},
+      {" 3 4 5 6\n", "", "cut off"},
+      {"v 0 4 0", "v 0 none 0", "a.obj:4:5: error: expected a number"},
+      {"v 4 2 0", "v 4 1e40 0", "all of it is damaged"},
+      {"v 0 4 0", "v 0 4,0 0", "a decimal comma"},
+      {"v 0 4 0", "v 0 4", "a number is missing"},
+      {"v 0 4 0", "v0 4 0", "not an OBJ statement"},
+      {"v 0 4 0", "v\u00A00 4 0", "non-breaking"},
+      {"v 0 4 0", std::string{"v\0", 2}, "UTF-16"},
+      {"f 1", "curv 1", "no faces, and Lambent does not draw its curves"},
+      {"f 1", "l 7", "past the end"}};
   for (const auto& [from, to, message] : faults)
     EXPECT_TRUE(contains(refusal_of("a.obj", replaced(ell, from, to)), message));
+}
+
+TEST_F(Obj, LinesAreDrawnInTheirMaterialsUnlessThereAreFaces) {
+  folder.write("a.mtl", "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n");
+  const std::string lines =
+      "mtllib a.mtl\nv 0 3.5 1\nv 3.51 3.5 1\nv 3.51 1 1\nv 0 0.5 1\nv 2 0.5 1\n"
+      "usemtl red\nl -5 -4 -3\nusemtl blue\nl -2/1 -1/1\n";
+  EXPECT_EQ(outline_of("a.obj", lines), "#### ...# ...# ##..");
+  const Image image = picture_of("a.obj", lines);
+  EXPECT_EQ(color_at(image, 0, 0).z + color_at(image, 0, 3).x, 0);
+  EXPECT_EQ(outline_of("a.obj", ell + lines), ell_outline);
 }
 
 TEST_F(Obj, WhatIsNotDrawnOrCannotBeRightIsNamed) {

@@ -84,6 +84,31 @@ TEST_F(ThreeMf, EachTriangleHasItsOwnMaterialColoursOrTexture) {
   }
 }
 
+TEST_F(ThreeMf, BeamsHaveTheirRadiiAndTheObjectsMaterial) {
+  const auto with_beam = [](const std::string& beam) {
+    return package_of(base_materials + R"(<object id="5" pid="1" pindex="0"><mesh><vertices><vertex x="0" y="0" z="2"/>
+      <vertex x="4" y="0" z="2"/></vertices><b:beamlattice radius="0.75"><b:beams><b:beam v1="0" )" +
+                          beam + "/></b:beams></b:beamlattice></mesh></object>",
+                      R"(<item objectid="5"/>)");
+  };
+  EXPECT_EQ(outline_of("a.3mf", with_beam(R"(v2="1")")), ".... #### #### ....");
+  EXPECT_EQ(outline_of("a.3mf", with_beam(R"(v2="1" r1="2" r2="0")")), "#... ###. ###. #...");
+  EXPECT_TRUE(near(glm::normalize(color_at(picture_of("a.3mf", with_beam(R"(v2="1")")), 1, 1)), {0, 1, 0}));
+  EXPECT_TRUE(contains(refusal_of("a.3mf", with_beam(R"(v2="2")")), "past the end"));
+}
+
+TEST_F(ThreeMf, AMeshThatStandsInForSlicesIsNamedAsSuch) {
+  const std::string package =
+      package_of(R"(<s:slicestack id="1"/>)" + square_object(R"(s:slicestackid="1")"), R"(<item objectid="5"/>)");
+  EXPECT_TRUE(contains(warnings_of("a.3mf", package), "not drawn: slices (the meshes that stand in for them"));
+}
+
+TEST_F(ThreeMf, APartPastTheLimitIsRefusedBeforeItIsUnpacked) {
+  std::string package = package_of(square_object(""), R"(<item objectid="5"/>)");
+  package.replace(package.find("PK\1\2") + 24, 4, bytes_of({1'000'000'000}));  // the size in the directory
+  EXPECT_TRUE(contains(refusal_of("a.3mf", package), "unpacks to more than the limit"));
+}
+
 TEST_F(ThreeMf, AComponentMayLieInAnotherPart) {
   const auto with_path = [](const std::string& path) {
     return package_of(

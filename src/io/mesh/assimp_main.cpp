@@ -48,34 +48,39 @@ class ParentsFiles : public Assimp::DefaultIOSystem {
   std::size_t size_ = 0;
 };
 
-template <typename Item>
-Json binary_of(const Item* items, std::size_t count) {
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(items);
-  return Json::binary({bytes, bytes + count * sizeof(Item)});
+Json binary_of(const auto& items) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(items.data());
+  return Json::binary({bytes, bytes + std::span{items}.size_bytes()});
 }
 
-/// Column by column.
-Json numbers_in(aiMatrix4x4 matrix) { return std::bit_cast<std::array<float, 16>>(matrix.Transpose()); }
+Mat4 affine_transform(aiMatrix4x4 matrix) { return Mat4{glm::dmat4x3{std::bit_cast<glm::mat4>(matrix.Transpose())}}; }
 
-/// Joint 0 is left for the mesh's own node, which keeps the vertices that no bone moves.
-void add_weights(const aiMesh& mesh, std::map<std::string, std::vector<Vec4f>>& attributes) {
-  std::vector<int> counts(mesh.mNumVertices);
-  for (unsigned i = 0; i < mesh.mNumBones; ++i) {
-    for (const aiVertexWeight& weight : std::span{mesh.mBones[i]->mWeights, mesh.mBones[i]->mNumWeights}) {
-      const int rank = counts.at(weight.mVertexId)++;
-      for (const auto& [name, value] : {std::pair{"JOINTS", static_cast<float>(i + 1)}, {"WEIGHTS", weight.mWeight}}) {
-        const auto set = attributes.try_emplace(fmt::format("{}_{}", name, rank / 4), counts.size(), Vec4f{0}).first;
-        set->second[weight.mVertexId][rank % 4] = value;
-      }
-    }
+Mat4 to_model(const aiNode* node) {
+  return node == nullptr ? Mat4{1} : to_model(node->mParent) * affine_transform(node->mTransformation);
+}
+
+/// For each vertex, the sum of its bones' weighted moves within the node's space. It is empty without a skin.
+std::vector<Mat4> blend_bones(const aiMesh& mesh, const aiNode* node) {
+  std::vector<Mat4> blends(mesh.HasBones() ? mesh.mNumVertices : 0, Mat4{0});
+  for (const aiBone* bone : std::span{mesh.mBones, mesh.mNumBones}) {
+    const aiNode* joint = nullptr;  // two skeletons may have the same names, so it is the nearest
+    for (const aiNode* up = node; up != nullptr && joint == nullptr; up = up->mParent)
+      joint = up->FindNode(bone->mName);
+    if (joint == nullptr) continue;
+    const Mat4 move = glm::inverse(to_model(node)) * to_model(joint) * affine_transform(bone->mOffsetMatrix);
+    for (const aiVertexWeight& weight : std::span{bone->mWeights, bone->mNumWeights})
+      blends.at(weight.mVertexId) += move * double{weight.mWeight};
   }
+  return blends;
 }
 
-Json describe_mesh(const aiMesh& mesh) {
-  std::map<std::string, std::vector<Vec4f>> attributes;
+Json describe_mesh(const aiMesh& mesh, const aiNode* node) {
+  Json attributes = Json::object();
   const auto add = [&](const std::string& name, const auto* values, const auto& convert) {
-    if (values != nullptr)
-      std::transform(values, values + mesh.mNumVertices, std::back_inserter(attributes[name]), convert);
+    if (values == nullptr) return;
+    std::vector<Vec4f> converted(mesh.mNumVertices);
+    std::transform(values, values + mesh.mNumVertices, converted.begin(), convert);
+    attributes[name] = binary_of(converted);
   };
   const auto plain = [](const aiVector3D& v) { return Vec4f{v.x, v.y, v.z, 0}; };
   add("POSITION", mesh.mVertices, plain);
@@ -83,32 +88,31 @@ Json describe_mesh(const aiMesh& mesh) {
   add("COLOR_0", mesh.mColors[0], [](const aiColor4D& color) { return Vec4f{color.r, color.g, color.b, 1}; });
   for (unsigned set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS; ++set)
     add(fmt::format("TEXCOORD_{}", set), mesh.mTextureCoords[set], [](auto uv) { return Vec4f{uv.x, 1 - uv.y, 0, 0}; });
-  add_weights(mesh, attributes);
   std::vector<std::uint32_t> faces;
   for (const aiFace& face : std::span{mesh.mFaces, mesh.mNumFaces}) {
     faces.push_back(face.mNumIndices);
     faces.insert(faces.end(), face.mIndices, face.mIndices + face.mNumIndices);
   }
-  Json json{{"faces", binary_of(faces.data(), faces.size())},
-            {"material", mesh.mMaterialIndex},
-            {"morphs", mesh.mNumAnimMeshes > 0},
-            {"attributes", Json::object()}};
-  for (const auto& [name, values] : attributes) json["attributes"][name] = binary_of(values.data(), values.size());
-  return json;
+  return {{"faces", binary_of(faces)},
+          {"material", mesh.mMaterialIndex},
+          {"morphs", mesh.mNumAnimMeshes > 0},
+          {"attributes", std::move(attributes)},
+          {"blends", binary_of(blend_bones(mesh, node))}};
 }
 
-Json describe_material(const aiScene& scene, const aiMaterial& material, Json& embedded) {
+Json describe_material(const aiScene& scene, const aiMaterial& material, Json& images, Json& embedded) {
   Json json{{"name", material.GetName().C_Str()}};
   for (const aiMaterialProperty* one : std::span{material.mProperties, material.mNumProperties}) {
     const char* key = one->mKey.C_Str();
     Json& value = json[fmt::format("{} {} {}", key, one->mSemantic, one->mIndex)];
     aiString text;
     if (one->mType != aiPTI_String || material.Get(key, one->mSemantic, one->mIndex, text) != aiReturn_SUCCESS) {
-      value = binary_of(one->mData, one->mDataLength);
+      value = binary_of(std::span{one->mData, one->mDataLength});
       continue;
     }
     value = text.C_Str();
     if (std::string_view{key} != _AI_MATKEY_TEXTURE_BASE) continue;
+    images.push_back(value);
     const auto [image, index] = scene.GetEmbeddedTextureAndIndex(text.C_Str());
     if (image == nullptr || image->mHeight != 0 || embedded.contains(text.C_Str())) continue;
     embedded[text.C_Str()] = {
@@ -118,47 +122,26 @@ Json describe_material(const aiScene& scene, const aiMaterial& material, Json& e
   return json;
 }
 
-/// Two skeletons may have the same names, so a bone is the nearest node of its name.
-const aiNode* find_bone(const aiNode* from, const aiString& name) {
-  const aiNode* found = nullptr;
-  for (; from != nullptr && found == nullptr; from = from->mParent) found = from->FindNode(name);
-  return found;
-}
-
-Json describe_nodes(const aiScene& scene) {
-  std::vector<const aiNode*> nodes;
-  std::map<const aiNode*, Json> indices;
-  for (std::vector<const aiNode*> waiting{scene.mRootNode}; !waiting.empty() && waiting.back() != nullptr;) {
-    indices[waiting.back()] = nodes.size();
-    const aiNode& node = *nodes.emplace_back(waiting.back());
-    waiting.pop_back();
-    std::reverse_copy(node.mChildren, node.mChildren + node.mNumChildren, std::back_inserter(waiting));
+/// Adds a node and those under it, with the meshes that they show.
+void describe_node(const aiScene& scene, const aiNode* node, Json& json) {
+  for (const unsigned index : std::span{node->mMeshes, node->mNumMeshes}) {
+    Json& mesh = json["meshes"][index];
+    if (mesh.is_null()) mesh = describe_mesh(*scene.mMeshes[index], node);
+    mesh["nodes"].push_back(json["nodes"].size());
   }
-  return json_list(nodes, [&](const aiNode* node) {
-    const auto describe_joint = [&](const aiBone* bone) {
-      return Json{{"node", indices[find_bone(node, bone->mName)]}, {"inverse_bind", numbers_in(bone->mOffsetMatrix)}};
-    };
-    const auto describe_instance = [&](unsigned index) {
-      const aiMesh& mesh = *scene.mMeshes[index];
-      return Json{{"mesh", index}, {"joints", json_list(std::span{mesh.mBones, mesh.mNumBones}, describe_joint)}};
-    };
-    return Json{{"name", node->mName.C_Str()},
-                {"parent", indices[node->mParent]},
-                {"matrix", numbers_in(node->mTransformation)},
-                {"instances", json_list(std::span{node->mMeshes, node->mNumMeshes}, describe_instance)}};
-  });
+  json["nodes"].push_back({{"name", node->mName.C_Str()},
+                           {"parent", node->mParent != nullptr ? node->mParent->mName.C_Str() : ""},
+                           {"transform", binary_of(std::array{to_model(node)})}});
+  for (const aiNode* child : std::span{node->mChildren, node->mNumChildren}) describe_node(scene, child, json);
 }
 
 Json describe_scene(const aiScene& scene) {
-  Json embedded = Json::object();
-  Json materials = json_list(std::span{scene.mMaterials, scene.mNumMaterials},
-                             [&](const aiMaterial* one) { return describe_material(scene, *one, embedded); });
-  const std::span meshes{scene.mMeshes, scene.mNumMeshes};
-  return {{"nodes", describe_nodes(scene)},
-          {"meshes", json_list(meshes, [](const aiMesh* mesh) { return describe_mesh(*mesh); })},
-          {"materials", std::move(materials)},
-          {"embedded", std::move(embedded)},
-          {"animated", scene.HasAnimations()}};
+  Json json{{"nodes", {}},  {"meshes", {}},   {"materials", {}},
+            {"images", {}}, {"embedded", {}}, {"animated", scene.HasAnimations()}};
+  for (const aiMaterial* material : std::span{scene.mMaterials, scene.mNumMaterials})
+    json["materials"].push_back(describe_material(scene, *material, json["images"], json["embedded"]));
+  if (scene.mRootNode != nullptr) describe_node(scene, scene.mRootNode, json);
+  return json;
 }
 
 }  // namespace

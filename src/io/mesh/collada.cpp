@@ -4,7 +4,6 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "core/limits.h"
 #include "core/text.h"
 #include "io/mesh/assimp_import.h"
 
@@ -35,14 +34,13 @@ std::optional<Vec3> numbers_in_tag(const ColladaElement& element, std::string_vi
   const pugi::xml_node tag = find_tag(element, name);
   if (tag.empty()) return std::nullopt;
   Vec3 numbers{0};
-  std::string_view rest = tag.text().get();
+  std::istringstream words{tag.text().get()};
   for (int i = 0; i < count; ++i) {
-    rest = trimmed(rest);
-    std::string word{rest.substr(0, rest.find_first_of(" \t\r\n"))};
-    rest.remove_prefix(word.size());
+    std::string word;
+    words >> word;
     std::ranges::replace(word, ',', '.');  // some exporters write in their user's locale
     numbers[i] = parse_number<double>(word).value_or(infinity);
-    if (!(std::abs(numbers[i]) <= limits::magnitude))
+    if (!is_sound(numbers))
       fail_at_tag(element, tag,
                   fmt::format("expected {} in {}", counted(static_cast<std::size_t>(count), "finite number"), name));
   }
@@ -118,11 +116,11 @@ ColladaIds collada_ids(const pugi::xml_document& document) {
 
 /// Adds a camera or a light to the fixtures, and marks the place of its instance with a node.
 void add_fixture(const ColladaElement& definition, pugi::xml_node instance, ColladaFixtures& fixtures) {
-  const std::string name = fmt::format("lambent-fixture-{}", fixtures.cameras.size() + fixtures.lights.size());
+  const std::string name = fmt::format("lambent-fixture-{}", fixtures.size());
   if (std::string_view{definition.node.name()} == "camera") {
-    fixtures.cameras[name] = collada_camera(definition);
+    fixtures[name] = collada_camera(definition);
   } else {
-    fixtures.lights[name] = collada_light(definition);
+    fixtures[name] = collada_light(definition);
   }
   pugi::xml_node mark = instance.parent().insert_child_before("node", instance);
   for (const char* key : {"id", "name"}) mark.append_attribute(key).set_value(name.c_str());
@@ -189,16 +187,6 @@ ColladaFixtures prepare_collada(std::string& text, const Path& file) {
   document.save(rewritten, "", pugi::format_raw);
   text = std::move(rewritten).str();
   return fixtures;
-}
-
-void place_fixture(const ColladaFixtures& fixtures, const std::string& node, const std::string& parent,
-                   const Mat4& transform, Model& model) {
-  if (const auto camera = fixtures.cameras.find(node); camera != fixtures.cameras.end())
-    model.cameras.push_back({parent, transformed(camera->second, transform)});
-  if (const auto light = fixtures.lights.find(node); light != fixtures.lights.end()) {
-    model.lights.push_back(transformed(light->second, transform));
-    model.lights.back().name = parent;
-  }
 }
 
 }  // namespace lambent

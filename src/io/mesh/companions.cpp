@@ -67,17 +67,9 @@ Stamp missed_stamp(const std::optional<Path>& in_other_case) {
   return std::string{missed_mark} + (in_other_case ? stamp_of(*in_other_case) : "");
 }
 
-bool try_path(const Path& path, Search& search) {
-  if (std::ranges::count(search.tried, path) > 0) return false;
-  search.tried.push_back(path);
-  search.found = find_in_any_case(path);
-  if (search.found != path) search.missed[path] = missed_stamp(search.found);
-  return search.found.has_value();
-}
-
 }  // namespace
 
-Search find_companion(std::string_view written, std::span<const Path> folders) {
+Search find_companion(std::string_view written, std::span<const Path> folders, MissedPaths* missed) {
   constexpr std::size_t most_kept_folders = 3;
   if (written.size() > 2 && written.starts_with('"') && written.ends_with('"'))
     written = written.substr(1, written.size() - 2);
@@ -97,7 +89,11 @@ Search find_companion(std::string_view written, std::span<const Path> folders) {
   Search search;
   for (const Path& candidate : candidates) {
     for (const Path& folder : folders) {
-      if (try_path(folder / candidate, search)) return search;
+      if (std::ranges::count(search.tried, folder / candidate) > 0) continue;
+      search.found = find_in_any_case(search.tried.emplace_back(folder / candidate));
+      if (missed != nullptr && search.found != search.tried.back())
+        missed->emplace(search.tried.back(), missed_stamp(search.found));
+      if (search.found) return search;
     }
   }
   return search;
@@ -140,11 +136,9 @@ void note_image(std::string_view written, std::span<const Path> folders, Model& 
 Search find_uri(std::string_view uri, const Path& model, MissedPaths& missed) {
   const std::array folders{model.parent_path()};
   const std::string decoded = percent_decoded(uri);
-  Search search = find_companion(decoded, folders);
-  missed.merge(search.missed);
+  Search search = find_companion(decoded, folders, &missed);
   if (search.found || decoded == uri) return search;
-  Search literal = find_companion(uri, folders);
-  missed.merge(literal.missed);
+  Search literal = find_companion(uri, folders, &missed);
   return literal.found ? literal : search;
 }
 
@@ -156,8 +150,7 @@ MapDraft find_uri_map(std::string_view uri, const Path& model, MissedPaths& miss
 
 MapDraft find_map(std::string_view written, std::span<const Path> folders, MissedPaths& missed,
                   const std::function<Place()>& place) {
-  Search search = find_companion(written, folders);
-  missed.merge(search.missed);
+  const Search search = find_companion(written, folders, &missed);
   if (search.found) return {.file = *search.found};
   return {.file = written, .missing = not_found(place(), "texture", written, search)};
 }

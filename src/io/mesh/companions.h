@@ -12,12 +12,12 @@ namespace lambent {
 struct Search {
   std::optional<Path> found;
   std::vector<Path> tried;
-  MissedPaths missed;
 };
 
 /// Looks for a file that a model names, as models that have travelled need: in any letter case, and with ever fewer
-/// of its leading folders, in each of `folders` and in the usual folders of textures around them.
-Search find_companion(std::string_view written, std::span<const Path> folders);
+/// of its leading folders, in each of `folders` and in the usual folders of textures around them. The paths that it
+/// misses go to `missed`, unless that is null.
+Search find_companion(std::string_view written, std::span<const Path> folders, MissedPaths* missed = nullptr);
 
 /// Whether a file has another stamp by now, or a search would no longer find the same at a missed path.
 bool has_changed(const Path& path, const Stamp& stamp);

@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "core/transform.h"
 #include "io/bytes.h"
+#include "io/mesh/binary.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
 #include "io/mesh/polygons.h"
@@ -49,6 +50,7 @@ FbxRecord parse_fbx_text(std::string_view text, const Path& file) {
     if (first == '{') {
       open.push_back(last);
     } else if (first == '}') {
+      last = open.back();
       open.pop_back();
     } else if (first == '"') {
       last->words.push_back(word.substr(1));
@@ -66,11 +68,11 @@ FbxRecord parse_fbx_text(std::string_view text, const Path& file) {
 
 struct FbxBytes {
   std::string_view all;
-  const Path& file;
+  PackedFile& file;
   std::size_t at = 0;
 
   std::string_view take(std::size_t count) {
-    require_fbx(count <= all.size() - at, file);
+    require_fbx(count <= all.size() - at, file.path);
     return all.substr(std::exchange(at, at + count), count);
   }
 
@@ -82,22 +84,28 @@ struct FbxBytes {
   }
 };
 
-/// One number, or an array of them.
-template <typename Number>
-void read_fbx_numbers(FbxBytes& bytes, bool is_array, FbxRecord& record) {
+/// A text, a number, or an array of numbers, whose letter is in lower case.
+void read_fbx_value(FbxBytes& bytes, FbxRecord& record) {
   using Head = std::array<std::uint32_t, 3>;
-  constexpr std::size_t best_deflation = 1032;
-  const auto [count, is_deflated, size] = is_array ? bytes.number<Head>() : Head{1, 0, sizeof(Number)};
+  using enum NumberType;
+  static const std::map<int, NumberType> types{
+      {'Y', int16}, {'I', int32}, {'L', int64}, {'F', float32}, {'D', float64}};
+  const auto letter = bytes.number<unsigned char>();
+  if (letter == 'S' || letter == 'R') return record.words.push_back(bytes.take(bytes.number<std::uint32_t>()));
+  const NumberType type = types.contains(std::toupper(letter)) ? types.at(std::toupper(letter)) : uint8;
+  const auto [count, is_deflated, size] =
+      letter > 'Z' ? bytes.number<Head>() : Head{1, 0, static_cast<std::uint32_t>(size_of(type))};
   const std::string_view stored = bytes.take(size);
   if (record.words.size() < 3) record.words.push_back(stored);
-  uLongf room = count * sizeof(Number);
-  require_fbx(room <= size * (is_deflated != 0 ? best_deflation : 1) && count <= 9 * limits::triangles, bytes.file);
-  std::vector<Number> values(count);
-  if (is_deflated == 0) stored.copy(reinterpret_cast<char*>(values.data()), room);
-  require_fbx(is_deflated == 0 || uncompress(reinterpret_cast<Bytef*>(values.data()), &room,
-                                             reinterpret_cast<const Bytef*>(stored.data()), size) == Z_OK,
-              bytes.file);
-  record.numbers.insert(record.numbers.end(), values.begin(), values.end());
+  spend(bytes.file, count, size_of(type) + sizeof(double));
+  uLongf room = count * size_of(type);
+  std::string inflated(is_deflated != 0 ? room : 0, '\0');
+  require_fbx(is_deflated == 0 ? room <= size
+                               : uncompress(reinterpret_cast<Bytef*>(inflated.data()), &room,
+                                            reinterpret_cast<const Bytef*>(stored.data()), size) == Z_OK,
+              bytes.file.path);
+  const char* values = is_deflated != 0 ? inflated.data() : stored.data();
+  for (std::size_t i = 0; i < count; ++i) record.numbers.push_back(number_at(values + i * size_of(type), type));
 }
 
 /// Those up to `end` or an empty one. Each starts with three numbers of `width` bytes: its end, and the count and the
@@ -110,19 +118,8 @@ std::vector<FbxRecord> read_fbx_records(FbxBytes& bytes, std::size_t width, std:
     bytes.take(width);
     FbxRecord record{bytes.take(bytes.number<std::uint8_t>())};
     if (own_end == 0) break;
-    for (std::size_t i = 0; i < count; ++i) {
-      switch (const char type = bytes.number<char>(); std::toupper(static_cast<unsigned char>(type))) {
-        case 'S':
-        case 'R': record.words.push_back(bytes.take(bytes.number<std::uint32_t>())); break;
-        case 'Y': read_fbx_numbers<std::int16_t>(bytes, type > 'Z', record); break;
-        case 'I': read_fbx_numbers<std::int32_t>(bytes, type > 'Z', record); break;
-        case 'L': read_fbx_numbers<std::int64_t>(bytes, type > 'Z', record); break;
-        case 'F': read_fbx_numbers<float>(bytes, type > 'Z', record); break;
-        case 'D': read_fbx_numbers<double>(bytes, type > 'Z', record); break;
-        default: read_fbx_numbers<std::uint8_t>(bytes, type > 'Z', record);
-      }
-    }
-    require_fbx(depth < limits::nesting && own_end <= end, bytes.file);
+    for (std::size_t i = 0; i < count; ++i) read_fbx_value(bytes, record);
+    require_fbx(depth < limits::nesting && own_end <= end, bytes.file.path);
     record.children = read_fbx_records(bytes, width, own_end, depth + 1);
     bytes.take(own_end - bytes.at);
     records.push_back(std::move(record));
@@ -130,8 +127,8 @@ std::vector<FbxRecord> read_fbx_records(FbxBytes& bytes, std::size_t width, std:
   return records;
 }
 
-FbxRecord parse_fbx_records(std::string_view content, const Path& file) {
-  if (!content.starts_with("Kaydara")) return parse_fbx_text(content, file);
+FbxRecord parse_fbx_records(std::string_view content, PackedFile& file) {
+  if (!content.starts_with("Kaydara")) return parse_fbx_text(content, file.path);
   FbxBytes bytes{content, file};
   bytes.take(23);
   return {.children = read_fbx_records(bytes, bytes.number<std::uint32_t>() >= 7500 ? 8 : 4, content.size())};
@@ -145,13 +142,12 @@ struct FbxObject {
   std::map<std::string_view, std::vector<FbxObject*>> sources;  ///< what is connected to it, by kind
   std::map<std::string_view, FbxObject*> textures;              ///< by the last part of their property's name
   std::optional<Mat4> to_model;                                 ///< of a model, once it is known
+  bool is_hidden = false;                                       ///< known with that
   std::shared_ptr<const Mesh> mesh;                             ///< of a geometry, likewise
-  std::map<std::pair<std::size_t, std::size_t>, std::int32_t>
-      slots;  ///< of that, by the numbers of a material and a texture
+  std::map<std::array<std::size_t, 2>, std::int32_t> slots;     ///< of that, by the numbers of a material and a texture
 };
 
-struct FbxScene {
-  const Path& file;
+struct FbxScene : PackedFile {
   Model model;
   std::map<std::string_view, FbxObject> objects;    ///< by their ids, which FBX 6 makes of their names
   std::map<std::string_view, FbxObject> templates;  ///< by kind
@@ -181,6 +177,13 @@ double fbx_number(const FbxObject& object, const std::string& name, double fallb
   return fbx_vector(object, name, Vec3{fallback}).x;
 }
 
+/// Text has KIND::NAME, and a binary file NAME, a zero byte and more.
+std::string_view fbx_name(const FbxObject& object) {
+  const std::string_view name = object.record->word(object.record->words.size() - 2);
+  const std::string kind = fmt::format("{}::", object.record->name);
+  return name.starts_with(kind) ? name.substr(kind.size()) : name.substr(0, name.find('\0'));
+}
+
 std::string_view fbx_image_name(const FbxRecord& record) {
   const std::string_view relative = record["RelativeFilename"].word();
   return relative.empty() ? std::max(record["FileName"].word(), record["Filename"].word()) : relative;
@@ -192,12 +195,12 @@ void add_fbx_objects(const FbxRecord& root, bool is_text, FbxScene& scene) {
   for (const FbxRecord& record : root["Objects"].children) {
     scene.objects[record.word()] = fbx_object(record, &scene.templates[record.name]);
     if (record.name == "AnimationCurve") scene.model.not_drawn.insert("animations");
-    if (record.name == "Texture") note_image(fbx_image_name(record), std::array{scene.file.parent_path()}, scene.model);
+    if (record.name == "Texture") note_image(fbx_image_name(record), std::array{scene.path.parent_path()}, scene.model);
     std::string bytes;
     for (const std::string_view piece : record["Content"].words) bytes += is_text ? from_base64(piece) : piece;
     if (bytes.empty()) continue;
     const std::string name = fmt::format("embedded-{}{}", scene.embedded.size(), extension_of(fbx_image_name(record)));
-    scene.embedded.emplace(fbx_image_name(record), embedded_map(scene.file, name, std::move(bytes)));
+    scene.embedded.emplace(fbx_image_name(record), embedded_map(scene.path, name, std::move(bytes)));
   }
   for (const FbxRecord& link : root["Connections"].children) {
     FbxObject& source = scene.objects[link.word(1)];
@@ -219,7 +222,7 @@ Mat4 fbx_rotation(const Vec3& degrees, double order = 0) {
   return turn;
 }
 
-/// From a model's space to the file's.
+/// From a model's space to the file's. It also finds out whether the model is hidden.
 Mat4 fbx_transform(FbxObject& model, const Path& file, std::size_t depth = 0) {
   if (model.to_model) return *model.to_model;
   if (depth > limits::model_nesting)
@@ -230,16 +233,12 @@ Mat4 fbx_transform(FbxObject& model, const Path& file, std::size_t depth = 0) {
   };
   const Mat4 turn = fbx_rotation(get("PreRotation")) * fbx_rotation(get("Lcl Rotation"), get("RotationOrder").x) *
                     glm::transpose(fbx_rotation(get("PostRotation")));
-  return model.to_model.emplace((model.parent != nullptr ? fbx_transform(*model.parent, file, depth + 1) : Mat4{1}) *
-                                translation(get("Lcl Translation") + get("RotationOffset")) *
+  const Mat4 above = model.parent != nullptr ? fbx_transform(*model.parent, file, depth + 1) : Mat4{1};
+  const bool inherits = model.parent != nullptr && fbx_number(model, "Visibility Inheritance", 1) != 0;
+  model.is_hidden = fbx_number(model, "Visibility", 1) == 0 || (inherits && model.parent->is_hidden);
+  return model.to_model.emplace(above * translation(get("Lcl Translation") + get("RotationOffset")) *
                                 about(get("RotationPivot"), turn) * translation(get("ScalingOffset")) *
                                 about(get("ScalingPivot"), scaling(fbx_vector(model, "Lcl Scaling", Vec3{1}))));
-}
-
-bool is_fbx_hidden(const FbxObject& model) {
-  return fbx_number(model, "Visibility", 1) == 0 ||
-         (model.parent != nullptr && fbx_number(model, "Visibility Inheritance", 1) != 0 &&
-          is_fbx_hidden(*model.parent));
 }
 
 /// `number` as an index into so many things, or else `count`.
@@ -249,20 +248,23 @@ std::size_t fbx_index(double number, std::size_t count) {
 
 /// For each vertex, the sum of its bones' weighted moves within the model's space. It is empty without a skin.
 std::vector<Mat4> fbx_blends(FbxScene& scene, FbxObject& model, FbxObject& geometry, const Mat4& geometric) {
-  const Mat4 to_own = glm::inverse(fbx_transform(model, scene.file) * geometric);
+  const Mat4 to_own = glm::inverse(fbx_transform(model, scene.path) * geometric);
+  const std::size_t count = (*geometry.record)["Vertices"].numbers.size() / 3 + 1;  // the last is for bad indices
   std::vector<Mat4> blends;
   for (FbxObject* skin : geometry.sources["Deformer"]) {
     if (skin->record->word(2) == "BlendShape") scene.model.not_drawn.insert("morph targets");
+    spend(scene, skin->sources["Deformer"].size() + 1, sizeof(FbxObject));
     for (FbxObject* cluster : skin->sources["Deformer"]) {
       const std::vector<double>& indices = (*cluster->record)["Indexes"].numbers;
       const std::vector<double>& weights = (*cluster->record)["Weights"].numbers;
       const std::vector<double>& to_bone = (*cluster->record)["Transform"].numbers;
       if (cluster->sources["Model"].empty() || to_bone.size() != 16) continue;
-      const Mat4 move = to_own * fbx_transform(*cluster->sources["Model"][0], scene.file) *
+      const Mat4 move = to_own * fbx_transform(*cluster->sources["Model"][0], scene.path) *
                         Mat4{glm::dmat4x3{glm::make_mat4(to_bone.data())}} * geometric;
-      blends.resize((*geometry.record)["Vertices"].numbers.size() / 3 + 1, Mat4{0});  // the last is for bad indices
+      spend(scene, indices.size() + count - blends.size(), sizeof(Mat4));
+      blends.resize(count, Mat4{0});
       for (std::size_t i = 0; i < std::min(indices.size(), weights.size()); ++i)
-        blends[fbx_index(indices[i], blends.size() - 1)] += move * weights[i];
+        blends[fbx_index(indices[i], count - 1)] += move * weights[i];
     }
   }
   for (Mat4& blend : blends) blend = blend[3].w > 0 ? blend / blend[3].w : Mat4{1};
@@ -289,28 +291,9 @@ std::vector<Vec3> fbx_layer(const FbxRecord& layer, const std::string& name, std
   return values;
 }
 
-/// Each corner is a vertex of its own.
-Mesh fbx_mesh(FbxScene& scene, FbxObject& geometry, std::span<const Mat4> blends) {
+/// Gives a mesh that has its triangles all that the layers hold, but for normals.
+void add_fbx_layers(FbxScene& scene, FbxObject& geometry, const FbxCorners& corners, Mesh& mesh) {
   const FbxRecord& record = *geometry.record;
-  const std::vector<double>& vertices = record["Vertices"].numbers;
-  const auto move_of = [&](std::size_t vertex) { return blends.empty() ? Mat4{1} : blends[vertex]; };
-  Mesh mesh;
-  std::vector<Vec3> positions;
-  std::vector<Fan> fans;
-  FbxCorners corners;
-  std::vector<std::uint32_t> face;
-  for (std::size_t polygon = 0; const double index : record["PolygonVertexIndex"].numbers) {
-    const std::size_t vertex = fbx_index(index < 0 ? -1 - index : index, vertices.size() / 3);
-    require_fbx(vertex < vertices.size() / 3, scene.file);
-    positions.push_back(transform_point(move_of(vertex), glm::make_vec3(&vertices[3 * vertex])));
-    face.push_back(static_cast<std::uint32_t>(corners.size()));
-    corners.push_back({corners.size(), vertex, polygon, 0});
-    if (index >= 0) continue;  // the last of a polygon is stored as its complement
-    add_imported_face(mesh, std::exchange(face, {}), fans, scene.file, scene.model);
-    ++polygon;
-  }
-  for (const Vec3& normal : fbx_layer(record["LayerElementNormal"], "Normals", 3, corners))
-    mesh.normals.values.push_back(unit_normal(normal_matrix(move_of(corners[mesh.normals.values.size()][1])) * normal));
   for (const Vec3& color : fbx_layer(record["LayerElementColor"], "Colors", 4, corners))
     mesh.colors.values.emplace_back(glm::max(color, 0.0));
   if (scale_byte_colors(mesh.colors.values)) scene.model.has_byte_colors = true;
@@ -322,11 +305,48 @@ Mesh fbx_mesh(FbxScene& scene, FbxObject& geometry, std::span<const Mat4> blends
   const std::vector<Vec3> materials = fbx_layer(record["LayerElementMaterial"], "Materials", 1, corners);
   const std::vector<Vec3> textures = fbx_layer(record["LayerElementTexture"], "TextureId", 1, corners);  // in FBX 6
   for (const Triangle& own : mesh.triangles) {
-    const std::pair key{materials.empty() ? 0 : fbx_index(materials[own.x].x, INT32_MAX),
-                        fbx_index(textures.empty() ? -1 : textures[own.x].x, INT32_MAX)};
+    const std::array key{materials.empty() ? 0 : fbx_index(materials[own.x].x, INT32_MAX),
+                         fbx_index(textures.empty() ? -1 : textures[own.x].x, INT32_MAX)};
     mesh.material_slots.push_back(geometry.slots.try_emplace(key, geometry.slots.size()).first->second);
   }
   if (geometry.slots.size() == 1) mesh.material_slots = {};
+}
+
+/// Its polygons, or else the segments of its loose edges, of a Line or of a NURBS curve of degree 1. Each corner is a
+/// vertex of its own.
+Mesh fbx_mesh(FbxScene& scene, FbxObject& geometry, std::span<const Mat4> blends, bool as_lines) {
+  const FbxRecord& record = *geometry.record;
+  const bool is_curve = record["Order"].numbers == std::vector{2.0};
+  const std::size_t width = is_curve ? 4 : 3;  // a curve's points have weights
+  const bool has_points = as_lines && !record["Points"].name.empty();
+  const std::vector<double>& vertices = record[has_points ? "Points" : "Vertices"].numbers;
+  const std::vector<double>& indices = record[has_points ? "PointsIndex" : "PolygonVertexIndex"].numbers;
+  const std::size_t count = is_curve ? vertices.size() / width : indices.size();
+  const auto uv_sets =
+      static_cast<std::size_t>(std::ranges::count(record.children, "LayerElementUV", &FbxRecord::name));
+  spend(scene, count, (as_lines ? prism_bytes : 128) + sizeof(Vec2f) * uv_sets);
+  const auto move_of = [&](std::size_t vertex) { return vertex < blends.size() ? blends[vertex] : Mat4{1}; };
+  Mesh mesh;
+  std::vector<Vec3> positions;
+  std::vector<Fan> fans;
+  FbxCorners corners;
+  std::vector<std::uint32_t> face;
+  for (std::uint32_t i = 0, polygon = 0; i < count; ++i) {
+    const double index = is_curve ? i : indices[i];
+    const std::size_t vertex = fbx_index(std::max(index, -1 - index), vertices.size() / width);
+    require_fbx(vertex < vertices.size() / width, scene.path);
+    positions.push_back(transform_point(move_of(vertex), glm::make_vec3(&vertices[width * vertex])));
+    if (as_lines && i > 0 && corners.back()[2] == polygon) mesh.triangles.emplace_back(i - 1, i, i);
+    if (!as_lines) face.push_back(i);
+    corners.push_back({i, vertex, polygon, 0});
+    if (index >= 0) continue;  // the last of a polygon is stored as its complement
+    if (!as_lines && face.size() < 3) scene.model.not_drawn.insert("loose edges and points");
+    if (const auto excess = add_polygon(mesh, std::exchange(face, {}), fans)) fail_in(scene.path, *excess);
+    ++polygon;
+  }
+  for (const Vec3& normal : fbx_layer(record["LayerElementNormal"], "Normals", 3, corners))
+    mesh.normals.values.push_back(unit_normal(normal_matrix(move_of(corners[mesh.normals.values.size()][1])) * normal));
+  add_fbx_layers(scene, geometry, corners, mesh);
   store_positions(mesh, positions);
   mend_concave(mesh, fans);
   return mesh;
@@ -339,7 +359,7 @@ std::optional<MapDraft> fbx_map(FbxScene& scene, FbxObject& source, const FbxRec
   const std::string_view name = fbx_image_name(*texture.record);
   if (name.empty()) return std::nullopt;
   MapDraft map =
-      scene.embedded.contains(name) ? scene.embedded[name] : find_uri_map(name, scene.file, scene.model.missed);
+      scene.embedded.contains(name) ? scene.embedded[name] : find_uri_map(name, scene.path, scene.model.missed);
   if (fbx_vector(texture, "Rotation") != Vec3{0}) scene.model.not_drawn.insert("the rotation of textures");
   map.sampler = {.wrap_u = fbx_number(texture, "WrapModeU") == 1 ? Wrap::clamp : Wrap::repeat,
                  .wrap_v = fbx_number(texture, "WrapModeV") == 1 ? Wrap::clamp : Wrap::repeat,
@@ -372,13 +392,12 @@ std::optional<std::size_t> fbx_map_kind(std::string_view property) {
 
 /// `image` is null, or the texture that a face has for itself.
 MaterialDraft fbx_material(FbxScene& scene, FbxObject& material, FbxObject* image, const FbxRecord& geometry) {
+  spend(scene, material.textures.size() + 1, sizeof(ModelMaterial));
   const auto color = [&](const std::string& name, double fallback) {
     return fbx_vector(material, name + "Color", fbx_vector(material, name, Vec3{fallback})) *
            fbx_number(material, name + "Factor", 1);
   };
-  // Text has KIND::NAME, and a binary file NAME, a zero byte and more.
-  std::string_view name = material.record->word(material.record->words.size() - 2);
-  name = name.starts_with("Material::") ? name.substr(name.find(':') + 2) : name.substr(0, name.find('\0'));
+  const std::string_view name = fbx_name(material);
   const Color clear = fbx_vector(material, "TransparentColor") * fbx_number(material, "TransparencyFactor", 1);
   MaterialDraft draft{
       .material = {.name = name.empty() ? fmt::format("material_{}", scene.model.materials.size()) : std::string{name},
@@ -392,8 +411,7 @@ MaterialDraft fbx_material(FbxScene& scene, FbxObject& material, FbxObject* imag
     if (!kind) scene.model.not_drawn.insert("maps besides those of colours, shininess, normals and opacity");
     if (kind && !draft.maps[*kind]) draft.maps[*kind] = fbx_map(scene, *texture, geometry);
   }
-  let_maps_replace_colors(draft);
-  settle_imported_material(draft, scene.file, scene.model);
+  settle_imported_material(draft, scene.path, scene.model);
   return draft;
 }
 
@@ -409,8 +427,8 @@ std::vector<std::size_t> fbx_slot_materials(FbxScene& scene, FbxObject& model, c
       materials[0]->textures[layer.name] = images[id];
   }
   for (const auto& [numbers, slot] : geometry.slots) {
-    FbxObject* material = materials.empty() ? nullptr : materials[numbers.first < materials.size() ? numbers.first : 0];
-    FbxObject* image = numbers.second < images.size() ? images[numbers.second] : nullptr;
+    FbxObject* material = materials.empty() ? nullptr : materials[numbers[0] < materials.size() ? numbers[0] : 0];
+    FbxObject* image = numbers[1] < images.size() ? images[numbers[1]] : nullptr;
     const auto [entry, is_new] = scene.materials.try_emplace({material, image}, scene.materials.size());
     if (material == nullptr) material = image;  // it has a name, and none of the properties
     if (is_new)
@@ -421,38 +439,48 @@ std::vector<std::size_t> fbx_slot_materials(FbxScene& scene, FbxObject& model, c
   return indices;
 }
 
-void add_fbx_part(FbxScene& scene, FbxObject& model, FbxObject& geometry, const Mat4& upright) {
+void add_fbx_part(FbxScene& scene, FbxObject& model, const Mat4& upright, bool as_lines) {
+  FbxObject& geometry = model.sources["Geometry"].empty() ? model : *model.sources["Geometry"][0];  // as in FBX 6
+  spend(scene, geometry.record->children.size() + geometry.slots.size(), 64);  // each copy looks through them
+  const bool is_curve = !(*geometry.record)["Points"].name.empty();
+  if (!is_curve && (*geometry.record)["Vertices"].numbers.empty()) return;
   const Mat4 geometric = translation(fbx_vector(model, "GeometricTranslation")) *
                          fbx_rotation(fbx_vector(model, "GeometricRotation")) *
                          scaling(fbx_vector(model, "GeometricScaling", Vec3{1}));
-  const Mat4 placement = upright * fbx_transform(model, scene.file) * geometric;
-  require_fbx(is_within_limits(placement), scene.file);
-  scene.hides = scene.hides || is_fbx_hidden(model);
-  if (is_fbx_hidden(model)) return;
-  if (!geometry.mesh || !geometry.sources["Deformer"].empty())
-    geometry.mesh =
-        std::make_shared<const Mesh>(fbx_mesh(scene, geometry, fbx_blends(scene, model, geometry, geometric)));
-  if (!geometry.slots.empty())
-    scene.model.parts.push_back({geometry.mesh, {placement}, fbx_slot_materials(scene, model, geometry)});
-  check_placement_count(scene.model.parts.size(), scene.file);
+  const Mat4 placement =
+      checked_transform(upright * fbx_transform(model, scene.path) * geometric, fbx_name(model), scene.path);
+  scene.hides = scene.hides || model.is_hidden;
+  if (model.is_hidden) return;
+  if (!geometry.mesh || as_lines || !geometry.sources["Deformer"].empty())
+    geometry.mesh = std::make_shared<const Mesh>(
+        fbx_mesh(scene, geometry, fbx_blends(scene, model, geometry, geometric), as_lines));
+  if (geometry.slots.empty() && is_curve) scene.model.not_drawn.insert("curves and NURBS");
+  if (geometry.slots.empty()) return;
+  scene.model.parts.push_back(
+      {geometry.mesh, {placement}, fbx_slot_materials(scene, model, geometry), false, as_lines});
+  check_count(scene.model.parts.size(), limits::placements, "copies of meshes", scene.path);
 }
 
 }  // namespace
 
 Model parse_fbx(std::string_view bytes, const Path& file) {
-  const FbxRecord root = parse_fbx_records(bytes, file);
+  FbxScene scene{{file, unpacking_limit(bytes.size())}};
+  const FbxRecord root = parse_fbx_records(bytes, scene);
   if (root["Objects"].name.empty()) fail_in(file, "it has no objects: it is cut off, or older than FBX 6");
-  FbxScene scene{file};
   add_fbx_objects(root, !bytes.starts_with("Kaydara"), scene);
   const FbxRecord& settings = (root["GlobalSettings"].name.empty() ? root["Objects"] : root)["GlobalSettings"];
   const Mat4 upright = rotation({1, 0, 0}, fbx_number(fbx_object(settings), "UpAxis") == 2 ? -90 : 0);
-  for (const FbxRecord& record : root["Objects"].children) {
-    if (record.name != "Model") continue;
-    FbxObject& model = scene.objects[record.word()];
-    FbxObject& geometry = model.sources["Geometry"].empty() ? model : *model.sources["Geometry"][0];  // as in FBX 6
-    if (!(*geometry.record)["Points"].name.empty()) scene.model.not_drawn.insert("curves and NURBS");
-    if (!(*geometry.record)["Vertices"].numbers.empty()) add_fbx_part(scene, model, geometry, upright);
+  // Beside faces, lines are nearly always a rig's handles or stray edges.
+  for (const bool as_lines : {false, true}) {
+    if (!scene.model.parts.empty()) break;
+    scene.model.not_drawn.erase("curves and NURBS");
+    for (const FbxRecord& record : root["Objects"].children) {
+      if (record.name == "Model") add_fbx_part(scene, scene.objects[record.word()], upright, as_lines);
+    }
   }
+  if (std::ranges::any_of(scene.model.parts, &ModelPart::is_lines))
+    scene.model.not_drawn.erase("loose edges and points");
+  thicken_lines(scene.model, file);
   if (scene.hides && scene.model.parts.empty()) scene.model.not_drawn.insert("hidden meshes");
   return std::move(scene.model);
 }

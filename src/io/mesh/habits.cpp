@@ -39,17 +39,11 @@ void correct_habits(MaterialDraft& draft, const Path& file, std::vector<Diagnost
   }
 }
 
-void let_maps_replace_colors(MaterialDraft& draft) {
+void settle_imported_material(MaterialDraft& draft, const Path& file, Model& model, double specular_strength) {
   for (const Coefficient i : {kd, ks, ke}) {
-    if (draft.maps[i] && !draft.maps[i]->missing) draft.colors[i] = Color{1};
+    if (draft.maps[i] && !draft.maps[i]->missing) draft.colors[i] = Color{1};  // a texture takes its colour's place
   }
-}
-
-void settle_imported_material(MaterialDraft& draft, const Path& file, Model& model) {
-  for (const std::optional<MapDraft>& map : draft.maps) {
-    if (map && !(is_sound(map->sampler.scale) && is_sound(map->sampler.offset)))
-      fail_in(file, "a texture's transform is not finite");
-  }
+  if (draft.colors[ks]) *draft.colors[ks] *= specular_strength;
   if (draft.material.shininess <= 2) draft.material.shininess = 0;  // no exponent, or the least that Maya allows
   const double opacity = std::exchange(draft.material.opacity, 1);
   if (std::optional<MapDraft>& map = draft.maps[of_opacity]; map && map->missing) {

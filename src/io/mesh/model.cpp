@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/limits.h"
 #include "core/text.h"
+#include "core/transform.h"
 #include "io/mesh/formats.h"
 
 namespace lambent {
@@ -31,13 +31,22 @@ void add_only_part(Mesh mesh, Model& model) {
   std::iota(part.materials.begin(), part.materials.end(), 0);
 }
 
-void check_triangle_count(std::size_t count, const Path& file) {
-  if (count > limits::triangles) fail_in(file, fmt::format("more than the limit of {} triangles", limits::triangles));
+void check_count(std::size_t count, std::size_t limit, std::string_view things, const Path& file) {
+  if (count > limit) fail_in(file, fmt::format("more than the limit of {} {}", limit, things));
 }
 
-void check_placement_count(std::size_t count, const Path& file) {
-  if (count > limits::placements)
-    fail_in(file, fmt::format("more than the limit of {} copies of meshes", limits::placements));
+Mat4 checked_transform(const Mat4& transform, std::string_view node, const Path& file) {
+  if (is_within_limits(transform)) return transform;
+  fail_in(file, fmt::format("the transform of node {} is past the limit of {}", node, limits::magnitude));
+}
+
+void spend(PackedFile& file, std::size_t count, std::size_t size) {
+  if (size > 0 && count > file.bytes_left / size) {
+    fail_in(file.path,
+            fmt::format("a count in it is wrong, or it unpacks to more than the limit: {} MiB, and {} times its size",
+                        limits::unpacked_bytes >> 20U, limits::unpacked_ratio));
+  }
+  file.bytes_left -= count * size;
 }
 
 void check_material_values(const MaterialDraft& draft, const Path& file) {
@@ -46,6 +55,10 @@ void check_material_values(const MaterialDraft& draft, const Path& file) {
     if (glm::all(glm::greaterThanEqual(value, Vec3{0})) && max_component(value) <= limits::magnitude) continue;
     fail_in(file, fmt::format("the {} of the material {} is negative or not finite", coefficient_keys[i].value,
                               draft.material.name));
+  }
+  for (const std::optional<MapDraft>& map : draft.maps) {
+    if (map && !(is_sound(Vec3{map->sampler.scale, map->sampler.rotation}) && is_sound(map->sampler.offset)))
+      fail_in(file, fmt::format("a texture's transform in the material {} is not finite", draft.material.name));
   }
 }
 
@@ -64,7 +77,9 @@ Model read_model(const Path& file) {
     throw InputError{fmt::format("cannot tell a model format from the name {}", file.string()),
                      "models end in " + list_words(model_extensions(), "or")};
   }
-  Model model = format->parse(read_file(file, limits::asset_bytes), file);
+  std::string bytes = read_file(file, limits::asset_bytes);
+  if (bytes.empty()) fail_in(file, "it is empty");
+  Model model = format->parse(std::move(bytes), file);
   if (const std::set<std::string_view> damage = mend_damage(model); !damage.empty()) {
     const std::string message = "damaged, and left out: " + list_words(Words{damage.begin(), damage.end()}, "and");
     if (model.parts.empty()) fail_in(file, "all of it is " + message);
@@ -74,21 +89,16 @@ Model read_model(const Path& file) {
          .fix = damage.contains(damaged_normals) ? R"("smooth": true on the object computes new normals)" : ""});
   }
   for (const ModelPart& part : model.parts) {
-    if (const std::size_t count = part.mesh->triangles.size(); part.mesh->is_cloud && count > limits::points)
-      fail_in(file, fmt::format("its {} points are past the limit of {}", count, limits::points));
+    if (part.mesh->is_cloud) check_count(part.mesh->triangles.size(), limits::points, "points", file);
   }
   const std::vector<std::string_view> kinds{model.not_drawn.begin(), model.not_drawn.end()};
   if (model.parts.empty()) {
     const std::string instead = kinds.empty() ? "" : ", and Lambent does not draw its " + list_words(kinds, "and");
     fail_in(file, "it has no faces" + instead);
   }
-  if (!kinds.empty()) {
-    model.warnings.push_back({.place = {file.string()}, .message = "not drawn: " + list_words(kinds, "and")});
-  }
-  if (std::ranges::any_of(model.materials, [](const ModelMaterial& one) { return one.draft.material.name.empty(); })) {
-    model.notes.push_back(
-        {.place = {file.string()}, .message = R"(the material without a name has the path materials[""])"});
-  }
+  if (!kinds.empty()) model.warnings.push_back({{file.string()}, "", "not drawn: " + list_words(kinds, "and")});
+  if (std::ranges::any_of(model.materials, [](const ModelMaterial& one) { return one.draft.material.name.empty(); }))
+    model.notes.push_back({{file.string()}, "", R"(the material without a name has the path materials[""])"});
   return model;
 }
 

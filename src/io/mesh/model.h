@@ -18,7 +18,8 @@ struct ModelPart {
   std::shared_ptr<const Mesh> mesh;
   std::vector<Mat4> placements{Mat4{1}};  ///< from the space in which the mesh was written
   std::vector<std::size_t> materials;     ///< for each material slot, an index into the model's
-  bool is_deformed = false;               ///< by a skin or morph targets, so that each pose has a mesh of its own
+  bool is_deformed = false;               ///< each pose has a mesh of its own, as with a skin
+  bool is_lines = false;  ///< each triangle is a segment from its first corner to its second, until `thicken_lines`
   std::map<std::size_t, std::size_t> variant_materials;  ///< by variant, where that replaces its one material
 };
 
@@ -58,7 +59,7 @@ struct Model {
   MissedPaths missed;
   std::set<Path> image_paths;       ///< where any image that it names lies or is looked for, drawn or not
   std::vector<Diagnostic> missing;  ///< material libraries that were not found
-  std::set<std::string> not_drawn;  ///< kinds of content that Lambent leaves out, such as "lines"
+  std::set<std::string> not_drawn;  ///< kinds of content that Lambent leaves out, such as "decals"
   std::vector<Diagnostic> warnings;
   std::vector<Diagnostic> notes;  ///< values that were converted or not taken as written
 };
@@ -78,21 +79,32 @@ inline Vec3f unit_normal(const Vec3& written) { return glm::normalize(written / 
 /// For readers of one mesh: makes it the model's part. Its slots are the model's materials, or else one without a name.
 void add_only_part(Mesh mesh, Model& model);
 
-/// For readers: these fail past the limits.
-void check_triangle_count(std::size_t count, const Path& file);
-void check_placement_count(std::size_t count, const Path& file);
+/// For readers: these fail past the limits. `things` is a word such as "triangles".
+void check_count(std::size_t count, std::size_t limit, std::string_view things, const Path& file);
+Mat4 checked_transform(const Mat4& transform, std::string_view node, const Path& file);
 
-/// For readers: fails unless its colours and its shininess are from 0 up to the limit.
+/// A file that may unpack to far more than its size.
+struct PackedFile {
+  Path path;
+  std::size_t bytes_left = 0;  ///< of those that unpacking it may take
+};
+
+inline std::size_t unpacking_limit(std::size_t file_size) {
+  return std::min(limits::unpacked_bytes + limits::unpacked_ratio * file_size, limits::asset_bytes);
+}
+
+/// Counts memory that is about to be set aside for `count` things of `size` bytes, and fails past the limit.
+void spend(PackedFile& file, std::size_t count, std::size_t size);
+
+/// For readers: fails unless its colours and its shininess are from 0 up to the limit, and its maps' transforms within
+/// it.
 void check_material_values(const MaterialDraft& draft, const Path& file);
 
 /// Drops the values of a Phong material that exporters write by habit rather than by intent, with a note on each.
 void correct_habits(MaterialDraft& draft, const Path& file, std::vector<Diagnostic>& notes);
 
-/// In Collada, FBX and 3DS a texture takes the place of its colour.
-void let_maps_replace_colors(MaterialDraft& draft);
-
-/// The last step for a material of those formats, whose opacity and shininess are still as written. It also checks it.
-void settle_imported_material(MaterialDraft& draft, const Path& file, Model& model);
+/// For a material of Collada, FBX or 3DS, whose values are still as written. It also checks it.
+void settle_imported_material(MaterialDraft& draft, const Path& file, Model& model, double specular_strength = 1);
 
 /// Scales vertex colours that were written as whole numbers up to 255, with nothing to say so, to [0, 1].
 /// Returns whether they were.

@@ -9,50 +9,33 @@
 namespace lambent {
 namespace {
 
-/// One material in the text of an MTL file.
-struct MtlBlock {
-  std::string text;
-  const Path& file;
-  const std::string& name;
-};
-
 struct Statement {
-  std::string_view arguments;  ///< of the material's last statement with some keyword; empty if it has none
-  std::size_t last_line = 0;   ///< where the material's last statement of any kind starts
+  std::string_view arguments;  ///< of the last statement with some keyword; empty if there is none
+  std::size_t last_line = 0;   ///< where the last statement of any kind starts
 };
 
 std::size_t offset_in(std::string_view text, std::string_view part) {
   return static_cast<std::size_t>(part.data() - text.data());
 }
 
-Statement find_statement(const MtlBlock& block, std::string_view keyword) {
-  Scanner scanner{block.text, block.file};
+Statement find_statement(const std::string& text, std::string_view keyword) {
   Statement statement;
-  bool inside = false;
-  while (scanner.next_line()) {
+  for (Scanner scanner{text, {}}; scanner.next_line();) {
     const std::string_view word = scanner.word();
-    if (equal_ignoring_case(word, "newmtl")) {
-      if (inside) break;
-      inside = scanner.name() == block.name;
-    }
-    if (!inside) continue;
-    statement.last_line = offset_in(block.text, word);
-    if (!equal_ignoring_case(word, keyword) || !scanner.has_word()) continue;
-    statement.arguments = scanner.words();
+    statement.last_line = offset_in(text, word);
+    if (equal_ignoring_case(word, keyword) && scanner.has_word()) statement.arguments = scanner.words();
   }
-  if (!inside) throw InputError{fmt::format("{} does not define the material {}", block.file.string(), block.name)};
   return statement;
 }
 
 /// Replaces the statement's arguments, or adds it after the material's last one, laid out alike.
-void set_statement(MtlBlock& block, std::string_view keyword, const std::string& arguments) {
-  std::string& text = block.text;
-  const Statement old = find_statement(block, keyword);
+void set_statement(std::string& text, std::string_view keyword, const std::string& arguments) {
+  const Statement old = find_statement(text, keyword);
   if (!old.arguments.empty()) {
     text.replace(offset_in(text, old.arguments), old.arguments.size(), arguments);
     return;
   }
-  Scanner scanner{text, block.file};
+  Scanner scanner{text, {}};
   scanner.rewind(old.last_line);
   scanner.words();  // past any continued line
   const std::size_t end = std::min(text.find_first_of("\r\n", scanner.offset()), text.size());
@@ -83,15 +66,15 @@ std::string map_text(const Texture& map, const Path& folder) {
 }
 
 /// Only the models from 2 up have a highlight, 3 to 7 mirror with Ks as the weight, and 6 and 7 refract.
-void set_illumination(MtlBlock& block, const Material& material, bool for_effects) {
+void set_illumination(std::string& text, const Material& material, bool for_effects) {
   const Color& specular = material.colors[ks];
-  const double old = parse_number<double>(find_statement(block, "illum").arguments).value_or(2);
+  const double old = parse_number<double>(find_statement(text, "illum").arguments).value_or(2);
   if (!for_effects) {
-    if (old < 2 && specular != Color{0}) set_statement(block, "illum", "2");
+    if (old < 2 && specular != Color{0}) set_statement(text, "illum", "2");
   } else if (material.ior != 1 && material.mirror == specular) {
-    set_statement(block, "illum", "7");
+    set_statement(text, "illum", "7");
   } else if (material.mirror == Color{0} || material.mirror == specular) {
-    set_statement(block, "illum", material.mirror == Color{0} ? "2" : "3");
+    set_statement(text, "illum", material.mirror == Color{0} ? "2" : "3");
   }
 }
 
@@ -123,19 +106,18 @@ std::string& MtlPieces::operator[](const std::string& name) {
 std::string MtlPieces::text() const { return fmt::format("{}", fmt::join(pieces_, "")); }
 
 std::string with_mtl_value(std::string text, const Path& file, const Material& material, std::string_view key) {
-  MtlBlock block{std::move(text), file, material.name};
   for (const auto& [kind, keyword, map_keyword, pbr] : mtl_keywords) {
     const bool makes_it_ggx = key == "specular_model" && is_ggx(material) && kind == of_roughness;
     if (!keyword.empty() && (key == coefficient_keys[kind].value || makes_it_ggx))
-      set_statement(block, keyword,
+      set_statement(text, keyword,
                     pbr != nullptr ? fmt::format("{:.6g}", material.pbr.*pbr) : coefficient_text(material, kind));
     if (key == coefficient_keys[kind].map && !material.maps[kind].file.empty())
-      set_statement(block, map_keyword, map_text(material.maps[kind], std::filesystem::absolute(file).parent_path()));
+      set_statement(text, map_keyword, map_text(material.maps[kind], std::filesystem::absolute(file).parent_path()));
   }
-  if (key == "opacity") set_statement(block, "d", fmt::format("{:.6g}", material.opacity));
-  if (key == "ior") set_statement(block, "Ni", fmt::format("{:.6g}", material.ior));
-  set_illumination(block, material, (key == "mirror" || key == "ior") && !is_ggx(material));
-  return std::move(block.text);
+  if (key == "opacity") set_statement(text, "d", fmt::format("{:.6g}", material.opacity));
+  if (key == "ior") set_statement(text, "Ni", fmt::format("{:.6g}", material.ior));
+  set_illumination(text, material, (key == "mirror" || key == "ior") && !is_ggx(material));
+  return text;
 }
 
 std::string without_stale_maps(const std::string& text, const Path& file, const Material& material) {

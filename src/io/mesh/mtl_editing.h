@@ -26,8 +26,7 @@ class MtlPieces {
   std::string line_break_;
 };
 
-/// `text`, all or a piece of `file`, with one key of the material written as nearly as MTL allows. Throws InputError
-/// if it has no material of its name.
+/// `text`, the material's piece of `file`, with one key written as nearly as MTL allows.
 std::string with_mtl_value(std::string text, const Path& file, const Material& material, std::string_view key);
 
 /// `text`, a piece of `file`, without the maps that are missing and those of a kind that the material lacks.

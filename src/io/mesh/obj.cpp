@@ -25,6 +25,7 @@ struct IndexStream {
 /// and the zero normal that stands for the triangle's own.
 struct ObjReader {
   Scanner scanner;
+  bool draws_lines;
   Model model;
   Mesh mesh{.normals = {{Vec3f{0}}}, .uvs = {{Vec2f{0}}}};
   std::vector<Vec3> positions{Vec3{0}};
@@ -108,7 +109,7 @@ void take_plain_corners(ObjReader& obj) {
   obj.scanner.rewind(obj.scanner.offset() + taken);
 }
 
-void read_corners(ObjReader& obj, std::string_view keyword) {
+void read_corners(ObjReader& obj) {
   for (IndexStream* stream : {&obj.position_indices, &obj.uv_indices, &obj.normal_indices}) stream->corners.clear();
   take_plain_corners(obj);
   for (std::string_view corner = obj.scanner.word(); !corner.empty(); corner = obj.scanner.word()) {
@@ -119,10 +120,6 @@ void read_corners(ObjReader& obj, std::string_view keyword) {
     if (!rest.empty()) obj.scanner.fail(corner, "a corner has at most three indices");
     if (obj.position_indices.corners.back() == 0) obj.scanner.fail(corner, "there is no vertex 0", "OBJ counts from 1");
   }
-  const std::size_t count = obj.position_indices.corners.size();
-  if (count < 3)
-    obj.scanner.fail(keyword, fmt::format("a face needs 3 corners, not {}", count), "is the file cut off?");
-  if (const auto excess = face_past_limits(count, obj.mesh)) obj.scanner.fail(keyword, *excess);
 }
 
 /// An attribute gets indices from the first face that has one; until then it costs nothing.
@@ -132,11 +129,30 @@ void add_attribute_fan(std::vector<Triangle>& indices, const IndexStream& stream
   add_fan(indices, stream.corners);
 }
 
+/// Gives the current material to the triangles from `before` on.
+void assign_material(ObjReader& obj, std::size_t before) {
+  if (!obj.slot)
+    obj.slot = obj.slots.try_emplace(obj.material, static_cast<std::int32_t>(obj.slots.size())).first->second;
+  if (obj.slots.size() == 1) return;
+  obj.mesh.material_slots.resize(before, 0);
+  obj.mesh.material_slots.resize(obj.mesh.triangles.size(), *obj.slot);
+}
+
+void read_polyline(ObjReader& obj) {
+  read_corners(obj);
+  const std::vector<std::uint32_t>& ends = obj.position_indices.corners;
+  const std::size_t before = obj.mesh.triangles.size();
+  for (std::size_t i = 1; i < ends.size(); ++i) obj.mesh.triangles.emplace_back(ends[i - 1], ends[i], ends[i]);
+  assign_material(obj, before);
+}
+
 void read_face(ObjReader& obj, std::string_view keyword) {
-  read_corners(obj, keyword);
+  read_corners(obj);
   Mesh& mesh = obj.mesh;
   const std::size_t before = mesh.triangles.size();
-  add_polygon(mesh, obj.position_indices.corners, obj.fans);
+  if (const std::size_t count = obj.position_indices.corners.size(); count < 3)
+    obj.scanner.fail(keyword, fmt::format("a face needs 3 corners, not {}", count), "is the file cut off?");
+  if (const auto excess = add_polygon(mesh, obj.position_indices.corners, obj.fans)) obj.scanner.fail(keyword, *excess);
   add_attribute_fan(mesh.uvs.indices, obj.uv_indices, before);
   add_attribute_fan(mesh.normals.indices, obj.normal_indices, before);
   const std::uint32_t normal = obj.normal_indices.corners[0];
@@ -144,12 +160,7 @@ void read_face(ObjReader& obj, std::string_view keyword) {
     obj.smoothing_groups.resize(before, 0);
     obj.smoothing_groups.resize(mesh.triangles.size(), obj.smoothing_group);
   }
-  if (!obj.slot)
-    obj.slot = obj.slots.try_emplace(obj.material, static_cast<std::int32_t>(obj.slots.size())).first->second;
-  if (obj.slots.size() > 1) {
-    mesh.material_slots.resize(before, 0);
-    mesh.material_slots.resize(mesh.triangles.size(), *obj.slot);
-  }
+  assign_material(obj, before);
 }
 
 void read_smoothing_group(ObjReader& obj) {
@@ -197,6 +208,8 @@ void read_statement(ObjReader& obj, std::string_view keyword, std::string_view w
     obj.mesh.normals.values.push_back(unit_normal({scanner.any_number(), scanner.any_number(), scanner.any_number()}));
   } else if (keyword == "vt") {
     obj.mesh.uvs.values.emplace_back(Vec2{scanner.any_number(), scanner.has_word() ? scanner.any_number() : 0});
+  } else if (keyword == "l" && obj.draws_lines) {
+    read_polyline(obj);
   } else if (keyword == "s") {
     read_smoothing_group(obj);
   } else if (keyword == "usemtl") {
@@ -241,7 +254,7 @@ Mesh finish_mesh(ObjReader& obj) {
   mark_absent(mesh.uvs, obj.uv_indices);
   mark_absent(mesh.normals, obj.normal_indices);
   if (std::set<std::string>& others = obj.model.not_drawn;
-      mesh.triangles.empty() && others.size() == others.count("points")) {
+      mesh.triangles.empty() && !obj.draws_lines && others.size() == others.count("points")) {
     others.clear();
     make_cloud(mesh, obj.positions.size());
     mesh.triangles.erase(mesh.triangles.begin());
@@ -258,10 +271,8 @@ Mesh finish_mesh(ObjReader& obj) {
   return std::move(mesh);
 }
 
-}  // namespace
-
-Model parse_obj(std::string_view text, const Path& file) {
-  ObjReader obj{Scanner{text, file}};
+ObjReader read_statements(std::string_view text, const Path& file, bool draws_lines) {
+  ObjReader obj{Scanner{text, file}, draws_lines};
   obj.scanner.require_text();
   // Room that is not used costs nothing, and a typical file needs about this much.
   const std::size_t vertices = text.size() / 100;
@@ -273,11 +284,22 @@ Model parse_obj(std::string_view text, const Path& file) {
     const std::string_view keyword = obj.scanner.word();
     read_statement(obj, keyword, keyword);
   }
+  return obj;
+}
+
+}  // namespace
+
+Model parse_obj(std::string_view text, const Path& file) {
+  ObjReader obj = read_statements(text, file, false);
+  // Beside faces, lines are nearly always edges that the author left loose, and that no renderer of theirs showed.
+  if (obj.mesh.triangles.empty() && obj.model.not_drawn.contains("lines")) obj = read_statements(text, file, true);
   Mesh mesh = finish_mesh(obj);
   std::vector<std::string_view> used(obj.slots.size());
   for (const auto& [name, slot] : obj.slots) used[static_cast<std::size_t>(slot)] = name;
   add_obj_materials(obj.model, used, obj.libraries, obj.scanner, file);
   add_only_part(std::move(mesh), obj.model);
+  obj.model.parts[0].is_lines = obj.draws_lines;
+  thicken_lines(obj.model, file);
   return std::move(obj.model);
 }
 

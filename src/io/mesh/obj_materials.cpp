@@ -33,9 +33,7 @@ MtlLibrary read_libraries(Model& model, std::span<const std::string_view> lines,
   for (const std::string_view line : lines) {
     for (const std::string_view name : split_libraries(line)) {
       if (!seen.insert(name).second) continue;
-      Search search = find_companion(name, folders);
-      model.missed.merge(search.missed);
-      if (search.found) {
+      if (const Search search = find_companion(name, folders, &model.missed); search.found) {
         model.files.push_back(*search.found);
         const std::string text = read_file(*search.found, limits::document_bytes);
         library.merge(parse_mtl(text, *search.found, folders[0]));
@@ -62,8 +60,7 @@ void add_obj_materials(Model& model, std::span<const std::string_view> used,
     model.notes.push_back(
         {{file.string()}, library.begin()->first, "no face has a usemtl, so all take the library's only material"});
   } else if (has_no_usemtl && !library.empty()) {
-    model.warnings.push_back(
-        {.place = {file.string()}, .message = "no face has a usemtl, so none of the library's materials is used"});
+    model.warnings.push_back({{file.string()}, "", "no face has a usemtl, so none of the library's materials is used"});
   }
   std::size_t undefined = 0;
   for (const std::string_view name : used) {

@@ -58,7 +58,8 @@ Row row_of(const PlyElement& element, bool used) {
     row.fields.push_back({property, role});
     row.has.set(role);
     if (role == red) row.is_splat = property.name == "f_dc_0";
-    if (role == red && property.type < PlyType::float32) row.white = property.type == PlyType::uint16 ? 65535 : 255;
+    if (role == red && property.type < NumberType::float32)
+      row.white = property.type == NumberType::uint16 ? 65535 : 255;
   }
   return row;
 }
@@ -148,8 +149,7 @@ void add_face(const Row& row, const PlyBody& body, PlyMesh& ply) {
     ply.has_short_faces = true;
     return;
   }
-  if (const auto excess = face_past_limits(ply.corners.size(), ply.mesh)) body.fail(*excess);
-  add_polygon(ply.mesh, ply.corners, ply.fans);
+  if (const auto excess = add_polygon(ply.mesh, ply.corners, ply.fans)) body.fail(*excess);
   const std::size_t triangles = ply.mesh.triangles.size();
   if (has_three(row, red)) {
     ply.face_colors.indices.resize(triangles, Triangle{static_cast<std::uint32_t>(ply.face_colors.values.size())});
@@ -173,8 +173,8 @@ void add_strips(const Row& row, const PlyBody& body, PlyMesh& ply) {
     ply.corners.push_back(checked_index(index, ply.vertex_count, "vertex", body));
     const std::size_t n = ply.corners.size();
     if (n < 3) continue;
-    if (const auto excess = face_past_limits(3, ply.mesh)) body.fail(*excess);
-    ply.mesh.triangles.emplace_back(ply.corners[n - 2 - n % 2], ply.corners[n - 3 + n % 2], ply.corners[n - 1]);
+    const std::array corners{ply.corners[n - 2 - n % 2], ply.corners[n - 3 + n % 2], ply.corners[n - 1]};
+    if (const auto excess = add_polygon(ply.mesh, corners, ply.fans)) body.fail(*excess);
   }
 }
 
@@ -185,27 +185,23 @@ void add_strips(const Row& row, const PlyBody& body, PlyMesh& ply) {
 std::size_t take_plain_vertices(PlyBody& body, const Row& row, std::size_t count, PlyMesh& ply) {
   const std::size_t floats = row.fields.size();
   for (std::size_t i = 0; i < floats; ++i) {
-    if (row.fields[i].role != i || row.fields[i].type != PlyType::float32) return 0;
+    if (row.fields[i].role != i || row.fields[i].type != NumberType::float32) return 0;
   }
   if (floats != 3 && floats != 6) return 0;
   return body.take_rows(count, floats * sizeof(float), [&](const char* bytes) {
-    std::array<Vec3f, 2> vectors{};
-    std::memcpy(vectors.data(), bytes, sizeof(Vec3f));
-    if (floats == 6) std::memcpy(&vectors[1], bytes + sizeof(Vec3f), sizeof(Vec3f));
-    ply.positions.emplace_back(vectors[0]);
-    if (floats == 6) ply.mesh.normals.values.push_back(unit_normal(vectors[1]));
+    ply.positions.emplace_back(value_at<Vec3f>(bytes));
+    if (floats == 6) ply.mesh.normals.values.push_back(unit_normal(value_at<Vec3f>(bytes + sizeof(Vec3f))));
     return true;
   });
 }
 
 /// A byte that is 3, and three indices of 32 bits.
 std::size_t take_plain_triangles(PlyBody& body, const Row& row, std::size_t count, PlyMesh& ply) {
-  if (row.fields.size() != 1 || row.fields[0].count_type != PlyType::uint8) return 0;
-  if (row.fields[0].type != PlyType::int32 && row.fields[0].type != PlyType::uint32) return 0;
+  if (row.fields.size() != 1 || row.fields[0].count_type != NumberType::uint8) return 0;
+  if (row.fields[0].type != NumberType::int32 && row.fields[0].type != NumberType::uint32) return 0;
   const std::size_t vertex_count = std::min<std::size_t>(ply.vertex_count, INT32_MAX);
   return body.take_rows(std::min(count, limits::triangles), 1 + sizeof(Triangle), [&](const char* bytes) {
-    Triangle triangle;
-    std::memcpy(&triangle, bytes + 1, sizeof triangle);
+    const auto triangle = value_at<Triangle>(bytes + 1);
     if (bytes[0] != 3 || std::max({triangle.x, triangle.y, triangle.z}) >= vertex_count) return false;
     ply.mesh.triangles.push_back(triangle);
     return true;

@@ -4,25 +4,19 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
+#include "io/mesh/binary.h"
 #include "io/mesh/model.h"
 #include "io/mesh/scanner.h"
 
 namespace lambent {
 
 enum class PlyFormat : std::uint8_t { ascii, little_endian, big_endian };
-enum class PlyType : std::uint8_t { int8, uint8, int16, uint16, int32, uint32, int64, uint64, float32, float64 };
-
-inline std::size_t size_of(PlyType type) {
-  constexpr std::array<std::uint8_t, 10> sizes{1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
-  return sizes[static_cast<std::size_t>(type)];
-}
 
 struct PlyProperty {
   std::string name;  ///< in lower case
-  PlyType type;
-  std::optional<PlyType> count_type;  ///< for a list
+  NumberType type;
+  std::optional<NumberType> count_type;  ///< for a list
 };
 
 struct PlyElement {
@@ -64,24 +58,15 @@ class PlyBody {
                   fmt::format("the file is cut off after {} of its {} of {}", row, element.count, element.name));
   }
 
-  double next(PlyType type) {
+  double next(NumberType type) {
     if (is_text_) {
       last_ = scanner_.has_word() ? scanner_.rest() : scanner_.word();
       return scanner_.any_number();
     }
-    switch (type) {
-      case PlyType::int8: return take<std::int8_t>();
-      case PlyType::uint8: return take<std::uint8_t>();
-      case PlyType::int16: return take<std::int16_t>();
-      case PlyType::uint16: return take<std::uint16_t>();
-      case PlyType::int32: return take<std::int32_t>();
-      case PlyType::uint32: return take<std::uint32_t>();
-      case PlyType::int64: return static_cast<double>(take<std::int64_t>());
-      case PlyType::uint64: return static_cast<double>(take<std::uint64_t>());
-      case PlyType::float32: return take<float>();
-      case PlyType::float64: break;
-    }
-    return take<double>();
+    const char* bytes = advance(size_of(type));
+    std::array<char, sizeof(double)> reversed{};
+    if (swapped_) std::reverse_copy(bytes, bytes + size_of(type), reversed.begin());
+    return number_at(swapped_ ? reversed.data() : bytes, type);
   }
 
   /// Offers up to `count` rows of one size to `take`, until it declines one. Returns how many it took: none unless they
@@ -95,7 +80,7 @@ class PlyBody {
     return taken;
   }
 
-  void skip(PlyType type) {
+  void skip(NumberType type) {
     if (!is_text_) {
       advance(size_of(type));
     } else if (scanner_.word().empty()) {
@@ -131,14 +116,6 @@ class PlyBody {
     if (bytes_.size() - at_ < size) fail("the file is cut off");
     at_ += size;
     return bytes_.data() + at_ - size;
-  }
-
-  template <typename Number>
-  Number take() {
-    std::array<char, sizeof(Number)> raw{};
-    std::memcpy(raw.data(), advance(raw.size()), raw.size());
-    if (swapped_) std::ranges::reverse(raw);
-    return std::bit_cast<Number>(raw);
   }
 
   Scanner& scanner_;

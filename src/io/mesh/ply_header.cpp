@@ -17,11 +17,11 @@ std::size_t choose(const Scanner& scanner, std::string_view word, std::span<cons
   return static_cast<std::size_t>(found - known.begin());
 }
 
-PlyType type_named(const Scanner& scanner, std::string_view word) {
+NumberType type_named(const Scanner& scanner, std::string_view word) {
   static constexpr std::array<std::string_view, 20> names{
       "char", "uchar", "short", "ushort", "int",   "uint",   "long",  "ulong",  "float",   "double",
       "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64"};
-  return static_cast<PlyType>(choose(scanner, word, names, "type") % (names.size() / 2));
+  return static_cast<NumberType>(choose(scanner, word, names, "type") % (names.size() / 2));
 }
 
 PlyProperty read_property(Scanner& scanner) {

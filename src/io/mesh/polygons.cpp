@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <tuple>
+#include <utility>
 
-#include "core/limits.h"
+#include "core/transform.h"
 
 namespace lambent {
 namespace {
@@ -130,21 +132,15 @@ void align_doubled(Mesh& mesh, std::span<const Fan> fans) {
 
 }  // namespace
 
-std::optional<std::string> face_past_limits(std::size_t corner_count, const Mesh& mesh) {
-  if (corner_count > limits::polygon_corners) {
-    return fmt::format("a face of {} corners is past the limit of {}", corner_count, limits::polygon_corners);
-  }
-  if (mesh.triangles.size() + corner_count > limits::triangles + 2) {
+std::optional<std::string> add_polygon(Mesh& mesh, std::span<const std::uint32_t> corners, std::vector<Fan>& fans) {
+  const std::size_t count = corners.size();
+  if (count > limits::polygon_corners)
+    return fmt::format("a face of {} corners is past the limit of {}", count, limits::polygon_corners);
+  if (mesh.triangles.size() + count > limits::triangles + 2)
     return fmt::format("more than the limit of {} triangles", limits::triangles);
-  }
+  if (count > 3) fans.push_back({static_cast<std::uint32_t>(mesh.triangles.size()), static_cast<std::uint32_t>(count)});
+  add_fan(mesh.triangles, corners);
   return std::nullopt;
-}
-
-void add_imported_face(Mesh& mesh, std::span<const std::uint32_t> corners, std::vector<Fan>& fans, const Path& file,
-                       Model& model) {
-  if (corners.size() < 3) model.not_drawn.insert(corners.size() == 2 ? "lines" : "points");
-  if (const auto excess = face_past_limits(corners.size(), mesh)) fail_in(file, *excess);
-  add_polygon(mesh, corners, fans);
 }
 
 void mend_concave(Mesh& mesh, std::span<const Fan> fans) {
@@ -155,6 +151,59 @@ void mend_concave(Mesh& mesh, std::span<const Fan> fans) {
     if (fan_covers(outline)) continue;
     const std::vector<Triangle> cuts = clip_ears(outline);
     for (auto* triangles : corner_lists(mesh)) recut(*triangles, fan, cuts);
+  }
+}
+
+void add_prism(Mesh& mesh, std::vector<Vec3>& positions, const Vec3& from, const Vec3& to, const Vec2& radii,
+               std::uint32_t sides) {
+  const Mat3 axes = axes_around(unit_or_zero(to - from));
+  const auto first = static_cast<std::uint32_t>(positions.size());
+  for (const auto& [end, radius, outwards] : {std::tuple{from, radii.x, -1.0}, {to, radii.y, 1.0}}) {
+    for (std::uint32_t i = 0; i < sides; ++i)
+      positions.push_back(end + radius * axes * Vec3{std::cos(2 * pi * i / sides), std::sin(2 * pi * i / sides), 0});
+    positions.push_back(end + radius * outwards * axes[2]);
+  }
+  for (std::uint32_t i = 0; i < sides; ++i) {
+    const Triangle low = Triangle{(i + 1) % sides, i, sides} + first;  // two corners of a ring, and its tip
+    const Triangle high = low + sides + 1U;
+    mesh.triangles.insert(mesh.triangles.end(),
+                          {low, {low.y, low.x, high.x}, {low.y, high.x, high.y}, {high.y, high.x, high.z}});
+  }
+}
+
+void thicken_lines(Model& model, const Path& file) {
+  constexpr std::uint32_t sides = 4;
+  constexpr double radius_per_diagonal = 0.0015;  // about a pixel's width in a picture of the whole model
+  if (std::ranges::none_of(model.parts, &ModelPart::is_lines)) return;
+  Bounds bounds;
+  std::size_t segments = 0;
+  for (const ModelPart& part : model.parts) {
+    if (part.is_lines) check_count(segments += part.mesh->triangles.size(), limits::points, "line segments", file);
+    for (const Mat4& placement : part.placements)
+      extend(bounds, transform_bounds(placement * part.mesh->from_stored, part.mesh->bounds));
+  }
+  for (ModelPart& part : model.parts) {
+    if (!std::exchange(part.is_lines, false)) continue;
+    const Mesh& lines = *part.mesh;
+    const auto at = [&](std::uint32_t i) { return transform_point(lines.from_stored, lines.positions[i]); };
+    const Vec2 radii{radius_per_diagonal * glm::distance(bounds.low, bounds.high) / mean_scale(part.placements[0])};
+    Mesh mesh;
+    std::vector<Vec3> positions;
+    for (std::size_t i = 0; const Triangle& ends : lines.triangles) {
+      add_prism(mesh, positions, at(ends.x), at(ends.y), radii, sides);
+      for (const std::uint32_t end : {ends.x, ends.y}) {
+        const auto copy = [&](const auto& from, auto& to) {
+          if (!from.empty()) to.insert(to.end(), sides + 1, from[end]);
+        };
+        copy(lines.colors.values, mesh.colors.values);
+        copy(lines.alphas, mesh.alphas);
+        copy(lines.uvs.values, mesh.uvs.values);
+      }
+      if (!lines.material_slots.empty()) mesh.material_slots.resize(mesh.triangles.size(), lines.material_slots[i++]);
+    }
+    store_positions(mesh, positions);
+    part.mesh = std::make_shared<const Mesh>(std::move(mesh));
+    part.is_deformed = true;
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <glm/gtc/quaternion.hpp>
 
-#include "core/limits.h"
 #include "core/transform.h"
+#include "io/mesh/polygons.h"
 
 namespace lambent {
 namespace {
@@ -63,33 +63,22 @@ void add_morph_target(VertexAttributes& attributes, const VertexAttributes& targ
   }
 }
 
-/// For each vertex, the blend of its joints' matrices. Weights that were rounded to bytes need not add up to 1.
-std::vector<Mat4> blend_joints(const VertexAttributes& attributes, std::span<const Mat4> joints) {
+std::vector<Mat4> blend_joints(const VertexAttributes& attributes, std::span<const Mat4> joints, const Path& file) {
   std::vector<Mat4> blends(attributes.at("POSITION").size(), Mat4{0});
   for (std::size_t set = 0; attributes.contains(fmt::format("JOINTS_{}", set)); ++set) {
-    const std::vector<Vec4f>& indices = attributes.at(fmt::format("JOINTS_{}", set));
-    const std::vector<Vec4f>& weights = attributes.at(fmt::format("WEIGHTS_{}", set));
-    for (std::size_t i = 0; i < blends.size(); ++i) {
-      for (int k = 0; k < 4; ++k) {
-        if (weights[i][k] > 0) blends[i] += joints[static_cast<std::size_t>(indices[i][k])] * double{weights[i][k]};
-      }
+    const std::span indices = attribute_named(attributes, fmt::format("JOINTS_{}", set));
+    const std::span weights = attribute_named(attributes, fmt::format("WEIGHTS_{}", set));
+    if (weights.empty()) fail_in(file, fmt::format("a primitive has JOINTS_{0} but no WEIGHTS_{0}", set));
+    for (std::size_t i = 0; i < 4 * blends.size(); ++i) {
+      const double joint = indices[i / 4][static_cast<int>(i % 4)];
+      const double weight = weights[i / 4][static_cast<int>(i % 4)];
+      if (weight <= 0) continue;
+      if (joint < 0 || joint >= static_cast<double>(joints.size()))
+        fail_in(file, fmt::format("a vertex has joint {}, and its skin has {}", joint, joints.size()));
+      blends[i / 4] += joints[static_cast<std::size_t>(joint)] * weight;
     }
   }
-  for (Mat4& blend : blends) blend = blend[3].w > 0 ? blend / blend[3].w : joints[0];
   return blends;
-}
-
-/// Moves the vertices with their joints. They end up relative to `origin`, where floats keep their digits.
-void apply_skin(VertexAttributes& attributes, std::span<const Mat4> joints, const Vec3& origin) {
-  const std::vector<Mat4> blends = blend_joints(attributes, joints);
-  std::vector<Vec4f>& positions = attributes["POSITION"];
-  std::vector<Vec4f>& normals = attributes["NORMAL"];
-  std::vector<Vec4f>& tangents = attributes["TANGENT"];
-  for (std::size_t i = 0; i < blends.size(); ++i) {
-    positions[i] = Vec4{transform_point(blends[i], Vec3{positions[i]}) - origin, 0};
-    if (!normals.empty()) normals[i] = Vec4{unit_or_zero(normal_matrix(blends[i]) * Vec3{normals[i]}), 0};
-    if (!tangents.empty()) tangents[i] = Vec4{unit_or_zero(Mat3{blends[i]} * Vec3{tangents[i]}), tangents[i].w};
-  }
 }
 
 /// A rig at one moment.
@@ -99,16 +88,10 @@ struct RigState {
   std::vector<Mat4> to_model;  ///< from each node's space
 };
 
-Mat4 checked_transform(const RigState& state, std::size_t node, const Mat4& transform) {
-  if (!is_within_limits(transform))
-    fail_in(state.rig.file, fmt::format("the transform of node {} is past the limit of {}", node, limits::magnitude));
-  return transform;
-}
-
 std::vector<Mat4> placements_of(const RigState& state, std::size_t node) {
   std::vector<Mat4> placements;
   for (const Mat4& instance : state.rig.nodes[node].instances)
-    placements.push_back(checked_transform(state, node, state.to_model[node] * instance));
+    placements.push_back(checked_transform(state.to_model[node] * instance, std::to_string(node), state.rig.file));
   return placements;
 }
 
@@ -124,18 +107,19 @@ std::optional<ModelPart> deformed_part(const RigState& state, std::size_t node, 
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] != 0) add_morph_target(attributes, primitive.morph_targets[i], weights[i]);
   }
-  ModelPart part{.placements = placements_of(state, node),
-                 .materials = {primitive.material},
-                 .is_deformed = true,
-                 .variant_materials = primitive.variant_materials};
-  std::vector<Triangle> triangles = primitive.rigid->triangles;
+  ModelPart part = primitive.rigid;
+  part.placements = placements_of(state, node);
+  part.is_deformed = true;
+  std::vector<Triangle> triangles = part.mesh->triangles;
   if (skin_index && is_skinned) {
     const Skin& skin = state.rig.skins[*skin_index];
+    const Vec3 origin{state.to_model[skin.joints[0]][3]};  // near it, floats keep their digits
     std::vector<Mat4> joints;
-    for (std::size_t i = 0; i < skin.joints.size(); ++i)
-      joints.push_back(checked_transform(state, node, state.to_model[skin.joints[i]] * skin.inverse_binds[i]));
-    const Vec3 origin{state.to_model[skin.joints[0]][3]};
-    apply_skin(attributes, joints, origin);
+    for (std::size_t i = 0; i < skin.joints.size(); ++i) {
+      const Mat4 move = translation(-origin) * state.to_model[skin.joints[i]] * skin.inverse_binds[i];
+      joints.push_back(checked_transform(move, std::to_string(node), state.rig.file));
+    }
+    apply_skin(attributes, blend_joints(attributes, joints, state.rig.file), joints[0]);
     // The joints alone place a skinned mesh, but a mirror in its node still says which side is the front.
     part.placements = {translation(origin)};
     if (glm::determinant(state.to_model[node]) < 0) {
@@ -143,7 +127,7 @@ std::optional<ModelPart> deformed_part(const RigState& state, std::size_t node, 
     }
   }
   Mesh mesh = mesh_of_attributes(attributes, std::move(triangles));
-  mesh.is_cloud = primitive.rigid->is_cloud;
+  mesh.is_cloud = part.mesh->is_cloud;
   part.mesh = std::make_shared<const Mesh>(std::move(mesh));
   return part;
 }
@@ -151,7 +135,7 @@ std::optional<ModelPart> deformed_part(const RigState& state, std::size_t node, 
 /// The nodes that leave a primitive as it is share one part.
 void add_posed_parts(const RigState& state, const RigPrimitive& primitive, std::span<const std::size_t> nodes,
                      Model& model) {
-  ModelPart shared{primitive.rigid, {}, {primitive.material}, false, primitive.variant_materials};
+  ModelPart shared = primitive.rigid;
   for (const std::size_t node : nodes) {
     if (std::optional<ModelPart> part = deformed_part(state, node, primitive)) {
       model.parts.push_back(std::move(*part));
@@ -198,6 +182,18 @@ Mesh mesh_of_attributes(const VertexAttributes& attributes, std::vector<Triangle
   return mesh;
 }
 
+void apply_skin(VertexAttributes& attributes, std::span<const Mat4> blends, const Mat4& unweighted) {
+  std::vector<Vec4f>& positions = attributes["POSITION"];
+  std::vector<Vec4f>& normals = attributes["NORMAL"];
+  std::vector<Vec4f>& tangents = attributes["TANGENT"];
+  for (std::size_t i = 0; i < std::min(blends.size(), positions.size()); ++i) {
+    const Mat4 move = blends[i][3].w > 0 ? blends[i] / blends[i][3].w : unweighted;  // weights need not add up to 1
+    positions[i] = Vec4{transform_point(move, Vec3{positions[i]}), 0};
+    if (!normals.empty()) normals[i] = Vec4{unit_or_zero(normal_matrix(move) * Vec3{normals[i]}), 0};
+    if (!tangents.empty()) tangents[i] = Vec4{unit_or_zero(Mat3{move} * Vec3{tangents[i]}), tangents[i].w};
+  }
+}
+
 Model posed(const Rig& rig, std::span<const Track> tracks, double seconds, Model model) {
   RigState state{rig, {}, std::vector<Mat4>(rig.nodes.size())};
   for (const RigNode& node : rig.nodes) state.nodes.push_back(node.rest);
@@ -207,7 +203,7 @@ Model posed(const Rig& rig, std::span<const Track> tracks, double seconds, Model
   for (const std::size_t i : rig.order) {
     const RigNode& node = rig.nodes[i];
     const Mat4 parent = node.parent ? state.to_model[*node.parent] : Mat4{1};
-    state.to_model[i] = checked_transform(state, i, parent * local_transform(state.nodes[i]));
+    state.to_model[i] = checked_transform(parent * local_transform(state.nodes[i]), std::to_string(i), rig.file);
     const Mat4 aim = without_scale(state.to_model[i]);
     if (node.camera) model.cameras.push_back({node.camera->name, transformed(node.camera->camera, aim)});
     if (node.light) model.lights.push_back(transformed(*node.light, aim));
@@ -216,6 +212,7 @@ Model posed(const Rig& rig, std::span<const Track> tracks, double seconds, Model
   for (std::size_t i = 0; i < rig.meshes.size(); ++i) {
     for (const RigPrimitive& primitive : rig.meshes[i]) add_posed_parts(state, primitive, nodes_by_mesh[i], model);
   }
+  thicken_lines(model, rig.file);
   return model;
 }
 

@@ -7,18 +7,15 @@
 namespace lambent {
 
 // A model as a tree of nodes that animations move, with skins and morph targets. It follows glTF. The reader has
-// checked every index and count in it.
+// checked every index and count in it, but for the joints of vertices.
 
 /// Values for each vertex, under glTF's names for attributes: POSITION, TEXCOORD_0 and so on.
 using VertexAttributes = std::map<std::string, std::vector<Vec4f>>;
 
-/// Triangles of one material.
 struct RigPrimitive {
-  std::shared_ptr<const Mesh> rigid;                     ///< as it was written
-  std::size_t material = 0;                              ///< an index into the model's
-  VertexAttributes attributes;                           ///< empty unless it has joints or morph targets
-  std::vector<VertexAttributes> morph_targets;           ///< what each adds to `attributes` at a weight of 1
-  std::map<std::size_t, std::size_t> variant_materials;  ///< as a part has them
+  ModelPart rigid;                              ///< as it was written, with one material and no placements
+  VertexAttributes attributes;                  ///< empty unless it has joints or morph targets
+  std::vector<VertexAttributes> morph_targets;  ///< what each adds to `attributes` at a weight of 1
 };
 
 struct Skin {
@@ -74,8 +71,12 @@ Mat4 local_transform(const NodeState& state);
 /// The mesh that has these vertices. glTF's v runs downwards, and the mesh's upwards.
 Mesh mesh_of_attributes(const VertexAttributes& attributes, std::vector<Triangle> triangles);
 
+/// Moves each vertex by its blend, the weighted sum of its joints' matrices. One that has no weights takes
+/// `unweighted`.
+void apply_skin(VertexAttributes& attributes, std::span<const Mat4> blends, const Mat4& unweighted = Mat4{1});
+
 /// `model` with the parts, cameras and lights of the rig at a moment of an animation. Without tracks it is at rest.
-/// Throws InputError if a transform is past the limits.
+/// Throws InputError if a transform is past the limits, or a vertex has a joint that its skin lacks.
 Model posed(const Rig& rig, std::span<const Track> tracks, double seconds, Model model = {});
 
 }  // namespace lambent

@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/mesh/binary.h"
 #include "io/mesh/formats.h"
 #include "io/mesh/scanner.h"
 
@@ -78,10 +77,7 @@ std::vector<Vec3f> facet_colors(std::string_view title, std::span<const std::uin
   // A file whose colours would all be black has none: its exporter left the bits at 0.
   const bool has_own = std::ranges::any_of(
       words, [&](unsigned word) { return ((word & top_bit) == 0) == is_materialise && (word & ~top_bit) != 0; });
-  Vec3f common{1};
-  for (int c = 0; c < 3 && is_materialise; ++c)
-    common[c] =
-        static_cast<float>(static_cast<unsigned char>(title[found + mark.size() + static_cast<std::size_t>(c)])) / 255;
+  const Vec3f common = is_materialise ? Vec3f{value_at<glm::u8vec3>(&title[found + mark.size()])} / 255.0F : Vec3f{1};
   if (!has_own && (common == Vec3f{1} || common == Vec3f{0})) return {};
   std::vector<Vec3f> colors;
   colors.reserve(words.size());
@@ -93,25 +89,9 @@ std::vector<Vec3f> facet_colors(std::string_view title, std::span<const std::uin
   return colors;
 }
 
-/// As `read_text_stl`. It gives a colour for each facet, or none at all.
-std::vector<Vec3> read_binary_stl(std::string_view bytes, std::size_t count, std::vector<Vec3f>& colors) {
-  std::vector<Vec3> corners;
-  reserve_large(corners, 3 * count);
-  std::vector<std::uint16_t> words(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const char* facet = &bytes[stl_header_bytes + i * stl_facet_bytes];
-    std::array<Vec3f, 3> own{};
-    std::memcpy(own.data(), facet + sizeof(Vec3f), sizeof own);
-    std::memcpy(&words[i], facet + sizeof(Vec3f) + sizeof own, sizeof words[i]);
-    corners.insert(corners.end(), own.begin(), own.end());
-  }
-  colors = facet_colors(bytes.substr(0, stl_title_bytes), words);
-  return corners;
-}
-
+/// The corners of the facets, from text or binary. It gives a colour for each facet, or none at all.
 std::vector<Vec3> read_facets(std::string_view bytes, const Path& file, std::vector<Vec3f>& colors) {
-  std::uint32_t count = 0;
-  if (bytes.size() >= stl_header_bytes) std::memcpy(&count, &bytes[stl_title_bytes], sizeof count);
+  const std::size_t count = bytes.size() < stl_header_bytes ? 0 : value_at<std::uint32_t>(&bytes[stl_title_bytes]);
   const std::size_t binary_size = stl_header_bytes + stl_facet_bytes * count;
   if (bytes.find('\0') == std::string_view::npos && bytes.size() != binary_size) return read_text_stl(bytes, file);
   if (bytes.size() < binary_size || bytes.size() >= binary_size + stl_facet_bytes) {  // some exporters add a few bytes
@@ -120,17 +100,26 @@ std::vector<Vec3> read_facets(std::string_view bytes, const Path& file, std::vec
         fmt::format("the file is cut off, in UTF-16, or its count is wrong: {} triangles take {} bytes, and it has {}",
                     count, binary_size, bytes.size()));
   }
-  check_triangle_count(count, file);
-  return read_binary_stl(bytes, count, colors);
+  check_count(count, limits::triangles, "triangles", file);
+  std::vector<Vec3> corners;
+  reserve_large(corners, 3 * count);
+  std::vector<std::uint16_t> words(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const char* facet = &bytes[stl_header_bytes + i * stl_facet_bytes];
+    const auto own = value_at<std::array<Vec3f, 3>>(facet + sizeof(Vec3f));
+    words[i] = value_at<std::uint16_t>(facet + sizeof(Vec3f) + sizeof own);
+    corners.insert(corners.end(), own.begin(), own.end());
+  }
+  colors = facet_colors(bytes.substr(0, stl_title_bytes), words);
+  return corners;
 }
 
 }  // namespace
 
 Model parse_stl(std::string_view bytes, const Path& file) {
-  if (bytes.empty()) fail_in(file, "it is empty");
   Mesh mesh;
   const std::vector<Vec3> corners = read_facets(bytes, file, mesh.colors.values);
-  check_triangle_count(corners.size() / 3, file);
+  check_count(corners.size() / 3, limits::triangles, "triangles", file);
   for (std::uint32_t i = 0; i < corners.size() / 3; ++i) {
     mesh.triangles.push_back(Triangle{0, 1, 2} + 3 * i);
     if (!mesh.colors.values.empty()) mesh.colors.indices.emplace_back(i);

@@ -1,4 +1,4 @@
-// 3MF, with the colours and textures of its materials extension and the further parts of its production extension.
+// 3MF, with its extensions for materials, further parts and beam lattices.
 
 #include <fmt/core.h>
 #include <minizip/unzip.h>
@@ -11,6 +11,7 @@
 #include "core/transform.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
+#include "io/mesh/polygons.h"
 
 namespace lambent {
 namespace {
@@ -21,10 +22,9 @@ struct PackagePart {
   std::map<std::string_view, std::vector<pugi::xml_node>> resources;  ///< by id: each, and then its children
 };
 
-struct ThreeMfPackage {
-  const Path& file;
-  std::size_t bytes_left;  ///< of those that unpacking it may take
-  std::unique_ptr<void, int (*)(void*)> zip{unzOpen64(file.c_str()), unzClose};
+struct ThreeMfPackage : PackedFile {
+  std::unique_ptr<void, int (*)(void*)> zip{unzOpen64(path.c_str()), unzClose};
+  std::map<std::string, std::pair<ZPOS64_T, std::size_t>> entries;  ///< by name in lower case: its place and its size
   Model model{.has_byte_colors = true};
   std::map<std::string, PackagePart> parts;
   std::map<pugi::xml_node, std::size_t> meshes;     ///< as the model's parts
@@ -32,22 +32,30 @@ struct ThreeMfPackage {
   std::size_t copies = 0;
 };
 
-std::string unzipped(ThreeMfPackage& package, std::string_view uri) {
-  constexpr int in_any_case = 2;
+void list_zip_entries(ThreeMfPackage& package) {
   void* zip = package.zip.get();
-  const std::string name{uri.substr(uri.starts_with('/') ? 1 : 0)};
-  unz_file_info64 info{};
-  if (unzLocateFile(zip, name.c_str(), in_any_case) != UNZ_OK ||
-      unzGetCurrentFileInfo64(zip, &info, nullptr, 0, nullptr, 0, nullptr, 0) != UNZ_OK)
-    fail_in(package.file, fmt::format("it is cut off, or no 3MF file: it lacks the part {}", name));
-  if (info.uncompressed_size > std::min<std::size_t>(package.bytes_left, INT32_MAX))
-    fail_in(package.file, fmt::format("its part {} unpacks to more than the limit", name));
-  package.bytes_left -= info.uncompressed_size;
-  std::string bytes(info.uncompressed_size, '\0');
-  if (unzOpenCurrentFile(zip) != UNZ_OK ||
+  for (int status = unzGoToFirstFile(zip); status == UNZ_OK; status = unzGoToNextFile(zip)) {
+    std::array<char, 1024> name{};
+    std::array<unz_file_info64, 2> info{};  // minizip-ng, which conda loads under the same name, writes a longer one
+    unzGetCurrentFileInfo64(zip, info.data(), name.data(), name.size() - 1, nullptr, 0, nullptr, 0);
+    package.entries[lower_case(name.data())] = {unzGetOffset64(zip), info[0].uncompressed_size};
+  }
+}
+
+std::string unzipped(ThreeMfPackage& package, std::string_view uri) {
+  void* zip = package.zip.get();
+  const std::string_view name = uri.substr(uri.starts_with('/') ? 1 : 0);
+  const auto found = package.entries.find(lower_case(name));
+  if (found == package.entries.end())
+    fail_in(package.path, fmt::format("it is cut off, or no 3MF file: it lacks the part {}", name));
+  const auto [place, size] = found->second;
+  spend(package, size, 1);
+  check_count(size, INT32_MAX, "bytes in one part", package.path);
+  std::string bytes(size, '\0');
+  if (unzSetOffset64(zip, place) != UNZ_OK || unzOpenCurrentFile(zip) != UNZ_OK ||
       unzReadCurrentFile(zip, bytes.data(), static_cast<unsigned>(bytes.size())) != std::ssize(bytes) ||
       unzCloseCurrentFile(zip) != UNZ_OK)
-    fail_in(package.file, fmt::format("its part {} is damaged", name));
+    fail_in(package.path, fmt::format("its part {} is damaged", name));
   return bytes;
 }
 
@@ -56,12 +64,21 @@ PackagePart& package_part(ThreeMfPackage& package, const std::string& name) {
   PackagePart& part = entry->second;
   if (!is_new) return part;
   const std::string text = unzipped(package, name);
+  const auto items = std::ranges::count(text, '<') + std::ranges::count(text, '=');
+  spend(package, static_cast<std::size_t>(items), 64);  // what a tag or an attribute takes once it is parsed
   if (const pugi::xml_parse_result parsed = part.document.load_buffer(text.data(), text.size()); !parsed)
-    fail_in(package.file, fmt::format("its part {} is damaged ({})", name, parsed.description()));
+    fail_in(package.path, fmt::format("its part {} is damaged ({})", name, parsed.description()));
   part.document.find_node([](pugi::xml_node tag) {
     if (const char* colon = std::strchr(tag.name(), ':')) tag.set_name(std::string{colon + 1}.c_str());
     return false;
   });
+  for (const auto& [query, kind] :
+       {std::pair{"//slicestack", "slices (the meshes that stand in for them may be mere boxes)"},
+        {"//beamlattice[@clippingmesh]", "the clipping of beam lattices"},
+        {"//ball", "the balls of beam lattices"},
+        {"//*[@displaypropertiesid]", "metallic and translucent display properties"}}) {
+    if (!part.document.select_node(query).node().empty()) package.model.not_drawn.insert(kind);
+  }
   for (const pugi::xml_node resource : part.document.child("model").child("resources")) {
     std::vector<pugi::xml_node>& tags = part.resources[resource.attribute("id").value()] = {resource};
     tags.insert(tags.end(), resource.begin(), resource.end());
@@ -71,17 +88,15 @@ PackagePart& package_part(ThreeMfPackage& package, const std::string& name) {
 
 /// As #RRGGBB, perhaps with an alpha.
 Vec4 color_in_3mf(const pugi::xml_attribute& written) {
-  const std::string digits = std::string{written.as_string("#")} + "FFFFFFFF";
-  Vec4 color;
-  for (std::size_t i = 0; i < 4; ++i)
-    color[static_cast<int>(i)] =
-        static_cast<double>(std::strtoul(digits.substr(1 + 2 * i, 2).c_str(), nullptr, 16) % 256) / 255;
-  return color;
+  const std::string digits = (std::string{written.as_string("#")} + "FFFFFFFFF").substr(1, 8);
+  const std::uint64_t bits = std::strtoul(digits.c_str(), nullptr, 16);
+  return Vec4{bits >> 24U & 255U, bits >> 16U & 255U, bits >> 8U & 255U, bits & 255U} / 255.0;
 }
 
 /// `source` is a base material, a group of colours or of uvs, or empty.
 MaterialDraft material_in_3mf(ThreeMfPackage& package, PackagePart& part, pugi::xml_node source) {
   if (source.empty()) return {};
+  spend(package, 1, sizeof(ModelMaterial));
   const Vec4 color = color_in_3mf(source.attribute("displaycolor"));
   MaterialDraft draft{{.name = source.attribute("name").value()}, {Color{color}}};
   if (draft.material.name.empty()) draft.material.name = fmt::format("material_{}", package.model.materials.size());
@@ -94,7 +109,8 @@ MaterialDraft material_in_3mf(ThreeMfPackage& package, PackagePart& part, pugi::
     const auto wrap = [&](const char* name) {
       return word(name) == "wrap" ? Wrap::repeat : word(name) == "mirror" ? Wrap::mirror : Wrap::clamp;
     };
-    draft.maps[kd] = embedded_map(package.file, draft.material.name, unzipped(package, word("path")));
+    draft.maps[kd] = embedded_map(package.path, fmt::format("embedded-{}", package.materials.size()),
+                                  unzipped(package, word("path")));
     draft.maps[kd]->sampler = {.wrap_u = wrap("tilestyleu"), .wrap_v = wrap("tilestylev")};
   }
   return draft;
@@ -122,40 +138,55 @@ void set_last_corner(const Mesh& mesh, int corner, Attribute<Value>& attribute, 
   attribute.values.push_back(value);
 }
 
+double number_in_3mf(pugi::xml_node tag, const char* name, double fallback = 0) {
+  const pugi::xml_attribute written = tag.attribute(name);
+  return written.empty() ? fallback : parse_number<double>(trimmed(written.value())).value_or(NAN);
+}
+
 ModelPart mesh_in_3mf(ThreeMfPackage& package, PackagePart& part, pugi::xml_node object) {
-  const auto number = [](pugi::xml_node tag, const char* name) {
-    return parse_number<double>(trimmed(tag.attribute(name).as_string("0"))).value_or(NAN);
-  };
   std::vector<Vec3> positions;
-  for (const pugi::xml_node vertex : object.child("mesh").child("vertices"))
-    positions.emplace_back(number(vertex, "x"), number(vertex, "y"), number(vertex, "z"));
-  if (!object.child("mesh").child("beamlattice").empty()) package.model.not_drawn.insert("beam lattices");
+  for (const pugi::xml_node tag : object.child("mesh").child("vertices"))
+    positions.emplace_back(number_in_3mf(tag, "x"), number_in_3mf(tag, "y"), number_in_3mf(tag, "z"));
+  const auto vertex = [&, count = positions.size()](pugi::xml_node tag, const char* name) {
+    const unsigned index = tag.attribute(name).as_uint(UINT32_MAX);
+    if (index >= count) fail_in(package.path, "a face or a beam has an index past the end of its vertices");
+    return index;
+  };
+  const auto property = [&, group = object.attribute("pid").value(), usual = object.attribute("pindex").as_uint()](
+                            pugi::xml_node tag, const char* name) {
+    const unsigned index = tag.attribute(name).as_uint(tag.attribute("p1").as_uint(usual));
+    return property_in_3mf(package, part, tag.attribute("pid").as_string(group), index);
+  };
   Mesh mesh;
   ModelPart result{.placements = {}};
   std::map<pugi::xml_node, std::int32_t> slots;
-  for (const pugi::xml_node tag : object.child("mesh").child("triangles")) {
-    const char* group = tag.attribute("pid").as_string(object.attribute("pid").value());
-    const unsigned first = tag.attribute("p1").as_uint(object.attribute("pindex").as_uint());
-    Triangle& corners = mesh.triangles.emplace_back();
-    pugi::xml_node source;
-    for (int i = 2; i >= 0; --i) {
-      corners[i] = tag.attribute(std::array{"v1", "v2", "v3"}.at(static_cast<std::size_t>(i))).as_uint(UINT32_MAX);
-      if (corners[i] >= positions.size()) fail_in(package.file, "a face has an index past the end of its vertices");
-      source =
-          property_in_3mf(package, part, group,
-                          tag.attribute(std::array{"p1", "p2", "p3"}.at(static_cast<std::size_t>(i))).as_uint(first));
-      if (!source.attribute("color").empty())
-        set_last_corner(mesh, i, mesh.colors, Vec3f{color_in_3mf(source.attribute("color"))}, 1);
-      if (!source.attribute("u").empty())
-        set_last_corner(mesh, i, mesh.uvs, Vec2f{number(source, "u"), number(source, "v")}, 0);
-    }
+  const auto assign_material = [&](pugi::xml_node source) {
     if (source.attribute("displaycolor").empty()) source = source.parent();
     if (package.materials.try_emplace(source, package.materials.size()).second)
       package.model.materials.push_back({material_in_3mf(package, part, source)});
     if (slots.try_emplace(source, slots.size()).second) result.materials.push_back(package.materials[source]);
-    mesh.material_slots.push_back(slots[source]);
+    mesh.material_slots.resize(mesh.triangles.size(), slots[source]);
+  };
+  for (const pugi::xml_node tag : object.child("mesh").child("triangles")) {
+    mesh.triangles.emplace_back(vertex(tag, "v1"), vertex(tag, "v2"), vertex(tag, "v3"));
+    for (int i = 0; const pugi::xml_node source : {property(tag, "p1"), property(tag, "p2"), property(tag, "p3")}) {
+      if (!source.attribute("color").empty())
+        set_last_corner(mesh, i, mesh.colors, Vec3f{color_in_3mf(source.attribute("color"))}, 1);
+      if (!source.attribute("u").empty())
+        set_last_corner(mesh, i, mesh.uvs, Vec2f{number_in_3mf(source, "u"), number_in_3mf(source, "v")}, 0);
+      ++i;
+    }
+    assign_material(property(tag, "p1"));
   }
-  check_triangle_count(mesh.triangles.size(), package.file);
+  const pugi::xml_node lattice = object.child("mesh").child("beamlattice");
+  for (const double usual = number_in_3mf(lattice, "radius"); const pugi::xml_node tag : lattice.child("beams")) {
+    spend(package, 1, prism_bytes);
+    const double radius = number_in_3mf(tag, "r1", usual);
+    add_prism(mesh, positions, Vec3{positions[vertex(tag, "v1")]}, Vec3{positions[vertex(tag, "v2")]},
+              {radius, number_in_3mf(tag, "r2", radius)}, 8);
+    assign_material(property(tag, "p1"));
+  }
+  check_count(mesh.triangles.size(), limits::triangles, "triangles", package.path);
   for (std::vector<Triangle>* list : corner_lists(mesh))
     list->resize(list->empty() ? 0 : mesh.triangles.size(), Triangle{0});
   if (slots.size() == 1) mesh.material_slots = {};
@@ -177,9 +208,9 @@ void place_3mf_object(ThreeMfPackage& package, std::string name, pugi::xml_node 
   PackagePart& part = package_part(package, name);
   const auto found = part.resources.find(use.attribute("objectid").value());
   if (found == part.resources.end() || !numbers || !is_within_limits(transform) || depth > limits::model_nesting)
-    fail_in(package.file, fmt::format("the object {} is missing, holds itself or has a damaged transform",
+    fail_in(package.path, fmt::format("the object {} is missing, holds itself or has a damaged transform",
                                       use.attribute("objectid").value()));
-  check_placement_count(++package.copies, package.file);
+  check_count(++package.copies, limits::placements, "copies of meshes", package.path);
   const pugi::xml_node object = found->second[0];
   for (const pugi::xml_node component : object.child("components"))
     place_3mf_object(package, name, component, transform, depth + 1);
@@ -191,8 +222,8 @@ void place_3mf_object(ThreeMfPackage& package, std::string name, pugi::xml_node 
 }  // namespace
 
 Model parse_3mf(std::string_view bytes, const Path& file) {
-  ThreeMfPackage package{file,
-                         std::min(limits::unpacked_bytes + limits::unpacked_ratio * bytes.size(), limits::asset_bytes)};
+  ThreeMfPackage package{{file, unpacking_limit(bytes.size())}};
+  list_zip_entries(package);
   const std::string name = package_part(package, "_rels/.rels")
                                .document.select_node("//*[contains(@Type, '/3dmodel')]")
                                .node()

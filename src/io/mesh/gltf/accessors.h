@@ -1,11 +1,9 @@
 #pragma once
 
+#include "io/mesh/binary.h"
 #include "io/mesh/gltf/gltf_file.h"
 
 namespace lambent {
-
-/// glTF's numbers for them.
-enum class GltfComponent : std::uint16_t { int8 = 5120, uint8, int16, uint16, int32, uint32, float32 };
 
 /// Elements at even steps.
 struct StridedBytes {
@@ -16,7 +14,7 @@ struct StridedBytes {
 struct Accessor {
   Value json;
   std::size_t index;  ///< for messages
-  GltfComponent type;
+  NumberType type;
   std::size_t components;
   std::size_t count;
   std::optional<StridedBytes> elements;  ///< all `count` fit in them; without any, they are zero
@@ -39,19 +37,13 @@ struct AccessorUse {
   bool may_be_damaged = false;  ///< a value that is not finite becomes NaN, where it is else a fault
 };
 
-/// The elements at `rows`, which rise and are all below its count. Normalized integers become fractions.
+/// All elements, or those at `rows`, which rise and are below its count. Normalized integers become fractions.
 std::vector<Vec4f> read_vectors(GltfFile& file, const Accessor& accessor, const AccessorUse& use,
-                                std::span<const std::uint32_t> rows);
-
-/// All of its elements.
-std::vector<Vec4f> read_vectors(GltfFile& file, const Accessor& accessor, const AccessorUse& use);
+                                std::optional<std::span<const std::uint32_t>> rows = std::nullopt);
 
 std::vector<Mat4> read_matrices(GltfFile& file, const Accessor& accessor);
 
 std::vector<std::uint32_t> read_indices(GltfFile& file, const Accessor& accessor);
-
-/// 0, 1, 2 and so on.
-std::vector<std::uint32_t> all_rows(GltfFile& file, std::size_t count);
 
 // The file keeps the bytes that these two unpack.
 

@@ -48,12 +48,8 @@ std::string decode_meshopt(GltfFile& file, const Value& extension, std::size_t v
 
 /// Gives `accessor` the elements of the attribute that has the `id`.
 Accessor draco_attribute(GltfFile& file, const draco::Mesh& mesh, const Value& id, Accessor accessor) {
-  using enum GltfComponent;
-  static const std::map<draco::DataType, GltfComponent> types{
-      {draco::DT_INT8, int8},   {draco::DT_UINT8, uint8},   {draco::DT_INT16, int16},    {draco::DT_UINT16, uint16},
-      {draco::DT_INT32, int32}, {draco::DT_UINT32, uint32}, {draco::DT_FLOAT32, float32}};
   const draco::PointAttribute* attribute = mesh.GetAttributeByUniqueId(static_cast<std::uint32_t>(whole_number_of(id)));
-  if (attribute == nullptr || !types.contains(attribute->data_type()) ||
+  if (attribute == nullptr || attribute->data_type() < draco::DT_INT8 || attribute->data_type() > draco::DT_FLOAT64 ||
       std::cmp_not_equal(attribute->num_components(), accessor.components))
     id.fail(fmt::format("the Draco data has no attribute {} of the kind that its accessor has", whole_number_of(id)));
   const auto size = static_cast<std::size_t>(attribute->byte_stride());
@@ -64,7 +60,7 @@ Accessor draco_attribute(GltfFile& file, const draco::Mesh& mesh, const Value& i
     if (value.value() >= attribute->size()) id.fail("the Draco data is damaged: a point has no value");
     attribute->GetValue(value, &bytes[i * size]);
   }
-  accessor.type = types.at(attribute->data_type());
+  accessor.type = static_cast<NumberType>(attribute->data_type() - draco::DT_INT8);
   accessor.count = mesh.num_points();
   accessor.elements = {bytes, size};
   return accessor;
@@ -96,7 +92,7 @@ Accessor draco_indices(GltfFile& file, const draco::Mesh& mesh, const Value& ext
     const Triangle triangle{face[0].value(), face[1].value(), face[2].value()};
     std::memcpy(&bytes[i * sizeof triangle], &triangle, sizeof triangle);
   }
-  return {extension, 0, GltfComponent::uint32, 1, std::size_t{3} * mesh.num_faces(), {{bytes, sizeof(std::uint32_t)}}};
+  return {extension, 0, NumberType::uint32, 1, std::size_t{3} * mesh.num_faces(), {{bytes, sizeof(std::uint32_t)}}};
 }
 
 }  // namespace

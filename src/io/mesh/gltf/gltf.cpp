@@ -35,45 +35,30 @@ void add_gltf_meshes(GltfFile& file, std::span<const std::size_t> used, Rig& rig
     for (const Value& source : meshes[mesh]["primitives"].elements()) {
       std::optional<RigPrimitive> primitive = read_primitive(file, source);
       if (!primitive) continue;
-      primitive->material = gltf_material(file, source["material"], *primitive->rigid, materials);
+      ModelPart& part = primitive->rigid;
+      part.materials = {gltf_material(file, source["material"], *part.mesh, materials)};
       for (const Value& mapping : source["extensions"]["KHR_materials_variants"]["mappings"].elements()) {
-        const std::size_t material = gltf_material(file, mapping["material"], *primitive->rigid, materials);
+        const std::size_t material = gltf_material(file, mapping["material"], *part.mesh, materials);
         for (const Value& variant : mapping["variants"].elements())
-          primitive->variant_materials[index_into(variants, variant, "variant")] = material;
+          part.variant_materials[index_into(variants, variant, "variant")] = material;
       }
       rig.meshes[mesh].push_back(std::move(*primitive));
     }
   }
 }
 
-void check_joints(const GltfFile& file, const VertexAttributes& attributes, const Skin& skin) {
-  for (std::size_t set = 0; attributes.contains(fmt::format("JOINTS_{}", set)); ++set) {
-    const std::vector<Vec4f>& joints = attributes.at(fmt::format("JOINTS_{}", set));
-    const auto weights = attributes.find(fmt::format("WEIGHTS_{}", set));
-    if (weights == attributes.end())
-      fail_in(file.path, fmt::format("a primitive has JOINTS_{0} but no WEIGHTS_{0}", set));
-    for (std::size_t i = 0; i < 4 * joints.size(); ++i) {
-      const double joint = joints[i / 4][static_cast<int>(i % 4)];
-      if (weights->second[i / 4][static_cast<int>(i % 4)] > 0 &&
-          (joint < 0 || joint >= static_cast<double>(skin.joints.size())))
-        fail_in(file.path, fmt::format("a vertex has joint {}, and its skin has {}", joint, skin.joints.size()));
-    }
-  }
-}
-
-/// Checks that each node goes with its mesh, and that a pose of them all is within the limits.
-void check_nodes_with_meshes(GltfFile& file, const Rig& rig) {
+/// Checks that a pose of all nodes is within the limits.
+void check_size_of_pose(GltfFile& file, const Rig& rig) {
   std::size_t copies = 0;
   for (const RigNode& node : rig.nodes) {
     if (!node.mesh) continue;
     copies += node.instances.size() * rig.meshes[*node.mesh].size();
-    check_placement_count(copies, file.path);
+    check_count(copies, limits::placements, "copies of meshes", file.path);
     for (const RigPrimitive& primitive : rig.meshes[*node.mesh]) {
       if (primitive.attributes.empty()) continue;
       // A node that deforms a mesh has its own copy.
-      spend(file, primitive.rigid->positions.size(), primitive.attributes.size() * sizeof(Vec4f));
-      spend(file, primitive.rigid->triangles.size(), sizeof(Triangle));
-      if (node.skin) check_joints(file, primitive.attributes, rig.skins[*node.skin]);
+      spend(file, primitive.rigid.mesh->positions.size(), primitive.attributes.size() * sizeof(Vec4f));
+      spend(file, primitive.rigid.mesh->triangles.size(), sizeof(Triangle));
     }
   }
 }
@@ -81,7 +66,6 @@ void check_nodes_with_meshes(GltfFile& file, const Rig& rig) {
 }  // namespace
 
 Model parse_gltf(std::string bytes, const Path& file) {
-  if (bytes.empty()) fail_in(file, "it is empty");
   bytes.erase(0, byte_order_mark_size(bytes));
   Model model{.has_linear_colors = true};
   std::optional<GltfFile> gltf = open_gltf(bytes, file, model);
@@ -93,7 +77,7 @@ Model parse_gltf(std::string bytes, const Path& file) {
   unpack_meshopt_views(*gltf);
   Rig rig{file};
   add_gltf_meshes(*gltf, add_gltf_nodes(*gltf, rig), rig);
-  check_nodes_with_meshes(*gltf, rig);
+  check_size_of_pose(*gltf, rig);
   add_gltf_animations(*gltf, rig);
   model = posed(rig, {}, 0, std::move(model));
   if (!model.animations.empty()) model.rig = std::make_shared<const Rig>(std::move(rig));

@@ -6,6 +6,7 @@
 #include "core/limits.h"
 #include "io/bytes.h"
 #include "io/document/json.h"
+#include "io/mesh/binary.h"
 #include "io/mesh/companions.h"
 #include "io/mesh/formats.h"
 
@@ -43,33 +44,20 @@ GlbChunks split_glb(std::string_view bytes, const Path& path) {
   const std::string_view rest = bytes.substr(sizeof header + json.size());
   const std::size_t type = rest.substr(0, chunk_header + 3).find(binary_type, sizeof(std::uint32_t));
   if (type == std::string_view::npos) return chunks;
-  std::uint32_t length = 0;
-  std::memcpy(&length, &rest[type - sizeof length], sizeof length);
-  chunks.binary = rest.substr(type + binary_type.size(), length);
+  chunks.binary = rest.substr(type + binary_type.size(), value_at<std::uint32_t>(&rest[type - sizeof(std::uint32_t)]));
   return chunks;
 }
 
 bool is_drawn_extension(std::string_view name) {
-  static const Words drawn{"EXT_mesh_gpu_instancing",
-                           "EXT_meshopt_compression",
-                           "EXT_texture_webp",
-                           "KHR_draco_mesh_compression",
-                           "KHR_lights_punctual",
-                           "KHR_materials_clearcoat",
-                           "KHR_materials_emissive_strength",
-                           "KHR_materials_ior",
-                           "KHR_materials_pbrSpecularGlossiness",
-                           "KHR_materials_sheen",
-                           "KHR_materials_specular",
-                           "KHR_materials_transmission",
-                           "KHR_materials_unlit",
-                           "KHR_materials_volume",
-                           "KHR_materials_variants",
-                           "KHR_mesh_quantization",
-                           "KHR_meshopt_compression",
-                           "KHR_node_visibility",
-                           "KHR_texture_transform"};
-  return std::ranges::count(drawn, name) > 0;
+  constexpr std::string_view of_materials = "KHR_materials_";
+  static const Words materials{
+      "clearcoat", "emissive_strength", "ior",   "pbrSpecularGlossiness", "sheen", "specular", "transmission",
+      "unlit",     "variants",          "volume"};
+  static const Words others{"EXT_mesh_gpu_instancing",    "EXT_meshopt_compression", "EXT_texture_webp",
+                            "KHR_draco_mesh_compression", "KHR_lights_punctual",     "KHR_mesh_quantization",
+                            "KHR_meshopt_compression",    "KHR_node_visibility",     "KHR_texture_transform"};
+  return name.starts_with(of_materials) ? std::ranges::count(materials, name.substr(of_materials.size())) > 0
+                                        : std::ranges::count(others, name) > 0;
 }
 
 /// Whether the shapes are right without it.
@@ -117,7 +105,7 @@ std::string load_gltf_buffer(const Value& buffer, std::string_view glb_chunk, co
 
 std::optional<GltfFile> open_gltf(std::string& bytes, const Path& path, Model& model) {
   const GlbChunks chunks = split_glb(bytes, path);
-  GltfFile file{path, model, std::make_unique<const Node>(parse_json_text(path, std::string{chunks.json}, true))};
+  GltfFile file{{path}, model, std::make_unique<const Node>(parse_json_text(path, std::string{chunks.json}, true))};
   const Value& root = file.root;
   if (root["meshes"].get_if<Members>() != nullptr) return std::nullopt;  // its parts have names, not indices
   const Value version = root["asset"]["version"];
@@ -133,7 +121,7 @@ std::optional<GltfFile> open_gltf(std::string& bytes, const Path& path, Model& m
       buffer.fail(fmt::format("the buffers are past the limit of {} bytes", limits::asset_bytes));
   }
   bytes = {};
-  file.bytes_left = std::min(limits::unpacked_bytes + limits::unpacked_ratio * size, limits::asset_bytes);
+  file.bytes_left = unpacking_limit(size);
   return file;
 }
 
@@ -149,15 +137,6 @@ bool gltf_may_have_animations(const Path& file) {
     json = read_file(file, limits::asset_bytes);
   }
   return json.find("\"channels\"") != std::string::npos;
-}
-
-void spend(GltfFile& file, std::size_t count, std::size_t size) {
-  if (size > 0 && count > file.bytes_left / size) {
-    fail_in(file.path,
-            fmt::format("a count in it is wrong, or it unpacks to more than the limit: {} MiB, and {} times its size",
-                        limits::unpacked_bytes >> 20U, limits::unpacked_ratio));
-  }
-  file.bytes_left -= count * size;
 }
 
 std::vector<double> numbers_in(const Value& list, std::optional<std::size_t> count) {

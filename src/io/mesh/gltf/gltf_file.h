@@ -11,22 +11,17 @@
 namespace lambent {
 
 /// A glTF 2 file with its buffers loaded. Each value of its JSON is checked where it is read.
-struct GltfFile {
-  Path path;
+struct GltfFile : PackedFile {
   Model& model;  ///< what is being made of it
   std::unique_ptr<const Node> document;
   Value root{*document};
   std::deque<std::string> buffers;                    ///< the file's own, then those that Draco has unpacked
   std::map<std::size_t, std::string> unpacked_views;  ///< the bytes of compressed buffer views, by their indices
   std::map<std::size_t, MapDraft> images;  ///< those asked for so far, by their indices; maps of one share its bytes
-  std::size_t bytes_left = 0;              ///< of those that unpacking it may take
 };
 
 /// Empty for a file of glTF 1, whose `bytes` are then left as they are. Buffers in other files go to the model's list.
 std::optional<GltfFile> open_gltf(std::string& bytes, const Path& path, Model& model);
-
-/// Counts memory that is about to be set aside for `count` things of `size` bytes, and fails past the limit.
-void spend(GltfFile& file, std::size_t count, std::size_t size);
 
 // A value that was left out gives the fallback, or fails if there is none.
 
@@ -88,7 +83,7 @@ std::string data_uri_bytes(const Value& uri);
 /// lights. Returns the meshes that they use, with a node's children before the node.
 std::vector<std::size_t> add_gltf_nodes(GltfFile& file, Rig& rig);
 
-/// All but its material. It is empty for one without triangles or points.
+/// All but its material. It is empty for one without triangles, lines or points.
 std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitive);
 
 enum class AlphaMode : std::uint8_t { opaque, mask, blend };

@@ -67,9 +67,6 @@ void add_gltf_map(GltfFile& file, const Value& info, Coefficient kind, MaterialD
   if (map.sampler.uv_set >= limits::uv_sets)
     info.fail(
         fmt::format("a map reads uv set {}, which is past the limit of {} sets", map.sampler.uv_set, limits::uv_sets));
-  if (!(glm::length(Vec3{map.sampler.scale, map.sampler.rotation}) + glm::length(map.sampler.offset) <=
-        limits::magnitude))
-    transform.fail(fmt::format("a texture's transform is past the limit of {}", limits::magnitude));
   if (kind == of_normal || kind == of_clearcoat_normal)
     map.sampler.strength = std::clamp(number_of(info["scale"], 1), -limits::magnitude, limits::magnitude);
   if (kind == of_occlusion) map.sampler.strength = as_share(number_of(info["strength"], 1));

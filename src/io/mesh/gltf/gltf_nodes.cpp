@@ -55,7 +55,7 @@ std::vector<Mat4> gpu_instances(GltfFile& file, const Value& node) {
   const Value attributes = node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
   const std::vector<Entry> entries = attributes.entries();
   const std::size_t count = entries.empty() ? 1 : find_accessor(file, entries[0].value).count;
-  check_placement_count(count, file.path);
+  check_count(count, limits::placements, "copies of meshes", file.path);
   const auto values = [&](const AccessorUse& use) {
     if (!attributes[use.name]) return std::vector(count, use.defaults);
     const Accessor accessor = find_accessor(file, attributes[use.name]);

@@ -1,5 +1,8 @@
+#include <numeric>
+
 #include "core/text.h"
 #include "io/mesh/gltf/accessors.h"
+#include "io/mesh/polygons.h"
 
 namespace lambent {
 namespace {
@@ -19,8 +22,15 @@ std::optional<AccessorUse> use_of_attribute(std::string_view name) {
 
 std::vector<Triangle> assemble_triangles(const Value& primitive, PrimitiveMode mode,
                                          std::span<const std::uint32_t> corners) {
-  if (mode == PrimitiveMode::points) return std::vector<Triangle>(corners.begin(), corners.end());
+  if (mode == PrimitiveMode::points) return {corners.begin(), corners.end()};
   std::vector<Triangle> triangles;
+  if (mode < PrimitiveMode::triangles) {
+    const std::size_t count = corners.size();
+    for (std::size_t i = 1; i < count + (mode == PrimitiveMode::line_loop ? 1 : 0);
+         i += mode == PrimitiveMode::lines ? 2 : 1)
+      triangles.emplace_back(corners[i - 1], corners[i % count], corners[i % count]);
+    return triangles;
+  }
   const bool is_list = mode == PrimitiveMode::triangles;
   if (is_list && corners.size() % 3 != 0)
     primitive.fail(fmt::format("a list of triangles has {} corners, which is no multiple of 3", corners.size()));
@@ -76,7 +86,7 @@ VertexAttributes read_attributes(GltfFile& file, const Value& indices, const Nam
       entry.value.fail(fmt::format("accessor {} ({}) has {} for {} positions", accessor.index, name,
                                    counted(accessor.count, "element"), vertex_count));
     attributes[name] =
-        read_vectors(file, accessor, *use, {rows.begin(), std::ranges::lower_bound(rows, accessor.count)});
+        read_vectors(file, accessor, *use, std::span{rows.begin(), std::ranges::lower_bound(rows, accessor.count)});
     attributes[name].resize(rows.size(), Vec4f{NAN});
   }
   return attributes;
@@ -87,9 +97,10 @@ VertexAttributes read_attributes(GltfFile& file, const Value& indices, const Nam
 std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitive) {
   auto mode = static_cast<PrimitiveMode>(read_integer(primitive["mode"], 0, static_cast<int>(PrimitiveMode::fan),
                                                       static_cast<int>(PrimitiveMode::triangles)));
-  const bool is_cloud = mode == PrimitiveMode::points && !primitive["extensions"]["KHR_draco_mesh_compression"];
-  if (mode < PrimitiveMode::triangles && !is_cloud) {
-    file.model.not_drawn.insert(mode == PrimitiveMode::points ? "points that Draco has packed" : "lines");
+  const bool is_cloud = mode == PrimitiveMode::points;
+  const bool is_lines = !is_cloud && mode < PrimitiveMode::triangles;
+  if ((is_cloud || is_lines) && primitive["extensions"]["KHR_draco_mesh_compression"]) {
+    file.model.not_drawn.insert("points and lines that Draco has packed");
     return std::nullopt;
   }
   const Value attributes = primitive["attributes"];
@@ -105,11 +116,13 @@ std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitiv
     indices = attribute_accessor(file, unpacked, "indices", primitive["indices"]);
   const std::size_t corner_count = indices ? indices->count : vertex_count;
   const std::size_t most_triangles = mode == PrimitiveMode::triangles ? corner_count / 3 : corner_count;
-  check_triangle_count(most_triangles, file.path);
+  check_count(most_triangles, limits::triangles, "triangles", file.path);
   if (is_cloud && corner_count == 1) file.model.not_drawn.insert("single points");  // no spacing gives their size
   if (corner_count <= (is_cloud ? 1U : 0U)) return std::nullopt;
-  spend(file, most_triangles, sizeof(Triangle));
-  std::vector<std::uint32_t> corners = indices ? read_indices(file, *indices) : all_rows(file, vertex_count);
+  spend(file, most_triangles, is_lines ? prism_bytes : sizeof(Triangle));
+  std::vector<std::uint32_t> corners =
+      indices ? read_indices(file, *indices) : std::vector<std::uint32_t>(vertex_count);
+  if (!indices) std::iota(corners.begin(), corners.end(), 0);
   const std::vector<std::uint32_t> rows = keep_used_vertices(file, corners, vertex_count);
   std::vector<Triangle> triangles = assemble_triangles(primitive, mode, corners);
   if (triangles.empty()) return std::nullopt;
@@ -119,7 +132,7 @@ std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitiv
     result.morph_targets.push_back(read_attributes(file, target, {}, vertex_count, rows, &result.attributes));
   Mesh mesh = mesh_of_attributes(result.attributes, std::move(triangles));
   mesh.is_cloud = is_cloud;
-  result.rigid = std::make_shared<const Mesh>(std::move(mesh));
+  result.rigid = {.mesh = std::make_shared<const Mesh>(std::move(mesh)), .placements = {}, .is_lines = is_lines};
   if (result.morph_targets.empty() && !result.attributes.contains("JOINTS_0")) result.attributes.clear();
   return result;
 }
