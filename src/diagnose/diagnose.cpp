@@ -1,45 +1,86 @@
 #include "diagnose/diagnose.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "diagnose/framing.h"
 #include "diagnose/search.h"
 
 namespace lambent {
 namespace {
 
-/// A key cannot be removed if it is not there, and the file may have left it out. Gives the sets that do load.
-std::optional<Scene> load_with(const Reload& reload, const Pixel& size, std::vector<std::string>& sets) {
-  for (const bool with_removals : {true, false}) {
-    if (!with_removals) std::erase_if(sets, [](const std::string& set) { return set.ends_with("=null"); });
-    try {
-      return reload(size, sets);
-    } catch (const InputError&) {
-      continue;
-    }
-  }
-  return std::nullopt;
+std::string value_text(const Key& key, const Vec3& value) {
+  if (key.kind == ParameterKind::word) return std::string{key.words.at(static_cast<std::size_t>(value.x))};
+  if (key.kind == ParameterKind::flag) return value.x == 0 ? "false" : "true";
+  if (key.kind == ParameterKind::pair) return fmt::format("[{:.6g},{:.6g}]", value.x, value.y);
+  const bool is_number = key.kind == ParameterKind::number || key.kind == ParameterKind::integer;
+  return is_number ? fmt::format("{:.6g}", value.x) : vector_text(value, 6);
 }
 
-/// Whether the scene with these assignments looks as the guess does, on a grid of pixels.
-bool sets_draw_guess(const Evidence& evidence, const Reload& reload, std::vector<std::string>& sets,
-                     const Guess& guess) {
-  const Pixel size{evidence.image.width, evidence.image.height};
-  const std::optional<Scene> scene = load_with(reload, size, sets);
+/// Adds a set for each key that differs, or whose default does. `path` ends with its dot.
+void add_sets(const std::string& path, const Keys& before, const Keys& after, Sets& sets) {
+  const auto differ = [](const Field& a, const Field& b) { return a && b && a.get() != b.get(); };
+  for (std::size_t i = 0; i < after.size() && before.size() == after.size(); ++i) {
+    const Key& key = after[i];
+    if (!differ(before[i].field, key.field) && !differ(before[i].follows, key.follows)) continue;
+    const std::optional<Vec3> value = key.field.get();
+    sets.push_back(fmt::format("{}{}={}", path, key.name, value ? value_text(key, *value) : "null"));
+    if (!key.excludes.empty()) sets.push_back(fmt::format("{}{}=null", path, key.excludes));
+  }
+}
+
+/// The assignments that turn one guess's scene into the other's, but for the camera and the objects.
+Sets sets_between(Guess before, Guess after) {
+  Sets sets;
+  const auto add_encoding = [&](const std::string& path, Encoding from, Encoding to) {
+    if (to != from) sets.push_back(path + "encoding=" + (to.is_srgb ? "srgb" : fmt::to_string(to.gamma)));
+  };
+  Scene& from = before.scene;
+  Scene& to = after.scene;
+  const Encoding output = after.encodings.empty() ? to.image.encoding : after.encodings[0];
+  add_encoding("image.", from.image.encoding, output);
+  add_sets("", keys_of(from), keys_of(to), sets);
+  add_sets("image.", keys_of(from.image), keys_of(to.image), sets);
+  add_sets("shading.", keys_of(from.shading), keys_of(to.shading), sets);
+  for (std::size_t i = 0; i < to.lights.size(); ++i)
+    add_sets(to.lights[i].path + '.', keys_of(from.lights[i]), keys_of(to.lights[i]), sets);
+  for (std::size_t i = 0; i < to.materials.size(); ++i) {
+    Material& material = to.materials[i];
+    if (material.path.empty()) continue;
+    add_sets(material.path + '.', linked_keys_of(from.materials[i]), linked_keys_of(material), sets);
+    for (std::size_t kind = 0; kind < map_count; ++kind) {
+      if (!material.maps[kind].image) continue;
+      const std::string path = fmt::format("{}.{}.", material.path, coefficient_keys[kind].map);
+      Sampler& right = from.materials[i].maps[kind].sampler;
+      Sampler& wrong = material.maps[kind].sampler;
+      add_sets(path, keys_of(right, kind), keys_of(wrong, kind), sets);
+      add_encoding(path, map_encoding(right, kind, output), map_encoding(wrong, kind, to.image.texture_encoding));
+      if (wrong.wrap_u != right.wrap_u)
+        sets.push_back(fmt::format("{}wrap={}", path, wrap_words.at(static_cast<std::size_t>(wrong.wrap_u))));
+    }
+  }
+  return sets;
+}
+
+/// A key cannot be removed if it is not there, and the file may have left it out. Gives the sets that do load.
+std::optional<Scene> load_with(const Reload& reload, const Pixel& size, Sets& sets) {
+  try {
+    return reload(size, sets);
+  } catch (const InputError&) {
+    if (std::erase_if(sets, [](const std::string& set) { return set.ends_with("=null"); }) == 0) return std::nullopt;
+    return load_with(reload, size, sets);
+  }
+}
+
+/// Whether the scene with these assignments looks as the guess does.
+bool sets_draw_guess(const Evidence& evidence, const Reload& reload, Sets& sets, const Guess& guess) {
+  const std::optional<Scene> scene = load_with(reload, {evidence.image.width, evidence.image.height}, sets);
   if (!scene) return false;
-  constexpr int side = 96;
-  std::vector<Pixel> grid;
-  grid.reserve(std::size_t{side} * side);
-  for (int i = 0; i < side * side; ++i) grid.push_back(Pixel{i % side, i / side} * size / side);
   const Predictor& predictor = evidence.predictor;
   const PixelFormat format{predictor.type, evidence.faithful.scene.image.transparent ? Alpha::straight : Alpha::none};
-  const std::vector<Vec4f> wanted = predict_pixels(predictor, guess, grid);
-  const std::vector<Vec4f> drawn = predict_pixels({build_stage(*scene, predictor.bvhs), predictor.bvhs, predictor.type},
-                                                  faithful_guess(*scene, format), grid);
-  int wrong = 0;
-  for (std::size_t i = 0; i < grid.size(); ++i) wrong += error_between(wanted[i], drawn[i]) > one_level / 2 ? 1 : 0;
-  return wrong <= 3;
+  const Predictor of_sets{build_stage(*scene, predictor.bvhs, predictor.stage.stop), predictor.bvhs, predictor.type};
+  return compare(predict_picture(predictor, guess), predict_picture(of_sets, faithful_guess(*scene, format)), {}).match;
 }
 
 /// Each cause has the sets that draw it alone, if they are seen to.
@@ -47,7 +88,8 @@ Causes checked_causes(const Evidence& evidence, const Reload& reload, const Choi
   Causes causes = causes_of(evidence.faithful, choices);
   for (std::size_t i = 0; i < choices.size(); ++i) {
     Guess alone = evidence.faithful;
-    std::vector<std::string>& sets = causes[i].sets = choices[i].form->make(alone, choices[i].value).sets;
+    Sets& sets = causes[i].sets = choices[i].form->make(alone, choices[i].value).sets;
+    if (sets.empty()) sets = sets_between(evidence.faithful, alone);
     if (!sets.empty() && !sets_draw_guess(evidence, reload, sets, alone)) sets.clear();
   }
   return causes;

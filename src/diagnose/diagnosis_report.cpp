@@ -53,25 +53,28 @@ std::string lighting_text(const LightingClues& clues) {
   return text;
 }
 
-/// The best finding comes first.
+/// Whether a rendering has checked the stage, and none speaks for another.
+bool is_stage_checked(const Diagnosis& diagnosis) {
+  return (diagnosis.explained || !diagnosis.causes.empty()) &&
+         std::ranges::all_of(diagnosis.alternatives,
+                             [&](const Causes& other) { return first_stage_of(other) == diagnosis.stage; });
+}
+
+/// What is known comes first, and what is guessed says so.
 std::string summary_of(const Diagnosis& diagnosis) {
   if (!diagnosis.stage) return "The image matches the scene.";
-  const std::string_view stage = word_for(*diagnosis.stage);
   const std::string known = messages_of(diagnosis.causes);
   if (diagnosis.explained) {
-    return fmt::format("{}That accounts for the difference (stage {}: {}).{}", known, stage, ids_text(diagnosis.causes),
-                       diagnosis.alternatives.empty() ? "" : " In this scene another mistake looks the same.");
+    const char* const doubt = diagnosis.alternatives.empty() ? "" : " It is a guess: another mistake looks the same.";
+    return fmt::format("{}That accounts for the difference (stage {}: {}).{}", known, word_for(*diagnosis.stage),
+                       ids_text(diagnosis.causes), doubt);
   }
   const Clues& clues = diagnosis.clues;
-  if (!clues.closest.empty()) {
-    return fmt::format("{}A likely cause, which puts {}% of the wrong pixels right but not all (stage {}): {}", known,
-                       100 * (clues.wrong_pixels - clues.closest_over) / clues.wrong_pixels, stage,
-                       trimmed(messages_of(clues.closest)));
-  }
-  const std::string opening = known.empty()
-                                  ? fmt::format("The first stage that goes wrong is {}, for no known cause.", stage)
-                                  : known + "The picture itself differs too, for no known cause.";
-  return fmt::format("{} {}{}", opening, clues.reason, lighting_text(clues.lighting));
+  std::string seen = clues.reason + lighting_text(clues.lighting);
+  if (!clues.closest.empty())
+    seen = fmt::format("A guess, which leaves {}: {}", clues.closest_over, trimmed(messages_of(clues.closest)));
+  return fmt::format("{}No known mistake accounts for the {} wrong pixels. {} The stage is only a guess: {}.", known,
+                     clues.wrong_pixels, seen, word_for(clues.stage));
 }
 
 void add_clues_to(Verdict& verdict, const Clues& clues, const std::string& probe) {
@@ -109,6 +112,7 @@ Verdict verdict_of(const Diagnosis& diagnosis, const Criteria& criteria, Report 
   Verdict verdict{{{"match", diagnosis.comparison.match},
                    {"explained", diagnosis.explained},
                    {"stage", diagnosis.stage ? Json(word_for(*diagnosis.stage)) : Json{}},
+                   {"stage_is_guess", !is_stage_checked(diagnosis)},
                    {"causes", causes_json(diagnosis.causes)},
                    {"alternatives", json_list(diagnosis.alternatives, causes_json)},
                    {"message", report.verdict}},

@@ -7,9 +7,6 @@
 namespace lambent {
 namespace {
 
-/// The medians of statistics are taken over about this many pixels.
-constexpr std::size_t surveyed_pixels = 20'000;
-
 std::vector<PixelFacts> facts_of_pixels(const Stage& stage) {
   const std::vector<Aov> aovs =
       render_aovs(stage, std::array<std::string, 4>{"object_id", "material_id", "triangle_id", "depth"},
@@ -22,9 +19,9 @@ std::vector<PixelFacts> facts_of_pixels(const Stage& stage) {
   return facts;
 }
 
-Vec4f commonest_background(const Evidence& evidence, std::size_t stride) {
+Vec4f commonest_background(const Evidence& evidence) {
   std::map<std::array<float, 4>, int> tally;
-  for (std::size_t i = 0; i < evidence.facts.size(); i += stride) {
+  for (std::size_t i = 0; i < evidence.facts.size(); ++i) {
     const Vec4f& color = evidence.image.pixels[i];
     if (evidence.facts[i].object < 0 && counts(evidence.criteria.mask, i) && !glm::any(glm::isnan(color)))
       ++tally[{color.x, color.y, color.z, color.w}];
@@ -38,12 +35,12 @@ Vec4f commonest_background(const Evidence& evidence, std::size_t stride) {
   return {r, g, b, a};
 }
 
-double median_depth(std::span<const PixelFacts> facts, std::size_t stride) {
+double median_depth(std::span<const PixelFacts> facts) {
   std::vector<float> depths;
-  for (std::size_t i = 0; i < facts.size(); i += stride) {
-    if (facts[i].object >= 0 && facts[i].depth != 0) depths.push_back(std::abs(facts[i].depth));
+  for (const PixelFacts& one : facts) {
+    if (one.object >= 0 && one.depth != 0) depths.push_back(std::abs(one.depth));
   }
-  std::ranges::sort(depths);
+  std::ranges::nth_element(depths, depths.begin() + std::ssize(depths) / 2);
   return depths.empty() ? 1 : depths[depths.size() / 2];
 }
 
@@ -68,22 +65,56 @@ std::vector<std::size_t> worst_ids(const Evidence& evidence, std::int32_t PixelF
   return ids;
 }
 
+std::vector<float> mipmap_noise(const Evidence& evidence) {
+  std::vector<float> noise(evidence.facts.size());
+  if (!evidence.predictor.stage.has_mipmaps) return noise;
+  const auto bound = [&](float sign) {
+    const auto to_bound = [sign](Texture& map) { map.sampler.bound = Vec3f{sign}; };
+    return picture_with(evidence, [&](Guess& guess) { change_maps(guess, all_maps, to_bound); }).pixels;
+  };
+  std::ranges::transform(bound(-1), bound(1), noise.begin(), [](const Vec4f& low, const Vec4f& high) {
+    return std::min(error_between(low, high), 2.0F) / 2;
+  });
+  return noise;
+}
+
 }  // namespace
 
 Evidence gather_evidence(const Predictor& predictor, const Guess& faithful, const Pairing& pictures,
                          const Criteria& criteria, const Comparison& comparison, ZoneMap map) {
   Evidence evidence{predictor, faithful,   pictures.reference, pictures.test,
                     criteria,  comparison, std::move(map),     facts_of_pixels(predictor.stage)};
-  const std::size_t stride = evidence.facts.size() / surveyed_pixels / 2 * 2 + 1;
-  evidence.clear_color = commonest_background(evidence, stride);
-  evidence.typical_depth = median_depth(evidence.facts, stride);
+  evidence.clear_color = commonest_background(evidence);
+  evidence.typical_depth = median_depth(evidence.facts);
   const View view = view_of(faithful.scene.camera, aspect_of(faithful.scene.image));
   evidence.pixel_length =
       2 * glm::length(view.origin.per_y + view.direction.per_y * evidence.typical_depth) / pictures.test.height;
   evidence.fringes = shadow_fringes(predictor, faithful);
+  evidence.noise = mipmap_noise(evidence);
   evidence.suspect_objects = worst_ids(evidence, &PixelFacts::object, faithful.scene.objects.size());
   evidence.suspect_materials = worst_ids(evidence, &PixelFacts::material, faithful.scene.materials.size());
   return evidence;
+}
+
+Comparison compare_guess(const Evidence& evidence, const Guess& guess, const Criteria& criteria) {
+  const Comparison& before = evidence.comparison;
+  const ComparedImage guessed = predict_picture(evidence.predictor, guess);
+  Comparison after = compare(guessed, evidence.image, criteria);
+  const std::ptrdiff_t mended = std::ranges::count_if(before.over, [&](std::size_t i) {
+    return !is_over(after.errors[i], std::max(criteria.tolerance, 0.51 * before.errors[i]));
+  });
+  const auto draw = [&](const Scene& scene, std::span<const Pixel> pixels) {
+    Guess moved = guess;
+    moved.scene = scene;
+    return predict_pixels(evidence.predictor, moved, pixels, true);
+  };
+  // The excuses take many more renders of each wrong pixel, and only mipmaps can save a guess that is wrong all over.
+  const Leeway leeway = leeway_of(guess.scene, draw);
+  const bool mends = 2 * mended > std::ssize(before.over) || criteria.max_pixels;
+  if (mends && (after.over.size() <= guessed.pixels.size() / 8 || !leeway.mipmap_bounds.empty()))
+    after = compare(guessed, evidence.image, criteria, leeway);
+  after.match = after.match && mends;
+  return after;
 }
 
 PixelMask wrong_pixels_of(const Comparison& comparison) {

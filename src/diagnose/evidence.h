@@ -24,10 +24,11 @@ struct Evidence {
 
   ZoneMap map;
   std::vector<PixelFacts> facts;
-  Vec4f clear_color;     ///< as stored: what the image shows most where the scene has its background
-  double typical_depth;  ///< the median over all surfaces in view
-  double pixel_length;   ///< how far a surface at that depth moves to cross one pixel
-  PixelMask fringes;     ///< the `shadow_fringes` of the scene itself
+  Vec4f clear_color;         ///< as stored: what the image shows most where the scene has its background
+  double typical_depth;      ///< the median over all surfaces in view
+  double pixel_length;       ///< how far a surface at that depth moves to cross one pixel
+  PixelMask fringes;         ///< the `shadow_fringes` of the scene itself
+  std::vector<float> noise;  ///< for each pixel, how far right drivers' mipmaps may take it from the reference
 
   // Those with the most wrong pixels, at most a few, the worst first.
   std::vector<std::size_t> suspect_objects;
@@ -41,6 +42,13 @@ Evidence gather_evidence(const Predictor& predictor, const Guess& faithful, cons
 inline bool looks_alike(const Evidence& evidence, const Vec4f& a, const Vec4f& b) {
   return !is_over(error_between(a, b), evidence.criteria.tolerance);
 }
+
+/// What an error at a pixel counts for in a search: less where right drivers differ among themselves.
+inline float weight_at(const Evidence& evidence, std::size_t pixel) { return 1 / (1 + 128 * evidence.noise[pixel]); }
+
+/// Holds the image against a guess, with the excuses that it would get against a scene. A guess matches only if it also
+/// mends most of the wrong pixels, and does not just nudge them in among the strays or the excused.
+Comparison compare_guess(const Evidence& evidence, const Guess& guess, const Criteria& criteria);
 
 /// The picture of the scene with one change.
 inline ComparedImage picture_with(const Evidence& evidence, const std::function<void(Guess&)>& change) {

@@ -34,6 +34,10 @@ bool replaces_kept(const FragmentTests& tests, const Stage& stage, const TracedR
                    std::size_t i) {
   if (tests.winner == Winner::second_nearest) return rank == 1;
   if (rank == 0) return true;
+  const auto clears_before = [&](const Hits& hits) {
+    return std::clamp(surface_at(stage, hits.shape[i]).object, tests.cleared.first, tests.cleared.second);
+  };
+  if (clears_before(layer.hits) != clears_before(kept)) return clears_before(layer.hits) > clears_before(kept);
   const bool drawn_earlier =
       std::pair{layer.hits.shape[i], layer.hits.triangle[i]} < std::pair{kept.shape[i], kept.triangle[i]};
   if (tests.winner == Winner::first_drawn) return drawn_earlier;

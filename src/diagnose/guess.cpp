@@ -1,11 +1,25 @@
 #include "diagnose/guess.h"
 
-#include "compare/leeway.h"
+#include <map>
 
 #include "core/parallel.h"
 
 namespace lambent {
+
+struct MipmapCache {
+  std::mutex turn;
+  std::map<std::tuple<std::shared_ptr<const Image>, bool, double>, std::pair<std::once_flag, Mipmaps>> chains;
+};
+
 namespace {
+
+std::shared_ptr<const Mipmaps> cached_mipmaps(const Guess& guess, const Texture& map, Encoding encoding) {
+  std::unique_lock lock{guess.mipmaps->turn};
+  auto& chain = guess.mipmaps->chains[{map.image, encoding.is_srgb, encoding.gamma}];
+  lock.unlock();
+  call_once_isolated(chain.first, [&] { chain.second = make_mipmaps(*map.image, encoding); });
+  return {guess.mipmaps, &chain.second};
+}
 
 /// The stage as the guess's camera sees it. Render space stays where it is, so nothing is built.
 Stage seen_by_guess(const Stage& true_stage, const Scene& scene, const Guess& guess) {
@@ -28,58 +42,37 @@ Stage seen_by_guess(const Stage& true_stage, const Scene& scene, const Guess& gu
   return stage;
 }
 
-/// A guess made ready for the trace loop.
-class GuessRenderer {
- public:
-  GuessRenderer(const Predictor& predictor, const Guess& guess)
-      : guess_{guess},
-        format_{ChannelType::float32, guess.scene.image.transparent ? Alpha::straight : Alpha::none},
-        reshaped_{reshaped(*predictor.stage.scene, guess)},
-        stage_{reshaped_
-                   ? seen_by_guess(build_stage(*reshaped_, predictor.bvhs, predictor.stage.stop), *reshaped_, guess)
-                   : seen_by_guess(predictor.stage, guess.scene, guess)},
-        plan_{plan_for(stage_, {.format = format_, .lighting_changes = guess.lighting_changes})} {
-    Stage of_values = stage_;
-    if (guess.varyings.from_true_meshes) of_values.scene = &guess.scene;
-    plan_.point_changes = {
-        [&guess, of_values](const Stage&, const TracedRays& traced, int layer, SurfacePoints& points) {
-          reinterpolate(guess.varyings, of_values, traced, layer, points);
-        }};
-    if (guess.fragment_tests != FragmentTests{})
-      plan_.hit_change = std::bind_front(choose_fragments, guess.fragment_tests);
+/// With the guess's shapes, and without the normal maps that it applies itself.
+Scene drawn_scene(const Scene& true_scene, const Guess& guess) {
+  Scene scene = guess.scene;
+  for (Material& material : scene.materials) {
+    if (guess.varyings.bend != nullptr) material.maps[of_normal] = {};
   }
+  for (std::size_t i = 0; i < scene.objects.size() && !guess.shape_changes.empty(); ++i) {
+    scene.objects[i].placements = true_scene.objects[i].placements;
+    for (const auto& change : guess.shape_changes) change(scene.objects[i], i);
+  }
+  return scene;
+}
 
-  /// Linear floats, with straight alpha if there is any.
-  [[nodiscard]] Image make_canvas(int width, int height) const { return make_image(width, height, format_); }
-
-  void draw(const Pixel& corner, std::span<const SampleBlock> blocks, TileRenderer& renderer, Image& canvas) const {
-    Shader shader = shading_by({&plan_.lighting, 1});
-    if (const std::optional<ShaderSteps>& steps = guess_.steps) {
-      shader.readers[0] = [&, &steps = *steps](const ShadingPoints&, Floats3& colors) {
-        shade_by_steps(steps, plan_, renderer.work.points, colors);
-      };
+/// Shades the points in `work` as the guess does.
+Shader guess_shader(const Guess& guess, const Plan& plan, Workspace& work) {
+  ShadingPoints& points = work.points.shading;
+  if (guess.steps && guess.steps->ggx_change != nullptr) {  // it works on their tints
+    points.tinted = true;
+    points.pbr_tints.resize(1);
+  }
+  const auto add_colors = [&](const ShadingPoints&, Floats3& colors) {
+    if (guess.steps && !points.is_background) return shade_by_steps(*guess.steps, plan, work.points, colors);
+    for (std::size_t i = 0; i < block_size && guess.mirror_turn && points.is_background && points.in_mirror; ++i) {
+      if (points.material[i] == no_material) continue;
+      const Vec3f direction = *guess.mirror_turn * glm::normalize(get(work.traced.rays.direction, i));
+      put(points.emissive_tint, i, guess.scene.image.skybox.map->radiance(plan.lighting.to_skybox * direction));
     }
-    render_samples(plan_, corner, blocks, renderer, shader);
-    write_pixels(renderer.pictures[0], guess_.scene.image, plan_.lighting, corner, canvas);
-  }
-
- private:
-  static std::optional<Scene> reshaped(const Scene& true_scene, const Guess& guess) {
-    if (guess.shape_changes.empty()) return std::nullopt;
-    Scene scene = guess.scene;
-    for (std::size_t i = 0; i < scene.objects.size(); ++i) {
-      scene.objects[i].placements = true_scene.objects[i].placements;
-      for (const auto& change : guess.shape_changes) change(scene.objects[i], i);
-    }
-    return scene;
-  }
-
-  const Guess& guess_;
-  PixelFormat format_;
-  std::optional<Scene> reshaped_;
-  Stage stage_;
-  Plan plan_;
-};
+    shade(plan.lighting, points, colors);
+  };
+  return {{add_colors}, {&plan.lighting, 1}};
+}
 
 /// The pixel of the rendered image that ends up at `pixel`.
 Pixel source_of(const Guess& guess, const Pixel& pixel) {
@@ -108,7 +101,28 @@ Vec4 stored_by(const Guess& guess, const Pixel& source, Vec4 linear) {
   return stored;
 }
 
-Vec4f premultiplied(const Vec4& straight) { return {Vec3{straight} * straight.w, straight.w}; }
+/// Draws some pixels on this thread. `top` is the highest level if they are to be rounded, and else 0.
+void draw_run(const Guess& guess, const Plan& plan, std::span<const Pixel> pixels, double top,
+              std::span<Vec4f> values) {
+  const FlushDenormals flush;
+  const ImageSettings& image = guess.scene.image;
+  const auto renderer = std::make_unique<TileRenderer>(guess.scene, 1);
+  const Shader shader = guess_shader(guess, plan, renderer->work);
+  Image tile =
+      make_image(tile_side, tile_side, {ChannelType::float32, image.transparent ? Alpha::straight : Alpha::none});
+  for (std::size_t first = 0; first < pixels.size(); first += block_size) {
+    TilePixels some;
+    for (std::size_t i = 0; i < block_size; ++i)
+      some[i] = source_of(guess, pixels[std::min(first + i, pixels.size() - 1)]);
+    render_samples(plan, Pixel{0}, sample_blocks(image, some), *renderer, shader);
+    write_pixels(renderer->pictures[0], image, plan.lighting, Pixel{0}, tile);
+    for (std::size_t i = 0; i < std::min(block_size, pixels.size() - first); ++i) {
+      Vec4 stored = stored_by(guess, some[i], stored_values(tile, pixel_in_tile(i)));
+      if (top > 0) stored = glm::floor(stored * top + (rounding_bias(guess) + 1e-4)) / top;
+      values[first + i] = {Vec3{stored} * stored.w, stored.w};
+    }
+  }
+}
 
 }  // namespace
 
@@ -119,6 +133,7 @@ Guess faithful_guess(Scene scene, const PixelFormat& format) {
   scene.image.transparent = scene.image.transparent && format.alpha != Alpha::none;
   Guess guess{.encodings = integer ? std::vector{scene.image.encoding} : std::vector<Encoding>{}};
   guess.scene = std::move(scene);
+  guess.mipmaps = std::make_shared<MipmapCache>();
   return guess;
 }
 
@@ -127,61 +142,52 @@ ShaderSteps& steps_of(Guess& guess) {
   return *guess.steps;
 }
 
-std::vector<Vec4f> predict_pixels(const Predictor& predictor, const Guess& guess, std::span<const Pixel> pixels) {
-  const FlushDenormals flush;
-  const GuessRenderer drawing{predictor, guess};
-  const auto renderer = std::make_unique<TileRenderer>(guess.scene, 1);
-  Image tile = drawing.make_canvas(tile_side, tile_side);
-  std::vector<Vec4f> values;
-  values.reserve(pixels.size());
-  for (std::size_t first = 0; first < pixels.size(); first += block_size) {
-    TilePixels some;
-    for (std::size_t i = 0; i < block_size; ++i)
-      some[i] = source_of(guess, pixels[std::min(first + i, pixels.size() - 1)]);
-    drawing.draw(Pixel{0}, sample_blocks(guess.scene.image, some), *renderer, tile);
-    for (std::size_t i = 0; i < std::min(block_size, pixels.size() - first); ++i)
-      values.push_back(premultiplied(stored_by(guess, some[i], stored_values(tile, pixel_in_tile(i)))));
+void change_maps(Guess& guess, const MapKinds& kinds, const std::function<void(Texture&)>& change) {
+  for (Material& material : guess.scene.materials) {
+    for (std::size_t kind = 0; kind < map_count; ++kind) {
+      Texture& map = material.maps[kind];
+      if (!map.image || !kinds[kind]) continue;
+      const auto encoding = [&] { return map_encoding(map.sampler, kind, guess.scene.image.texture_encoding); };
+      const std::pair before{map.image.get(), encoding()};
+      change(map);
+      const bool is_stale =
+          before != std::pair{map.image.get(), encoding()} && pixel_count(*map.image) <= most_copied_texels;
+      if (is_stale || map.sampler.filter != Filter::trilinear) map.mipmaps = nullptr;
+      if (!map.mipmaps && map.sampler.filter == Filter::trilinear) map.mipmaps = cached_mipmaps(guess, map, encoding());
+    }
   }
+}
+
+std::vector<Vec4f> predict_pixels(const Predictor& predictor, const Guess& guess, std::span<const Pixel> pixels,
+                                  bool rounded) {
+  constexpr std::size_t run = 16 * block_size;
+  const Stage& right = predictor.stage;
+  const Scene scene = drawn_scene(*right.scene, guess);
+  const Stage stage =
+      seen_by_guess(guess.shape_changes.empty() ? right : build_stage(scene, predictor.bvhs, right.stop), scene, guess);
+  Plan plan = plan_for(stage, {.lighting_changes = guess.lighting_changes});
+  Stage of_values = stage;
+  of_values.scene = &guess.scene;
+  plan.point_changes = {[&](const Stage&, const TracedRays& traced, int layer, SurfacePoints& points) {
+    reinterpolate(guess.varyings, of_values, traced, layer, points);
+  }};
+  if (guess.fragment_tests != FragmentTests{})
+    plan.hit_change = std::bind_front(choose_fragments, guess.fragment_tests);
+  const double top = rounded && predictor.type != ChannelType::float32 ? top_level(predictor.type) : 0;
+  std::vector<Vec4f> values(pixels.size());
+  parallel_for((pixels.size() + run - 1) / run, [&](std::size_t k) {
+    draw_run(guess, plan, pixels.subspan(k * run, std::min(run, pixels.size() - k * run)), top,
+             std::span{values}.subspan(k * run));
+  });
   return values;
 }
 
 ComparedImage predict_picture(const Predictor& predictor, const Guess& guess) {
-  const ImageSettings& settings = guess.scene.image;
-  const GuessRenderer drawing{predictor, guess};
-  const std::vector<SampleBlock> blocks = tile_samples(settings);
-  Image image = drawing.make_canvas(settings.width, settings.height);
-  for_each_tile(guess.scene, whole_image(settings), 1, {},
-                [&](const Pixel& corner, TileRenderer& renderer) { drawing.draw(corner, blocks, renderer, image); });
-  ComparedImage picture{image.width, image.height, predictor.type == ChannelType::float32,
-                        std::vector<Vec4f>(pixel_count(image))};
-  const double top = top_level(predictor.type);
-  parallel_for(static_cast<std::size_t>(image.height), [&](std::size_t y) {
-    for (Pixel pixel{0, y}; pixel.x < image.width; ++pixel.x) {
-      const Pixel source = source_of(guess, pixel);
-      const Vec4 stored = stored_by(guess, source, stored_values(image, source));
-      picture.pixels[pixel_index(image.width, pixel)] =
-          premultiplied(picture.is_float ? stored : glm::floor(stored * top + (rounding_bias(guess) + 1e-4)) / top);
-    }
-  });
-  return picture;
-}
-
-Comparison compare_guess(const Predictor& predictor, const Guess& guess, const ComparedImage& image,
-                         const Criteria& criteria) {
-  const ComparedImage guessed = predict_picture(predictor, guess);
-  Comparison unshifted = compare(guessed, image, criteria);
-  // The excuses take many more renders of each wrong pixel, and cannot save a guess that is wrong all over.
-  const std::size_t most = predictor.stage.has_mipmaps ? image.pixels.size() : image.pixels.size() / 8;
-  if (unshifted.over.empty() || unshifted.over.size() > most) return unshifted;
-  const auto draw = [&](const Scene& scene, std::span<const Pixel> pixels) {
-    Guess moved = guess;
-    moved.scene = scene;
-    std::vector<Vec4f> values = predict_pixels(predictor, moved, pixels);
-    const auto top = static_cast<float>(top_level(predictor.type));
-    for (Vec4f& value : values) value = image.is_float ? value : glm::round(value * top) / top;
-    return values;
-  };
-  return compare(guessed, image, criteria, leeway_of(guess.scene, draw));
+  const ImageSettings& image = guess.scene.image;
+  std::vector<Pixel> all(pixel_count(whole_image(image)));
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = pixel_number(image.width, i);
+  return {image.width, image.height, predictor.type == ChannelType::float32,
+          predict_pixels(predictor, guess, all, true)};
 }
 
 }  // namespace lambent

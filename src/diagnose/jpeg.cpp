@@ -2,7 +2,7 @@
 #include <random>
 #include <set>
 
-#include "diagnose/patterns.h"
+#include "diagnose/clues.h"
 
 // JPEG (ITU-T T.81) rounds the cosine transform of each 8 x 8 block of luma, with one step for each frequency. So a
 // picture is a JPEG of another if there are steps that turn the other's coefficients into its own.
@@ -16,34 +16,28 @@ using BlockCoefficients = std::array<double, jpeg_frequencies>;
 
 /// Orthonormal, so the coefficients have the sum of squares of the pixels.
 BlockCoefficients luma_transform(const ComparedImage& picture, const Pixel& corner) {
-  static const BlockCoefficients basis = [] {
-    BlockCoefficients table{};
-    for (std::size_t i = 0; i < table.size(); ++i) {
-      const Pixel at = pixel_number(jpeg_side, i);  // the place, and the frequency
-      table[i] = std::cos((2 * at.x + 1) * at.y * pi / 16) * (at.y == 0 ? std::sqrt(0.125) : 0.5);
-    }
-    return table;
-  }();
+  const auto basis = [](int place, int frequency) {
+    return std::cos((2 * place + 1) * frequency * pi / 16) * (frequency == 0 ? std::sqrt(0.125) : 0.5);
+  };
   BlockCoefficients coefficients{};
   for (std::size_t i = 0; i < jpeg_frequencies; ++i) {
     const Pixel place = pixel_number(jpeg_side, i);
     const double luma = 255 * luma_chroma(picture.pixels[pixel_index(picture.width, corner + place)]).x - 128;
     for (std::size_t k = 0; k < jpeg_frequencies; ++k) {
       const Pixel frequency = pixel_number(jpeg_side, k);
-      coefficients[k] += luma * basis[pixel_index(jpeg_side, {place.x, frequency.x})] *
-                         basis[pixel_index(jpeg_side, {place.y, frequency.y})];
+      coefficients[k] += luma * basis(place.x, frequency.x) * basis(place.y, frequency.y);
     }
   }
   return coefficients;
 }
 
-/// The sum of squares that is left of one frequency, after rounding the original's with `step`; 0 is no rounding.
+/// The sum of squares that is left of one frequency, after rounding the original's with `step`.
 double left_after_step(std::span<const BlockCoefficients> before, std::span<const BlockCoefficients> after,
                        std::size_t frequency, int step) {
   double sum = 0;
   for (std::size_t i = 0; i < before.size(); ++i) {
     const double value = before[i][frequency];
-    const double rounded = step == 0 ? value : std::round(value / step) * step;
+    const double rounded = std::round(value / step) * step;
     // A value that is a hair from the middle between two steps may have gone either way.
     const double other = std::abs(std::abs(value - rounded) - step / 2.0) < 1 && step > 2
                              ? rounded + std::copysign(step, value - rounded)

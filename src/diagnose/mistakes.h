@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/evidence.h"
+#include "scene/scene_keys.h"
 
 namespace lambent {
 
@@ -14,13 +15,16 @@ inline std::string_view word_for(PipelineStage stage) {
   return words.at(static_cast<std::size_t>(stage));
 }
 
+/// Assignments for --set.
+using Sets = std::vector<std::string>;
+
 /// What went wrong in an image, for the user. A form leaves the id, the stage and the usual fix to its mistake.
 struct Cause {
   std::string message;
-  std::vector<std::string> sets;  ///< assignments that draw it; a diagnosis keeps only those that were seen to
-  std::string subject;            ///< the term, light or setting concerned, if there is a choice
-  std::vector<double> value;      ///< what was fitted
-  bool is_slight = false;         ///< the fitted value is so near the right one that nobody would write it
+  std::string subject;        ///< the term, light or setting concerned, if there is a choice
+  std::vector<double> value;  ///< what was fitted
+  bool is_slight = false;     ///< the fitted value is so near the right one that nobody would write it
+  Sets sets;                  ///< that draw it; a form gives only those that its change of the scene does not
   std::string_view id;
   PipelineStage stage{};
   std::string_view fix;
@@ -67,6 +71,13 @@ struct Mistake {
   bool repeats = false;     ///< several of its forms may be made at once
   std::vector<Form> forms;  ///< none if it cannot be made in this scene
 };
+
+/// A material's keys, among which the ambient colour follows the diffuse one.
+inline Keys linked_keys_of(Material& material) {
+  Keys keys = keys_of(material);
+  keys[ka].follows = keys[kd].field;
+  return keys;
+}
 
 /// All that the files in mistakes/ know, in the order in which they are applied to a guess.
 std::vector<Mistake> mistakes_for(const Evidence& evidence);

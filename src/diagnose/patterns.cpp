@@ -1,6 +1,4 @@
-#include "diagnose/patterns.h"
-
-#include <fmt/core.h>
+#include "diagnose/clues.h"
 
 #include <map>
 
@@ -19,6 +17,9 @@ LostFragments measure_lost_fragments(const Evidence& evidence) {
   };
   const ComparedImage& image = evidence.image;
   const std::array behind{with_winner(Winner::second_nearest), with_winner(Winner::farthest)};
+  const ComparedImage unlit = picture_with(evidence, [](Guess& guess) {
+    for (Light& light : guess.scene.lights) light.color = light.specular = Color{0};
+  });
   const PixelMask wrong = wrong_pixels_of(evidence.comparison);
   const auto triangle_at = [&](std::size_t i) {
     return std::pair{evidence.facts[i].object, evidence.facts[i].triangle};
@@ -41,6 +42,7 @@ LostFragments measure_lost_fragments(const Evidence& evidence) {
     });
     found.lost += share;
     found.behind_is_surface += shows(evidence.clear_color) ? 0 : share;
+    found.or_unlit += shows(unlit.pixels[i]) || shows({0, 0, 0, 1}) ? share : 0;
     found.in_cracks += by_other_triangle && wrong_around <= 6 ? share : 0;
     found.inside += by_other_object ? 0 : share;
     ++by_triangle[triangle_at(i)].x;
@@ -54,52 +56,37 @@ LostFragments measure_lost_fragments(const Evidence& evidence) {
   return found;
 }
 
-/// With all lights that cast shadows blocked everywhere, and then with single ones.
-std::vector<ComparedImage> fully_shadowed_pictures(const Evidence& evidence) {
-  const auto without_light = [&](std::optional<std::size_t> only) {
-    return picture_with(evidence, [only](Guess& guess) {
-      for (std::size_t k = 0; k < guess.scene.lights.size(); ++k) {
-        Light& light = guess.scene.lights[k];
-        if (light.shadows && has_one_direction(light) && only.value_or(k) == k) light.color = light.specular = Color{0};
-      }
-    });
-  };
-  constexpr std::size_t most_pictures = 4;
-  std::vector dark{without_light(std::nullopt)};
-  const std::vector<Light>& lights = evidence.faithful.scene.lights;
-  for (std::size_t k = 0; k < lights.size() && dark.size() < most_pictures; ++k) {
-    if (lights[k].shadows && std::ranges::count_if(lights, &Light::shadows) > 1) dark.push_back(without_light(k));
-  }
-  return dark;
-}
-
 ShadowErrors measure_shadow_errors(const Evidence& evidence) {
   if (evidence.fringes.empty()) return {};
   const PixelMask wide_fringes = shadow_fringes(evidence.predictor, evidence.faithful, 2);
   const ComparedImage& image = evidence.image;
   const ComparedImage lit = picture_with(evidence, [](Guess& guess) { guess.scene.shading.shadows = false; });
-  const std::vector<ComparedImage> dark = fully_shadowed_pictures(evidence);
+  const ComparedImage dark = picture_with(evidence, [](Guess& guess) {
+    for (Light& light : guess.scene.lights) {
+      if (light.shadows && has_one_direction(light)) light.color = light.specular = Color{0};
+    }
+  });
   // How much of the light that casts shadows is too much at a pixel.
   const auto excess = [&](std::size_t i) {
     const auto total = [i](const ComparedImage& picture) { return glm::dot(Vec3{picture.pixels[i]}, Vec3{1}); };
-    return (total(image) - total(evidence.reference)) / std::max(total(lit) - total(dark[0]), 24 * one_level);
+    return (total(image) - total(evidence.reference)) / std::max(total(lit) - total(dark), 24 * one_level);
   };
   const double share = 1 / static_cast<double>(evidence.comparison.over.size());
   ShadowErrors found;
   for (const std::size_t i : evidence.comparison.over) {
-    const auto shown_in = [&](const ComparedImage& other) {
-      return looks_alike(evidence, image.pixels[i], other.pixels[i]);
+    const auto shows = [&](const Vec4f& color) {
+      return !is_over(error_between(image.pixels[i], color), evidence.criteria.tolerance + evidence.noise[i]);
     };
-    if (!looks_alike(evidence, image.pixels[i], glm::min(glm::max(image.pixels[i], dark[0].pixels[i]), lit.pixels[i])))
-      continue;
+    if (!shows(glm::min(glm::max(image.pixels[i], dark.pixels[i]), lit.pixels[i]))) continue;
     bool unlike_neighbour = false;
     for_each_neighbour({image.width, image.height}, pixel_number(image.width, i), [&](std::size_t other) {
       unlike_neighbour = unlike_neighbour || (evidence.facts[other].object == evidence.facts[i].object &&
                                               std::abs(excess(other) - excess(i)) > 0.2);
     });
     found.possible += share;
-    found.reversed += shown_in(lit) || std::ranges::any_of(dark, shown_in) ? share : 0;
+    found.reversed += shows(lit.pixels[i]) || shows(dark.pixels[i]) ? share : 0;
     found.darker += excess(i) < 0 ? share : 0;
+    found.unshadowed += excess(i) > 0.5 && !evidence.fringes[i] ? share : 0;
     found.speckled += unlike_neighbour && !evidence.fringes[i] ? share : 0;
     found.on_fringes += wide_fringes[i] ? share : 0;
   }
@@ -137,22 +124,21 @@ std::optional<Cause> fine_pattern(const Evidence& evidence, const ErrorPatterns&
 
 std::optional<Cause> broad_pattern(const ErrorPatterns& patterns) {
   const auto& [fragments, shadows] = patterns;
-  if (fragments.lost > nearly_all && fragments.in_whole_triangles > 0.9) {
+  const bool are_lost = fragments.lost > nearly_all && fragments.or_unlit < 0.9;
+  if (are_lost && fragments.in_whole_triangles > 0.9) {
     return cause_of("missing-triangles", PipelineStage::coverage,
                     "Some triangles are not drawn, and what lies behind them shows.",
                     "Check the draw call's count, the triangles' winding, and what becomes of those that cross the "
                     "edge of the view.");
   }
-  if (fragments.behind_is_surface > nearly_all) {
+  if (are_lost && fragments.behind_is_surface > nearly_all) {
     return cause_of("depth-test", PipelineStage::coverage,
                     "Surfaces that should be hidden show through those in front.",
                     "Move the near plane out, use a depth buffer of 24 bits, and interpolate z / w on the screen.");
   }
-  if (shadows.possible < nearly_all || shadows.reversed < 0.7) return std::nullopt;
-  return cause_of("shadow-test", PipelineStage::shadows,
-                  fmt::format("Shadows lie in the wrong places: {:.0f}% of the wrong pixels are shadowed and "
-                              "should be lit, and the rest the other way round.",
-                              100 * shadows.darker / shadows.possible),
+  // Much else can put a light out, so some shadow must be lit as well.
+  if (shadows.possible < nearly_all || shadows.reversed < 0.7 || shadows.unshadowed == 0) return std::nullopt;
+  return cause_of("shadow-test", PipelineStage::shadows, "Shadows lie in the wrong places.",
                   "Check the light's matrix and that its frustum holds the scene, the step from -1..1 to 0..1, the "
                   "bias, and what is read outside the shadow map.");
 }

@@ -6,21 +6,6 @@
 namespace lambent {
 namespace {
 
-/// The normal equations for a difference as a sum of t, its root and its square, where t is a term.
-struct Regression {
-  Mat3 products{0};
-  Vec3 moments{0};
-};
-
-double explained_by_factor(const Regression& sums) {
-  return sums.products[0][0] > 0 ? sums.moments.x * sums.moments.x / sums.products[0][0] : 0;
-}
-
-double explained_by_curve(const Regression& sums) {
-  const double ridge = 1e-7 * (sums.products[0][0] + sums.products[1][1]);
-  return ridge > 0 ? glm::dot(sums.moments, glm::inverse(sums.products + Mat3{ridge}) * sums.moments) : 0;
-}
-
 /// A difference in one channel of one pixel.
 struct ChannelDifference {
   std::size_t pixel;
@@ -29,152 +14,109 @@ struct ChannelDifference {
   double right;  ///< the reference's value
 };
 
-/// Those inside objects that differ somewhere, in linear light, where neither picture is clipped.
-std::vector<ChannelDifference> interior_differences(const Evidence& evidence) {
-  const ZoneMap& map = evidence.map;
-  const ComparedImage& reference = evidence.reference;
+using ChannelDifferences = std::vector<ChannelDifference>;
+
+/// Those inside objects, in linear light, where neither picture is clipped.
+ChannelDifferences interior_differences(const Evidence& evidence) {
   const ComparedImage& image = evidence.image;
   const Encoding encoding = image.is_float ? Encoding::linear : evidence.faithful.scene.image.encoding;
-  std::map<std::int32_t, int> wrong_pixels;
-  for (const std::size_t pixel : evidence.comparison.over)
-    wrong_pixels[map.objects[pixel]] += map.zones[pixel] == Zone::interior ? 1 : 0;
-  std::vector<ChannelDifference> differences;
-  const std::size_t stride = image.pixels.size() / 200'000 * 2 + 1;
-  for (std::size_t i = 0; i < image.pixels.size(); i += stride) {
-    if (map.zones[i] != Zone::interior || !counts(evidence.criteria.mask, i) || wrong_pixels[map.objects[i]] <= 3)
-      continue;
-    for (int c = 0; c < 3; ++c) {
-      if (!image.is_float && std::max(image.pixels[i][c], reference.pixels[i][c]) >= 1) continue;
-      const double right = decode(reference.pixels[i][c], encoding);
+  ChannelDifferences differences;
+  for (std::size_t i = 0; i < image.pixels.size(); i += image.pixels.size() / 200'000 * 2 + 1) {
+    for (int c = 0; c < 3 && evidence.map.zones[i] == Zone::interior && counts(evidence.criteria.mask, i); ++c) {
+      if (!image.is_float && std::max(image.pixels[i][c], evidence.reference.pixels[i][c]) >= 1) continue;
+      const double right = decode(evidence.reference.pixels[i][c], encoding);
       differences.push_back({i, c, decode(image.pixels[i][c], encoding) - right, right});
     }
   }
   return differences;
 }
 
-/// How well one part of the picture, such as a term or what a light adds, accounts for the differences.
-struct PartAccount {
-  std::size_t part;
-  double share;
-  std::optional<Color> factor;
+/// The differences as multiples of some quantity, with one factor for each group of them.
+struct Regression {
+  double share = 0;  ///< of their sum of squares that this accounts for
+  std::map<int, double> factors;
 };
 
-std::optional<PartAccount> best_account(const Evidence& evidence, std::span<const ChannelDifference> differences,
-                                        std::span<const std::string> aov_names) {
-  double total = 0;
-  for (const ChannelDifference& difference : differences) total += difference.amount * difference.amount;
-  if (total == 0 || aov_names.empty()) return std::nullopt;
-  const Stage& stage = evidence.predictor.stage;
-  const std::vector<Aov> parts = render_aovs(stage, aov_names, whole_image(stage.scene->image));
-  std::optional<PartAccount> best;
-  double best_merit = 0.5;
-  for (std::size_t part = 0; part < parts.size(); ++part) {
-    std::map<std::pair<std::int32_t, int>, Regression> by_object;
-    std::array<Regression, 3> overall;
-    for (const ChannelDifference& difference : differences) {
-      const double t = std::max(aov_value(parts[part], difference.pixel)[difference.channel], 0.0);
-      const Vec3 basis{t, std::sqrt(t), t * t};
-      for (Regression* sums : {&by_object[{evidence.map.objects[difference.pixel], difference.channel}],
-                               &overall.at(static_cast<std::size_t>(difference.channel))}) {
-        sums->products += glm::outerProduct(basis, basis);
-        sums->moments += basis * difference.amount;
-      }
-    }
-    double by_factor = 0;
-    double by_curve = 0;
-    for (const auto& [key, sums] : by_object) {
-      by_factor += explained_by_factor(sums) / total;
-      by_curve += explained_by_curve(sums) / total;
-    }
-    const double merit = by_factor + 0.8 * (by_curve - by_factor);  // the simpler account is the likelier
-    if (merit <= best_merit + 1e-3) continue;
-    best_merit = merit;
-    best = {part, std::min(std::max(by_factor, by_curve), 1.0)};
-    Color factor{1};
-    double by_one_factor = 0;
-    for (int c = 0; c < 3; ++c) {
-      const Regression& sums = overall.at(static_cast<std::size_t>(c));
-      if (sums.products[0][0] > 0) factor[c] += sums.moments.x / sums.products[0][0];
-      by_one_factor += explained_by_factor(sums) / total;
-    }
-    if (by_one_factor > 0.95) best->factor = factor;
+using OfDifference = std::function<double(const ChannelDifference&)>;
+
+Regression regress(const ChannelDifferences& differences, const OfDifference& quantity, const OfDifference& group) {
+  std::map<int, Vec2> sums;
+  double total = 1e-30;
+  for (const ChannelDifference& one : differences) {
+    sums[static_cast<int>(group(one))] += quantity(one) * Vec2{one.amount, quantity(one)};
+    total += one.amount * one.amount;
   }
-  return best;
+  Regression found;
+  for (const auto& [key, sum] : sums) found.share += (found.factors[key] = sum.x / (sum.y + 1e-30)) * sum.x / total;
+  return found;
 }
 
-/// Of pairs of a quantity and an error: the share of the error's variance that a curve over the quantity accounts for.
-double share_along(std::vector<std::pair<double, double>> pairs) {
-  constexpr std::size_t bin_count = 32;
-  std::ranges::sort(pairs, {}, &std::pair<double, double>::first);
-  if (pairs.size() < 10 * bin_count) return 0;
-  std::array<Vec2, bin_count> bins{};  // sums and counts
-  double sum = 0;
-  double squares = 0;
-  std::size_t bin = 0;
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    if (i > 0 && pairs[i].first > pairs[i - 1].first + 1e-6) bin = i * bin_count / pairs.size();
-    bins.at(bin) += Vec2{pairs[i].second, 1};
-    sum += pairs[i].second;
-    squares += pairs[i].second * pairs[i].second;
-  }
-  const double of_mean = sum * sum / static_cast<double>(pairs.size());
-  double of_bins = 0;
-  for (const Vec2& one : bins) of_bins += one.y > 0 ? one.x * one.x / one.y : 0;
-  return squares > of_mean ? (of_bins - of_mean) / (squares - of_mean) : 0;
+/// The index of the largest share, if that is over a half.
+std::optional<std::size_t> chief_of(std::span<const double> shares) {
+  const auto best = std::ranges::max_element(shares);
+  if (best == shares.end() || !(*best > 0.5)) return std::nullopt;
+  return best - shares.begin();
+}
+
+OfDifference channel_of(const Aov& part) {
+  return [&part](const ChannelDifference& one) { return aov_value(part, one.pixel)[one.channel]; };
 }
 
 /// The quantity that the relative error goes with most. Those of a light are tried only if there is one to blame.
-std::optional<std::string> what_error_follows(const Evidence& evidence, std::span<const ChannelDifference> differences,
+std::optional<std::string> what_error_follows(const Evidence& evidence, const ChannelDifferences& differences,
                                               const Light* blamed) {
-  constexpr std::array<std::string_view, 6> names{"N.V", "the depth", "the height",
-                                                  "N.L", "N.H",       "the distance to the light"};
+  constexpr std::array names{"N.V", "the depth", "N.L", "N.H", "the distance to the light"};
   const Stage& stage = evidence.predictor.stage;
   const std::vector<Aov> aovs =
       render_aovs(stage, std::array<std::string, 2>{"position", "normal"}, whole_image(stage.scene->image));
   const Light light = in_world(blamed != nullptr ? *blamed : Light{}, stage.scene->camera);
-  std::array<std::vector<std::pair<double, double>>, names.size()> pairs;
-  for (const ChannelDifference& difference : differences) {
-    const Vec3 p = aov_value(aovs[0], difference.pixel);
-    const Vec3 n = aov_value(aovs[1], difference.pixel);
-    const Vec3 v = unit_or_zero(to_world(stage, stage.eye) - p);
-    const Vec3 to_light = has_position(light) ? light.position - p : -light.direction;
-    const Vec3 l = unit_or_zero(to_light);
-    const std::array<double, names.size()> quantities{
-        glm::dot(n, v), evidence.facts[difference.pixel].depth, p.y,
-        glm::dot(n, l), glm::dot(n, unit_or_zero(l + v)),       glm::length(to_light)};
-    for (std::size_t k = 0; k < (blamed != nullptr ? names.size() : 3); ++k)
-      pairs.at(k).emplace_back(quantities.at(k), difference.amount / (difference.right + 0.05));
+  const auto right = [](const ChannelDifference& one) { return one.right + 0.05; };
+  const double by_constant = regress(differences, right, [](const ChannelDifference&) { return 0; }).share;
+  std::vector<double> shares;
+  for (std::size_t k = 0; k < (blamed != nullptr ? names.size() : 2); ++k) {
+    const auto bin = [&](const ChannelDifference& one) {
+      const Vec3 p = aov_value(aovs[0], one.pixel);
+      const Vec3 n = aov_value(aovs[1], one.pixel);
+      const Vec3 v = unit_or_zero(to_world(stage, stage.eye) - p);
+      const Vec3 to_light = has_position(light) ? light.position - p : -light.direction;
+      const Vec3 l = unit_or_zero(to_light);
+      const std::array quantities{glm::dot(n, v), std::log(std::abs(evidence.facts[one.pixel].depth) + 1e-30),
+                                  glm::dot(n, l), std::acos(std::clamp(glm::dot(n, unit_or_zero(l + v)), -1.0, 1.0)),
+                                  std::log(glm::length(to_light) + 1e-30)};
+      return std::floor(20 * quantities.at(k));
+    };
+    shares.push_back((regress(differences, right, bin).share - by_constant) / (1 - by_constant));
   }
-  std::array<double, names.size()> shares{};
-  std::ranges::transform(pairs, shares.begin(), share_along);
-  const auto best = static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
-  return shares.at(best) > 0.5 ? std::optional<std::string>{names.at(best)} : std::nullopt;
+  const std::optional<std::size_t> best = chief_of(shares);
+  return best ? std::optional<std::string>{names.at(*best)} : std::nullopt;
 }
 
 }  // namespace
 
 LightingClues find_lighting_clues(const Evidence& evidence) {
   constexpr std::size_t most_lights = 8;  // each takes a picture's worth of memory
-  const std::vector<ChannelDifference> differences = interior_differences(evidence);
-  const Scene& scene = *evidence.predictor.stage.scene;
+  const ChannelDifferences differences = interior_differences(evidence);
+  const Stage& stage = evidence.predictor.stage;
+  const Scene& scene = *stage.scene;
+  std::vector<std::string> names =
+      resolve_aovs(scene, std::array<std::string, 5>{"diffuse", "ambient", "specular", "emissive", "lights"});
+  names.resize(std::min(names.size(), color_count + most_lights));
+  const std::vector<Aov> parts = render_aovs(stage, names, whole_image(scene.image));
+  // What each term and each light accounts for, if each object has its own factor on it.
+  const auto group = [&](const ChannelDifference& one) { return 3 * evidence.map.objects[one.pixel] + one.channel; };
+  std::vector<double> shares;
+  for (const Aov& part : parts) shares.push_back(regress(differences, channel_of(part), group).share);
   LightingClues clues;
-  constexpr std::array terms{ka, ke, kd, ks};
-  std::vector<std::string> names(terms.size());
-  std::ranges::transform(terms, names.begin(), [](Coefficient term) { return coefficient_keys[term].value; });
-  if (const std::optional<PartAccount> account = best_account(evidence, differences, names))
-    clues.term = {terms.at(account->part), account->share, account->factor};
-
-  const Light* blamed = nullptr;
-  if (!clues.term || clues.term->term == kd || clues.term->term == ks) {
-    names = resolve_aovs(scene, std::array<std::string, 1>{"lights"});
-    names.resize(std::min(names.size(), most_lights));
-    const std::optional<PartAccount> account = best_account(evidence, differences, names);
-    if (const std::size_t index = account ? account->part : 0; account || scene.lights.size() == 1) {
-      blamed = &scene.lights[index];
-      clues.light = label_of(*blamed, index);
-    }
+  if (const std::optional<std::size_t> term = chief_of(std::span{shares}.first(color_count))) {
+    Regression overall = regress(differences, channel_of(parts[*term]), &ChannelDifference::channel);
+    clues.term = {static_cast<Coefficient>(*term), shares[*term]};
+    if (overall.share > 0.95)
+      clues.term->factor = 1.0 + Color{overall.factors[0], overall.factors[1], overall.factors[2]};
   }
-  clues.varies_with = what_error_follows(evidence, differences, blamed);
+  const std::optional<std::size_t> light = chief_of(std::span{shares}.subspan(color_count));
+  const bool blames_light = light && (!clues.term || clues.term->term == kd || clues.term->term == ks);
+  if (blames_light) clues.light = label_of(scene.lights[*light], *light);
+  clues.varies_with = what_error_follows(evidence, differences, blames_light ? &scene.lights[*light] : nullptr);
   return clues;
 }
 

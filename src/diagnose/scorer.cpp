@@ -27,10 +27,10 @@ Candidate CandidateScorer::score(Choices choices) const {
   Candidate candidate{std::move(choices), 0, 0};
   const double share = 1 / static_cast<double>(predicted.size());
   for (std::size_t i = 0; i < predicted.size(); ++i) {
-    const double error =
-        std::min(error_between(predicted[i], image.pixels[pixel_index(image.width, sample_[i])]), 1e6F);
-    candidate.cost += std::log(1 + error * error * (255 * 255)) * share;
-    if (error > evidence_.criteria.tolerance + one_level / 2) candidate.share_over += share;
+    const std::size_t pixel = pixel_index(image.width, sample_[i]);
+    const double error = std::min(error_between(predicted[i], image.pixels[pixel]), 1e6F);
+    candidate.cost += std::log(1 + std::pow(255 * error * weight_at(evidence_, pixel), 2)) * share;
+    if (error > evidence_.criteria.tolerance + one_level / 2 + evidence_.noise[pixel]) candidate.share_over += share;
   }
   return candidate;
 }

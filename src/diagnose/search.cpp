@@ -269,7 +269,7 @@ class MistakeSearch {
     Criteria criteria = evidence_.criteria;
     criteria.mask.resize(fringes.size(), true);
     for (std::size_t i = 0; i < fringes.size(); ++i) criteria.mask[i] = criteria.mask[i] && !fringes[i];
-    return compare_guess(evidence_.predictor, guess, evidence_.image, criteria).match;
+    return compare_guess(evidence_, guess, criteria).match;
   }
 
   /// Where little is drawn, a guess that draws nothing would have the fewest wrong pixels.
@@ -283,10 +283,8 @@ class MistakeSearch {
   /// Holds a candidate against all pixels, and notes what it finds in the result.
   Comparison verify(const Candidate& candidate) {
     const Guess guess = guess_of(evidence_.faithful, candidate.choices);
-    Comparison comparison = compare_guess(evidence_.predictor, guess, evidence_.image, evidence_.criteria);
-    // Where few pixels are wrong, a guess could pass among the strays without mending anything.
-    const bool mends = 2 * comparison.over.size() < evidence_.comparison.over.size() || evidence_.criteria.max_pixels;
-    comparison.match = comparison.match ? mends : matches_off_fringes(guess, comparison);
+    Comparison comparison = compare_guess(evidence_, guess, evidence_.criteria);
+    comparison.match = comparison.match || matches_off_fringes(guess, comparison);
     if (comparison.match) result_.matching.push_back(candidate.choices);
     // A further mistake counts only if it puts right three in ten of the pixels that were still wrong.
     if (10 * comparison.over.size() < 7 * result_.closest_over && draws_most_of_image(comparison)) {

@@ -158,18 +158,53 @@ Vec3f color_at(const ShaderSteps& steps, const Lighting& lighting, const Shading
   return std::isnan(sum.x + sum.y + sum.z) ? Vec3f{0} : glm::clamp(sum, 0.0F, 1e9F);
 }
 
-/// The steps are those of a Phong shader with lamps. This shades all other points rightly, and takes them out.
-void shade_without_steps(const Plan& plan, ShadingPoints& points, Floats3& colors) {
-  const Scene& scene = *plan.stage.scene;
-  if (!has_ggx(scene) && !has_environment(scene)) return;
-  ShadingPoints others = points;
+/// Puts each GGX point's changed values into its tints, which then multiply constants of 1. Another k scales what each
+/// light gives the highlight.
+void change_ggx(const ShaderSteps& steps, std::span<const LightColumns> columns, Coefficient term, Lighting& lighting,
+                ShadingPoints& points) {
+  PbrTints& tints = points.pbr_tints[0];
   for (std::size_t i = 0; i < block_size; ++i) {
     if (points.material[i] == no_material) continue;
-    const bool is_other =
-        has_environment(scene) || is_ggx(scene.materials[static_cast<std::size_t>(points.material[i])]);
-    (is_other ? points : others).material[i] = no_material;
+    const MaterialConstants& own = lighting.materials[static_cast<std::size_t>(points.material[i])];
+    if (!is_ggx(own.specular_model)) continue;
+    const Vec3f factors{own.pbr.metallic, own.pbr.roughness, own.pbr.specular_strength};
+    const Vec3f values = factors * Vec3f{tints.metallic[i], tints.roughness[i], tints.specular_strength[i]};
+    GgxPoint point{own.colors[kd] * get(points.diffuse_tint, i),   values.x, values.y,
+                   own.reflectance * get(tints.specular_color, i), values.z, karis_k(values.y)};
+    steps.ggx_change(point, term);
+    put(points.diffuse_tint, i, point.base);
+    put(tints.specular_color, i, point.reflectance);
+    tints.metallic[i] = point.metallic;
+    tints.roughness[i] = point.roughness;
+    tints.specular_strength[i] = point.specular_strength;
+    if (term != ks || own.specular_model != SpecularModel::ggx_schlick) continue;
+    const auto gain = [&](float cosine) {
+      const auto masking = [cosine](float k) { return glm::mix(std::max(cosine, 1e-4F), 1.0F, k); };
+      return masking(karis_k(std::max(point.roughness, static_cast<float>(least_roughness)))) / masking(point.k);
+    };
+    for (std::size_t k = 0; k < columns.size(); ++k)
+      points.visibility[k][i] *=
+          gain(columns[k].n_dot_l[i]) * gain(glm::dot(get(points.normal, i), get(points.to_eye, i)));
   }
-  shade(plan.lighting, others, colors);
+  for (MaterialConstants& material : lighting.materials) {
+    if (!is_ggx(material.specular_model)) continue;
+    material.colors[kd] = material.reflectance = Vec3f{1};
+    material.pbr.metallic = material.pbr.roughness = material.pbr.specular_strength = 1;
+  }
+}
+
+/// The equation's own sum, neither weighted nor finished, for the points that are not Phong's under lamps.
+Floats3 sum_of_terms(const ShaderSteps& steps, const Plan& plan, std::span<const LightColumns> columns,
+                     const ShadingPoints& points) {
+  Floats3 sum{};
+  for (const Coefficient term : all_terms) {
+    Lighting lighting = only_term(plan.lighting, term);
+    ShadingPoints own = points;
+    for (std::size_t i = 0; i < block_size; ++i) put(own.weight, i, Vec3f{1});
+    if (steps.ggx_change != nullptr) change_ggx(steps, columns, term, lighting, own);
+    shade(lighting, own, sum);
+  }
+  return sum;
 }
 
 Vec3f shadow_marks(const Scene& scene, std::span<const LightColumns> columns, std::size_t i) {
@@ -198,9 +233,8 @@ FactorUses right_factor_uses() {
 }
 
 void shade_by_steps(const ShaderSteps& steps, const Plan& plan, const SurfacePoints& points, Floats3& colors) {
-  if (points.shading.is_background) return shade(plan.lighting, points.shading, colors);
+  const Scene& scene = *plan.stage.scene;
   ShadingPoints own = points.shading;
-  if (!steps.draws_shadows) shade_without_steps(plan, own, colors);
   for (std::size_t i = 0; i < block_size && !steps.unit_v; ++i)
     put(own.to_eye, i, get(own.to_eye, i) * distance_to(plan.stage, own, i, plan.stage.eye));
   std::vector<LightColumns> columns(plan.lighting.lights.size());
@@ -209,13 +243,18 @@ void shade_by_steps(const ShaderSteps& steps, const Plan& plan, const SurfacePoi
     if (!steps.draws_shadows) redo_factors(steps, plan, plan.lighting.lights[k], own, columns[k]);
     columns[k].shadow = shadow_factors(steps, plan, k, points);
   }
+  const Floats3 sums =
+      has_ggx(scene) || has_environment(scene) ? sum_of_terms(steps, plan, columns, points.shading) : Floats3{};
   // `shade` clamps and finishes each colour, as the emissive tint of a point that has nothing else.
   own.tinted = true;
   for (std::size_t i = 0; i < block_size; ++i) {
     if (own.material[i] == no_material) continue;
-    put(own.emissive_tint, i,
-        steps.draws_shadows ? shadow_marks(*plan.stage.scene, columns, i)
-                            : color_at(steps, plan.lighting, points.shading, columns, i));
+    const bool is_phong =
+        !has_environment(scene) && !is_ggx(scene.materials[static_cast<std::size_t>(own.material[i])]);
+    Vec3f color = get(sums, i);
+    if (is_phong && !steps.draws_shadows) color = color_at(steps, plan.lighting, points.shading, columns, i);
+    for (int c = 0; c < 3 && steps.before_tone_map; ++c) color[c] = static_cast<float>(steps.before_tone_map(color[c]));
+    put(own.emissive_tint, i, steps.draws_shadows ? shadow_marks(scene, columns, i) : color);
     if (!points.shading.tinted || steps.draws_shadows) put(own.ceiling, i, Vec3f{1});
   }
   Lighting glow = plan.lighting;

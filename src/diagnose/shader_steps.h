@@ -44,6 +44,18 @@ enum class LightDistance : std::uint8_t { squared, from_eye, from_origin, of_uni
 /// The vector that a highlight's H or R is held against.
 enum class PeakAxis : std::uint8_t { right, normal, to_eye };
 
+/// What a GGX shader knows of its material at one point, maps included.
+struct GgxPoint {
+  Vec3f base;
+  float metallic;
+  float roughness;
+  Vec3f reflectance;  ///< the F0 of a non-metal
+  float specular_strength;
+  float k;  ///< of Schlick's masking
+};
+
+inline float karis_k(float roughness) { return (roughness + 1) * (roughness + 1) / 8; }
+
 struct ShaderSteps {
   std::vector<FactorUses> light_uses;  ///< those on the ambient term apply to the scene's ambient light
   std::array<std::optional<std::size_t>, factor_count> taken_from;  ///< a light whose factor all lights use
@@ -63,6 +75,9 @@ struct ShaderSteps {
   bool exponent_multiplies = false;
   LightDistance distance = LightDistance::right;
 
+  void (*ggx_change)(GgxPoint&, Coefficient term) = nullptr;  ///< the values from which a term is found
+  std::function<double(double)> before_tone_map;              ///< applied to each channel of the sum
+
   double shadow_bias = 0;   ///< in scene units: nearer casters are ignored
   double shadow_floor = 0;  ///< the factor in full shadow
 
@@ -70,7 +85,7 @@ struct ShaderSteps {
   bool draws_shadows = false;
 };
 
-/// As `shade`, with these steps. `points` are the trace loop's.
+/// As `shade`, with these steps. `points` are the trace loop's, and not the background's.
 void shade_by_steps(const ShaderSteps& steps, const Plan& plan, const SurfacePoints& points, Floats3& colors);
 
 }  // namespace lambent

@@ -45,7 +45,7 @@ struct ValueFit {
     Residuals residuals(3 * predicted.size());
     for (std::size_t i = 0; i < predicted.size(); ++i) {
       const std::size_t pixel = pixel_index(evidence.image.width, round.pixels[i]);
-      const Vec3f error = Vec3{evidence.image.pixels[pixel] - predicted[i]} / one_level;
+      const Vec3f error = Vec3f{evidence.image.pixels[pixel] - predicted[i]} * (255 * weight_at(evidence, pixel));
       if (counts(evidence.criteria.mask, pixel) && std::isfinite(glm::dot(error, error)))
         std::copy_n(&error.x, 3, &residuals[3 * i]);
     }

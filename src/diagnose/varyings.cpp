@@ -1,5 +1,6 @@
 #include "diagnose/guess.h"
 
+#include "render/maps.h"
 #include "render/planes.h"
 
 namespace lambent {
@@ -34,6 +35,7 @@ struct ModelMatrices {
   Mat3 inverse_transpose{1};
   Mat4 for_normals{1};
   Mat4 for_positions{1};
+  Mat3 for_tangents{1};  ///< from the right ones, in world space
 };
 
 ModelMatrices matrices_of(const Varyings& varyings, const Stage& stage, std::int32_t shape) {
@@ -44,8 +46,12 @@ ModelMatrices matrices_of(const Varyings& varyings, const Stage& stage, std::int
   if (mesh != nullptr) model = model * glm::inverse(mesh->from_stored);
   const Mat3 linear{model};
   const Mat3 right = glm::determinant(linear) != 0 ? glm::transpose(glm::inverse(linear)) : Mat3{surface.normal_matrix};
-  return {shape, linear, right, varyings.normal_matrix ? varyings.normal_matrix(model) : Mat4{right},
-          varyings.position_matrix ? varyings.position_matrix(model) : Mat4{1}};
+  return {shape,
+          linear,
+          right,
+          varyings.normal_matrix ? varyings.normal_matrix(model) : Mat4{right},
+          varyings.position_matrix ? varyings.position_matrix(model) : Mat4{1},
+          varyings.tangent_matrix ? Mat3{varyings.tangent_matrix(model)} * glm::transpose(right) : Mat3{1}};
 }
 
 /// A vector that single precision can hold, whatever a wrong matrix has made of it.
@@ -75,6 +81,28 @@ void redo_normals(const Varyings& varyings, const Stage& stage, const Hits& hits
     }
     const Vec3 normal = corners * weights;
     put(points.normal, i, kept_finite(varyings.normals_unit_at_pixels ? unit_or_zero(normal) : normal, 1e6));
+  }
+}
+
+/// `right_normals` are those that the points had before any mistake. Tangents follow the uvs.
+void bend_normals(const Varyings& varyings, const Stage& stage, const TracedRays& traced, const Floats3& right_normals,
+                  SurfacePoints& points) {
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (points.shading.material[i] == no_material) continue;
+    const Texture& map = stage.scene->materials[static_cast<std::size_t>(points.shading.material[i])].maps[of_normal];
+    if (!map.image) continue;
+    const double side = glm::dot(get(right_normals, i), get(points.outward, i)) < 0 ? -1 : 1;
+    const Vec3 front = Vec3{get(right_normals, i)} * side;
+    const Tangents along = tangents_at(stage, traced.hits, i, map.sampler.uv_set);
+    const Vec3 across = glm::cross(front, along.u);
+    const bool leans_back = (glm::dot(across, along.v) < 0) != (map.sampler.flip_v != map.sampler.flip_green);
+    const Mat3 turn = matrices_of(varyings, stage, traced.hits.shape[i]).for_tangents;
+    const auto axis = [&](const Vec3& right) { return unit_or_zero(turn * right) * (side * map.sampler.strength); };
+    const Mat3 tbn{axis(glm::cross(across, front)), axis(leans_back ? -across : across), get(points.shading.normal, i)};
+    const Vec3 texel =
+        look_up(map, uv_for(map, stage, traced.hits, points, i), map_encoding(map.sampler, of_normal, Encoding::linear),
+                uv_slopes(stage, traced, i, map.sampler.uv_set));
+    put(points.shading.normal, i, unit_or_zero(kept_finite(varyings.bend(tbn, texel), 1e6)));
   }
 }
 
@@ -125,8 +153,10 @@ void reinterpolate(const Varyings& varyings, const Stage& stage, const TracedRay
     points.u[i] = uv.x;
     points.v[i] = uv.y;
   }
+  const Floats3 right_normals = points.shading.normal;
   if (varyings.normal_matrix || !varyings.normals_unit_at_pixels)
     redo_normals(varyings, stage, moves_all && moved ? moved->hits : traced.hits, layer, points.shading);
+  if (varyings.bend != nullptr) bend_normals(varyings, stage, traced, right_normals, points);
   if (varyings.position_matrix || varyings.eye || varyings.fixed_v || varyings.negated_v)
     redo_positions(varyings, stage, traced.hits, points.shading);
 }

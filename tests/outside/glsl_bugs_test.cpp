@@ -38,6 +38,18 @@ const Strings with_shadows{"shading.shadows=true"};
 const Strings with_spot{"lights.lamp.type=spot", "lights.lamp.direction=[-2.5,-3.4,-2.2]", "lights.lamp.inner_angle=20",
                         "lights.lamp.outer_angle=33"};
 
+const Strings with_mipmaps{R"(materials.ground.diffuse_map={"file": "@tiles.ppm", "filter": "trilinear"})",
+                           "objects.ground.uvs=[[0,0],[11,0],[11,11],[0,11]]"};
+const Strings with_normal_maps{"materials.red.normal_map=@bumps.ppm", "materials.ground.normal_map=@bumps.ppm"};
+const Strings with_hdr{"image.tone_map=exponential", "image.exposure=0.8", "lights.lamp.color=[7,6,4]"};
+const Strings with_pbr{
+    "shading.divide_by_pi=true", "ambient=0", "lights.lamp.color=[5,4.4,3.6]", "lights.sun.color=[1.3,1.4,1.7]",
+    R"(materials={"globe": {"specular_model": "ggx_schlick", "diffuse": [0.9, 0.6, 0.3], "metallic": 0.8, "roughness": 0.45},
+      "red": {"specular_model": "ggx_schlick", "diffuse": [0.7, 0.15, 0.1], "metallic": 0.1, "roughness": 0.6},
+      "blue": {"specular_model": "ggx_schlick", "diffuse": [0.2, 0.3, 0.7], "metallic": 0.5, "roughness": 0.35},
+      "ground": {"specular_model": "ggx_schlick", "diffuse": 0.6, "metallic": 0.7, "roughness": 0.9,
+                 "metallic_roughness_map": "@tiles.ppm"}})"};
+
 struct GlslBug {
   std::string name;
   std::string id;  ///< of a cause that must be given; if empty, only the stage must be right
@@ -63,12 +75,34 @@ class GlslBugs : public testing::Test {
     std::mt19937 random;
     std::array<glm::ivec3, 16> colors{};
     for (glm::ivec3& color : colors) color = {90 + random() % 160, 90 + random() % 160, 90 + random() % 160};
-    std::vector<glm::ivec3> texels;
-    for (std::size_t i = 0; i < std::size_t{32} * 32; ++i) texels.push_back(colors.at(i / 256 * 4 + i % 32 / 8));
-    folder_.write("tiles.ppm", ppm(32, 32, texels));
+    std::vector<glm::ivec3> tiles;
+    std::vector<glm::ivec3> bumps;
+    for (std::size_t i = 0; i < std::size_t{32} * 32; ++i) {
+      sky_.emplace_back(pixel_number(32, i) * 7, 90);
+      tiles.push_back(colors.at(i / 256 * 4 + i % 32 / 8));
+      const Vec2 lean = 0.45 * glm::sin(Vec2{pixel_number(32, i)} * (pi / 16) * Vec2{2, 1});
+      bumps.emplace_back(glm::normalize(Vec3{lean, 1}) * 127.5 + 128.0);
+    }
+    folder_.write("tiles.ppm", ppm(32, 32, tiles));
+    folder_.write("sky.ppm", ppm(32, 32, sky_));
+    folder_.write("bumps.ppm", ppm(32, 32, bumps));
   }
 
-  [[nodiscard]] Scene scene_with(const Strings& sets) const {
+  /// The same ramp on all six faces.
+  void upload_sky() const {
+    std::vector<Vec3f> texels;
+    for (const glm::ivec3& texel : sky_) texels.push_back(Vec3f{texel} / 255.0F);
+    glActiveTexture(GL_TEXTURE4);
+    for (GLenum face = 0; face < 6; ++face)
+      glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGB32F, 32, 32, 0, GL_RGB, GL_FLOAT, texels.data());
+    glTexParameteri(GL_TEXTURE_CUBE_MAP, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  }
+
+  /// An @ in a set stands for the folder of the textures.
+  [[nodiscard]] Scene scene_with(Strings sets) const {
+    for (std::string& set : sets) {
+      while (contains(set, "@")) set.replace(set.find('@'), 1, folder_.path().string() + '/');
+    }
     return load(bug_scene_text, sets, 0, folder_.path()).scene;
   }
 
@@ -97,6 +131,7 @@ class GlslBugs : public testing::Test {
 
  private:
   Scratch folder_;
+  std::vector<glm::ivec3> sky_;
 };
 
 const std::string final_color = "srgb(clamp(color, 0.0, 1.0))";
@@ -106,8 +141,12 @@ const std::string normal_transform = "transpose(inverse3(M)) * gl_Normal";
 const std::string next_light = "Light light = lights[i];";
 
 TEST_F(GlslBugs, ARightPictureIsNotBlamed) {
-  for (const Strings& sets :
-       {Strings{}, with_spot, {"image.samples=4", "image.multisample=true", "image.blending=encoded"}}) {
+  for (const Strings& sets : {Strings{},
+                              with_spot,
+                              with_mipmaps,
+                              with_normal_maps,
+                              with_pbr,
+                              {"image.samples=4", "image.multisample=true", "image.blending=encoded"}}) {
     const Diagnosis diagnosis = diagnosis_of(draw_with_glsl(scene_with(sets), {}), sets);
     EXPECT_TRUE(diagnosis.comparison.match && diagnosis.causes.empty() && !diagnosis.stage);
   }
@@ -130,7 +169,7 @@ TEST_F(GlslBugs, InTheImage) {
        {"a tone map", "tone-map", edited({final_color, "srgb(color / (color + 1.0))"})},
        {"five bits a channel", "", edited({final_color, "floor(" + final_color + " * 31.0 + 0.5) / 31.0"})},
        {"a contrast curve", "", edited({final_color, "smoothstep(0.0, 1.0, " + final_color + ")"})},
-       {"encoded in the shader only", "", edited({final_color, "color"})}});
+       {"encoded in the shader only", "gamma", edited({final_color, "color"})}});
 }
 
 TEST_F(GlslBugs, InTheCamera) {
@@ -167,6 +206,7 @@ TEST_F(GlslBugs, InCoverage) {
       {{"front faces culled", "culling", with_state([] { glFrontFace(GL_CW); })},
        {"no depth test", "depth-test", with_state([] { glDisable(GL_DEPTH_TEST); })},
        {"depth reversed", "depth-test", with_state([] { glDepthFunc(GL_GREATER), glClearDepth(0); })},
+       {"depths cleared", "depth-test", {.depths_cleared_before = "ring"}},
        {"snapped vertices", "snapped-vertices",
         edited({clip_position, clip_position + "vec2 half_size = size / 2.0;"
                                                "gl_Position.xy = (floor((gl_Position.xy / gl_Position.w + 1.0) * "
@@ -285,6 +325,99 @@ TEST_F(GlslBugs, InFactorsAndValues) {
           scene.materials.at(static_cast<std::size_t>(scene.objects[2].materials[0])).shininess = 40;
         })},
        {"brightest light only", "", edited({"color += " + light_sum, "color = max(color, " + light_sum + ")"})}});
+}
+
+TEST_F(GlslBugs, InMipmaps) {
+  const auto minified_by = [](GLint filter) { return with_sampler({GL_TEXTURE_MIN_FILTER}, filter); };
+  Strings all = with_mipmaps;
+  all.emplace_back("materials.globe.diffuse_map=null");
+  expect_stage(PipelineStage::texture,
+               {{"a coarser level", "mipmap-bias", edited({"(map, uv)", "(map, uv, 1.5)"}), all},
+                {"no mipmaps", "texture-filter", minified_by(GL_LINEAR), all},
+                {"nearest within a level", "texture-filter", minified_by(GL_NEAREST_MIPMAP_LINEAR), all},
+                {"uvs a little large", "uvs", edited({"(map, uv)", "(map, uv * 1.03)"}), all},
+                {"mipmaps not decoded", "gamma",
+                 with_values([](Scene& scene) { scene.image.texture_encoding = Encoding::linear; }), all}});
+}
+
+TEST_F(GlslBugs, InNormalMaps) {
+  const auto bug = [](const char* name, const char* id, const Strings& edits) {
+    return GlslBug{name, id, edited(edits), with_normal_maps};
+  };
+  const std::string in_world = "tangent = mat3(M) * gl_MultiTexCoord1.xyz, bitangent = mat3(M) *";
+  const std::string in_object = "tangent = gl_MultiTexCoord1.xyz, bitangent =";
+  expect_stage(PipelineStage::lighting,
+               {bug("not unpacked", "normal-map", {".rgb * 2.0 - 1.0", ".rgb"}),
+                bug("TBN transposed", "normal-map", {"(TBN *", "(transpose(TBN) *"}),
+                bug("green flipped", "normal-map", {"normalize(bitangent)", "-normalize(bitangent)"}),
+                bug("tangents in object space", "normal-map", {in_world, in_object}),
+                bug("all in object space", "normal-space", {in_world, in_object, normal_transform, "gl_Normal"})});
+  const auto decoded = [](Scene& scene) {
+    for (Material& material : scene.materials) material.maps[of_normal].sampler.encoding = Encoding::srgb;
+  };
+  expect_stage(PipelineStage::texture,
+               {{"an sRGB normal map", "texture-decoding", with_values(decoded), with_normal_maps}});
+}
+
+TEST_F(GlslBugs, InHdr) {
+  const auto bug = [](const char* name, const char* id, const std::string& text) {
+    return GlslBug{name, id, edited({final_color, text}), with_hdr};
+  };
+  expect_stage(PipelineStage::image, {bug("Reinhard without exposure", "tone-map", "srgb(color / (1.0 + color))"),
+                                      bug("another exposure", "exposure", "srgb(1.0 - exp(-1.9 * color))"),
+                                      bug("tone map after gamma", "tone-map", "1.0 - exp(-0.8 * srgb(color))"),
+                                      bug("a buffer of bytes", "tone-map", "srgb(1.0 - exp(-0.8 * min(color, 1.0)))")});
+}
+
+TEST_F(GlslBugs, InPbr) {
+  const auto bug = [](const char* name, const char* id, const Strings& edits) {
+    return GlslBug{name, id, edited(edits), with_pbr};
+  };
+  expect_stage(PipelineStage::lighting,
+               {bug("roughness not squared", "roughness", {"a = r * r", "a = r"}),
+                bug("the k of environments", "masking", {"(r + 1.0) * (r + 1.0) / 8.0", "r * r / 2.0"}),
+                bug("diffuse without pi", "missing-pi", {"base / pi", "base"}),
+                bug("D without pi", "missing-pi", {"(pi * pow", "(pow"}),
+                bug("F0 not mixed", "metallic", {"mix(vec3(0.04), base, metallic)", "vec3(0.04)"}),
+                bug("metals are diffuse", "metallic", {"(1.0 - metallic) * ", ""}),
+                bug("diffuse without 1 - F", "metallic", {"(1.0 - F) * ", ""}),
+                bug("channels swapped", "pbr-channels", {"uv).bg", "uv).gb"})});
+}
+
+TEST_F(GlslBugs, InAReflection) {
+  const Strings sets{
+      R"(image.background_map={"faces": ["@sky.ppm", "@sky.ppm", "@sky.ppm", "@sky.ppm", "@sky.ppm", "@sky.ppm"]})",
+      "image.background=1",
+      "camera.fov_y=20",
+      "image.encoding=linear",
+      R"(materials={"chrome": {"diffuse": 0, "mirror": 1}})",
+      R"(objects=[{"shape": "box", "material": "chrome", "transform": [{"scale": [30, 30, 1]}, {"rotate_y": 12}]}])"};
+  const GlslChanges reversed{.edits = {final_color, "texture(sky, reflect(V, N)).rgb"},
+                             .state = [this] { upload_sky(); }};
+  expect_stage(PipelineStage::lighting, {{"reflect() reversed", "reflection", reversed, sets}});
+}
+
+// No mistake draws these, though some come near.
+TEST_F(GlslBugs, OfOtherKindsGetNoCause) {
+  Strings shadowed_bumps = with_normal_maps;
+  shadowed_bumps.push_back(with_shadows[0]);
+  const std::vector<GlslBug> bugs{
+      {"Fresnel by N.V", "", edited({"1.0 - dot(h, v)", "1.0 - nv"}), with_pbr},
+      {"tone map by luminance", "",
+       edited({final_color, "srgb(min(color / (1.0 + dot(color, vec3(0.2, 0.7, 0.1))), 1.0))"}), with_hdr},
+      {"always level 1", "", edited({"texture(map, uv)", "textureLod(map, uv, 1.0)"}), with_mipmaps},
+      {"bumps at other uvs", "", edited({"(normal_map, uv)", "(normal_map, uv * 3.0)"}), shadowed_bumps},
+      {"a light cut off", "", edited({"* fade *", "* fade * step(P.x, 0.7) *"}), with_shadows},
+      {"an unlit face",
+       "",
+       edited({"* fade *", "* fade * float(textured || N.y < 0.999) *"}),
+       {"image.background=0", "ambient=0"}}};
+  for (const GlslBug& bug : bugs) {
+    const Diagnosis diagnosis = diagnosis_of(draw_with_glsl(scene_with(bug.sets), bug.changes), bug.sets);
+    const Json json = verdict_of(diagnosis, {}, {}, "").json;
+    EXPECT_TRUE(!diagnosis.explained && diagnosis.causes.empty()) << bug.name << json["message"];
+    EXPECT_EQ(json["stage_is_guess"], true) << bug.name;
+  }
 }
 
 TEST_F(GlslBugs, AJpegIsToldFromTheBugUnderItAndFromALossOfColour) {

@@ -9,13 +9,14 @@ namespace {
 const std::string glsl_text = R"(#version 130
   uniform mat4 model, view, projection, light_matrix;
   uniform vec2 size;
-  out vec3 P, normal;
+  out vec3 P, normal, tangent, bitangent;
   out vec2 uv;
   void main() {
     mat4 M = model;
     vec4 world = M * gl_Vertex;
     P = world.xyz;
     normal = transpose(inverse3(M)) * gl_Normal;
+    tangent = mat3(M) * gl_MultiTexCoord1.xyz, bitangent = mat3(M) * gl_MultiTexCoord2.xyz;
     uv = gl_MultiTexCoord0.xy;
     gl_Position = projection * view * world;
   }
@@ -26,9 +27,11 @@ const std::string glsl_text = R"(#version 130
   uniform mat4 view, light_matrix;
   uniform vec3 eye, ambient, kd, ks;
   uniform float shininess;
-  uniform bool textured, shadowed;
-  uniform sampler2D map, shadow_map;
-  in vec3 P, normal;
+  uniform vec2 pbr;
+  uniform bool textured, shadowed, bumpy, ggx, has_pbr_map;
+  uniform sampler2D map, shadow_map, normal_map, pbr_map;
+  uniform samplerCube sky;
+  in vec3 P, normal, tangent, bitangent;
   in vec2 uv;
   float shadow() {
     vec3 at = (light_matrix * vec4(P, 1)).xyz * 0.5 + 0.5;
@@ -36,8 +39,21 @@ const std::string glsl_text = R"(#version 130
     return at.z - bias <= texture(shadow_map, at.xy).r ? 1.0 : 0.0;
   }
   vec3 srgb(vec3 c) { return mix(12.92 * c, 1.055 * pow(c, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, c)); }
+  vec3 cook_torrance(vec3 n, vec3 l, vec3 v, vec3 base) {
+    const float pi = 3.14159265;
+    vec2 values = has_pbr_map ? pbr * texture(pbr_map, uv).bg : pbr;
+    float metallic = values.x, r = values.y, a = r * r, k = (r + 1.0) * (r + 1.0) / 8.0;
+    vec3 h = normalize(l + v);
+    float nl = max(dot(n, l), 0.0), nv = max(dot(n, v), 0.0), nh = max(dot(n, h), 0.0);
+    float D = a * a / (pi * pow(nh * nh * (a * a - 1.0) + 1.0, 2.0));
+    vec3 F0 = mix(vec3(0.04), base, metallic);
+    vec3 F = F0 + (1.0 - F0) * pow(clamp(1.0 - dot(h, v), 0.0, 1.0), 5.0);
+    return ((1.0 - F) * (1.0 - metallic) * base / pi + D * F / (4.0 * mix(nl, 1.0, k) * mix(nv, 1.0, k))) * nl;
+  }
   void main() {
     vec3 N = normalize(normal), V = normalize(eye - P);
+    mat3 TBN = mat3(normalize(tangent), normalize(bitangent), N);
+    if (bumpy) N = normalize(TBN * (texture(normal_map, uv).rgb * 2.0 - 1.0));
     vec3 texel = textured ? texture(map, uv).rgb : vec3(1);
     vec3 albedo = kd * texel;
     vec3 color = ambient * albedo;
@@ -53,6 +69,7 @@ const std::string glsl_text = R"(#version 130
       vec3 H = normalize(L + V);
       vec3 diffuse = albedo * max(dot(N, L), 0.0);
       vec3 specular = dot(N, L) > 0.0 ? ks * pow(max(dot(N, H), 0.0), shininess) : vec3(0);
+      if (ggx) diffuse = cook_torrance(N, L, V, albedo), specular = vec3(0);
       color += light.color * fade * spot * lit * (diffuse + specular);
     }
     gl_FragColor = vec4(srgb(clamp(color, 0.0, 1.0)), 1);
@@ -88,7 +105,8 @@ class GlslRenderer {
  public:
   GlslRenderer(const Scene& scene, const GlslChanges& changes)
       : scene_{scene}, changes_{changes}, program_{glsl_program(changes.edits)} {
-    glUniform1i(place("shadow_map"), 1);
+    for (int unit = 0; const char* name : {"map", "shadow_map", "normal_map", "pbr_map", "sky"})
+      glUniform1i(place(name), unit++);
     glUniform2f(place("size"), static_cast<float>(scene.image.width), static_cast<float>(scene.image.height));
     glEnable(GL_DEPTH_TEST);
   }
@@ -143,6 +161,7 @@ class GlslRenderer {
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     for (const Object& object : scene_.objects) {
       set_material(scene_.materials.at(static_cast<std::size_t>(object.materials[0])));
+      if (object.name == changes_.depths_cleared_before) glClear(GL_DEPTH_BUFFER_BIT);
       draw_mesh(object);
     }
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
@@ -177,21 +196,34 @@ class GlslRenderer {
     }
   }
 
-  /// Textures are given as linear floats, since Mesa's sRGB formats filter with few bits.
   void set_material(const Material& material) const {
     set("kd", material.colors[kd]);
     set("ks", material.colors[ks]);
     glUniform1f(place("shininess"), static_cast<float>(material.shininess));
-    const Image* image = material.maps[kd].image.get();
-    glUniform1i(place("textured"), image != nullptr ? 1 : 0);
+    glUniform1i(place("ggx"), is_ggx(material) ? 1 : 0);
+    glUniform2fv(place("pbr"), 1, &Vec2f{material.pbr.metallic, material.pbr.roughness}[0]);
+    set_map(material, of_normal, GL_TEXTURE2, "bumpy");
+    set_map(material, of_metallic_roughness, GL_TEXTURE3, "has_pbr_map");
+    set_map(material, kd, GL_TEXTURE0, "textured");
+  }
+
+  /// Textures are given as linear floats, since Mesa's sRGB formats filter with few bits.
+  void set_map(const Material& material, Coefficient kind, GLenum unit, const std::string& flag) const {
+    const Texture& map = material.maps[kind];
+    const Image* image = map.image.get();
+    glUniform1i(place(flag), image != nullptr ? 1 : 0);
     if (image == nullptr) return;
     std::vector<float> texels;
     for (int i = 0; i < 3 * image->width * image->height; ++i) {
       const Vec4 stored = stored_values(*image, {i / 3 % image->width, image->height - 1 - i / 3 / image->width});
-      texels.push_back(static_cast<float>(decode(stored[i % 3], scene_.image.texture_encoding)));
+      texels.push_back(
+          static_cast<float>(decode(stored[i % 3], map_encoding(map.sampler, kind, scene_.image.texture_encoding))));
     }
+    glActiveTexture(unit);
+    glBindTexture(GL_TEXTURE_2D, unit);  // any name of its own will do
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB32F, image->width, image->height, 0, GL_RGB, GL_FLOAT, texels.data());
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    if (map.mipmaps) glGenerateMipmap(GL_TEXTURE_2D);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, map.mipmaps ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
     if (changes_.sampler) changes_.sampler();
   }
 
@@ -203,6 +235,11 @@ class GlslRenderer {
       const auto corner = [&](int k) {
         return transform_point(mesh.from_stored, mesh.positions[mesh.triangles[t][k]]);
       };
+      const auto uv = [&](int k) { return Vec2{mesh.uvs.values[indices_of(mesh.uvs, mesh)[t][k]]}; };
+      const glm::dmat2x3 along = glm::dmat2x3{corner(1) - corner(0), corner(2) - corner(0)} *
+                                 glm::inverse(glm::dmat2{uv(1) - uv(0), uv(2) - uv(0)});
+      glMultiTexCoord3dv(GL_TEXTURE1, &along[0].x);
+      glMultiTexCoord3dv(GL_TEXTURE2, &along[1].x);
       for (int k = 0; k < 3; ++k) {
         Vec3 normal = mesh.normals.values.empty()
                           ? glm::normalize(glm::cross(corner(1) - corner(0), corner(2) - corner(0)))

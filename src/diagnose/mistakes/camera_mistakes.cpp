@@ -5,37 +5,15 @@ namespace {
 
 void add_pixel_offset(MistakeList& list) {
   list.common("pixel-offset", "Sample at (x + 0.5, y + 0.5), and map clip space to 0..width, not 0..width - 1.");
-  list.fit(
-      {{{-0.5, -0.5}, {0.5, -0.5}, {-0.5, 0.5}, {0.5, 0.5}}, {0.5, 0.5}}, [](Guess& guess, const FormValues& value) {
-        const Vec2 offset{value[0], value[1]};
-        const Vec2 center = guess.scene.image.pixel_center += offset;
-        return Cause{
-            .message = fmt::format("Each pixel is sampled {} {} and {} {} from where it should be.", std::abs(offset.x),
-                                   offset.x < 0 ? "left" : "right", std::abs(offset.y), offset.y < 0 ? "up" : "down"),
-            .sets = {fmt::format("image.pixel_center=[{},{}]", center.x, center.y)},
-            .value = {offset.x, offset.y}};
-      });
-}
-
-void add_fov_axis(MistakeList& list) {
-  list.common("fov-axis", "glm::perspective takes the vertical angle: tan(fov_x / 2) = aspect * tan(fov_y / 2).");
-  const auto* camera = std::get_if<LookAtCamera>(&list.scene.camera);
-  const auto* lens = camera != nullptr ? std::get_if<Perspective>(&camera->lens) : nullptr;
-  for (const bool across : {true, false}) {
-    const char* const message = across ? "The field of view is taken across the image, not from top to bottom."
-                                       : "The field of view is taken from top to bottom, not across the image.";
-    if (camera == nullptr) {
-      list.add({message}, [zoom = std::pow(aspect_of(list.scene.image), across ? 1 : -1)](Guess& guess) {
-        Mat4& projection = std::get<MatrixCamera>(guess.scene.camera).projection;
-        projection = scaling({zoom, zoom, 1}) * projection;
-      });
-    } else if (lens != nullptr && across == (lens->axis == ScreenAxis::y)) {
-      const Perspective wrong{lens->fov, across ? ScreenAxis::x : ScreenAxis::y};
-      const Sets sets{fmt::format("camera.fov_{}={}", across ? 'x' : 'y', lens->fov),
-                      across ? "camera.fov_y=null" : "camera.fov_x=null"};
-      list.add({message, sets}, [wrong](Guess& guess) { std::get<LookAtCamera>(guess.scene.camera).lens = wrong; });
-    }
-  }
+  const Fitting fitting{{{-0.5, -0.5}, {0.5, -0.5}, {-0.5, 0.5}, {0.5, 0.5}}, {0.5, 0.5}};
+  list.fit(fitting, [](Guess& guess, const FormValues& value) {
+    const Vec2 offset{value[0], value[1]};
+    guess.scene.image.pixel_center += offset;
+    return Cause{
+        .message = fmt::format("Each pixel is sampled {} {} and {} {} from where it should be.", std::abs(offset.x),
+                               offset.x < 0 ? "left" : "right", std::abs(offset.y), offset.y < 0 ? "up" : "down"),
+        .value = {offset.x, offset.y}};
+  });
 }
 
 /// The full angle, in degrees, whose half has this tangent.
@@ -48,14 +26,25 @@ Cause zoom_by(Guess& guess, double zoom, std::string_view why) {
   if (view.parallel) {
     const double height = 2 * glm::length(view.origin.per_y);
     return {.message = fmt::format("The view is {:.3g} units high, not {:.3g}{}.", height / zoom, height, why),
-            .sets = {fmt::format("camera.height={:.6g}", height / zoom)},
-            .value = {height / zoom}};
+            .value = {height / zoom},
+            .sets = {fmt::format("camera.height={:.6g}", height / zoom)}};
   }
   const double right = fov_of_tangent(glm::length(view.direction.per_y));
   const double fov = fov_of_tangent(glm::length(view.direction.per_y) / zoom);
   return {.message = fmt::format("The vertical field of view is {:.1f} degrees, not {:.1f}{}.", fov, right, why),
-          .sets = {fmt::format("camera.fov_y={:.6g}", fov), "camera.fov_x=null"},
-          .value = {fov}};
+          .value = {fov},
+          .sets = {fmt::format("camera.fov_y={:.6g}", fov), "camera.fov_x=null"}};
+}
+
+void add_fov_axis(MistakeList& list) {
+  list.common("fov-axis", "glm::perspective takes the vertical angle: tan(fov_x / 2) = aspect * tan(fov_y / 2).");
+  const double aspect = aspect_of(list.scene.image);
+  if (view_of(list.scene.camera, aspect).parallel) return;
+  const auto* camera = std::get_if<LookAtCamera>(&list.scene.camera);
+  if (camera == nullptr || std::get<Perspective>(camera->lens).axis == ScreenAxis::y)
+    list.add([=](Guess& guess) { return zoom_by(guess, aspect, ": the vertical angle is taken as the horizontal"); });
+  if (camera == nullptr || std::get<Perspective>(camera->lens).axis == ScreenAxis::x)
+    list.add([=](Guess& guess) { return zoom_by(guess, 1 / aspect, ": the horizontal angle is taken for it"); });
 }
 
 /// Fits a factor that stretches a picture of so many pixels, from the powers of e up to `most_tenths` / 10.
@@ -141,7 +130,7 @@ void add_view_matrix(MistakeList& list) {
   const auto add = [&](const Mat4& wrong_frame, const char* message) {
     list.add([motion = wrong_frame * glm::inverse(frame), message](Guess& guess) {
       move_camera(guess.scene.camera, motion);
-      return Cause{message, pose_sets(guess.scene.camera)};
+      return Cause{.message = message, .sets = pose_sets(guess.scene.camera)};
     });
   };
   add(glm::inverse(frame), "The view matrix is the camera's own transform, not its inverse.");
@@ -164,7 +153,7 @@ Cause describe_pose(const Camera& camera, const Mat4& before, double unit, std::
   const std::string place = length == 0 || length < unit / 100 ? "in the right place"
                                                                : fmt::format("at {}, {:.2g} from the scene's position",
                                                                              fitted_text(after[3], length), length);
-  return {fmt::format("The camera is {}, and {}.", place, aim), pose_sets(camera), "", numbers_in(after[3])};
+  return {fmt::format("The camera is {}, and {}.", place, aim), "", numbers_in(after[3]), false, pose_sets(camera)};
 }
 
 void add_camera_pose(MistakeList& list) {
@@ -215,15 +204,13 @@ std::optional<double> splitting_depth(const Evidence& evidence, bool wrong_are_n
 }
 
 void add_clipping(MistakeList& list) {
-  list.rare(
-      "clipping",
-      "Check near and far, and that the projection's depth range is your API's: -1..1 in OpenGL, 0..1 elsewhere.");
+  list.rare("clipping", "Check near and far, and the depth range: -1..1 in OpenGL, 0..1 elsewhere.");
   for (const std::string plane : {"near", "far"}) {
     const std::optional<double> split = splitting_depth(list.evidence, plane == "near");
     if (!split) continue;
     const std::string message =
         fmt::format("The {} plane is at a depth of {:.3g}, and cuts into the scene.", plane, *split);
-    list.add({message, {fmt::format("camera.{}={:.7g}", plane, *split)}, plane, {*split}},
+    list.add({message, plane, {*split}, false, {fmt::format("camera.{}={:.7g}", plane, *split)}},
              [=](Guess& guess) { (plane == "near" ? guess.lens.near : guess.lens.far) = split; });
   }
 }

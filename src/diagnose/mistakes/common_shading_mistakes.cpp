@@ -4,19 +4,15 @@
 namespace lambent {
 namespace {
 
-void add_highlight_conventions(MistakeList& list) {
+void add_conventions(MistakeList& list) {
   list.common("specular-model", "Blinn is dot(N, normalize(L + V)); Phong is dot(reflect(-L, N), V).");
   const auto add = [&](SpecularModel model, const char* message) {
-    const std::string word{word_for(model)};
-    Sets sets{"shading.specular_model=" + word};
-    if (has_ggx(list.scene)) sets.clear();  // that would turn a model's GGX materials too
-    for (const Material& material : list.scene.materials) {
-      const bool needs_own = material.specular_model || has_ggx(list.scene);
-      if (needs_own && !is_ggx(material) && !material.path.empty())
-        sets.push_back(material.path + ".specular_model=" + word);
-    }
-    list.add({message, sets, word}, [model](Material& material) {
-      if (!is_ggx(material)) material.specular_model = model;
+    list.add({message, std::string{word_for(model)}}, [model](Guess& guess) {
+      const bool is_mixed = has_ggx(guess.scene);  // the scene's model would then turn a model's GGX materials too
+      if (!is_mixed) guess.scene.shading.specular_model = model;
+      for (Material& material : guess.scene.materials) {
+        if (!is_ggx(material) && (is_mixed || material.specular_model)) material.specular_model = model;
+      }
     });
   };
   add(SpecularModel::blinn, "Highlights are Blinn's N.H, not Phong's R.V.");
@@ -27,35 +23,26 @@ void add_highlight_conventions(MistakeList& list) {
               "some loaders rescale Ns.");
   list.fit({{{-5}, {-2}, {-0.5}, {0.5}, {2}, {5}}, {1}}, [](Guess& guess, const FormValues& value) {
     const double factor = to_digits(std::exp2(value[0]), 3);
-    Cause cause{
-        fmt::format("Every shininess is {} times the scene's.", factor), {}, "", {factor}, is_about_one(factor)};
-    for (Material& material : guess.scene.materials) {
-      material.shininess *= factor;
-      if (material.colors[ks] != Color{0})
-        cause.sets.push_back(fmt::format("{}.shininess={:.6g}", material.path, material.shininess));
-    }
-    return cause;
+    for (Material& material : guess.scene.materials) material.shininess *= factor;
+    return Cause{fmt::format("Every shininess is {} times the scene's.", factor), "", {factor}, is_about_one(factor)};
   });
-}
 
-void add_lighting_conventions(MistakeList& list) {
   list.common("frequency",
               "For per-pixel lighting, pass position and normal to the fragment shader, without the qualifier flat.");
   constexpr std::array phrases{"at each pixel", "at each vertex, and interpolated", "with each triangle's own normal",
                                "once a triangle, at its first vertex", "once a triangle, at its last vertex"};
   for (std::size_t i = 0; i < phrases.size(); ++i) {
-    const std::string word{frequency_words.at(i)};
-    const Cause cause{fmt::format("Lighting is computed {}.", phrases.at(i)), {"shading.frequency=" + word}, word};
-    list.add(cause, [i](Guess& guess) {
-      for (Object& object : guess.scene.objects) object.frequency = static_cast<Frequency>(i);
-    });
+    list.add({fmt::format("Lighting is computed {}.", phrases.at(i)), std::string{frequency_words.at(i)}},
+             [i](Guess& guess) {
+               guess.scene.shading.frequency = static_cast<Frequency>(i);
+               for (Object& object : guess.scene.objects) object.frequency = static_cast<Frequency>(i);
+             });
   }
 
   list.common("viewer", "V = normalize(eye - P). In fixed OpenGL, GL_LIGHT_MODEL_LOCAL_VIEWER chooses.");
   const bool infinite = !has_infinite_viewer(list.scene.shading, view_of(list.scene.camera, 1));
   list.add({infinite ? "V is the camera's axis everywhere, not the direction from each point to the eye."
-                     : "V points from each point to the eye, where the scene has the camera's axis.",
-            {infinite ? "shading.viewer=infinite" : "shading.viewer=local"}},
+                     : "V points from each point to the eye, where the scene has the camera's axis."},
            [infinite](Guess& guess) { guess.scene.shading.viewer = infinite ? Viewer::infinite : Viewer::local; });
 }
 
@@ -64,57 +51,14 @@ void add_other_shadows(MistakeList& list) {
       .stage = PipelineStage::shadows;
   const bool on = !list.scene.shading.shadows;
   const char* const message = on ? "The image has shadows, and the scene has them off." : "The image has no shadows.";
-  list.add({message, {fmt::format("shading.shadows={}", on)}},
-           [on](Guess& guess) { guess.scene.shading.shadows = on; });
+  list.add({message}, [on](Guess& guess) { guess.scene.shading.shadows = on; });
   const std::vector<std::size_t> casting = lights_to_try(list.scene, Factor::shadow);
   if (casting.size() == 1) return;
   for (const std::size_t i : casting) {
     const std::string label = label_of(list.scene.lights[i], i);
-    list.add({fmt::format("Light {} casts no shadows.", label), {list.scene.lights[i].path + ".shadows=false"}, label},
+    list.add({fmt::format("Light {} casts no shadows.", label), label},
              [i](Guess& guess) { guess.scene.lights[i].shadows = false; });
   }
-}
-
-void add_texture_filter(MistakeList& list) {
-  list.common("texture-filter", "Set both the minification and the magnification filter of the sampler.").stage =
-      PipelineStage::texture;
-  if (!is_textured(list.scene)) return;
-  Scene mipmapped = list.scene;
-  for_each_map(mipmapped, [&](Texture& map, std::size_t coefficient) {
-    const Encoding encoding = map_encoding(map.sampler, coefficient, mipmapped.image.texture_encoding);
-    if (!map.mipmaps) map.mipmaps = std::make_shared<const Mipmaps>(make_mipmaps(*map.image, encoding));
-  });
-  for (std::size_t i = 0; i < filter_words.size(); ++i) {
-    const std::string word{filter_words.at(i)};
-    for_each_map(mipmapped, [i](Texture& map, std::size_t) { map.sampler.filter = static_cast<Filter>(i); });
-    const Sets sets = map_sets(mipmapped, "filter", [i](const Sampler&) { return filter_words.at(i); });
-    list.add({"Textures have the filter \"" + word + "\".", sets, word}, [all = mipmapped.materials](Guess& guess) {
-      for (std::size_t k = 0; k < all.size(); ++k) guess.scene.materials[k].maps = all[k].maps;
-    });
-  }
-}
-
-/// Assignments that scale what each light gives to the diffuse term, and to nothing else.
-Sets diffuse_sets(const Scene& scene, double factor) {
-  Sets sets;
-  for (const Light& light : scene.lights) {
-    sets.push_back(fmt::format("{}.specular={}", light.path, vector_text(light.specular, 6)));
-    sets.push_back(fmt::format("{}.color={}", light.path, vector_text(light.color * factor, 6)));
-  }
-  return sets;
-}
-
-Sets sets_without(const Scene& scene, Coefficient term) {
-  if (term == kd) return diffuse_sets(scene, 0);
-  Sets sets = term == ka ? Sets{"ambient=0"} : Sets{};
-  for (const Light& light : scene.lights) {
-    if (term == ks || (term == ka && light.ambient != Color{0}))
-      sets.push_back(fmt::format("{}.{}=0", light.path, coefficient_keys[term].value));
-  }
-  for (const Material& material : scene.materials) {
-    if (term == ke && material.colors[ke] != Color{0}) sets.push_back(material.path + ".emissive=0");
-  }
-  return sets;
 }
 
 void add_missing_parts(MistakeList& list) {
@@ -123,7 +67,7 @@ void add_missing_parts(MistakeList& list) {
       .repeats = true;
   for (const Coefficient term : all_terms) {
     const std::string word{coefficient_keys[term].value};
-    list.add({fmt::format("The {} term is missing.", word), sets_without(list.scene, term), word},
+    list.add({fmt::format("The {} term is missing.", word), word},
              [term](Material& material) { material.colors[term] = Color{0}; });
   }
 
@@ -132,9 +76,7 @@ void add_missing_parts(MistakeList& list) {
       .repeats = true;
   const std::vector<Light>& lights = list.scene.lights;
   const auto add = [&](const std::string& message, std::size_t first, std::size_t end) {
-    Sets sets;
-    for (std::size_t i = first; i < end; ++i) sets.push_back(lights[i].path + ".intensity=0");
-    list.add({message, sets, label_of(lights[first], first)}, [first, end](Guess& guess) {
+    list.add({message, label_of(lights[first], first)}, [first, end](Guess& guess) {
       for (std::size_t i = first; i < end; ++i) guess.scene.lights[i].intensity = 0;
     });
   };
@@ -164,12 +106,7 @@ void add_light_reversed(MistakeList& list) {
               "L = normalize(light_position - P), or the negative of the way a directional light travels.");
   const std::vector<Light>& lights = list.scene.lights;
   const auto add = [&](std::string_view which, const std::string& subject, const std::vector<std::size_t>& indices) {
-    Sets sets;
-    for (const std::size_t i : indices) {
-      sets.push_back(fmt::format("{}.to_light={}", lights[i].path, vector_text(lights[i].direction, 6)));
-      sets.push_back(lights[i].path + ".direction=null");
-    }
-    list.add({fmt::format("L points away from {}, not towards it.", which), sets, subject}, [indices](Guess& guess) {
+    list.add({fmt::format("L points away from {}, not towards it.", which), subject}, [indices](Guess& guess) {
       for (const std::size_t i : indices) reverse_light(guess, i);
     });
   };
@@ -187,12 +124,12 @@ void add_light_reversed(MistakeList& list) {
 
 void add_usual_slips(MistakeList& list) {
   list.common("diffuse-over-pi", "The classic equation has no 1 / pi. Leave it out, or multiply the lights by pi.");
-  list.add({"The diffuse term is divided by pi.", diffuse_sets(list.scene, 1 / pi)}, [](Guess& guess) {
+  list.add({"The diffuse term is divided by pi."}, [](Guess& guess) {
     for (Light& light : guess.scene.lights) light.color /= pi;
   });
 
   list.common("missing-facing", "Add the specular term only where dot(N, L) > 0.");
-  list.add({"A light behind a surface still makes a highlight on it.", {"shading.facing=false"}},
+  list.add({"A light behind a surface still makes a highlight on it."},
            [](Guess& guess) { guess.scene.shading.facing = false; });
 
   list.common("normal-matrix", "Transform normals by transpose(inverse(mat3(model))).");
@@ -213,8 +150,7 @@ void add_usual_slips(MistakeList& list) {
 
 void list_common_shading_mistakes(MistakeList& list) {
   list.stage = PipelineStage::lighting;
-  for (const auto add : {add_highlight_conventions, add_lighting_conventions, add_other_shadows, add_texture_filter,
-                         add_missing_parts, add_light_reversed, add_usual_slips})
+  for (const auto add : {add_conventions, add_other_shadows, add_missing_parts, add_light_reversed, add_usual_slips})
     add(list);
 }
 

@@ -31,6 +31,22 @@ void add_depth_test(MistakeList& list) {
   add(Winner::last_drawn, "There is no depth test: what is drawn last wins.");
   add(Winner::farthest, "The depth test is reversed: the farthest fragment wins.");
   add(Winner::first_drawn, "What is drawn first wins, as if all fragments had one depth.");
+  constexpr std::string_view fix = "Clear the depth buffer once a frame, before the first draw call.";
+  const std::size_t count = list.scene.objects.size();
+  list.add({.message = "The depth buffer is cleared before each object, so later ones cover earlier ones.", .fix = fix},
+           [count](Guess& guess) {
+             guess.fragment_tests.cleared = {0, count};
+           });
+  Fitting objects{{{1}}};
+  for (std::size_t i = 2; i < std::min<std::size_t>(count, 64); ++i) objects.starts.push_back({static_cast<double>(i)});
+  if (count > 2) {
+    list.fit(objects, [fix](Guess& guess, const FormValues& value) {
+      const auto first = std::max<std::size_t>(static_cast<std::size_t>(value[0]), 1);
+      guess.fragment_tests.cleared = {first - 1, first};
+      const std::string& name = guess.scene.objects[first].name;
+      return Cause{.message = "The depth buffer is cleared before " + name + " is drawn.", .subject = name, .fix = fix};
+    });
+  }
   if (!has_window_depth(list.scene.camera)) return;
   for (const int bits : {8, 10, 12, 16}) {
     list.add({.message = fmt::format("The depth buffer has only {} bits, so surfaces fight.", bits),
@@ -94,21 +110,19 @@ void add_snapped_vertices(MistakeList& list) {
   add("rounded to half pixels", 0.5, Vec2{0.5}, Vec2{0});
 }
 
-void add_barycentrics(MistakeList& list) {
+void add_loop_slips(MistakeList& list) {
   list.rare("barycentrics", "The weight of a corner is the edge function of the edge opposite to it.");
   for (const std::string_view order : wrong_channel_orders) {
     list.add({"The barycentric weights are given to the wrong corners."},
              [order](Varyings& varyings) { varyings.weight_order = channels_named(order); });
   }
-}
 
-void add_missing_object(MistakeList& list) {
   list.rare("missing-object",
             "Check the bounds of the loop over objects, the draw call's count, and the object's winding.")
       .repeats = true;
   for (const std::size_t index : list.evidence.suspect_objects) {
     const std::string& name = list.scene.objects[index].name;
-    list.add({fmt::format("The object {} is missing.", name), {}, name}, [name](Guess& guess) {
+    list.add({fmt::format("The object {} is missing.", name), name}, [name](Guess& guess) {
       guess.shape_changes.emplace_back([name](Object& object, std::size_t) {
         if (object.name == name) object.visible = object.casts_shadows = false;
       });
@@ -150,7 +164,7 @@ void add_model_matrices_of(MistakeList& list, const std::optional<std::string>& 
   using Parts = const MatrixParts&;
   const auto add = [&](std::string_view how, Mat4 (*wrong)(Parts)) {
     const MatrixRule rule = [wrong](const Mat4& model) { return wrong(parts_of_matrix(model)); };
-    list.add({fmt::format("The model matrix of {} {}.", name.value_or("each object"), how), {}, name.value_or("all")},
+    list.add({fmt::format("The model matrix of {} {}.", name.value_or("each object"), how), name.value_or("all")},
              [=](Guess& guess) { move_objects(guess, name, rule); });
   };
   add("is the identity", [](Parts) { return Mat4{1}; });
@@ -193,7 +207,7 @@ void fit_object_pose(MistakeList& list, std::size_t index, bool turns) {
     if (std::abs(size - 1) > angle / 4) changes.push_back(fmt::format("scaled by {:.3g}", size));
     if (glm::length(shift) > unit / 4 || changes.empty())
       changes.push_back("moved by " + fitted_text(shift, glm::length(shift)));
-    return Cause{fmt::format("The object {} is {}.", name, fmt::join(changes, " and ")), {}, name, numbers_in(shift)};
+    return Cause{fmt::format("The object {} is {}.", name, fmt::join(changes, " and ")), name, numbers_in(shift)};
   });
 }
 
@@ -216,8 +230,7 @@ void add_misplaced_objects(MistakeList& list) {
 
 void list_coverage_mistakes(MistakeList& list) {
   list.stage = PipelineStage::coverage;
-  for (const auto add :
-       {add_culling, add_depth_test, add_snapped_vertices, add_barycentrics, add_missing_object, add_misplaced_objects})
+  for (const auto add : {add_culling, add_depth_test, add_snapped_vertices, add_loop_slips, add_misplaced_objects})
     add(list);
 }
 

@@ -54,7 +54,7 @@ std::string slip_text(const Scene& scene, const FactorSlip& slip) {
 
 void add_slip(MistakeList& list, const FactorSlip& slip) {
   const std::vector<Factor>& factors = slip.factor.factors;
-  Form& form = list.add({slip_text(list.scene, slip), {}, std::string{slip.factor.name}}, [slip](ShaderSteps& steps) {
+  Form& form = list.add({slip_text(list.scene, slip), std::string{slip.factor.name}}, [slip](ShaderSteps& steps) {
     const auto change = [&](FactorUses& uses) {
       for (const Coefficient term : slip.terms) {
         for (const Factor factor : slip.factor.factors) use_of(uses, term, factor) = slip.use;
@@ -115,7 +115,7 @@ void add_factor_of_other_light(MistakeList& list) {
     if (!is_of_light(factor)) continue;
     for (const std::size_t light : lights_to_try(list.scene, factor)) {
       const std::string label = label_of(list.scene.lights[light], light);
-      Form& form = list.add({fmt::format("Every light is multiplied by {} of light {}.", named.name, label), {}, label},
+      Form& form = list.add({fmt::format("Every light is multiplied by {} of light {}.", named.name, label), label},
                             [=](ShaderSteps& steps) { steps.taken_from[static_cast<std::size_t>(factor)] = light; });
       if (factor == Factor::shadow) form.stage = PipelineStage::shadows;
     }

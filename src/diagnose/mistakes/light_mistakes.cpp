@@ -4,16 +4,12 @@ namespace lambent {
 namespace {
 
 void add_shadow_bias(MistakeList& list) {
-  list.rare(
-      "shadow-bias",
-      "Make the bias smaller. It is in the shadow map's depth, whose 0..1 spans the light's near and far planes.");
+  list.rare("shadow-bias", "Make the bias smaller. A bias of 1 spans the light's near and far planes.");
   if (lights_to_try(list.scene, Factor::shadow).empty()) return;
   const double depth = list.evidence.typical_depth;
   list.fit({{{-6}, {-5}, {-4}, {-3}, {-2}, {-1}}, {0.5}}, [depth](Guess& guess, const FormValues& value) {
     const double bias = steps_of(guess).shadow_bias = depth * std::exp2(value[0]);
-    return Cause{
-        .message = fmt::format("The shadow bias is about {:.2g} units, so shadows part from what casts them.", bias),
-        .value = {bias}};
+    return Cause{fmt::format("Shadows part from what casts them: the bias is about {:.2g} units.", bias), "", {bias}};
   });
 }
 
@@ -28,7 +24,7 @@ void add_shadow_reach(MistakeList& list) {
       if (other_lights) steps.taken_from[static_cast<std::size_t>(Factor::shadow)] = light;
       const std::string message = fmt::format("The shadow of light {} darkens {}{}.", label, what,
                                               floor > 0 ? fmt::format(" to {} of it", floor) : "");
-      return Cause{message, {}, label, {floor}, floor > 0.95 || (!ambient && floor < 0.02)};
+      return Cause{message, label, {floor}, floor > 0.95 || (!ambient && floor < 0.02)};
     });
   };
   for (const std::size_t light : lights_to_try(list.scene, Factor::shadow)) {
@@ -39,55 +35,13 @@ void add_shadow_reach(MistakeList& list) {
   }
 }
 
-/// Adds the assignments that give a light these values. They hold only those that differ from `before`.
-void add_light_sets(const Light& before, const Light& after, Sets& sets) {
-  const auto add = [&](std::string_view key, const std::string& text) {
-    sets.push_back(fmt::format("{}.{}={}", after.path, key, text));
-  };
-  if (after.position != before.position && has_position(after)) add("position", vector_text(after.position, 6));
-  if (after.direction != before.direction && after.type != LightType::point) {
-    add("direction", vector_text(after.direction, 6));
-    if (after.type == LightType::directional) add("to_light", "null");
-  }
-  if (after.color != before.color || after.specular != before.specular) {
-    add("color", vector_text(after.color, 6));
-    add("specular", vector_text(after.specular, 6));
-  }
-  if (after.attenuation != before.attenuation) add("attenuation", vector_text(after.attenuation, 6));
-  if (after.decay != before.decay) add("decay", fmt::format("{:.6g}", after.decay));
-  if (after.outer_angle != before.outer_angle || after.inner_angle != before.inner_angle) {
-    add("outer_angle", fmt::format("{:.6g}", after.outer_angle));
-    add("inner_angle", fmt::format("{:.6g}", after.inner_angle));
-  }
-}
-
-/// A form that changes each light but hemispheres, once that is in world space.
-void for_all_lights(MistakeList& list, const std::string& message, const std::function<void(Light&)>& change) {
-  list.add([=](Guess& guess) {
-    Cause cause{message};
-    for (Light& light : guess.scene.lights) {
-      if (!has_one_direction(light)) continue;
-      const Light before = std::exchange(light, in_world(light, guess.scene.camera));
-      change(light);
-      add_light_sets(before, light, cause.sets);
-    }
-    return cause;
-  });
-}
-
-void for_positional_lights(MistakeList& list, const std::string& message, const std::function<void(Light&)>& change) {
-  for_all_lights(list, message, [change](Light& light) {
-    if (has_position(light)) change(light);
-  });
-}
-
 void add_light_space(MistakeList& list) {
   list.rare("light-space",
             "Have P, N, the eye and the lights in one space. Positions are transformed with w = 1, and directions "
             "with w = 0.");
   const Mat4 frame = camera_to_world(list.scene.camera);
   const auto add = [&](const std::string& message, const Mat4& for_positions, const Mat4& for_directions) {
-    for_all_lights(list, message, [=](Light& light) {
+    list.add({message}, [=](Light& light) {
       light.position = transform_point(for_positions, light.position);
       light.direction = -unit_or_zero(transform_point(for_directions, -light.direction));
     });
@@ -104,28 +58,25 @@ void add_light_space(MistakeList& list) {
   add("The lights' positions go through the view matrix with w = 0.", translation(frame[3]), same);
   add("The lights' directions go through the view matrix with w = 1.", same, translation(-frame[3]));
   add("The lights' positions are (0, 0, 0), as a uniform that is not set.", scaling(Vec3{0}), same);
-}
 
-void add_light_kind(MistakeList& list) {
   list.rare("light-kind", "L = normalize(light_position - P) for a point light, and a constant for a directional one.");
-  for_all_lights(list, "A light's position is used as its direction: L = normalize(light_position).", [](Light& light) {
+  list.add({"A light's position is used as its direction: L = normalize(light_position)."}, [](Light& light) {
     if (!has_position(light)) return;
     light.type = LightType::directional;
     light.direction = -unit_or_zero(light.position);
   });
-  for_all_lights(list, "A directional light's vector is used as a position: P is subtracted from it.",
-                 [](Light& light) {
-                   if (light.type != LightType::directional) return;
-                   light.type = LightType::point;
-                   light.position = -light.direction;
-                 });
+  list.add({"A directional light's vector is used as its position."}, [](Light& light) {
+    if (light.type != LightType::directional) return;
+    light.type = LightType::point;
+    light.position = -light.direction;
+  });
 }
 
 void add_attenuation(MistakeList& list) {
   list.rare("attenuation",
             "d = length(light_position - P); attenuation = 1.0 / (constant + linear * d + quadratic * d * d).");
   const auto add = [&](const char* message, Vec3 (*wrong)(const Vec3&)) {
-    for_positional_lights(list, message, [wrong](Light& light) {
+    list.add({message}, [wrong](Light& light) {
       if (const Vec3 factors = wrong(light.attenuation); factors != Vec3{0}) light.attenuation = factors;
     });
   };
@@ -139,30 +90,25 @@ void add_attenuation(MistakeList& list) {
     return Vec3{a.x, a.y + a.z, 0};
   });
   for (const int power : {1, 2}) {
-    for_positional_lights(list, fmt::format("Lights fall off as 1 / {}.", power == 1 ? "d" : "(d * d)"),
-                          [=](Light& light) {
-                            light.attenuation = Mat3{1}[power];
-                            light.decay = 0;
-                          });
+    list.add({fmt::format("Lights fade as 1 / {}.", power == 1 ? "d" : "(d * d)")}, [=](Light& light) {
+      light.attenuation = Mat3{1}[power];
+      light.decay = 0;
+    });
   }
-  const auto add_distance = [&](LightDistance distance, std::string_view what) {
-    list.add({fmt::format("Attenuation is given {}.", what)}, [=](ShaderSteps& steps) { steps.distance = distance; });
-  };
-  add_distance(LightDistance::squared, "the square of the distance");
-  add_distance(LightDistance::from_eye, "the distance to the eye");
-  add_distance(LightDistance::from_origin, "the light's distance from the origin");
-  add_distance(LightDistance::of_unit_vector, "the length of L after it is normalized, which is 1");
+  const auto add_distance = list.setter(&ShaderSteps::distance);
+  add_distance("Attenuation is given the square of the distance.", LightDistance::squared);
+  add_distance("Attenuation is given the distance to the eye.", LightDistance::from_eye);
+  add_distance("Attenuation is given the light's distance from the origin.", LightDistance::from_origin);
+  add_distance("Attenuation is given the length of L after it is normalized.", LightDistance::of_unit_vector);
 }
 
 /// Each spot's angles, in degrees, become what `wrong` makes of them. If the inner one is then the wider, the usual
 /// ramp between their cosines turns the cone inside out.
 void add_spot_angles(MistakeList& list, const char* message, double (*wrong)(double)) {
-  list.add([=](Guess& guess) {
-    Cause cause{message};
+  list.add({message}, [=](Guess& guess) {
     for (std::size_t i = 0; i < guess.scene.lights.size(); ++i) {
       Light& light = guess.scene.lights[i];
       if (light.type != LightType::spot) continue;
-      const Light before = light;
       light.inner_angle = std::min(wrong(light.inner_angle), 180.0);
       light.outer_angle = std::min(wrong(light.outer_angle), 180.0);
       if (light.inner_angle > light.outer_angle) {
@@ -170,9 +116,7 @@ void add_spot_angles(MistakeList& list, const char* message, double (*wrong)(dou
         for (const Coefficient term : {kd, ks})
           use_of(steps_of(guess).light_uses[i], term, Factor::spot) = FactorUse::inverted;
       }
-      add_light_sets(before, light, cause.sets);
     }
-    return cause;
   });
 }
 
@@ -188,14 +132,14 @@ void add_spot(MistakeList& list) {
   add_spot_angles(list, "The spot's angles are halved, as if they spanned the whole cone.",
                   [](double angle) { return angle / 2; });
   add_spot_angles(list, "The spot's angles are doubled.", [](double angle) { return angle * 2; });
-  for_all_lights(list, "The spot has a hard edge at its outer angle.",
-                 [](Light& light) { light.inner_angle = light.outer_angle; });
-  for_all_lights(list, "The spot has a hard edge at its inner angle.",
-                 [](Light& light) { light.outer_angle = light.inner_angle; });
-  for_all_lights(list, "The spot fades by smoothstep().", [](Light& light) { light.smooth_cone = true; });
-  for_all_lights(list, "The spot fades linearly in the cosine.", [](Light& light) { light.smooth_cone = false; });
-  for_positional_lights(list, "The spot points backwards: L is held against its direction, not the negative of it.",
-                        [](Light& light) { light.direction = -light.direction; });
+  list.add({"The spot has a hard edge at its outer angle."},
+           [](Light& light) { light.inner_angle = light.outer_angle; });
+  list.add({"The spot has a hard edge at its inner angle."},
+           [](Light& light) { light.outer_angle = light.inner_angle; });
+  list.add({"The spot fades by smoothstep()."}, [](Light& light) { light.smooth_cone = true; });
+  list.add({"The spot fades linearly in the cosine."}, [](Light& light) { light.smooth_cone = false; });
+  list.add({"The spot points backwards: L is held against its direction, not the negative of it."},
+           [](Light& light) { light.direction *= has_position(light) ? -1 : 1; });
 }
 
 /// The offsets that negate some of a vector's components, or swap y and z.
@@ -207,60 +151,6 @@ std::vector<FormValues> mirrored_starts(const Vec3& v) {
   return starts;
 }
 
-Cause move_light(Light& light, const FormValues& value) {
-  const Vec3 right = std::exchange(light.position, light.position + triple_at(value, 0));
-  return {.message = fmt::format("{}, not {}", fitted_text(light.position, glm::distance(light.position, right)),
-                                 vector_text(right)),
-          .value = numbers_in(light.position)};
-}
-
-Cause aim_light(Light& light, const FormValues& value) {
-  const Vec3 right = std::exchange(light.direction, unit_or_zero(light.direction + triple_at(value, 0)));
-  const double degrees = degrees_of_cosine(glm::dot(right, light.direction));
-  return {.message = fmt::format("{}, {:.0f} degrees from the scene's", fitted_text(light.direction, 1), degrees),
-          .value = numbers_in(light.direction)};
-}
-
-Cause tint_light(Light& light, const FormValues& value) {
-  const Color right = std::exchange(light.color, glm::max(light.color + triple_at(value, 0), 0.0));
-  if (light.specular == right) light.specular = light.color;
-  const Vec3 ratio = light.color / glm::max(right, 1e-9);
-  const bool is_scaled = is_about_one(ratio.x / ratio.y) && is_about_one(ratio.z / ratio.y);
-  return {.message = is_scaled ? fmt::format("{:.3g} times the scene's", ratio.y)
-                               : fmt::format("{}, not {}", vector_text(light.color, 2), vector_text(right, 2)),
-          .value = numbers_in(light.color),
-          .is_slight = is_scaled && std::abs(ratio.y - 1) < 0.01};
-}
-
-Cause fade_light(Light& light, const FormValues& value) {
-  const Vec3 right = std::exchange(light.attenuation, glm::max(light.attenuation + triple_at(value, 0), 0.0));
-  return {.message = fmt::format("about {}, not {}", vector_text(light.attenuation, 2), vector_text(right)),
-          .value = numbers_in(light.attenuation)};
-}
-
-Cause widen_spot(Light& light, const FormValues& value) {
-  const Vec2 right{light.inner_angle, light.outer_angle};
-  light.outer_angle = std::clamp(right.y + value[0], 0.0, 180.0);
-  light.inner_angle = std::clamp(right.x + value[0] + value[1], 0.0, light.outer_angle);
-  return {.message = fmt::format("{:.1f} to {:.1f} degrees, not {:.4g} to {:.4g}", light.inner_angle, light.outer_angle,
-                                 right.x, right.y),
-          .value = {light.inner_angle, light.outer_angle}};
-}
-
-/// `change` returns what is then true of the light's `key`.
-void fit_light(MistakeList& list, std::size_t index, std::string_view key, const Fitting& fitting,
-               Cause (*change)(Light&, const FormValues&)) {
-  list.fit(fitting, [=](Guess& guess, const FormValues& value) {
-    Light& light = guess.scene.lights[index];
-    const Light before = light;
-    Cause cause = change(light, value);
-    cause.subject = label_of(light, index);
-    cause.message = fmt::format("The {} of light {} is {}.", key, cause.subject, cause.message);
-    add_light_sets(before, light, cause.sets);
-    return cause;
-  });
-}
-
 void add_light_values(MistakeList& list) {
   list.values("light-value", "Hold the light's uniforms against the scene's values.");
   const double depth = list.evidence.typical_depth;
@@ -268,46 +158,47 @@ void add_light_values(MistakeList& list) {
   for (const std::size_t i : lights_to_try(list.scene)) {
     const Light& light = list.scene.lights[i];
     const double shade_step = std::max(max_component(light.color), 0.1) / 50;
-    fit_light(list, i, "colour", {.step = {shade_step, shade_step, shade_step}}, tint_light);
-    if (light.type != LightType::point)
-      fit_light(list, i, "direction", {mirrored_starts(light.direction), {0.01, 0.01, 0.01}}, aim_light);
+    const auto keys_in = [i](Scene& scene) { return keys_of(scene.lights[i]); };
+    const auto add = [&](const Words& names, const Fitting& fitting) {
+      fit_keys(list, "light", label_of(light, i), keys_in, names, fitting);
+    };
+    add({"color"}, {.step = {shade_step, shade_step, shade_step}});
+    if (light.type != LightType::point) add({"direction"}, {mirrored_starts(light.direction), {0.01, 0.01, 0.01}});
     if (!has_position(light)) continue;
-    fit_light(list, i, "position", {mirrored_starts(light.position), {length, length, length}}, move_light);
-    fit_light(list, i, "attenuation", {.step = {0.02, 0.02 / depth, 0.02 / (depth * depth)}}, fade_light);
-    if (light.type == LightType::spot) fit_light(list, i, "cone", {.step = {0.5, 0.5}}, widen_spot);
+    add({"position"}, {mirrored_starts(light.position), {length, length, length}});
+    add({"attenuation"}, {.step = {0.02, 0.02 / depth, 0.02 / (depth * depth)}});
+    if (light.type == LightType::spot) add({"inner_angle", "outer_angle"}, {.step = {0.5, 0.5}});
   }
 
   list.values("ambient-value", "Hold the ambient uniform against the scene's value.");
-  list.fit({.step = {0.005, 0.005, 0.005}}, [](Guess& guess, const FormValues& value) {
-    Color& ambient = guess.scene.ambient;
-    const Color right = std::exchange(ambient, glm::max(ambient + triple_at(value, 0), 0.0));
-    const std::string message =
-        fmt::format("The ambient light is {}, not {}.", vector_text(ambient, 2), vector_text(right, 3));
-    return Cause{message, {"ambient=" + vector_text(ambient, 6)}, "", numbers_in(ambient)};
-  });
+  fit_keys(list, "scene", "", [](Scene& scene) { return keys_of(scene); }, {"ambient"},
+           {.step = {0.005, 0.005, 0.005}});
 }
 
 void add_brightness(MistakeList& list) {
-  list.values("brightness", "Look for a stray constant, such as pi, 255 or the number of lights.");
-  const Fitting fitting{{{0}, {std::log(pi)}, {-std::log(pi)}, {std::log(255)}, {-std::log(255)}}, {0.02}};
+  constexpr std::string_view fix = "Look for a stray constant, such as pi, 255 or the number of lights.";
+  list.values("brightness", fix);
+  Fitting fitting{{{0}, {std::log(pi)}, {-std::log(pi)}, {std::log(255)}, {-std::log(255)}}, {0.02}};
   const auto add = [&](std::string_view what, bool diffuse, bool specular, bool ambient) {
     list.fit(fitting, [=](Guess& guess, const FormValues& value) {
       const double factor = std::exp(std::clamp(value[0], -12.0, 12.0));
-      Cause cause{fmt::format("{} multiplied by {:.3g}.", what, factor), {}, "", {factor}, std::abs(factor - 1) < 0.01};
       for (Light& light : guess.scene.lights) {
-        const Light before = light;
         if (diffuse) light.color *= factor;
         if (specular) light.specular *= factor;
-        add_light_sets(before, light, cause.sets);
+        if (ambient) light.ambient *= factor;
       }
-      if (ambient) cause.sets.push_back("ambient=" + vector_text(guess.scene.ambient *= factor, 6));
-      return cause;
+      if (ambient) guess.scene.ambient *= factor;
+      return Cause{fmt::format("{} multiplied by {:.3g}.", what, factor), "", {factor}, std::abs(factor - 1) < 0.01};
     });
   };
   add("All light, the ambient too, is", true, true, true);
   add("Every light's colour is", true, true, false);
   add("The diffuse term is", true, false, false);
   add("The specular term is", false, true, false);
+  if (list.scene.image.tone_map == ToneMap::none) return;
+  list.rare("brightness", fix);  // to be tried beside a wrong exposure, which may look the same
+  fitting.step = {0.4};
+  add("All light, the ambient too, is", true, true, true);
 }
 
 }  // namespace
@@ -316,8 +207,7 @@ void list_light_mistakes(MistakeList& list) {
   list.stage = PipelineStage::shadows;
   for (const auto add : {add_shadow_bias, add_shadow_reach}) add(list);
   list.stage = PipelineStage::lighting;
-  for (const auto add : {add_light_space, add_light_kind, add_attenuation, add_spot, add_light_values, add_brightness})
-    add(list);
+  for (const auto add : {add_light_space, add_attenuation, add_spot, add_light_values, add_brightness}) add(list);
 }
 
 }  // namespace lambent

@@ -10,8 +10,6 @@
 
 namespace lambent {
 
-using Sets = std::vector<std::string>;
-
 /// The mistakes that can be made in one scene. Each is written down as its id and its fix, and then its forms. Of two
 /// that fit an image equally well the earlier is named, so the more specific comes first.
 struct MistakeList {
@@ -28,12 +26,21 @@ struct MistakeList {
     return mistakes.emplace_back(Mistake{id, stage, kind, fix});
   }
 
-  // Each adds a form to the last mistake. `change` is given its part of a guess, or each material or map.
+  // Each adds a form to the last mistake. `change` is given its part of a guess, or each material, light or map.
   Form& add(Cause cause, std::function<void(Guess&)> change);
   Form& add(Cause cause, std::function<void(ShaderSteps&)> change);
   Form& add(Cause cause, std::function<void(Varyings&)> change);
   Form& add(Cause cause, std::function<void(Material&)> change);
-  Form& add(Cause cause, std::function<void(Texture&)> change);
+  Form& add(Cause cause, std::function<void(Light&)> change);  ///< each with one direction, in world space
+  Form& add(Cause cause, const MapKinds& kinds, std::function<void(Texture&)> change);
+
+  /// A function that adds a form with a message, in which that member of a part of the guess has a value.
+  template <typename Part, typename Value>
+  auto setter(Value Part::*member) {
+    return [this, member](const std::string& message, const Value& value) {
+      add({message}, std::function<void(Part&)>{[=](Part& part) { part.*member = value; }});
+    };
+  }
 
   /// A form whose words depend on the guess that it changes.
   Form& add(std::function<Cause(Guess&)> make);
@@ -80,22 +87,32 @@ inline bool is_textured(const Scene& scene) { return std::ranges::any_of(scene.m
 
 inline constexpr std::array<std::string_view, 5> wrong_channel_orders{"BGR", "GRB", "RBG", "GBR", "BRG"};
 
-/// Which of red, green and blue each letter names.
+/// Which of red, green and blue each letter names; -1 for none.
 inline glm::ivec3 channels_named(std::string_view letters) {
-  const auto index = [&](std::size_t c) { return std::string_view{"RGB"}.find(letters[c]); };
+  const auto index = [&](std::size_t c) { return static_cast<int>(std::string_view{"RGB"}.find(letters[c])); };
   return {index(0), index(1), index(2)};
 }
 
 /// The lights that get forms of their own, and in which `factor` is ever other than 1.
 std::vector<std::size_t> lights_to_try(const Scene& scene, Factor factor = Factor::light_color);
 
-/// For each map of the scene, `key=value(sampler)`.
-Sets map_sets(const Scene& scene, std::string_view key, const std::function<std::string_view(const Sampler&)>& value);
+inline bool has_normal_maps(const Scene& scene) {
+  return std::ranges::any_of(scene.materials, [](const Material& one) { return one.maps[of_normal].image != nullptr; });
+}
 
-/// Calls `visit` with each map of the scene, and the index of its coefficient.
-void for_each_map(Scene& scene, const std::function<void(Texture&, std::size_t)>& visit);
+/// A form that fits these keys of `owner`, which is "light", "material" or the like. A number takes one of the values,
+/// and any other kind three.
+void fit_keys(MistakeList& list, std::string_view owner, const std::string& subject,
+              const std::function<Keys(Scene&)>& keys_in, const Words& names, const Fitting& fitting);
 
-/// Two forms: with and without normalizing at the vertices, which matters where the matrix stretches.
+/// A form in which some kinds of map have the texels that `texel_at` reads from the right image.
+void add_other_texels(MistakeList& list, const Cause& cause, const MapKinds& kinds,
+                      const std::function<Vec4(const Image&, const Pixel&)>& texel_at);
+
+/// For that: the texel with the channels that the letters name, or 0 for a "0".
+Vec4 swizzled_texel(std::string_view letters, const Image& image, const Pixel& pixel);
+
+/// Forms with and without normalizing at the vertices, which matters where the matrix stretches, and with tangents.
 void add_normal_rule(MistakeList& list, std::string_view how, const MatrixRule& rule);
 
 }  // namespace lambent

@@ -38,7 +38,43 @@ void add_normal_space(MistakeList& list) {
   }
 }
 
-void add_position_space(MistakeList& list) {
+void add_normal_mapping(MistakeList& list) {
+  list.rare("normal-map", "N = normalize(mat3(T, B, N) * (2.0 * texel - 1.0)), with T, B and N in the lights' space.")
+      .repeats = true;
+  if (!has_normal_maps(list.scene)) return;
+  list.add({"Normal maps are not applied."}, [](Material& material) { material.maps[of_normal] = {}; });
+  list.add({"The green of normal maps, or the bitangent, is flipped."}, maps_of(of_normal),
+           [](Texture& map) { map.sampler.flip_green = !map.sampler.flip_green; });
+  const auto add = [&](const char* message, NormalBend bend, bool in_object_space = false) {
+    list.add({message}, [=](Varyings& varyings) {
+      varyings.bend = bend;
+      if (in_object_space) varyings.tangent_matrix = [](const Mat4&) { return Mat4{1}; };
+    });
+  };
+  using Tbn = const Mat3&;
+  using Texel = const Vec3&;
+  add("A normal map's texel is used without 2 * texel - 1.", [](Tbn m, Texel t) { return m * t; });
+  add("The TBN matrix is transposed.", [](Tbn m, Texel t) { return right_bend(glm::transpose(m), t); });
+  add("A normal map's vector stays in tangent space.", [](Tbn, Texel t) { return right_bend(Mat3{1}, t); });
+  add("The red of normal maps, or T, is flipped.", [](Tbn m, Texel t) { return right_bend({-m[0], m[1], m[2]}, t); });
+  add("T and B are swapped.", [](Tbn m, Texel t) { return right_bend({m[1], m[0], m[2]}, t); });
+  add("Tangents stay in object space.", right_bend, true);
+  const NormalBend squared_up = [](Tbn m, Texel t) {
+    const Vec3 bitangent = unit_or_zero(glm::cross(m[2], m[0]));
+    return right_bend({glm::cross(bitangent, m[2]), bitangent, m[2]}, t);
+  };
+  add("Tangents stay in object space.", squared_up, true);
+}
+
+void add_reflection(MistakeList& list) {
+  list.rare("reflection", "texture(skybox, reflect(normalize(P - eye), N)), with all of them in world space.");
+  if (!list.scene.image.skybox.map) return;
+  const auto add = list.setter(&Guess::mirror_turn);
+  add("Reflections are reversed: reflect() is given the vector to the eye, not from it.", glm::mat3{-1});
+  add("The reflected vector is in view space.", glm::mat3{glm::inverse(camera_to_world(list.scene.camera))});
+}
+
+void add_position_and_eye(MistakeList& list) {
   list.rare("position-space", "P = (model * vec4(position, 1.0)).xyz, in the space of the lights and the eye.");
   const Mat4 frame = camera_to_world(list.scene.camera);
   const auto add = [&](const std::string& how, const MatrixRule& rule) {
@@ -50,20 +86,16 @@ void add_position_space(MistakeList& list) {
   add("is in view space, while the lights are in world space", [=](Model) { return glm::inverse(frame); });
   add("is in world space, while the lights are in view space", [=](Model) { return frame; });
   add("is (0, 0, 0) everywhere", [](Model) { return scaling(Vec3{0}); });
-}
 
-void add_view_vector(MistakeList& list) {
   list.rare("view-vector", "V = normalize(eye - P), with both in one space. In view space the eye is (0, 0, 0).");
-  const Mat4 frame = camera_to_world(list.scene.camera);
   const Vec3 eye = frame[3];
-  const auto add_eye = [&](const char* message, const Vec3& place) {
-    list.add({message}, [place](Varyings& varyings) { varyings.eye = place; });
-  };
+  const auto add_eye = list.setter(&Varyings::eye);
   list.add({"V points away from the eye: it is P - eye."}, [](Varyings& varyings) { varyings.negated_v = true; });
   add_eye("V points to the world's origin, as if the eye's uniform were not set.", Vec3{0});
   add_eye("The eye's position is in world space, while the lighting is done in view space.",
           transform_point(frame, eye));
-  add_eye("The eye's position is the view matrix's last column, not that of its inverse.", glm::inverse(frame)[3]);
+  add_eye("The eye's position is the view matrix's last column, not that of its inverse.",
+          Vec3{glm::inverse(frame)[3]});
   add_eye("The eye's position is negated.", -eye);
   list.add({"V is normalize(eye): P is not subtracted."}, [eye](Varyings& varyings) { varyings.fixed_v = eye; });
   list.add({"V is (0, 0, 1) in world space."}, [](Varyings& varyings) { varyings.fixed_v = Vec3{0, 0, 1}; });
@@ -77,7 +109,7 @@ void add_view_vector(MistakeList& list) {
   });
 }
 
-void add_unnormalized_vectors(MistakeList& list) {
+void add_wrong_vectors(MistakeList& list) {
   list.rare("unnormalized-vector", "L = normalize(light_position - P); V = normalize(eye - P); H = normalize(L + V).")
       .repeats = true;
   const auto add = [&](const char* name, std::string_view how, void (*change)(ShaderSteps&)) {
@@ -89,9 +121,7 @@ void add_unnormalized_vectors(MistakeList& list) {
   add("V", "", [](ShaderSteps& steps) { steps.unit_v = false; });
   add("H", ": it is L + V", [](ShaderSteps& steps) { steps.h_factor = 1.0F; });
   add("H", ": it is (L + V) / 2", [](ShaderSteps& steps) { steps.h_factor = 0.5F; });
-}
 
-void add_highlight(MistakeList& list) {
   list.rare("highlight", "pow(max(dot(N, H), 0.0), shininess), or pow(max(dot(reflect(-L, N), V), 0.0), shininess).");
   list.add({"The highlight has L the wrong way round, as reflect(L, N) has it."},
            [](ShaderSteps& steps) { steps.negated_l_in_specular = true; });
@@ -122,7 +152,7 @@ void add_missing_clamp(MistakeList& list) {
 
 void list_vector_mistakes(MistakeList& list) {
   list.stage = PipelineStage::lighting;
-  for (const auto add : {add_normal_space, add_position_space, add_view_vector, add_unnormalized_vectors, add_highlight,
+  for (const auto add : {add_normal_space, add_normal_mapping, add_reflection, add_position_and_eye, add_wrong_vectors,
                          add_missing_clamp})
     add(list);
 }
