@@ -4,7 +4,6 @@
 #include <map>
 
 #include "core/parallel.h"
-#include "io/files.h"
 
 namespace lambent {
 namespace {
@@ -12,7 +11,8 @@ namespace {
 /// One extreme of what drivers make of mipmaps.
 struct MipmapBound {
   float of_colors;
-  Vec3f of_numbers;  ///< the lighting may rise or fall with each channel of a normal or a roughness
+  Vec3f of_normals;  ///< the lighting may rise or fall with each channel
+  Vec3f of_numbers;
   bool is_resampled;
 };
 
@@ -24,8 +24,8 @@ bool has_odd_levels(const Image& image) {
 /// stb_image, which most programs use, decodes a JPEG up to 3 levels away from libjpeg. And a driver may round a
 /// filtered texel, which shows only where the lighting magnifies that.
 double texel_error_of(const Texture& map, std::size_t kind) {
-  if (!map.image || kind == of_opacity) return 0;
-  if (extension_of(map.file) == ".jpg" || extension_of(map.file) == ".jpeg") return 3;
+  if (!map.image || map.image->format.type == ChannelType::float32 || kind == of_opacity || kind == of_bump) return 0;
+  if (map.image->is_from_jpeg) return 3;
   return is_color_map(kind) ? 0 : 1;
 }
 
@@ -35,14 +35,17 @@ std::vector<MipmapBound> mipmap_bounds_for(const Scene& scene) {
   for (const Material& material : scene.materials) {
     for (std::size_t kind = 0; kind < map_count; ++kind) {
       const Texture& map = material.maps[kind];
-      if (map.mipmaps || texel_error_of(map, kind) > 0) corners = std::max(corners, is_color_map(kind) ? 1 : 8);
+      if (!needs_slopes(map.sampler) && texel_error_of(map, kind) == 0) continue;
+      const bool is_beside_normals = kind != of_normal && material.maps[of_normal].image;
+      corners = std::max(corners, is_color_map(kind) ? 1 : is_beside_normals ? 16 : 8);
       if (map.mipmaps && has_odd_levels(*map.image)) chains = 2;
     }
   }
   std::vector<MipmapBound> bounds;
   for (int i = 0; i < 2 * corners * chains; ++i) {
     const auto sign = [i](int bit) { return i / bit % 2 == 0 ? -1.0F : 1.0F; };
-    bounds.push_back({sign(1), {sign(2), sign(4), sign(8)}, i >= 2 * corners});
+    const Vec3f channels{sign(2), sign(4), sign(8)};
+    bounds.push_back({sign(1), channels, channels * sign(16), i >= 2 * corners});
   }
   return bounds;
 }
@@ -55,8 +58,10 @@ struct Redrawn {
   std::map<const Mipmaps*, std::shared_ptr<const Mipmaps>> resampled;
 
   void set_bound(const MipmapBound& bound, const Texture& own, std::size_t kind, Texture& map) {
-    map.sampler.bound = is_color_map(kind) || bound.of_colors == 0 ? Vec3f{bound.of_colors} : bound.of_numbers;
-    map.sampler.texel_error = bound.of_colors == 0 ? 0 : texel_error_of(own, kind);
+    map.sampler.bound = is_color_map(kind)  ? Vec3f{bound.of_colors}
+                        : kind == of_normal ? bound.of_normals
+                                            : bound.of_numbers;
+    map.sampler.texel_error = texel_error_of(own, kind);
     map.mipmaps = own.mipmaps;
     if (!bound.is_resampled || !own.mipmaps || !has_odd_levels(*own.image)) return;
     std::shared_ptr<const Mipmaps>& chain = resampled[own.mipmaps.get()];

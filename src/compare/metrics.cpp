@@ -72,7 +72,7 @@ void excuse(const ComparedImage& reference, const ComparedImage& test, const Cri
   for (const ShiftedPixels& bound : bounds) widen(bound, Vec2{0}, result.excused_by_mipmaps);
   for (const Vec2& step : steps) widen(leeway.shifted, step, result.excused_by_shift);
   // Both at once take many renders, and cannot save a picture that is wrong in a large part.
-  steps.resize(suspects.size() < result.pixels / 32 ? steps.size() / 2 : 0);
+  steps.resize(suspects.size() < test.pixels.size() / 32 ? steps.size() / 2 : 0);
   for (const Vec2& step : steps) {
     for (const ShiftedPixels& bound : bounds) widen(bound, step, result.excused_by_mipmaps);
   }

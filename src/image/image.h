@@ -49,6 +49,7 @@ struct Image {
   int height = 0;
   PixelFormat format;
   std::unique_ptr<std::byte[]> bytes;  // NOLINT(*-avoid-c-arrays): a vector would zero every page on one thread
+  bool is_from_jpeg = false;           ///< so other decoders may give other values
 };
 
 inline std::size_t pixel_count(const Image& image) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <type_traits>
 
 #include "core/parallel.h"
@@ -19,15 +20,19 @@ std::vector<float> make_decoding_table(Encoding encoding) {
   return values;
 }
 
-/// The linear value of each integer that a `Channel` can hold. One for a gamma lasts until the thread asks for another.
+/// The linear value of each integer that a `Channel` can hold. One for a gamma lasts until the thread has asked for
+/// many others.
 template <typename Channel>
 const float* decoding_table(Encoding encoding) {
   static const std::vector<float> linear = make_decoding_table<Channel>(Encoding::linear);
   static const std::vector<float> srgb = make_decoding_table<Channel>(Encoding::srgb);
   if (encoding.gamma == 1) return encoding.is_srgb ? srgb.data() : linear.data();
-  thread_local std::pair<Encoding, std::vector<float>> latest;
-  if (latest.first != encoding) latest = {encoding, make_decoding_table<Channel>(encoding)};
-  return latest.second.data();
+  constexpr std::size_t most_tables = 16;
+  thread_local std::map<double, std::vector<float>> by_gamma;
+  if (by_gamma.size() >= most_tables && !by_gamma.contains(encoding.gamma)) by_gamma.clear();
+  std::vector<float>& table = by_gamma[encoding.gamma];
+  if (table.empty()) table = make_decoding_table<Channel>(encoding);
+  return table.data();
 }
 
 /// Calls `use` with a function that gives the linear colour of any pixel of the image.
@@ -148,7 +153,7 @@ Vec3f at_level(const Texture& texture, const Vec2& uv, double level, Encoding en
 
 /// The colour as it is if its stored integers are off by so many levels, in the directions of the sampler's bound.
 Vec3f off_by(double levels, Vec3f color, const Texture& texture, Encoding encoding) {
-  if (levels == 0 || texture.image->format.type == ChannelType::float32) return color;
+  if (texture.image->format.type == ChannelType::float32) return color;
   const Vec3 step = Vec3{texture.sampler.bound} * (levels / top_level(texture.image->format.type));
   for (int c = 0; c < 3; ++c)
     color[c] = static_cast<float>(decode(std::clamp(encode(color[c], encoding) + step[c], 0.0, 1.0), encoding));
@@ -244,9 +249,13 @@ Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const 
   const Sampler& sampler = texture.sampler;
   const Vec2 at = placed(sampler, uv);
   const Footprint pixel = needs_slopes(sampler) ? footprint_of(texture, at, slopes) : Footprint{};
-  if (sampler.filter != Filter::trilinear || !texture.mipmaps)
-    return off_by(sampler.texel_error, filtered(*texture.image, sampler, at, encoding, pixel.length > 1), texture,
-                  encoding);
+  if (sampler.filter != Filter::trilinear || !texture.mipmaps) {
+    const auto read = [&](double length) { return filtered(*texture.image, sampler, at, encoding, length > 1); };
+    if (sampler.bound == Vec3f{0}) return read(pixel.length);
+    const Vec3f most = glm::max(read(pixel.length / std::numbers::sqrt2) * sampler.bound,
+                                read(pixel.length * std::numbers::sqrt2) * sampler.bound);
+    return off_by(sampler.texel_error, most * sampler.bound, texture, encoding);
+  }
   // llvmpipe's anisotropic filter also blurs magnified texels.
   const bool may_differ = pixel.length > std::sqrt(0.5) || sampler.anisotropy > 1 || sampler.texel_error > 0;
   if (sampler.bound != Vec3f{0} && may_differ) return drivers_bound(texture, pixel, encoding);

@@ -1,5 +1,7 @@
 #include "io/junit.h"
 
+#include <fmt/core.h>
+
 #include <pugixml.hpp>
 #include <regex>
 #include <sstream>
@@ -26,7 +28,7 @@ std::string junit_text(const std::string& name, const Json& suite) {
     pugi::xml_node one = cases.append_child("testcase");
     one.append_attribute("classname") = xml_characters(name).c_str();
     one.append_attribute("name") = xml_characters(pair["name"]).c_str();
-    one.append_attribute("time") = std::to_string(pair["seconds"].get<double>()).c_str();
+    one.append_attribute("time") = fmt::format("{:.3f}", pair["seconds"].get<double>()).c_str();
     if (pair["match"].get<bool>()) continue;
     one.append_child("failure").append_attribute("message") = xml_characters(pair["message"]).c_str();
     one.child("failure").text() = xml_characters(pair["details"]).c_str();

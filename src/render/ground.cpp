@@ -64,10 +64,11 @@ void add_lamps(const Scene& scene, const Lighting& lighting, const Vec3& middle,
     LightFactors at;
     find_factors(lighting, k, *points, at);
     const double weight = brightness(light.diffuse) * std::max(at.n_dot_l[0], 0.0F) * at.attenuation[0] * at.spot[0];
-    const Mat3 facing = axes_around(get(at.to_light, 0));
+    const LightConstants caster = as_caster(light);
+    const Mat3 facing = axes_around(unit_or_zero(Vec3{caster.position} - middle * double{caster.w}));
     for (int i = 0; i < count && weight > 0; ++i)
-      samples.push_back(
-          {light.position + Vec3f{facing * Vec3{Vec2{on_rings(i, count)}, 0}} * light.radius, light.w, weight / count});
+      samples.push_back({caster.position + Vec3f{facing * Vec3{Vec2{on_rings(i, count)}, 0}} * caster.radius, caster.w,
+                         weight / count});
   }
 }
 

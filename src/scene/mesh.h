@@ -61,7 +61,7 @@ inline std::array<std::vector<Triangle>*, 4> corner_lists(Mesh& mesh) {
 /// Whether its numbers are finite and within the limit.
 template <typename Vector>
 bool is_sound(const Vector& vector) {
-  const Vector limit{static_cast<typename Vector::value_type>(limits::magnitude)};
+  const Vector limit{static_cast<decltype(vector.x)>(limits::magnitude)};
   return glm::all(glm::lessThanEqual(glm::abs(vector), limit));
 }
 

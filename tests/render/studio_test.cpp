@@ -63,9 +63,10 @@ TEST(Ground, LiesUnderTheLowestPointAtTimeZero) {
   EXPECT_DOUBLE_EQ(load(bouncing, {"camera.up=[0, 0, 1]"}).scene.ground.value_or(Ground{}).height, 1);
   const Scene stood = load(bouncing, {R"(objects.0.transform=[{"scale": [1, 3, 1]}, {"stand_on": 0.5}])"}).scene;
   EXPECT_TRUE(near(world_bounds(stood.objects[0]).low, {-1, 0.5, -1}));
-  const Scene z_up = load(bouncing, {R"(camera={"position": [0, -9, 3], "up": [0, 0, 1]})",
-                                     R"(objects.0.transform=[{"stand_on": 2}])"})
-                         .scene;
+  const Scene z_up =
+      load(bouncing,
+           {R"(camera={"position": [0, -9, 3], "up": [0, 0, 1]})", R"(objects.0.transform=[{"stand_on": 2}])"}, 1)
+          .scene;
   EXPECT_TRUE(near(world_bounds(z_up.objects[0]).low, {-1, -1, 2}));
   EXPECT_NEAR(z_up.ground.value_or(Ground{}).height, 2, 1e-12);
 }

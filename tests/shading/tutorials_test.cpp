@@ -46,6 +46,26 @@ TEST_F(TutorialFiles, AMapsOwnEncodingIsUndoneBeforeItIsFiltered) {
   EXPECT_NEAR(shown("2"), 128.0 / 255 * 128 / 255 / 2, 1e-5);
 }
 
+TEST_F(TutorialFiles, AJpegTextureMayBeOffByThreeLevels) {
+  folder.write("a.ppm", ppm(8, 8, std::vector(64, glm::ivec3{100})));
+  ASSERT_EQ(
+      run({"render", "wall.json", "-o", "a.jpg", "--set", "objects=[]", "--set", "image.background== 100/255"}).code,
+      0);
+  const auto passes = [&](const std::string& texture, int level) {
+    folder.write("mine.ppm", ppm(8, 6, std::vector(48, glm::ivec3{level})));
+    return run({"compare", "wall.json", "mine.ppm", "--set",
+                R"(objects.0.material={"diffuse": 0, "emissive_map": ")" + texture + "\"}"})
+               .code == 0;
+  };
+  EXPECT_TRUE(passes("a.jpg", 104));
+  EXPECT_FALSE(passes("a.jpg", 105));
+  EXPECT_FALSE(passes("a.ppm", 102));
+}
+
+TEST(Tutorials, Direct3d9HasALocalViewer) {
+  EXPECT_EQ(load(lit_wall, {"convention=direct3d9"}).scene.shading.viewer, Viewer::local);
+}
+
 TEST_F(TutorialFiles, ASceneHoldsItsToleranceUnlessOneIsGiven) {
   folder.write("mine.ppm", ppm(8, 6, std::vector(48, glm::ivec3{156})));
   for (const char* command : {"compare", "diagnose"}) {

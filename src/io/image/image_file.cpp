@@ -109,6 +109,7 @@ std::future<void> load_image_module_in_background() {
 
 Image decode_image(std::string_view bytes, const std::string& name) {
   Image image = decode_any_image(bytes, name, {}, true).image;
+  image.is_from_jpeg = bytes.starts_with("\xFF\xD8");
   require_finite(image, name);
   return image;
 }

@@ -33,6 +33,7 @@ Sampler gltf_sampler(const Value& source) {
   Sampler sampler{magnified, wrap(whole_number_of(source["wrapS"], 0)), wrap(whole_number_of(source["wrapT"], 0))};
   if (number(source["minFilter"]) < gl_first_mipmap_filter) return sampler;
   sampler.filter = Filter::trilinear;
+  if (std::fmod(number(source["minFilter"]), 2) == 0) sampler.min_filter = Filter::nearest;  // NEAREST_MIPMAP_*
   if (magnified == Filter::nearest) sampler.mag_filter = magnified;
   return sampler;
 }
