@@ -10,7 +10,7 @@
 namespace lambent {
 namespace {
 
-std::string value_text(const Key& key, const Vec3& value) {
+std::string text_of_key(const Key& key, const Vec3& value) {
   if (key.kind == ParameterKind::word) return std::string{key.words.at(static_cast<std::size_t>(value.x))};
   if (key.kind == ParameterKind::flag) return value.x == 0 ? "false" : "true";
   if (key.kind == ParameterKind::pair) return fmt::format("[{:.6g},{:.6g}]", value.x, value.y);
@@ -25,7 +25,7 @@ void add_sets(const std::string& path, const Keys& before, const Keys& after, Se
     const Key& key = after[i];
     if (!differ(before[i].field, key.field) && !differ(before[i].follows, key.follows)) continue;
     const std::optional<Vec3> value = key.field.get();
-    sets.push_back(fmt::format("{}{}={}", path, key.name, value ? value_text(key, *value) : "null"));
+    sets.push_back(fmt::format("{}{}={}", path, key.name, value ? text_of_key(key, *value) : "null"));
     if (!key.excludes.empty()) sets.push_back(fmt::format("{}{}=null", path, key.excludes));
   }
 }

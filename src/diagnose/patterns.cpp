@@ -42,9 +42,9 @@ LostFragments measure_lost_fragments(const Evidence& evidence) {
     });
     found.lost += share;
     found.behind_is_surface += shows(evidence.clear_color) ? 0 : share;
-    found.or_unlit += shows(unlit.pixels[i]) || shows({0, 0, 0, 1}) ? share : 0;
-    found.in_cracks += by_other_triangle && wrong_around <= 6 ? share : 0;
-    found.inside += by_other_object ? 0 : share;
+    found.or_unlit += share * static_cast<double>(shows(unlit.pixels[i]) || shows({0, 0, 0, 1}));
+    found.in_cracks += share * static_cast<double>(by_other_triangle && wrong_around <= 6);
+    found.inside += share * static_cast<double>(!by_other_object);
     ++by_triangle[triangle_at(i)].x;
   }
   for (std::size_t i = 0; i < wrong.size() && found.lost > 0.5; ++i) {

@@ -82,7 +82,7 @@ void set_layers(GgxPoint& point, const Vec3f& f0, float diffuse_share) {
   point.metallic = 0;
 }
 
-void add_layers(MistakeList& list) {
+void add_ggx_layers(MistakeList& list) {
   list.rare("metallic", "F0 = mix(vec3(0.04), albedo, metallic); kd = (1.0 - F) * (1.0 - metallic).");
   const auto add = list.setter(&ShaderSteps::ggx_change);
   add("F0 is not mixed with the albedo: metals reflect as little as non-metals.",
@@ -122,7 +122,7 @@ void list_material_mistakes(MistakeList& list) {
   list.stage = PipelineStage::lighting;
   for (const auto add : {add_wrong_coefficients, add_material_values}) add(list);
   if (!has_ggx(list.scene)) return;
-  for (const auto add : {add_roughness, add_layers}) add(list);
+  for (const auto add : {add_roughness, add_ggx_layers}) add(list);
 }
 
 }  // namespace lambent
