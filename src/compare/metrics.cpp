@@ -42,7 +42,7 @@ bool is_past_rounding(const Criteria& criteria, Vec4f reference, Vec4f test) {
 }
 
 /// A wrong pixel, and the range of the values that a right picture has been found to have there.
-struct Suspect {
+struct PixelRange {
   std::size_t pixel;
   Vec4f low;
   Vec4f high;
@@ -51,20 +51,20 @@ struct Suspect {
 /// Moves the pixels that have an excuse out of `result.over`.
 void excuse(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria, const Leeway& leeway,
             Comparison& result) {
-  std::vector<Suspect> suspects;
+  std::vector<PixelRange> suspects;
   for (const std::size_t i : result.over) suspects.push_back({i, reference.pixels[i], reference.pixels[i]});
   const auto widen = [&](const ShiftedPixels& draw, const Vec2& step, std::vector<std::size_t>& excused) {
     if (suspects.empty()) return;
     std::vector<Pixel> pixels;
-    for (const Suspect& suspect : suspects) pixels.push_back(pixel_number(test.width, suspect.pixel));
+    for (const PixelRange& suspect : suspects) pixels.push_back(pixel_number(test.width, suspect.pixel));
     for (std::size_t k = 0; const Vec4f& value : draw(step * criteria.shift, pixels)) {
-      Suspect& suspect = suspects[k++];
+      PixelRange& suspect = suspects[k++];
       suspect = {suspect.pixel, glm::min(suspect.low, value), glm::max(suspect.high, value)};
       const Vec4f& shown = test.pixels[suspect.pixel];
       if (!is_past_rounding(criteria, glm::clamp(shown, suspect.low, suspect.high), shown))
         excused.push_back(std::exchange(suspect.pixel, SIZE_MAX));
     }
-    std::erase_if(suspects, [](const Suspect& suspect) { return suspect.pixel == SIZE_MAX; });
+    std::erase_if(suspects, [](const PixelRange& suspect) { return suspect.pixel == SIZE_MAX; });
   };
   std::vector<Vec2> steps{{-1, -1}, {1, 1}, {1, -1}, {-1, 1}, {0, -1}, {-1, 0}, {1, 0}, {0, 1}};
   if (criteria.shift == 0 || !leeway.shifted) steps.clear();

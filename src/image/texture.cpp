@@ -172,7 +172,7 @@ Vec3f drivers_bound(const Texture& texture, const Footprint& pixel, Encoding enc
   Vec3f most = at_level(texture, pixel.middle, first, encoding, first > 0) * sign;
   for (int whole = static_cast<int>(first); whole < last + 1; ++whole) {
     for (int tap = -side_taps; tap <= side_taps; ++tap) {
-      const Vec2 uv = pixel.middle + pixel.long_side * (0.5 * tap / std::max(side_taps, 1));
+      const Vec2 uv = pixel.middle + pixel.long_side * (1.0 * tap / std::max(side_taps, 1));
       most = glm::max(most, at_level(texture, uv, std::clamp<double>(whole, first, last), encoding, last > 0) * sign);
     }
   }

@@ -55,7 +55,7 @@ std::shared_ptr<const Asset> as_shared(Asset asset) {
 
 template <typename Make>
 auto AssetCache::find_or_make(const std::string& key, std::shared_ptr<const void> source, const Make& make) {
-  using Asset = typename std::invoke_result_t<Make, std::map<Path, Stamp>&>::element_type;
+  using Asset = std::remove_reference_t<decltype(*make(std::declval<std::map<Path, Stamp>&>()))>;
   // However small, an asset pins the heap between the large blocks that renders have freed: from 90 to 225 KB of it.
   constexpr std::size_t overhead = std::size_t{256} << 10U;
   std::unique_lock lock{mutex_};

@@ -43,7 +43,7 @@ Verdict compare_suite(const Path& references, const SceneOptions& scene_options,
                       const CompareOptions& options, const Monitor& monitor);
 
 /// Names the mistakes in a rasterizer's image of the scene.
-Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const MatchOptions& options,
+Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const MatchOptions& given,
                        const Monitor& monitor);
 
 }  // namespace lambent

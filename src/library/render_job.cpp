@@ -39,12 +39,50 @@ void check_output_name(const std::string& pattern, const OutputOptions& options,
                      "put {frame} or {frame:04} in the name, or end it in .gif or .webp"};
 }
 
-/// Empty for the scene's one moment. A turntable changes the scene.
-std::optional<FrameRange> plan_frames(OpenScene& scene, const RenderOptions& options) {
-  if (!options.frames && !options.turntable) return std::nullopt;
-  const Sequence turn = plan_sequence(scene.document, options.frames, options.turntable);
-  scene.document = with_overrides(std::move(scene.document), turn.sets);
-  return turn.frames;
+/// Which frames there are, and where they go.
+struct FramePlan {
+  bool is_sequence;  ///< else it is the scene's one moment
+  int first;
+  int count;
+  std::string pattern;
+  bool is_one_file;
+};
+
+/// A turntable changes the scene.
+FramePlan plan_frames(OpenScene& scene, const RenderOptions& options, const Monitor& monitor) {
+  FramePlan plan{options.frames || options.turntable,
+                 static_cast<int>(std::clamp(std::round(moment_of(scene).frame), -1e9, 1e9)), 1,
+                 options.output.value_or(options.turntable ? "turn.gif" : "{frame}.png")};
+  if (plan.is_sequence) {
+    const auto [frames, sets] = plan_sequence(scene.document, options.frames, options.turntable);
+    scene.document = with_overrides(std::move(scene.document), sets);
+    plan = {true, frames.first, frames.last - frames.first + 1, plan.pattern, names_animation(plan.pattern)};
+  }
+  check_output_name(plan.pattern, options.image, plan.count);
+  if (plan.is_one_file && plan.count == 1)
+    monitor.warn({.message = "the animation has only one frame", .fix = "give --frames FIRST:LAST"});
+  return plan;
+}
+
+/// For a frame that begins a file. `stem` is the scene's.
+Output plan_file(const Scene& scene, std::string stem, const FramePlan& plan, int frame, const RenderOptions& options,
+                 Guard& guard) {
+  Output output = plan_output(scene, options.image);
+  if (plan.is_sequence && !plan.is_one_file) stem += fmt::format("-{:04}", frame);
+  name_files(output,
+             options.output ? Path{fill_frame(plan.pattern, frame)}
+                            : default_name(stem, extension_of(plan.pattern), output.options, guard),
+             guard);
+  if (plan.is_one_file) check_animation(output, plan.count);
+  return output;
+}
+
+void note_output(const Output& output, bool begins_file, bool is_sequence, Json& stats) {
+  if (begins_file) stats["files"].push_back(output.files[0].path().string());
+  if (!stats.contains("camera")) stats["camera"] = camera_json(output.camera);
+  if (is_sequence) stats["cameras"].push_back(camera_json(output.camera));
+  if (output.options.aovs_as_png && std::ranges::any_of(output.options.aovs, is_length))
+    stats["depth_scale"] = output.options.depth_scale.value_or(default_depth_scale);
 }
 
 struct WrittenFrame {
@@ -110,18 +148,11 @@ Options file_options(RenderOptions& options) {
 Json render_files(OpenScene scene, const RenderOptions& options, const Monitor& monitor,
                   const std::function<void(const Path&)>& written, std::set<Path>& inputs) {
   const Stopwatch total;
-  const std::optional<FrameRange> range = plan_frames(scene, options);
+  const FramePlan plan = plan_frames(scene, options, monitor);
   const Animation& animation = scene.document.animation;
-  const int first = range ? range->first : static_cast<int>(std::clamp(std::round(moment_of(scene).frame), -1e9, 1e9));
-  const int count = range ? range->last - first + 1 : 1;
-  const std::string pattern = options.output.value_or(options.turntable ? "turn.gif" : "{frame}.png");
-  check_output_name(pattern, options.image, count);
-  const bool is_one_file = range && names_animation(pattern);
-  if (is_one_file && count == 1)
-    warn_of(std::array{Diagnostic{.message = "the animation has only one frame", .fix = "give --frames FIRST:LAST"}},
-            monitor);
+  const int count = plan.count;
   const bool needs_module =
-      extension_of(pattern) != ".png" || (!options.image.aovs.empty() && !options.image.aovs_as_png);
+      extension_of(plan.pattern) != ".png" || (!options.image.aovs.empty() && !options.image.aovs_as_png);
 
   // Frames are written while the next ones render, and the image module loads while the first one does.
   Json stats{{"seconds", {{"load", scene.seconds_to_open}, {"build", 0}, {"render", 0}, {"write", 0}}},
@@ -144,22 +175,13 @@ Json render_files(OpenScene scene, const RenderOptions& options, const Monitor& 
   Output output;
   std::vector<Image> frames;  // of an animated file
   for (int done = 0; done < count; ++done) {
-    const int number = first + done;
+    const int number = plan.first + done;
     const LoadedScene loaded =
-        load_noting_inputs(scene, range ? moment_of_frame(animation, number) : moment_of(scene), inputs);
+        load_noting_inputs(scene, plan.is_sequence ? moment_of_frame(animation, number) : moment_of(scene), inputs);
     if (done == 0) protect_scene(guard, loaded.findings);  // no file's name depends on the moment
-    if (done > 0 && is_one_file) {
-      output = plan_later_frame(loaded.scene, output);
-    } else {
-      output = plan_output(loaded.scene, options.image);
-      const std::string stem =
-          scene_stem(scene.document.file) + (range && !is_one_file ? fmt::format("-{:04}", number) : "");
-      name_files(output,
-                 options.output ? Path{fill_frame(pattern, number)}
-                                : default_name(stem, extension_of(pattern), output.options, guard),
-                 guard);
-      if (is_one_file) check_animation(output, count);
-    }
+    const bool begins_file = done == 0 || !plan.is_one_file;
+    output = begins_file ? plan_file(loaded.scene, scene_stem(scene.document.file), plan, number, options, guard)
+                         : plan_later_frame(loaded.scene, output);
     if (done == 0 && options.stats) stats_file = guard.given(*options.stats, "--stats");
     warn_of(loaded.findings.warnings, monitor);
     add_to(stats["seconds"]["load"], phase.lap());
@@ -176,12 +198,8 @@ Json render_files(OpenScene scene, const RenderOptions& options, const Monitor& 
     warn_of(rendered.warnings, monitor);
 
     stats["bvh_builds"] = scene.caches->bvhs.trees_built();
-    if (done == 0 || !is_one_file) stats["files"].push_back(output.files[0].path().string());
-    if (done == 0) stats["camera"] = camera_json(output.camera);
-    if (range) stats["cameras"].push_back(camera_json(output.camera));
-    if (options.image.aovs_as_png && std::ranges::any_of(output.options.aovs, is_length))
-      stats["depth_scale"] = options.image.depth_scale.value_or(default_depth_scale);
-    if (is_one_file) {
+    note_output(output, begins_file, plan.is_sequence, stats);
+    if (plan.is_one_file) {
       frames.push_back(std::move(rendered.frames.images[0]));
       continue;
     }
@@ -193,7 +211,7 @@ Json render_files(OpenScene scene, const RenderOptions& options, const Monitor& 
     phase.lap();
   }
   finish_writing(0);
-  if (is_one_file) {
+  if (plan.is_one_file) {
     write_animation(output.files[0], frames, output.format.type, animation.fps);
     add_to(stats["seconds"]["write"], phase.lap());
     written(output.files[0].path());

@@ -169,6 +169,29 @@ Onward onward_from(const Stage& stage, const TracedRays& traced, const Branch& b
   return onward;
 }
 
+/// Adds those of the onward branches that the limits on depth allow.
+void send_on(const Stage& stage, const Branch& branch, Onward& onward, std::vector<Branch>& branches) {
+  if (branch.blended_hits < limits::layers) add_branch(onward.blended, branches);
+  if (branch.depth - branch.blended_hits == stage.scene->shading.max_depth) {
+    // Rays that solid glass has trapped would come out in the end, so the background is nearer the truth than black.
+    if (branch.volumes.empty() || !onward.through_glass) return;
+    onward.reflected.is_past_max_depth = onward.through_glass->is_past_max_depth = true;
+    add_branch(onward.reflected, branches);
+    return add_branch(*onward.through_glass, branches);
+  }
+  add_branch(onward.reflected, branches);
+  add_branch(onward.through, branches);
+  if (onward.off_glass) add_branch(*onward.off_glass, branches);
+  if (onward.through_glass) add_branch(*onward.through_glass, branches);
+}
+
+/// What is left of the weight of ray `i` where it arrives.
+Vec3f arriving_weight(const Stage& stage, const TracedRays& traced, const Branch& branch, std::size_t i) {
+  const Vec3f weight = glm::min(get(branch.weight, i), 1e18F);
+  if (branch.volumes.empty() || branch.volumes[i] == nullptr) return weight;
+  return weight * left_after_volume(stage, traced, i, *branch.volumes[i]);
+}
+
 /// The backdrop is scaled until it covers the frame, and centred.
 Vec3f backdrop_at(const ImageSettings& image, const Vec2& pixel) {
   const Texture& map = image.backdrop.map;
@@ -214,9 +237,7 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
   for (std::size_t i = 0; i < block_size; ++i) {
     if (traced.hits.shape[i] == no_shape) continue;
     const Material& material = stage.scene->materials[static_cast<std::size_t>(contacts.shading.material[i])];
-    Vec3f weight = glm::min(get(branch.weight, i), 1e18F);
-    if (!branch.volumes.empty() && branch.volumes[i] != nullptr)
-      weight *= left_after_volume(stage, traced, i, *branch.volumes[i]);
+    const Vec3f weight = arriving_weight(stage, traced, branch, i);
     const float opacity = opacity_at(stage, traced.hits, contacts, i);
     put(branch.weight, i, weight * opacity);
     const bool only_lets_through = material.mirror == Color{0} && !is_glass(material);
@@ -234,18 +255,7 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
       pass_into(only_lets_through ? onward.blended : onward.through, bounce, weight * (1 - opacity), nullptr);
     if (is_glass(material)) split_at_glass(bounce, material, weight * opacity, onward);
   }
-  if (branch.blended_hits < limits::layers) add_branch(onward.blended, branches);
-  if (branch.depth - branch.blended_hits == stage.scene->shading.max_depth) {
-    // Rays that solid glass has trapped would come out in the end, so the background is nearer the truth than black.
-    if (branch.volumes.empty() || !onward.through_glass) return;
-    onward.reflected.is_past_max_depth = onward.through_glass->is_past_max_depth = true;
-    add_branch(onward.reflected, branches);
-    return add_branch(*onward.through_glass, branches);
-  }
-  add_branch(onward.reflected, branches);
-  add_branch(onward.through, branches);
-  if (onward.off_glass) add_branch(*onward.off_glass, branches);
-  if (onward.through_glass) add_branch(*onward.through_glass, branches);
+  send_on(stage, branch, onward, branches);
 }
 
 void weigh_points(const Branch& branch, ShadingPoints& points) {

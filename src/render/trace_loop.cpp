@@ -90,6 +90,14 @@ void read_layers(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
   }
 }
 
+void trace_branch(const Stage& stage, Branch& branch, Workspace& work) {
+  work.depth = branch.depth;
+  work.traced.rays = branch.rays;
+  work.traced.differentials = std::move(branch.differentials);
+  if (branch.is_past_max_depth) work.traced.rays.far.fill(-1);
+  find_surfaces(stage, branch.in_mirror ? Targets::in_mirrors : Targets::visible, work.traced);
+}
+
 }  // namespace
 
 void prepare_shortcuts(Plan& plan, const Region& region, std::span<const SampleBlock> blocks) {
@@ -159,11 +167,7 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
   while (!work.branches.empty()) {
     branch = work.branches.back();
     work.branches.pop_back();
-    work.depth = branch->depth;
-    work.traced.rays = branch->rays;
-    work.traced.differentials = std::move(branch->differentials);
-    if (branch->is_past_max_depth) work.traced.rays.far.fill(-1);
-    find_surfaces(stage, branch->in_mirror ? Targets::in_mirrors : Targets::visible, work.traced);
+    trace_branch(stage, *branch, work);
     if (stage.scene->fog) find_fog_depths(stage, branch->in_mirror, work);
     read_misses(*branch);
     branch_out(stage, work.traced, *branch, work.branches);

@@ -164,9 +164,9 @@ TEST_F(Batch, TakesEveryOptionOfRender) {
   folder.write("a.obj", one_triangle);
   write_jobs(R"("scene": "a.obj", "size": [16, 12], "samples": 2, "up": "z", "time": -1, "region": [1, 2, 9, 8],
                 "bit_depth": 16, "aov": ["depth, uv"], "aov_format": "png", "depth_scale": 0.01, "output": "out/a.png")");
-  EXPECT_EQ(run({"render",        "a.obj",   "--size",      "16x12",    "--samples", "2",        "--up",         "z",
-                 "--region",      "1,2,9,8", "--bit-depth", "16",       "--aov",     "depth,uv", "--aov-format", "png",
-                 "--depth-scale", "1/100",   "-o",          "out/a.png"})
+  EXPECT_EQ(run({"render",        "a.obj",   "--size",      "16x12", "--samples", "2",        "--up",         "z",
+                 "--region",      "1,2,9,8", "--bit-depth", "16",    "--aov",     "depth,uv", "--aov-format", "png",
+                 "--depth-scale", "1/100",   "--time",      "-1",    "-o",        "out/a.png"})
                 .code,
             0);
   const auto expected = files_in(folder / "out");

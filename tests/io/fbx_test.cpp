@@ -151,13 +151,14 @@ std::string fbx_deflated(const std::string& plain) {
 std::string fbx_value_as_bytes(const FbxValue& value) {
   std::string bytes(1, "ILDSid"[value.index()]);
   std::visit(
-      [&]<typename Value>(Value one) {
+      [&]<typename Value>(const Value& one) {
         if constexpr (std::is_arithmetic_v<Value>) {
           bytes += bytes_of({one});
         } else if constexpr (std::is_same_v<Value, std::string>) {
-          if (const std::size_t at = one.find("::"); at != std::string::npos)
-            one = one.substr(at + 2) + std::string{'\0', '\1'} + one.substr(0, at);
-          bytes += bytes_of({static_cast<int>(one.size())}) + one;
+          const std::size_t at = one.find("::");
+          const std::string name =
+              at == std::string::npos ? one : one.substr(at + 2) + std::string{'\0', '\1'} + one.substr(0, at);
+          bytes += bytes_of({static_cast<int>(name.size())}) + name;
         } else {
           std::string stored;
           for (const auto number : one) stored += bytes_of({number});

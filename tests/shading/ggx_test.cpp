@@ -33,8 +33,8 @@ double reflected_light(const Surface& surface, const Vec3& l, const Vec3& v) {
   const double d = a2 / std::pow(h.z * h.z * (a2 - 1) + 1, 2);
   if (model == "ggx_schlick") {
     const double k = std::pow(roughness + 1, 2) / 8;
-    return l.z *
-           ((1 - fresnel) * (1 - metallic) * base + fresnel * d / (4 * (l.z * (1 - k) + k) * (v.z * (1 - k) + k)));
+    const double g = l.z / (l.z * (1 - k) + k) * v.z / (v.z * (1 - k) + k);
+    return l.z * ((1 - fresnel) * (1 - metallic) * base + fresnel * d * g / (4 * l.z * v.z + 0.0001));
   }
   const double visible =
       0.5 / (l.z * std::sqrt(a2 + (1 - a2) * v.z * v.z) + v.z * std::sqrt(a2 + (1 - a2) * l.z * l.z));

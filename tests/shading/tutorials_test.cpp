@@ -39,8 +39,9 @@ using TutorialFiles = ProgramTest;
 TEST_F(TutorialFiles, AMapsOwnEncodingIsUndoneBeforeItIsFiltered) {
   folder.write("a.ppm", ppm(2, 1, {{128, 128, 128}, {0, 0, 0}}));
   const auto shown = [&](const std::string& encoding) {
-    const Strings sets{R"(objects.0.material.diffuse_map={"file": "a.ppm", "scale": 0, "encoding": )" + encoding + "}"};
-    return middle_color(draw(load(lit_wall, sets, 0, folder.path()).scene).image).x / 0.6;
+    const Strings sets{R"(objects.0.material.diffuse_map={"scale": 0, "file": ")" + (folder / "a.ppm").string() +
+                       R"(", "encoding": )" + encoding + "}"};
+    return wall_under(sets) / 0.6;
   };
   EXPECT_NEAR(shown(R"("srgb")"), 0.21586 / 2, 1e-5);
   EXPECT_NEAR(shown("2"), 128.0 / 255 * 128 / 255 / 2, 1e-5);

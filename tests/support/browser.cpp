@@ -5,13 +5,19 @@
 
 namespace lambent {
 
-Browser::Browser() : driver_{folder_, {"chromedriver", "--port=0"}} {
+Browser::Browser() {
   const std::string before_port = "started successfully on port ";
-  if (!eventually([&] { return contains(driver_.out(), before_port) && driver_.out().ends_with('\n'); })) {
-    throw SystemError{"ChromeDriver did not start: " + driver_.out()};
+  const auto has_said = [&](const std::string& text) {
+    return contains(driver_->out(), text) && driver_->out().ends_with('\n');
+  };
+  // It picks a port that is free under IPv6, and exits if IPv4 has that in use.
+  for (int attempt = 0; attempt == 0 || (attempt < 5 && has_said("Exiting")); ++attempt) {
+    driver_ = std::make_unique<Process>(folder_, Strings{"chromedriver", "--port=0"});
+    eventually([&] { return has_said(before_port) || has_said("Exiting"); });
   }
+  if (!has_said(before_port)) throw SystemError{"ChromeDriver did not start: " + driver_->out()};
   client_ = std::make_unique<httplib::Client>(
-      "127.0.0.1", std::stoi(driver_.out().substr(driver_.out().find(before_port) + before_port.size())));
+      "127.0.0.1", std::stoi(driver_->out().substr(driver_->out().find(before_port) + before_port.size())));
   client_->set_read_timeout(120);
   Strings arguments{"--headless",
                     "--disable-gpu",

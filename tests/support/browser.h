@@ -57,7 +57,7 @@ class Browser {
   void expect_no_errors();
 
   Scratch folder_;
-  Process driver_;
+  std::unique_ptr<Process> driver_;
   std::unique_ptr<httplib::Client> client_;
   std::string session_ = "/session";
 };

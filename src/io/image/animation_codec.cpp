@@ -50,29 +50,29 @@ struct HistogramBin {
 };
 
 struct Cluster {
-  std::span<HistogramBin*> bins;
+  std::span<HistogramBin> bins;
   Vec3 mean{0};
   Vec3 squared_error{0};
 };
 
-Cluster cluster_of(std::span<HistogramBin*> bins) {
+Cluster cluster_of(std::span<HistogramBin> bins) {
   Vec4 sum{0};
-  for (const HistogramBin* bin : bins) sum += Vec4{bin->color, 1} * bin->pixels;
+  for (const HistogramBin& bin : bins) sum += Vec4{bin.color, 1} * bin.pixels;
   Cluster cluster{bins, Vec3{sum} / std::max(sum.w, 1.0)};
-  for (const HistogramBin* bin : bins)
-    cluster.squared_error += (bin->color - cluster.mean) * (bin->color - cluster.mean) * bin->pixels;
+  for (const HistogramBin& bin : bins)
+    cluster.squared_error += (bin.color - cluster.mean) * (bin.color - cluster.mean) * bin.pixels;
   return cluster;
 }
 
 /// Cuts the cluster with the largest error in two, across that error's axis, until there are `most`.
-std::vector<Vec3> palette_for(std::vector<HistogramBin*> bins, std::size_t most) {
+std::vector<Vec3> palette_for(std::vector<HistogramBin> bins, std::size_t most) {
   std::vector clusters{cluster_of(bins)};
   const auto error_of = [](const Cluster& cluster) { return max_component(cluster.squared_error); };
   while (clusters.size() < std::min(most, bins.size())) {
     Cluster& worst = *std::ranges::max_element(clusters, {}, error_of);
     int axis = 0;
     while (worst.squared_error[axis] < error_of(worst)) ++axis;
-    const auto is_lower = [&](const HistogramBin* bin) { return bin->color[axis] < worst.mean[axis]; };
+    const auto is_lower = [&](const HistogramBin& bin) { return bin.color[axis] < worst.mean[axis]; };
     const std::span upper{std::partition(worst.bins.begin(), worst.bins.end(), is_lower), worst.bins.end()};
     worst = cluster_of(worst.bins.first(worst.bins.size() - upper.size()));
     clusters.push_back(cluster_of(upper));
@@ -121,13 +121,15 @@ std::string encode_gif(std::span<const Image> frames, double fps) {
   constexpr GifByteType clear_entry = 255;
   std::unordered_map<int, HistogramBin> bins;
   for (const Image& frame : frames) for_each_dithered(frame, [&](int key, double) { ++bins[key].pixels; });
-  std::vector<HistogramBin*> visible;
+  std::vector<HistogramBin> visible;
   for (auto& [key, bin] : bins) {
     bin = {Vec3{key / 65536, key / 256 % 256, key % 256}, bin.pixels, {clear_entry}};
-    if (key >= 0) visible.push_back(&bin);
+    if (key >= 0) visible.push_back(bin);
   }
-  const std::vector<Vec3> palette = palette_for(visible, clear_entry);
-  for (HistogramBin* bin : visible) choose_entries(*bin, palette);
+  const std::vector<Vec3> palette = palette_for(std::move(visible), clear_entry);
+  for (auto& [key, bin] : bins) {
+    if (key >= 0) choose_entries(bin, palette);
+  }
   std::array<GifColorType, 256> colors{};
   std::ranges::transform(palette, colors.begin(), [](const glm::u8vec3& c) { return GifColorType{c.x, c.y, c.z}; });
   const ColorMapObject color_map{colors.size(), 8, false, colors.data()};

@@ -16,7 +16,7 @@ inline std::size_t size_of(NumberType type) {
 
 /// The bytes are in this machine's order, and need not be aligned.
 template <typename Value>
-Value value_at(const char* bytes) {
+Value load_unaligned(const char* bytes) {
   Value value{};
   std::memcpy(&value, bytes, sizeof value);
   return value;
@@ -24,16 +24,16 @@ Value value_at(const char* bytes) {
 
 inline double number_at(const char* bytes, NumberType type) {
   switch (type) {
-    case NumberType::int8: return value_at<std::int8_t>(bytes);
-    case NumberType::uint8: return value_at<std::uint8_t>(bytes);
-    case NumberType::int16: return value_at<std::int16_t>(bytes);
-    case NumberType::uint16: return value_at<std::uint16_t>(bytes);
-    case NumberType::int32: return value_at<std::int32_t>(bytes);
-    case NumberType::uint32: return value_at<std::uint32_t>(bytes);
-    case NumberType::int64: return static_cast<double>(value_at<std::int64_t>(bytes));
-    case NumberType::uint64: return static_cast<double>(value_at<std::uint64_t>(bytes));
-    case NumberType::float32: return value_at<float>(bytes);
-    default: return value_at<double>(bytes);
+    case NumberType::int8: return load_unaligned<std::int8_t>(bytes);
+    case NumberType::uint8: return load_unaligned<std::uint8_t>(bytes);
+    case NumberType::int16: return load_unaligned<std::int16_t>(bytes);
+    case NumberType::uint16: return load_unaligned<std::uint16_t>(bytes);
+    case NumberType::int32: return load_unaligned<std::int32_t>(bytes);
+    case NumberType::uint32: return load_unaligned<std::uint32_t>(bytes);
+    case NumberType::int64: return static_cast<double>(load_unaligned<std::int64_t>(bytes));
+    case NumberType::uint64: return static_cast<double>(load_unaligned<std::uint64_t>(bytes));
+    case NumberType::float32: return load_unaligned<float>(bytes);
+    default: return load_unaligned<double>(bytes);
   }
 }
 

@@ -189,8 +189,8 @@ std::size_t take_plain_vertices(PlyBody& body, const Row& row, std::size_t count
   }
   if (floats != 3 && floats != 6) return 0;
   return body.take_rows(count, floats * sizeof(float), [&](const char* bytes) {
-    ply.positions.emplace_back(value_at<Vec3f>(bytes));
-    if (floats == 6) ply.mesh.normals.values.push_back(unit_normal(value_at<Vec3f>(bytes + sizeof(Vec3f))));
+    ply.positions.emplace_back(load_unaligned<Vec3f>(bytes));
+    if (floats == 6) ply.mesh.normals.values.push_back(unit_normal(load_unaligned<Vec3f>(bytes + sizeof(Vec3f))));
     return true;
   });
 }
@@ -201,7 +201,7 @@ std::size_t take_plain_triangles(PlyBody& body, const Row& row, std::size_t coun
   if (row.fields[0].type != NumberType::int32 && row.fields[0].type != NumberType::uint32) return 0;
   const std::size_t vertex_count = std::min<std::size_t>(ply.vertex_count, INT32_MAX);
   return body.take_rows(std::min(count, limits::triangles), 1 + sizeof(Triangle), [&](const char* bytes) {
-    const auto triangle = value_at<Triangle>(bytes + 1);
+    const auto triangle = load_unaligned<Triangle>(bytes + 1);
     if (bytes[0] != 3 || std::max({triangle.x, triangle.y, triangle.z}) >= vertex_count) return false;
     ply.mesh.triangles.push_back(triangle);
     return true;

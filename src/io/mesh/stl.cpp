@@ -77,7 +77,8 @@ std::vector<Vec3f> facet_colors(std::string_view title, std::span<const std::uin
   // A file whose colours would all be black has none: its exporter left the bits at 0.
   const bool has_own = std::ranges::any_of(
       words, [&](unsigned word) { return ((word & top_bit) == 0) == is_materialise && (word & ~top_bit) != 0; });
-  const Vec3f common = is_materialise ? Vec3f{value_at<glm::u8vec3>(&title[found + mark.size()])} / 255.0F : Vec3f{1};
+  const Vec3f common =
+      is_materialise ? Vec3f{load_unaligned<glm::u8vec3>(&title[found + mark.size()])} / 255.0F : Vec3f{1};
   if (!has_own && (common == Vec3f{1} || common == Vec3f{0})) return {};
   std::vector<Vec3f> colors;
   colors.reserve(words.size());
@@ -91,7 +92,8 @@ std::vector<Vec3f> facet_colors(std::string_view title, std::span<const std::uin
 
 /// The corners of the facets, from text or binary. It gives a colour for each facet, or none at all.
 std::vector<Vec3> read_facets(std::string_view bytes, const Path& file, std::vector<Vec3f>& colors) {
-  const std::size_t count = bytes.size() < stl_header_bytes ? 0 : value_at<std::uint32_t>(&bytes[stl_title_bytes]);
+  const std::size_t count =
+      bytes.size() < stl_header_bytes ? 0 : load_unaligned<std::uint32_t>(&bytes[stl_title_bytes]);
   const std::size_t binary_size = stl_header_bytes + stl_facet_bytes * count;
   if (bytes.find('\0') == std::string_view::npos && bytes.size() != binary_size) return read_text_stl(bytes, file);
   if (bytes.size() < binary_size || bytes.size() >= binary_size + stl_facet_bytes) {  // some exporters add a few bytes
@@ -106,8 +108,8 @@ std::vector<Vec3> read_facets(std::string_view bytes, const Path& file, std::vec
   std::vector<std::uint16_t> words(count);
   for (std::size_t i = 0; i < count; ++i) {
     const char* facet = &bytes[stl_header_bytes + i * stl_facet_bytes];
-    const auto own = value_at<std::array<Vec3f, 3>>(facet + sizeof(Vec3f));
-    words[i] = value_at<std::uint16_t>(facet + sizeof(Vec3f) + sizeof own);
+    const auto own = load_unaligned<std::array<Vec3f, 3>>(facet + sizeof(Vec3f));
+    words[i] = load_unaligned<std::uint16_t>(facet + sizeof(Vec3f) + sizeof own);
     corners.insert(corners.end(), own.begin(), own.end());
   }
   colors = facet_colors(bytes.substr(0, stl_title_bytes), words);

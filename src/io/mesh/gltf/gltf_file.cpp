@@ -44,7 +44,8 @@ GlbChunks split_glb(std::string_view bytes, const Path& path) {
   const std::string_view rest = bytes.substr(sizeof header + json.size());
   const std::size_t type = rest.substr(0, chunk_header + 3).find(binary_type, sizeof(std::uint32_t));
   if (type == std::string_view::npos) return chunks;
-  chunks.binary = rest.substr(type + binary_type.size(), value_at<std::uint32_t>(&rest[type - sizeof(std::uint32_t)]));
+  chunks.binary =
+      rest.substr(type + binary_type.size(), load_unaligned<std::uint32_t>(&rest[type - sizeof(std::uint32_t)]));
   return chunks;
 }
 

@@ -127,7 +127,8 @@ std::optional<RigPrimitive> read_primitive(GltfFile& file, const Value& primitiv
   std::vector<Triangle> triangles = assemble_triangles(primitive, mode, corners);
   if (triangles.empty()) return std::nullopt;
 
-  RigPrimitive result{.attributes = read_attributes(file, attributes, unpacked, vertex_count, rows, nullptr)};
+  RigPrimitive result;  // GCC 12 would destroy `rigid` twice if a later member's initializer threw
+  result.attributes = read_attributes(file, attributes, unpacked, vertex_count, rows, nullptr);
   for (const Value& target : primitive["targets"].elements())
     result.morph_targets.push_back(read_attributes(file, target, {}, vertex_count, rows, &result.attributes));
   Mesh mesh = mesh_of_attributes(result.attributes, std::move(triangles));
