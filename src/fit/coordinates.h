@@ -15,9 +15,9 @@ struct FreeValue {
 /// A scene as a function of some of its values.
 struct ParametricScene {
   std::vector<FreeValue> values;
-  /// Takes one entry for each of `values`. The scene lasts until the next call. It may throw InputError for values that
-  /// make none.
-  std::function<const Scene&(std::span<const Vec3>)> scene_with;
+  /// Takes one entry for each of `values`, and a target's `view`. The scene lasts until the next call. It may throw
+  /// InputError for values that make none.
+  std::function<const Scene&(std::span<const Vec3>, std::optional<int>)> scene_with;
 };
 
 /// One of the solver's unknowns: how far a free value is from its start along one of its axes. It has no unit, and

@@ -128,8 +128,14 @@ class DocumentScenes {
 }  // namespace
 
 ParametricScene free_in_document(const Node& root, const Selection& chosen, const ReadScene& read) {
-  const auto scenes = std::make_shared<DocumentScenes>(root, chosen, read);
-  return {scenes->free(), std::bind_front(&DocumentScenes::scene_with, scenes)};
+  const auto by_view = std::make_shared<std::map<std::optional<int>, DocumentScenes>>();
+  const auto scenes_of = [by_view, &root, chosen, read](std::optional<int> view) -> DocumentScenes& {
+    const auto read_view = [read, view](const Changes& changes) { return read(in_view(changes, view)); };
+    return by_view->try_emplace(view, root, chosen, read_view).first->second;
+  };
+  return {scenes_of({}).free(), [scenes_of](std::span<const Vec3> values, std::optional<int> view) -> const Scene& {
+            return scenes_of(view).scene_with(values);
+          }};
 }
 
 }  // namespace lambent

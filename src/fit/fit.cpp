@@ -34,8 +34,8 @@ void change_default_material(const Changes& changes, Material& material) {
   }
 }
 
-Scene changed_scene(const FitProblem& problem, const Changes& changes) {
-  Changes written = changes;
+Scene changed_scene(const FitProblem& problem, const Changes& changes, std::optional<int> view = {}) {
+  Changes written = in_view(changes, view);
   std::erase_if(written, [](const auto& change) { return is_of_default_material(change.first); });
   Scene scene = problem.read(written);
   for (Material& material : scene.materials) {
@@ -79,7 +79,7 @@ void keep_look_at_distance(const ParametricScene& free, const Scene& start, Solu
   std::vector<Vec3> values(solution.values.size());
   std::ranges::transform(solution.values, values.begin(), &SolvedValue::value);
   const auto& before = std::get<LookAtCamera>(start.camera);
-  const auto after = std::get<LookAtCamera>(free.scene_with(values).camera);
+  const auto after = std::get<LookAtCamera>(free.scene_with(values, {}).camera);
   solution.values[static_cast<std::size_t>(look_at - free.values.begin())].value =
       after.position + unit_or_zero(after.look_at - after.position) * glm::distance(before.position, before.look_at);
   fit.notes.emplace_back("camera.look_at keeps its starting distance from the camera, which no picture can tell");
@@ -158,8 +158,10 @@ Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, c
                      "fit some of them at a time"};
   if (options.holds_doubtful) options.starts = starts_for_coefficients(free.values);
   FitRendering rendering = problem.rendering;
-  rendering.keeps_points =
-      options.holds_doubtful && problem.specular_mirrors.empty() && shading_keeps_points(problem.start);
+  rendering.keeps_points = options.holds_doubtful && problem.specular_mirrors.empty() &&
+                           std::ranges::all_of(targets, [&](const FitTarget& target) {
+                             return shading_keeps_points(free.scene_with(values_at(free.values, {}, {}), target.view));
+                           });
   Solution solution = solve_scene(free, targets, rendering, options);
   Fit fit{.misfit = solution.misfit};
   keep_look_at_distance(free, problem.start, solution, fit);
@@ -220,11 +222,11 @@ std::vector<std::vector<FitTarget>> targets_by_material(const FitProblem& proble
                                                         std::span<const std::size_t> materials) {
   std::vector<std::vector<FitTarget>> targets(materials.size());
   for (const FitTarget& target : problem.targets) {
-    const Scene seen = as_seen_in(problem.start, target);
+    const Scene seen = fitted_scene(problem, {}, target);
     const Stage stage = build_stage(seen, problem.rendering.bvhs, problem.rendering.stop);
     const std::vector<std::vector<Pixel>> pixels = choose_material_pixels(stage, materials, target);
     for (std::size_t k = 0; k < materials.size(); ++k) {
-      if (!pixels[k].empty()) targets[k].push_back({target.image, target.mask, target.camera, pixels[k]});
+      if (!pixels[k].empty()) targets[k].push_back({target.image, target.mask, target.camera, target.view, pixels[k]});
     }
   }
   return targets;
@@ -260,28 +262,43 @@ Fit fit_each_material(const FitProblem& problem, const Selection& chosen, Solver
     all.values.insert(all.values.end(), fit.values.begin(), fit.values.end());
     all.materials.merge(fit.materials);
   }
-  const Scene scene = changed_scene(problem, changes);
-  Scene nudged = scene;
-  for (const std::size_t index : materials) {
-    for (Color& color : nudged.materials[index].colors) color += 0.01;
-  }
-  all.misfit = measure_misfit(scene, nudged, problem.targets, problem.rendering);
+  const auto scenes = [&](std::optional<int> view) {
+    const Scene scene = changed_scene(problem, changes, view);
+    Scene nudged = scene;
+    for (const std::size_t index : materials) {
+      for (Color& color : nudged.materials[index].colors) color += 0.01;
+    }
+    return std::pair{scene, nudged};
+  };
+  all.misfit = measure_misfit(scenes, problem.targets, problem.rendering);
   return all;
+}
+
+/// The fitted pixels are those that the changes bear on.
+Misfit misfit_of_start(const FitProblem& problem, const Changes& changes) {
+  const auto scenes = [&](std::optional<int> view) {
+    return std::pair{changed_scene(problem, {}, view), changed_scene(problem, changes, view)};
+  };
+  return measure_misfit(scenes, problem.targets, problem.rendering);
 }
 
 /// Takes a fit back, and widens its uncertainties to reach what it had found.
 void keep_start(const FitProblem& problem, Fit& fit) {
+  fit.misfit = misfit_of_start(problem, with_values({}, fit));
+  fit.scene = problem.start;
   for (FittedValue& value : fit.values) {
     if (value.start.parameter) value.uncertainty += glm::abs(numbers_of(value.value) - numbers_of(value.start.value));
     value.value = value.start.value;
   }
   for (auto& [index, material] : fit.materials)
     material.notes.emplace_back("all its values stay, since none that were found fit the whole image better");
-  fit.misfit =
-      measure_misfit(problem.start, std::exchange(fit.scene, problem.start), problem.targets, problem.rendering);
 }
 
 }  // namespace
+
+Scene fitted_scene(const FitProblem& problem, const Fit& fit, const FitTarget& target) {
+  return as_seen_in(changed_scene(problem, with_values({}, fit), target.view), target);
+}
 
 Fit fit_values(const FitProblem& problem, const Selection& chosen, SolverOptions options) {
   options.holds_doubtful = std::ranges::all_of(chosen, is_coefficient);
@@ -289,7 +306,7 @@ Fit fit_values(const FitProblem& problem, const Selection& chosen, SolverOptions
                                    : fit_together(problem, problem.targets, chosen, {}, options);
   const Changes changes = with_values({}, fit);
   fit.scene = changed_scene(problem, changes);
-  fit.rmse_before = measure_misfit(problem.start, problem.start, problem.targets, problem.rendering).rmse;
+  fit.rmse_before = misfit_of_start(problem, {}).rmse;
   if (fit.misfit.rmse > fit.rmse_before) keep_start(problem, fit);
   for (const SceneValue& value : problem.values) {
     if (value.owner != Owner::material || value.key != "mirror" || changes.contains(value.path)) continue;

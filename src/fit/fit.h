@@ -41,6 +41,9 @@ struct Fit {
   FitVerdict verdict;  ///< from `judge_fit`
 };
 
+/// The scene with the fit's values, as the target shows it. An empty fit gives the start.
+Scene fitted_scene(const FitProblem& problem, const Fit& fit, const FitTarget& target);
+
 /// Finds the chosen values. Throws InputError if they are too many.
 Fit fit_values(const FitProblem& problem, const Selection& chosen, SolverOptions options);
 

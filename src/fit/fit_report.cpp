@@ -67,17 +67,17 @@ std::string picture_address(const ComparedImage& picture) {
 }
 
 Json view_pictures(const FitProblem& problem, const Fit& fit, const FitTarget& target) {
-  const auto paired = [&](const Scene& scene) {
-    const Scene seen = as_seen_in(scene, target);
+  const auto paired = [&](const Fit& values) {
+    const Scene seen = fitted_scene(problem, values, target);
     const bool has_alpha = seen.image.transparent && target.image->format.alpha != Alpha::none;
     const PixelFormat format{target.image->format.type, has_alpha ? Alpha::straight : Alpha::none};
     const Stage stage = build_stage(seen, problem.rendering.bvhs, problem.rendering.stop);
     return pair_up(render(stage, {format}).image, *target.image);
   };
-  const Pairing result = paired(fit.scene);
+  const Pairing result = paired(fit);
   const Image left = heat_map(result.reference, compare(result.reference, result.test, {.mask = target.mask}));
   return {{"Target", picture_address(result.test)},
-          {"Start", picture_address(paired(problem.start).reference)},
+          {"Start", picture_address(paired({}).reference)},
           {"Result", picture_address(result.reference)},
           {"What is left", picture_address(as_compared(left, false))}};
 }

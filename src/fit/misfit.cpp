@@ -115,15 +115,16 @@ Levels rounded_to_bytes(Levels levels, Rounding rounding) {
 
 bool reproduces(const Misfit& misfit) { return misfit.structure < 0.5 / 255; }
 
-Misfit measure_misfit(const Scene& scene, const Scene& nudged, std::span<const FitTarget> targets,
+Misfit measure_misfit(const NudgedScenes& scenes_of, std::span<const FitTarget> targets,
                       const FitRendering& rendering) {
-  const bool has_moved = scene.camera != nudged.camera || scene.objects != nudged.objects;
-  std::vector scenes{scene};
-  if (!has_moved && nudged != scene) scenes.push_back(nudged);
   ErrorSums all;
   ErrorSums covered;
   ErrorSums changed;
   for (const FitTarget& target : targets) {
+    const auto [scene, nudged] = scenes_of(target.view);
+    const bool has_moved = scene.camera != nudged.camera || scene.objects != nudged.objects;
+    std::vector scenes{scene};
+    if (!has_moved && nudged != scene) scenes.push_back(nudged);
     const PixelGrid grid = make_pixel_grid(target, scene.image, 1);
     const std::vector<Prediction> predictions = predict(grid, target, scenes, rendering);
     const Levels& exact = predictions[0].levels;

@@ -44,38 +44,46 @@ Unknowns variances_between_tiles(const Linearization& linear, const SquareMatrix
 
 Objective::Objective(SolverTask& task, int stride, int side) : task_{task}, stride_{stride}, side_{side} {
   for (const FitTarget& target : task.targets) {
-    grids_.push_back(make_pixel_grid(target, task.start.image, stride));
+    const ImageSettings& image = scene_at(task, Unknowns(task.coordinates.size()), target.view).image;
+    grids_.push_back(make_pixel_grid(target, image, stride));
     if (side > 0) continue;
-    const Levels heights = edge_heights(grids_.back(), target, task.start.image);
+    const Levels heights = edge_heights(grids_.back(), target, image);
     edge_heights_.insert(edge_heights_.end(), heights.begin(), heights.end());
   }
 }
 
 std::vector<Residuals> Objective::operator()(std::span<const Unknowns> points) {
-  std::vector<Scene> scenes;
-  std::vector<Palette> palettes;
-  std::vector<std::size_t> valid;
-  for (std::size_t k = 0; k < points.size(); ++k) {
-    try {
-      const Scene& scene = scene_at(task_, points[k]);
-      if (scenes.empty() || !task_.rendering.keeps_points) {
-        scenes.push_back(scene);
-      } else {
-        palettes.push_back(lighting_of(scene, {}, false).materials);
-      }
-      valid.push_back(k);
-    } catch (const InputError&) {
-      continue;
-    }
-  }
   constexpr double setting_up = 1.0 / 16;  // of a render, however few its pixels
   task_.renders += static_cast<double>(points.size()) * (setting_up + 1.0 / (stride_ * stride_));
   std::vector<Residuals> residuals(points.size());
-  for (std::size_t view = 0; !scenes.empty(); ++view) {
-    const PixelGrid& grid = grids_[view];
-    const bool is_last = view + 1 == grids_.size();  // it takes the scenes
+  std::vector<std::size_t> valid(points.size());
+  std::iota(valid.begin(), valid.end(), 0);
+  std::vector<Scene> scenes;
+  std::vector<Palette> palettes;
+  const auto take_scenes = [&](std::optional<int> view) {
+    palettes.clear();
+    for (const std::size_t k : std::exchange(valid, {})) {
+      try {
+        const Scene& scene = scene_at(task_, points[k], view);
+        if (scenes.empty() || !task_.rendering.keeps_points) {
+          scenes.push_back(scene);
+        } else {
+          palettes.push_back(lighting_of(scene, {}, false).materials);
+        }
+        valid.push_back(k);
+      } catch (const InputError&) {
+        residuals[k].clear();
+      }
+    }
+  };
+  for (std::size_t i = 0; i < grids_.size(); ++i) {
+    const FitTarget& target = task_.targets[i];
+    if (scenes.empty()) take_scenes(target.view);
+    if (scenes.empty()) break;
+    const PixelGrid& grid = grids_[i];
+    const bool is_last = i + 1 == grids_.size() || task_.targets[i + 1].view != target.view;  // it takes the scenes
     std::vector<Prediction> predictions =
-        predict(grid, task_.targets[view], is_last ? std::exchange(scenes, {}) : scenes, task_.rendering, palettes);
+        predict(grid, target, is_last ? std::exchange(scenes, {}) : scenes, task_.rendering, palettes);
     for (std::size_t k = 0; k < valid.size(); ++k) {
       Levels own = std::move(predictions[k].levels);
       std::ranges::transform(grid.wanted, own, own.begin(), std::minus{});

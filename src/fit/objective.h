@@ -16,8 +16,8 @@ struct SolverTask {
   double renders = 0;
 };
 
-inline const Scene& scene_at(const SolverTask& task, const Unknowns& at) {
-  return task.free.scene_with(values_at(task.free.values, task.coordinates, at));
+inline const Scene& scene_at(const SolverTask& task, const Unknowns& at, std::optional<int> view) {
+  return task.free.scene_with(values_at(task.free.values, task.coordinates, at), view);
 }
 
 /// Its residuals are `Levels`.

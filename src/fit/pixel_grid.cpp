@@ -47,11 +47,13 @@ std::optional<Vec3f> wanted_at(const FitTarget& target, const ImageSettings& ima
     return std::nullopt;
   const bool integers = holds_integers(target);
   if (integers && image.rounding == Rounding::truncate) color = glm::min(color + 0.5 / top_level(format.type), 1.0);
+  const Encoding encoding = integers ? image.encoding : Encoding::linear;
+  const Encoding blending = image.blending == Mixing::encoded ? image.encoding : Encoding::linear;
   for (int c = 0; c < 3 && stored.w < 1; ++c) {
-    const Encoding encoding = integers ? image.encoding : Encoding::linear;
-    const double own = decode(color[c], encoding) * (format.alpha == Alpha::premultiplied ? 1 : stored.w);
-    const double behind = integers ? std::min(image.background[c], 1.0) : image.background[c];
-    color[c] = encode(own + behind * (1 - stored.w), encoding);
+    const double share = format.alpha == Alpha::premultiplied ? stored.w : 1;  // of the colour that is stored
+    const double own = share > 0 ? encode(decode(color[c], encoding) / share, blending) * stored.w : color[c];
+    const double behind = encode(integers ? std::min(image.background[c], 1.0) : image.background[c], blending);
+    color[c] = encode(decode(own + behind * (1 - stored.w), blending), encoding);
   }
   return Vec3f{color * 255.0};
 }

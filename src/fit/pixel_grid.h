@@ -11,6 +11,7 @@ struct FitTarget {
   std::shared_ptr<const Image> image;
   PixelMask mask;
   std::optional<Camera> camera;  ///< in place of the scene's
+  std::optional<int> view;       ///< in place of the scene's variable `view`
   std::vector<Pixel> pixels;     ///< if there are any, only these count; they are clear of edges, and never blurred
 };
 

@@ -36,6 +36,12 @@ std::vector<std::size_t> materials_among(const Selection& chosen);
 /// Gives the scene with some values changed, as --set would.
 using ReadScene = std::function<Scene(const Changes&)>;
 
+/// The changes, and that of the variable `view` if a target has one.
+inline Changes in_view(Changes changes, std::optional<int> view) {
+  if (view) changes["variables.view"] = *view;
+  return changes;
+}
+
 /// Frees values that are numbers. The scene is what --set gives for them, so a value that follows one keeps following,
 /// as an `ambient` that is left out follows its `diffuse`.
 ParametricScene free_in_document(const Node& root, const Selection& chosen, const ReadScene& read);

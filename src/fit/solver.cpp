@@ -328,12 +328,15 @@ class SceneSearch {
   [[nodiscard]] Misfit misfit() const {
     Unknowns nudged = at_;
     for (std::size_t k = 0; k < count_; ++k) nudged[k] += inward(k, 0.01);
-    const Scene found = scene_at(task_, at_);
-    try {
-      return measure_misfit(found, scene_at(task_, nudged), task_.targets, task_.rendering);
-    } catch (const InputError&) {
-      return measure_misfit(found, task_.start, task_.targets, task_.rendering);
-    }
+    const auto scenes = [&](std::optional<int> view) {
+      const Scene found = scene_at(task_, at_, view);
+      try {
+        return std::pair{found, scene_at(task_, nudged, view)};
+      } catch (const InputError&) {
+        return std::pair{found, scene_at(task_, Unknowns(count_), view)};
+      }
+    };
+    return measure_misfit(scenes, task_.targets, task_.rendering);
   }
 
   SolverTask& task_;
@@ -355,7 +358,7 @@ class SceneSearch {
 
 Solution solve_scene(const ParametricScene& free, std::span<const FitTarget> targets, const FitRendering& rendering,
                      const SolverOptions& options) {
-  SolverTask task{free, targets, rendering, free.scene_with(values_at(free.values, {}, {}))};
+  SolverTask task{free, targets, rendering, free.scene_with(values_at(free.values, {}, {}), {})};
   Solution first = SceneSearch{task, options}.run(0);
   if (reproduces(first.misfit) || !task.moves_edges || task.renders >= options.most_renders / 4) return first;
   // Much blur can mislead where a small thing is a little off, so a poor fit gets a second try with less.

@@ -16,10 +16,12 @@ struct Misfit {
 /// Whether what is left has no structure to speak of.
 bool reproduces(const Misfit& misfit);
 
-/// The fitted pixels are those in which `nudged` looks different. If its camera or objects have moved, or no pixel
-/// differs, they are all that show a surface.
-Misfit measure_misfit(const Scene& scene, const Scene& nudged, std::span<const FitTarget> targets,
-                      const FitRendering& rendering);
+/// For a target's `view`: the scene, and the same with its free values nudged.
+using NudgedScenes = std::function<std::pair<Scene, Scene>(std::optional<int>)>;
+
+/// The fitted pixels are those in which the nudged scene looks different. If its camera or objects have moved, or no
+/// pixel differs, they are all that show a surface.
+Misfit measure_misfit(const NudgedScenes& scenes_of, std::span<const FitTarget> targets, const FitRendering& rendering);
 
 struct SolverOptions {
   /// The search ends once it has done the work of so many renders of all the targets. The uncertainties then take two

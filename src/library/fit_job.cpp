@@ -1,5 +1,7 @@
 #include "library/fit_job.h"
 
+#include <fmt/core.h>
+
 #include "fit/fit.h"
 #include "io/outputs.h"
 #include "io/writing.h"
@@ -23,16 +25,27 @@ bool drop_unused_alpha(std::span<FitTarget> targets) {
 }
 
 std::vector<FitTarget> load_fit_targets(const std::optional<ImageInput>& target, const FitOptions& options,
-                                        Guard& guard, const Monitor& monitor) {
+                                        bool takes_view, Guard& guard, const Monitor& monitor) {
   if (target.has_value() == options.views.has_value()) throw InputError{"give either a target or --views"};
-  std::vector<FitTarget> targets =
-      target ? std::vector{FitTarget{load_image(*target, guard)}} : load_views(*options.views, guard, monitor);
+  std::vector<FitTarget> targets = target ? std::vector{FitTarget{load_image(*target, guard)}}
+                                          : load_views(*options.views, takes_view, guard, monitor);
   for (FitTarget& one : targets) {
     PixelMask mask = load_mask(options.mask, *one.image, guard);
     for (std::size_t i = 0; i < mask.size(); ++i) mask[i] = mask[i] && counts(one.mask, i);
     if (options.mask) one.mask = std::move(mask);
   }
   return targets;
+}
+
+/// Each view's scene may have files of its own, which the guard then protects, but no materials of its own.
+void check_views(const OpenScene& scene, const FitProblem& problem, Guard& guard) {
+  for (const FitTarget& target : problem.targets) {
+    if (!target.view) continue;
+    const LoadedScene seen = load_scene(with_changes(scene, in_view({}, target.view), "--views"));
+    protect_scene(guard, seen.findings);
+    if (!std::ranges::equal(seen.scene.materials, problem.start.materials, {}, &Material::path, &Material::path))
+      throw InputError{fmt::format("--views: the scene has other materials where its view is {}", *target.view)};
+  }
 }
 
 std::vector<MaterialFile> name_material_files(const std::string& pattern, const Scene& scene,
@@ -84,7 +97,8 @@ bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
 bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, const FitOptions& options,
                const Monitor& monitor, const std::function<void(const FitResult&)>& found) {
   Guard guard;
-  std::vector<FitTarget> targets = load_fit_targets(target, options, guard, monitor);
+  const bool takes_view = find_node(scene.document.root, split_path("variables.view")) != nullptr;
+  std::vector<FitTarget> targets = load_fit_targets(target, options, takes_view, guard, monitor);
   const bool ignores_alpha = drop_unused_alpha(targets);
   const OpenScene sized = at_size_of(*targets[0].image, scene);
   const LoadedScene loaded = load_scene(sized, monitor);
@@ -100,6 +114,7 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
     throw InputError{"--free: the camera cannot be fitted with --views, which give each picture its own"};
 
   protect_scene(guard, loaded.findings);
+  check_views(sized, problem, guard);
   const std::optional<Destination> report = plan_report(options.report, guard);
   const auto files = options.output || options.save ? std::optional{read_scene_files(sized)} : std::nullopt;
   std::vector<MaterialFile> material_files;

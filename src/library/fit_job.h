@@ -15,8 +15,8 @@ struct Views {
 /// A transforms.json, or what a program hands over.
 using ViewsInput = std::variant<Path, Views>;
 
-/// The guard protects the files that it reads. Throws InputError.
-std::vector<FitTarget> load_views(const ViewsInput& input, Guard& guard, const Monitor& monitor);
+/// A frame's `view` is read if the scene `takes_view`. The guard protects the files that it reads. Throws InputError.
+std::vector<FitTarget> load_views(const ViewsInput& input, bool takes_view, Guard& guard, const Monitor& monitor);
 
 struct FitOptions {
   std::vector<std::string> materials;

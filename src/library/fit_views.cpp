@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <climits>
+
 #include "core/text.h"
 #include "io/document/json.h"
 #include "io/document/numbers.h"
@@ -16,17 +18,60 @@ Value setting_of(const Value& frame, const Value& layout, std::string_view key) 
   return frame[key] ? frame[key] : layout[key];
 }
 
-void refuse_distortion(const Value& frame, const Value& layout) {
-  for (const std::string_view key : {"k1", "k2", "k3", "k4", "p1", "p2"}) {
-    const Value factor = setting_of(frame, layout, key);
-    if (read_number(factor, any_number, 0) != 0)
-      factor.fail("a lens with distortion cannot be rendered", "undistort the pictures first");
+/// Whether it is there, and is anything but null, false, 0 or a list of such.
+bool is_in_effect(const Value& value) {
+  if (const auto* number = value.get_if<double>()) return *number != 0;
+  if (const auto* flag = value.get_if<bool>()) return *flag;
+  if (const auto* array = value.get_if<SharedArray>()) {
+    const Node lists = as_lists(**array, value.node().spot);
+    return is_in_effect(Value{lists});
   }
-  const Value model = setting_of(frame, layout, "camera_model");
-  const std::string name = lower_case(read_text(model, ""));
-  if (name.find("fisheye") != std::string::npos || name.find("equirect") != std::string::npos ||
-      name.find("ortho") != std::string::npos)
-    model.fail("only a pinhole camera can be rendered");
+  if (value.get_if<List>() != nullptr) return std::ranges::any_of(value.elements(), is_in_effect);
+  return value && value.get_if<std::nullptr_t>() == nullptr;
+}
+
+/// For a frame, or the top of the file. Readers differ in which of the two overrules the other, so neither may have a
+/// key with which nerfstudio, instant-ngp or COLMAP would cast other rays than a pinhole's.
+void require_pinhole(const Value& lens) {
+  struct Refusal {
+    Words keys;
+    std::string what;
+    std::string fix = "undistort the pictures first";
+  };
+  static const std::vector<Refusal> refusals{
+      {{"k1", "k2", "k3", "k4", "k5", "k6", "p1", "p2", "s1", "s2", "s3", "s4", "sx1", "sy1", "distortion_params"},
+       "a lens with distortion"},
+      {{"is_fisheye", "ftheta_p0", "ftheta_p1", "ftheta_p2", "ftheta_p3", "ftheta_p4"}, "a fisheye lens"},
+      {{"sk_x", "sk_y"}, "a skewed picture"},
+      {{"latlong", "equirectangular"}, "a panorama", "cut perspective views out of it first"},
+      {{"orthographic"}, "an orthographic view", "give the scene that camera, and fit one picture"},
+      {{"rolling_shutter"}, "a camera that moves during its picture", "remove the key if it stands still"},
+      {{"from_mitsuba", "normal_mts_args"},
+       "a camera with Mitsuba's axes",
+       "negate the matrices' first and third columns, and remove the key"}};
+  for (const auto& [keys, what, fix] : refusals) {
+    for (const std::string_view key : keys) {
+      if (is_in_effect(lens[key])) lens[key].fail(what + " cannot be fitted", fix);
+    }
+  }
+  const Words pinholes{"perspective", "pinhole", "simple_pinhole", "radial", "simple_radial", "opencv", "full_opencv"};
+  for (const std::string_view key : {"camera_model", "camera_type"}) {
+    if (is_in_effect(lens[key]) && std::ranges::count(pinholes, lower_case(read_text(lens[key]))) == 0)
+      lens[key].fail("only a pinhole camera can be fitted", "undistort the pictures first");
+  }
+}
+
+/// In pixels, along the axis x or y, if a frame or the top of the file gives it. The keys rank as in instant-ngp.
+std::optional<double> read_focal_length(const Value& lens, const std::string& axis, double side) {
+  const std::string degrees = axis + "_fov";
+  const std::string pixels = "fl_" + axis;
+  const std::string radians = "camera_angle_" + axis;
+  if (!lens[degrees] && lens[pixels]) return read_number(lens[pixels], positive);
+  const Value given = lens[degrees] ? lens[degrees] : lens[radians];
+  if (!given) return std::nullopt;
+  const double angle = read_number(given, positive) * (lens[degrees] ? pi / 180 : 1);
+  if (angle >= pi) given.fail(lens[degrees] ? "must be below 180" : "must be below pi, since it is in radians");
+  return side / 2 / std::tan(angle / 2);
 }
 
 /// The intrinsics are in pixels of `w` x `h`, with pixel centres at halves. The image may be that picture scaled.
@@ -37,20 +82,19 @@ MatrixCamera read_view_camera(const Value& frame, const Value& layout, const Ima
     frame.fail(fmt::format("its picture is {}x{}, which has not the shape of w x h, {}x{}", image.width, image.height,
                            size.x, size.y));
   }
-  const auto focal_length = [&](std::string_view length, std::string_view angle, double side) -> std::optional<double> {
-    if (setting(length) && (frame[length] || !frame[angle])) return read_number(setting(length), positive);
-    if (!setting(angle)) return std::nullopt;
-    if (read_number(setting(angle), positive) >= pi) setting(angle).fail("must be below pi, since it is in radians");
-    return side / 2 / std::tan(read_number(setting(angle)) / 2);
+  const auto focal_length = [&](const std::string& axis, double side) {
+    const std::optional<double> own = read_focal_length(frame, axis, side);
+    return own ? own : read_focal_length(layout, axis, side);
   };
-  const std::optional<double> across = focal_length("fl_x", "camera_angle_x", size.x);
-  const std::optional<double> down = focal_length("fl_y", "camera_angle_y", size.y);
+  const std::optional<double> across = focal_length("x", size.x);
+  const std::optional<double> down = focal_length("y", size.y);
   if (!across && !down) frame.fail("it has no focal length", "give camera_angle_x in radians, or fl_x in pixels");
   const Vec2 focal{across ? *across : *down, down ? *down : *across};
   const Vec2 middle{read_number(setting("cx"), any_number, size.x / 2),
                     read_number(setting("cy"), any_number, size.y / 2)};
-  const Mat4 camera_to_world = read_affine_matrix(frame["transform_matrix"]);
-  if (glm::determinant(camera_to_world) == 0) frame["transform_matrix"].fail("this matrix has no inverse");
+  const Value pose = frame[frame["transform_matrix_start"] ? "transform_matrix_start" : "transform_matrix"];
+  const Mat4 camera_to_world = read_affine_matrix(pose);
+  if (glm::determinant(camera_to_world) == 0) pose.fail("this matrix has no inverse");
   const Pixel pixels{image.width, image.height};
   const Vec2 scale = Vec2{pixels} / size;
   return calibrated_camera({.size = pixels,
@@ -77,7 +121,7 @@ std::shared_ptr<const Image> load_frame_picture(std::span<const std::optional<Im
 
 }  // namespace
 
-std::vector<FitTarget> load_views(const ViewsInput& input, Guard& guard, const Monitor& monitor) {
+std::vector<FitTarget> load_views(const ViewsInput& input, bool takes_view, Guard& guard, const Monitor& monitor) {
   constexpr std::size_t most_pixels = std::size_t{1} << 30U;
   const auto* file = std::get_if<Path>(&input);
   const Views views = file != nullptr ? Views{read_json_file(*file)} : std::get<Views>(input);
@@ -85,11 +129,12 @@ std::vector<FitTarget> load_views(const ViewsInput& input, Guard& guard, const M
   const Value layout{views.layout};
   const std::vector<Value> frames = layout["frames"].elements();
   if (frames.empty()) layout["frames"].fail_expecting("a list of frames, each with file_path and transform_matrix");
+  require_pinhole(layout);
   std::vector<FitTarget> targets;
   std::size_t pixels = 0;
   for (const Value& frame : frames) {
     if (monitor.stop.stop_requested()) throw Cancelled{};
-    refuse_distortion(frame, layout);
+    require_pinhole(frame);
     const auto image = load_frame_picture(views.images, targets.size(), frame["file_path"], guard);
     if (!image) frame["file_path"].fail_expecting("the name of a picture");
     pixels += pixel_count(*image);
@@ -98,6 +143,7 @@ std::vector<FitTarget> load_views(const ViewsInput& input, Guard& guard, const M
     const auto mask = load_frame_picture(views.masks, targets.size(), frame["mask_path"], guard);
     targets.push_back({image, mask ? frame.blame([&] { return mask_of(*mask, *image); }) : PixelMask{},
                        read_view_camera(frame, layout, *image)});
+    if (takes_view && frame["view"]) targets.back().view = read_integer(frame["view"], 0, INT_MAX);
   }
   return targets;
 }

@@ -59,7 +59,7 @@ TEST(Solver, ReadsTheDocumentTwiceForAnyNumberOfCoefficients) {
     values.emplace_back(static_cast<double>(values.size() + 1) / 64);
     changes[one.value.path] = json_of(values.back(), one.value.parameter.value().kind);
   }
-  const Scene changed = free.scene_with(values);
+  const Scene changed = free.scene_with(values, {});
   EXPECT_GT(chosen.size(), 4);
   EXPECT_EQ(reads, 2);
   EXPECT_TRUE(changed == read(changes));
@@ -294,6 +294,104 @@ TEST_F(FitOfValues, TakesViewsInNerfsLayout) {
                                           {"./front", "back", "back.png"}}) {
     folder.write("transforms.json", replaced(views, from, to));
     expect_refusal(command, message);
+  }
+}
+
+/// A file of views whose one frame looks at the origin from (0, 0, 3). Each argument is keys that end in a comma.
+std::string view_from_front(const std::string& top, const std::string& frame,
+                            const std::string& pose = "transform_matrix") {
+  return "{" + top + R"("frames": [{)" + frame + R"("file_path": "front", ")" + pose +
+         R"(": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 3], [0, 0, 0, 1]]}]})";
+}
+
+// At 96 x 72 pixels, 90 degrees down are a focal length of 36, and 106.2602 degrees across.
+TEST_F(FitOfValues, TakesEachWayToGiveAPinhole) {
+  std::ignore = rendered("front.png", {"--set", "camera.position=[0,0,3]", "--set", "camera.fov_y=90"});
+  for (const std::string& views :
+       {view_from_front(R"("y_fov": 90,)", ""), view_from_front(R"("x_fov": 106.2602, "fl_x": 50,)", ""),
+        view_from_front(R"("x_fov": 20,)", R"("camera_angle_x": 1.8545904,)"),
+        view_from_front(R"("fl_y": 72, "camera_angle_y": 1, "w": 192, "h": 144,)", "", "transform_matrix_start"),
+        view_from_front(R"("fl_x": 36, "camera_model": "OPENCV", "k1": 0, "is_fisheye": false, "p1": null,)",
+                        R"("distortion_params": [0, 0, 0, 0, 0, 0], "view": "front",)")}) {
+    folder.write("views.json", views);
+    EXPECT_LT(run_json({"fit", "wall.json", "--views", "views.json", "--free", "diffuse"})["rmse_before"], 0.2 / 255)
+        << views;
+  }
+}
+
+TEST_F(FitOfValues, NamesEachLensThatItCannotDraw) {
+  write_png(folder / "front.png", std::vector(8, Vec4{1}));
+  for (const auto& [key, value] : {std::pair<std::string, std::string>{"k1", "0.1"},
+                                   {"k6", "-1e-3"},
+                                   {"p2", "0.1"},
+                                   {"s3", "0.1"},
+                                   {"distortion_params", "[0, 0, 0, 0, 0, 0.1]"},
+                                   {"is_fisheye", "true"},
+                                   {"ftheta_p1", "0.002"},
+                                   {"sk_x", "2"},
+                                   {"latlong", "true"},
+                                   {"equirectangular", "1"},
+                                   {"orthographic", "true"},
+                                   {"rolling_shutter", "[0, 0, 1]"},
+                                   {"from_mitsuba", "true"},
+                                   {"camera_model", R"("VR180_L")"},
+                                   {"camera_model", R"("FOV")"},
+                                   {"camera_type", R"("fisheye")"},
+                                   {"x_fov", "180"}}) {
+    const std::string given = Json(key).dump().append(":").append(value).append(",");
+    for (const std::string& views :
+         {view_from_front(given, R"("fl_y": 36,)"), view_from_front(R"("fl_y": 36,)", given)}) {
+      folder.write("views.json", views);
+      expect_refusal({"fit", "wall.json", "--views", "views.json"}, key);
+    }
+  }
+  // nerfstudio lets the top overrule the frame.
+  folder.write("views.json", view_from_front(R"("fl_x": 36, "k1": 0.1,)", R"("k1": 0,)"));
+  expect_refusal({"fit", "wall.json", "--views", "views.json"}, "k1");
+}
+
+TEST_F(FitOfValues, GivesEachFrameItsView) {
+  const Strings scene{R"(variables={"view": 0})",
+                      R"(lights.key.position=["= 3 - 3 * view", 4, 3])",
+                      "image.background== 0.2 * view",
+                      "image.transparent=true",
+                      "image.samples=4",
+                      "camera.position=[0,0,3]",
+                      "camera.fov_y=90"};
+  Json views = Json::parse(view_from_front(R"("fl_x": 36,)", ""));
+  for (const int view : {1, 2}) {
+    const std::string name = std::to_string(view);
+    std::ignore = rendered(name + ".png", with_sets(with_sets({}, scene), {"variables.view=" + name}));
+    Json frame = views["frames"][0];
+    frame.update({{"file_path", name}, {"view", view}});
+    views["frames"][static_cast<std::size_t>(view - 1)] = frame;
+  }
+  folder.write("views.json", views.dump());
+  const Strings command = with_sets({"fit", "wall.json", "--views", "views.json", "--report", "fit.html"}, scene);
+  for (const char* free : {"materials.red.diffuse", "materials.red.diffuse,image.exposure"}) {
+    Strings words = with_sets(command, {"materials.red.diffuse=0.5"});
+    words.insert(words.end(), {"--free", free});
+    const Json fit = run_json(words);
+    EXPECT_TRUE(near(fitted_value(fit, "materials.red.diffuse"), {0.6, 0.2, 0.1}, 0.005)) << free;
+    EXPECT_LT(fit["rmse_after"], 0.5 / 255) << free;
+  }
+  views["frames"][0]["view"] = 0.5;
+  folder.write("views.json", views.dump());
+  expect_refusal(command, "frames.0.view");
+}
+
+// Only rounding to 8 bits is left, of the colour and of alpha.
+TEST_F(FitOfValues, LaysHalfCoveredPixelsOverTheBackgroundAsTheRendererDoes) {
+  for (const std::string blending : {"linear", "encoded"}) {
+    const Strings scene =
+        with_sets({}, {"image.transparent=true", "image.samples=4", "image.encoding=srgb", "image.background=0.9",
+                       "image.blending=" + blending, "image.width=24", "image.height=18"});
+    for (const std::string file : {"edges.png", "edges.exr"}) {
+      std::ignore = rendered(file, scene);
+      Strings words{"fit", "wall.json", file, "--free", "diffuse"};
+      words.insert(words.end(), scene.begin(), scene.end());
+      EXPECT_LT(run_json(words)["rmse_before"], 0.5 / 255) << blending << ' ' << file;
+    }
   }
 }
 
