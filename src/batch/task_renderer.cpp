@@ -28,9 +28,12 @@ Content content_of(Task task, const SceneDocument& document, const LoadedScene& 
     if (member.key != "materials" || task.frames) scene += member.key + plain_text(member.node);
   }
   for (const Path& file : loaded.findings.environments) scene += files.at(file).digest;
-  // The materials' values below are those of one moment, so for an animated file all files count.
-  for (const Path& file : task.frames ? loaded.findings.files : std::set<Path>{})
-    scene += files.at(file).digest + *task.frames;
+  // The materials' values below are those of one moment, so for an animated file all files count. So does each
+  // change to a folder, from which a later frame may pick.
+  for (const Path& file : task.frames ? loaded.findings.files : std::set<Path>{}) {
+    const auto& [stamp, digest] = files.at(file);
+    scene += (digest.empty() ? stamp : digest) + *task.frames;
+  }
   std::string materials;
   for (const Material& material : loaded.scene.materials) materials += material_content(material, files);
   std::string models;

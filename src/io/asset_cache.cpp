@@ -16,6 +16,7 @@ namespace {
 
 std::size_t bytes_of(const Node& root) { return 20 * root.spot.source->text.size(); }
 std::size_t bytes_of(const Image& image) { return pixel_count(image) * pixel_bytes(image.format); }
+std::size_t bytes_of(const Matches& matches) { return 100 * matches.files.size(); }
 std::size_t bytes_of(const Mipmaps& levels) { return levels.empty() ? 0 : 2 * bytes_of(levels[0]); }
 
 std::size_t bytes_of(const Environment& /*environment*/) { return std::size_t{4} << 20U; }  // its tables, at most
@@ -141,6 +142,15 @@ std::shared_ptr<const Image> AssetCache::picture(const Path& file) {
   return find_or_make("picture " + file_key(file), nullptr, [&](auto& files) {
     files[file] = stamp_of(file);
     return as_shared(read_image(file));
+  });
+}
+
+std::shared_ptr<const Matches> AssetCache::picture_files(const Path& pattern) {
+  return find_or_make(fmt::format("files {} as {}", file_key(pattern), pattern.string()), nullptr, [&](auto& files) {
+    Matches matches = match_files(pattern);
+    std::erase_if(matches.files, std::not_fn(is_picture_file));
+    files = matches.folders;
+    return as_shared(std::move(matches));
   });
 }
 

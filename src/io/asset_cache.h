@@ -10,6 +10,7 @@
 #include <string>
 #include "image/image.h"
 #include "io/document/node.h"
+#include "io/file_patterns.h"
 #include "io/material_draft.h"
 #include "io/mesh/model.h"
 
@@ -30,6 +31,7 @@ class AssetCache {
   std::shared_ptr<const Image> image(const MapDraft& map);
   std::shared_ptr<const Image> image(const SharedArray& pixels);
   std::shared_ptr<const Image> picture(const Path& file);  ///< upright, unlike a map's image
+  std::shared_ptr<const Matches> picture_files(const Path& pattern);
   std::shared_ptr<const Environment> environment(const Images& images, Encoding encoding);
   std::shared_ptr<const Mipmaps> mipmaps(const std::shared_ptr<const Image>& source, Encoding encoding);
 

@@ -9,6 +9,7 @@
 
 #include "core/text.h"
 #include "io/bytes.h"
+#include "io/file_patterns.h"
 #include "io/writing.h"
 
 namespace lambent {
@@ -52,7 +53,10 @@ void Guard::protect(const Path& input) {
   if (input.empty()) return;
   const Path whole = std::filesystem::absolute(input);  // the current folder may change before a frame is saved
   by_name_.emplace(lower_case(input.filename().native()), whole);
-  if (const auto node = node_of_file(whole)) by_node_.emplace(*node, whole);
+  const auto node = node_of_file(whole);
+  if (node) by_node_.emplace(*node, whole);
+  // Brackets in a folder's name make no pattern, or each model in such a folder would add some.
+  if (!node && (is_pattern(input.filename()) || input.native().find('*') != std::string::npos)) patterns_.insert(whole);
 }
 
 void Guard::vouch_for(const Path& file, std::string digest) { digests_.emplace(real_path(file), std::move(digest)); }
@@ -65,6 +69,9 @@ std::optional<Path> Guard::input_at(const Path& file) const {
   }
   for (auto [input, end] = by_name_.equal_range(lower_case(file.filename().native())); input != end; ++input) {
     if (equal_ignoring_case(file_key(input->second), file_key(file))) return input->second;
+  }
+  for (const Path& pattern : patterns_) {
+    if (is_picture_file(file) && would_match(pattern, file)) return pattern;
   }
   return std::nullopt;
 }

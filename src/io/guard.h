@@ -31,7 +31,8 @@ class Destination {
 class Guard {
  public:
   /// For a file that the job reads or names, or a path at which it looks for one. It holds for the name in any letter
-  /// case, since searches go by that, and for all links to the file.
+  /// case, since searches go by that, and for all links to the file. A pattern stands for all pictures that it would
+  /// find.
   void protect(const Path& input);
 
   /// Notes that Lambent once wrote bytes with this digest there.
@@ -61,6 +62,7 @@ class Guard {
 
   std::multimap<std::string, Path> by_name_;                           ///< the inputs, by their names in lower case
   std::map<std::pair<std::uintmax_t, std::uintmax_t>, Path> by_node_;  ///< those that exist, by device and inode
+  std::set<Path> patterns_;
   std::multimap<Path, std::string> digests_;
   std::map<Path, std::string> outputs_;  ///< what each is for
 };

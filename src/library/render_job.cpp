@@ -178,7 +178,7 @@ Json render_files(OpenScene scene, const RenderOptions& options, const Monitor& 
     const int number = plan.first + done;
     const LoadedScene loaded =
         load_noting_inputs(scene, plan.is_sequence ? moment_of_frame(animation, number) : moment_of(scene), inputs);
-    if (done == 0) protect_scene(guard, loaded.findings);  // no file's name depends on the moment
+    if (done == 0) protect_scene(guard, loaded.findings);  // a pick's pattern covers the files of later frames
     const bool begins_file = done == 0 || !plan.is_one_file;
     output = begins_file ? plan_file(loaded.scene, scene_stem(scene.document.file), plan, number, options, guard)
                          : plan_later_frame(loaded.scene, output);

@@ -8,6 +8,7 @@
 #include "core/stopwatch.h"
 #include "core/text.h"
 #include "io/document/json.h"
+#include "io/file_patterns.h"
 #include "io/junit.h"
 #include "library/compare_job.h"
 
@@ -35,12 +36,6 @@ void for_a_few_at_once(std::size_t count, const Monitor& monitor, const std::fun
     });
   });
   if (monitor.stop.stop_requested()) throw Cancelled{};
-}
-
-bool is_picture_file(const Path& file) {
-  constexpr std::array extensions{".png", ".exr", ".tif", ".tiff", ".jpg", ".jpeg", ".webp", ".gif",
-                                  ".bmp", ".tga", ".hdr", ".ppm",  ".pgm", ".pfm",  ".dds",  ".psd"};
-  return std::ranges::count(extensions, extension_of(file)) > 0;
 }
 
 /// The files at any depth, as paths from `folder`, but for hidden ones and those of `other`, which may lie in it.

@@ -114,7 +114,8 @@ void spell_out_shorthand(Node& node, std::span<const Step> way) {
   if (text == nullptr || way.empty()) return;
   const bool is_material = (way.size() >= 2 && way[way.size() - 2].key == "materials") ||
                            (way.back().key == "material" && is_library_name(*text));
-  if (is_material || way.back().key.ends_with("_map"))
+  const std::string& key = way.back().key;
+  if (is_material || key.ends_with("_map") || key == "map" || key == "backdrop")
     node.value = Members{{is_material ? "base" : "file", node.spot, node}};
 }
 

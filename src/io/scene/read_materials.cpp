@@ -10,11 +10,11 @@
 namespace lambent {
 namespace {
 
-void set_map_file(const Value& value, MapDraft& map, Reading& reading) {
+void set_map_file(const Value& image, MapDraft& map, Reading& reading) {
+  const Value value = path_of_image(image);
   map.pixels = read_embedded_image(value, reading);
   if (map.pixels) return;
-  map.file = read_path(value);
-  reading.findings.files.insert(map.file);
+  map.file = read_image_file(image, reading);
   try {
     if (!reading.assets.has_image(map.file)) require_file(map.file);
   } catch (const InputError& error) {
@@ -41,8 +41,8 @@ MapDraft read_map(const Value& value, const std::optional<MapDraft>& under, std:
   value.expect_keys(names_of(keys_of(map, kind)));
   if (const Value pixels = value["pixels"]) {
     map.pixels = pixels.blame([&] { return reading.assets.image(read_array(pixels)); });
-  } else if (value["file"] || !under) {
-    set_map_file(value["file"], map, reading);
+  } else if (value["file"] || value["pick"] || !under) {
+    set_map_file(value, map, reading);
   } else {
     map = *under;
   }
@@ -112,7 +112,7 @@ void lay_over(MaterialDraft& draft, const Value& material, std::vector<std::stri
 
 Keys keys_of(MapDraft& map, std::size_t kind) {
   using enum ParameterKind;
-  Keys keys = keys_of(map.sampler, kind);
+  Keys keys = keys_of(map.sampler, kind) + Keys{instead_of("pixels", pick_key())};
   if (kind == of_glossiness)
     return keys + Keys{{"glossiness", number, map.glossiness, "Multiplies the map.", zero_to_one}};
   if (kind != of_metallic_roughness) return keys;

@@ -10,9 +10,10 @@ namespace lambent {
 
 /// What reading a scene came upon, besides its values.
 struct Findings {
-  std::set<Path> files;  ///< all that the scene names, directly or through a model
+  /// All that the scene names, directly or through a model. A pick adds its pattern and the folders that it searched.
+  std::set<Path> files;
   std::map<Path, std::shared_ptr<const Model>> models;
-  std::set<Path> environments;  ///< those of the files that are environment maps or backdrops
+  std::vector<Path> environments;  ///< those of the files that are environment maps or backdrops, in the order of use
   std::vector<Diagnostic> warnings;
   std::vector<Diagnostic> notes;
   std::vector<std::vector<MaterialLayer>> layers;  ///< of each material

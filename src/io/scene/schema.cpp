@@ -146,6 +146,7 @@ Json scene_schema() {
                       {"camera", kinds_schema(camera_kinds())},
                       {"environment", object_schema(environment_map_keys())},
                       {"skybox", object_schema(environment_map_keys() + keys_of(skybox))},
+                      {"backdrop", object_schema(backdrop_keys())},
                       {"ground", schema_of(Ground{})},
                       {"orbit", schema_of(Orbit{})},
                       {"light", kinds_schema(light_kinds())},
