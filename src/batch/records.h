@@ -34,6 +34,7 @@ struct Record {
   std::vector<std::pair<Path, FileState>> outputs;  ///< absolute
   std::vector<std::string> warnings;
   std::optional<Calibration> camera;  ///< early records lack it
+  Annotations annotations;
 };
 
 Path record_file(const Records& records, const Path& image);

@@ -53,6 +53,7 @@ struct BatchPlan {
   /// are any, a task is tried first.
   std::function<std::vector<Diagnostic>(const Outset&)> prepare;
   GroupHooks groups;
+  std::function<void(const Records&)> finish;  ///< if set, called when this process has done all its tasks
 };
 
 struct RunSettings {

@@ -21,7 +21,12 @@ Options all_members_of(Task& task) {
                                     {"frames", task.frames},
                                     {"aov_files", task.options.aov_files},
                                     {"usual_depth_scale", task.options.usual_depth_scale},
-                                    {"is_name_given", task.options.is_name_given}};
+                                    {"is_name_given", task.options.is_name_given},
+                                    {"labels", task.annotation.labels},
+                                    {"silhouettes", task.annotation.silhouettes},
+                                    {"mesh", task.annotation.mesh},
+                                    {"run_lengths", task.annotation.run_lengths},
+                                    {"points", task.annotation.points}};
 }
 
 /// As `shell_quoted`, but a line break is written as an escape, since programs such as parallel run each line.
@@ -83,6 +88,7 @@ std::vector<std::vector<std::size_t>> split_into_shards(const Tasks& tasks, std:
 std::vector<Path> files_of(const Task& task) {
   std::vector<Path> files = aov_files_for(task.output, task.options);
   files.insert(files.begin(), task.output);
+  std::ranges::move(files_of(task.annotation), std::back_inserter(files));
   return files;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/image/frame_files.h"
+#include "batch/annotations.h"
 #include "io/scene/scene_options.h"
 
 namespace lambent {
@@ -12,6 +12,7 @@ struct Task {
   SceneOptions scene_options;  ///< as `as_sets` gives them
   OutputOptions options;
   std::optional<std::string> frames;  ///< FIRST:LAST, if the image is an animated file
+  AnnotationRequest annotation;
 };
 
 /// Those that a job and `lambent render` both have, but for "set".
@@ -41,7 +42,7 @@ Tasks first_of_each(const Tasks& all, const std::function<std::size_t(std::size_
 /// else.
 std::vector<std::vector<std::size_t>> split_into_shards(const Tasks& tasks, std::size_t count);
 
-/// The image, and the files of those AOVs that the options name one by one.
+/// The image, the files of those AOVs that the options name one by one, and those of the annotations.
 std::vector<Path> files_of(const Task& task);
 
 enum class Status : std::uint8_t { pending, rendered, skipped, failed };

@@ -42,8 +42,10 @@ Content content_of(Task task, const SceneDocument& document, const LoadedScene& 
     for (const Path& companion : model->files)
       models += extension_of(companion) == ".mtl" ? "" : files.at(companion).digest;
   }
+  const auto& [labels, silhouettes, mesh, run_lengths, points] = task.annotation;
+  const Json annotation{labels, silhouettes.size(), mesh.has_value(), run_lengths, points};
   return {{"Lambent", renderer},
-          {"the options", digest_of(to_text(options_json(options_of(task))))},
+          {"the options", digest_of(to_text({options_json(options_of(task)), annotation}))},
           {"the scene", digest_of(scene)},
           {"a material", digest_of(materials)},
           {"a model", digest_of(models)}};
@@ -137,12 +139,26 @@ class TaskRenderer {
     throw InputError{"the scene's files keep changing"};
   }
 
+  Stage build(const Scene& scene) {
+    const std::scoped_lock lock{loading_};
+    return build_stage(scene, bvhs_);
+  }
+
   RenderedFrame render_frame(const Scene& scene, const Output& output) {
     const std::unique_lock alone = is_large(scene) ? std::unique_lock{large_} : std::unique_lock<std::mutex>{};
-    std::unique_lock building{loading_};
-    const Stage stage = build_stage(scene, bvhs_);
-    building.unlock();
-    return render_output(stage, output);
+    return render_output(build(scene), output);
+  }
+
+  void render_still(const Task& task, const LoadedScene& loaded, const Output& output, Guard& guard, Record& record) {
+    std::vector<Destination> files;
+    for (const Path& file : files_of(task.annotation)) files.push_back(guard.chosen(file, "the data set's"));
+    RenderedFrame rendered = render_frame(loaded.scene, output);
+    Strings bytes;
+    std::tie(record.annotations, bytes) =
+        annotate(task.annotation, loaded, output.camera, rendered, std::bind_front(&TaskRenderer::build, this));
+    add_warnings(rendered.warnings, record);
+    add_warnings(write_frame(output, rendered.frames.images[0], std::move(rendered.aovs)), record);
+    for (std::size_t i = 0; i < files.size(); ++i) write_file(files[i], bytes[i]);
   }
 
   void render_animation(const Task& task, const Output& output, Record& record) {
@@ -173,7 +189,8 @@ class TaskRenderer {
     vouch_for_recorded(guard, old, task.output);
     Output output = plan_output(loaded.scene, task.options);
     name_files(output, task.output, guard);
-    const std::vector<Path> files = files_of(Task{.output = task.output, .options = output.options});
+    const std::vector<Path> files =
+        files_of(Task{.output = task.output, .options = output.options, .annotation = task.annotation});
     record.camera = output.camera;
     if (const FrameRange range = parse_frame_range(task.frames.value_or("0"), {}); task.frames)
       check_animation(output, range.last - range.first + 1);
@@ -183,6 +200,7 @@ class TaskRenderer {
       result.reason = why_outdated(*old, record.content, files);
       if (result.reason.empty()) {
         record.warnings = old->warnings;
+        record.annotations = old->annotations;
         result = {.status = Status::skipped, .warnings = old->warnings, .camera = record.camera};
       }
     }
@@ -193,9 +211,7 @@ class TaskRenderer {
       if (task.frames) {
         render_animation(task, output, record);
       } else {
-        RenderedFrame rendered = render_frame(loaded.scene, output);
-        add_warnings(rendered.warnings, record);
-        add_warnings(write_frame(output, rendered.frames.images[0], std::move(rendered.aovs)), record);
+        render_still(task, loaded, output, guard, record);
       }
       result = {
           .status = Status::rendered, .reason = result.reason, .warnings = record.warnings, .camera = record.camera};

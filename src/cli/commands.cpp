@@ -300,8 +300,8 @@ std::vector<Command> commands_for(Arguments& given) {
   lambent batch jobs.json --slurm --shards 20 --wait -- --cpus-per-task=8 --time=2:00:00)"},
           {"dataset", "Render many views of many models, with depth, masks and poses", make_dataset,
            options_of(given.dataset) + options_of(given.batch) + general, R"(Exits 1 if some views failed. Examples:
-  lambent dataset 'models/**/*.glb' --views 24 --size 256x256 --seed 1 --layout nerf -o out
-  lambent dataset models --scene studio.json --upper-half --layout bop -o out --report report.html
+  lambent dataset 'models/**/*.glb' --views 24 --size 256x256 --split 8:1:1 --distance fit -o out
+  lambent dataset models --scene studio.json --upper-half --layout coco -o out --report report.html
   lambent dataset models -o out --slurm --shards 20 -- --cpus-per-task=8)"},
           {"materials", "List the library of materials", print_materials,
            Options{{"NAME", given.name, "", "Print this one's file"}},

@@ -1,32 +1,30 @@
 #pragma once
 
 #include "batch/records.h"
-#include "dataset/layouts.h"
+#include "dataset/layout.h"
 
 namespace lambent {
 
-/// What a data set has put into one folder, so that a later run can tell that from the user's files. The views' own
-/// files are in the records of their tasks.
+/// What a data set has written for one model, or for the whole, so that a later run can tell that from the user's
+/// files. The views' own files are in the records of their tasks. Its paths are within the data set.
 struct Ledger {
-  Path folder;         ///< within the data set; empty for the data set's own
-  std::string model;   ///< its file, as seen from the data set
+  std::string key;
+  std::string model;   ///< its file; empty for the whole
   std::string place;   ///< the whole path of that, in case the data set has moved alone
   std::string source;  ///< the argument that stood for it
-  Layout layout = Layout::nerf;
-  int views = 0;
+  std::string layout;
+  std::set<std::string> images;
   std::set<std::pair<std::string, std::string>> digests;  ///< the name and a digest of each text file
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, folder, model, place, source, layout, views, digests)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, key, model, place, source, layout, images, digests)
 
-/// A blank one if there is none, or it is damaged.
-Ledger read_ledger(const Records& records, const Path& folder);
+/// Empty if there is none, or it is damaged.
+std::optional<Ledger> read_ledger(const Records& records, const std::string& key);
 
 std::vector<Ledger> read_ledgers(const Records& records);
 
-void write_ledger(const Records& records, const Ledger& ledger);
-
-/// Adds their digests. The old ones stay, so that a run which is killed before it writes leaves no unknown file.
-void enter_texts(Ledger& ledger, std::span<const TextFile> files);
+/// Shards hold this while they change ledgers and text files.
+FileLock lock_ledgers(const Records& records);
 
 // In these, `root` is the data set's folder.
 
@@ -36,12 +34,16 @@ std::optional<Path> find_model(const Path& root, const Ledger& ledger);
 /// Throws InputError if a file is in the way of one of these that is neither in the ledger nor the same.
 void require_free(const Path& root, Ledger ledger, std::span<const TextFile> files);
 
-/// Enters the files in the ledger, writes them, and removes the others that it has. Those that are the same keep their
-/// dates.
+/// Renames those that are in the way to NAME.old. They are likely the data set's own, but nothing proves it.
+void set_aside(const Path& root, std::span<const TextFile> files);
+
+/// Stores the ledger with the files in it, writes them, and removes the others that it had. Those that are the same
+/// keep their dates.
 void write_texts(const Records& records, const Path& root, Ledger ledger, std::span<const TextFile> files);
 
-/// Removes the ledger's text files, and its views from `first_view` on, as far as they are still as they were written.
-/// The ledger goes with view 0.
-void clear_folder(const Guard& guard, const Records& records, const Path& root, const Ledger& ledger, int first_view);
+/// Removes the ledger's text files, and its views but for the `kept` images, as far as they are still as they were
+/// written. If none is kept, the ledger goes too.
+void clear_ledger(const Guard& guard, const Records& records, const Path& root, const Ledger& ledger,
+                  const std::set<std::string>& kept);
 
 }  // namespace lambent

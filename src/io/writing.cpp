@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -136,6 +137,13 @@ std::vector<Path> drafts_in(const Path& folder) {
 
 bool remove_draft_of(const Path& file, const Path& draft) {
   return draft.filename().native().starts_with(draft_prefix(file.stem())) && unlink(draft.c_str()) == 0;
+}
+
+FileLock lock_file(const Path& file) {
+  std::FILE* stream = std::fopen(file.c_str(), "ae");  // NOLINT(*-owning-memory)
+  if (stream == nullptr) return {};
+  flock(fileno(stream), LOCK_EX);
+  return {stream, std::fclose};
 }
 
 std::unique_lock<std::mutex> hold_writes() {

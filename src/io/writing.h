@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdio>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -34,6 +36,11 @@ std::vector<Path> drafts_in(const Path& folder);
 /// Removes `draft` if it is one of `file`, or of one beside it whose name is the same up to the extension, such as its
 /// AOVs. That does no harm: its writer starts again. Returns whether it did.
 bool remove_draft_of(const Path& file, const Path& draft);
+
+using FileLock = std::shared_ptr<std::FILE>;
+
+/// Waits until no other process holds that file, which it makes if its folder is there.
+FileLock lock_file(const Path& file);
 
 /// Waits for the write in progress and holds back others, so that the program can end and leave no half-written file.
 std::unique_lock<std::mutex> hold_writes();

@@ -147,7 +147,9 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
     }
     warn_of(plan.prepare(outset), monitor);
   }
-  return FinishedBatch{plan.title, tasks, run_tasks(tasks, plan.tasks, settings), watch.seconds()};
+  BatchResult result = run_tasks(tasks, plan.tasks, settings);
+  if (plan.finish && !options.dry_run && !result.disk_full && !monitor.stop.stop_requested()) plan.finish(records);
+  return FinishedBatch{plan.title, tasks, std::move(result), watch.seconds()};
 }
 
 void write_batch_reports(const BatchOptions& options, const FinishedBatch& batch) {

@@ -98,8 +98,8 @@ TEST_F(Guarding, ADataSetLeavesWhatItDidNotWrite) {
   folder.write("out/cup/images/0001.png", photo);
   ASSERT_EQ(dataset({"cup.obj", "--views", "1"}).code, 0);
   EXPECT_EQ(files_of_set("out/cup"),
-            "depth/0000.png images/0000.png images/0001.png images/0007.png masks/0000.png sparse/0/images.txt "
-            "transforms.json ");
+            "depth/0000.png images/0000.png images/0001.png images/0007.png masks/0000.png scene.json "
+            "sparse/0/images.txt transforms.json transforms_test.json transforms_train.json transforms_val.json ");
 }
 
 TEST_F(Guarding, ADataSetRemovesWhatItWroteForOtherCamerasAndModels) {
@@ -112,9 +112,12 @@ TEST_F(Guarding, ADataSetRemovesWhatItWroteForOtherCamerasAndModels) {
   ASSERT_EQ(dataset({"other.obj", "--views", "1"}).code, 0);
   remove(folder / "m/a.obj");
   ASSERT_EQ(dataset({"m", "--views", "1", "--seed", "1"}).code, 0);
-  EXPECT_EQ(files_of_set(),
-            "b/depth/0000.png b/images/0000.png b/masks/0000.png b/transforms.json dataset_info.json "
-            "other/depth/0000.png other/images/0000.png other/masks/0000.png other/transforms.json ");
+  EXPECT_FALSE(exists(folder / "out/a"));
+  for (const char* kept : {"out/b", "out/other"}) {
+    EXPECT_EQ(files_of_set(kept),
+              "depth/0000.png images/0000.png masks/0000.png scene.json transforms.json transforms_test.json "
+              "transforms_train.json transforms_val.json ");
+  }
   EXPECT_EQ(files_of_set("first"), first);
 
   remove_all(folder / "out");
@@ -175,23 +178,24 @@ TEST_F(Guarding, ShardsThatStartTogetherClearTheSameFolders) {
                                         "1", "-o", "out", "--shard", shard});
   }
   for (Process& shard : shards) EXPECT_EQ(shard.wait().code, 0) << shard.err();
-  EXPECT_EQ(std::ranges::count(files_of_set(), ' '), 4 * 7 + 1);
+  EXPECT_EQ(std::ranges::count(files_of_set(), ' '), 4 * (2 * 3 + 5) + 1);
 }
 
 TEST_F(Guarding, ADataSetGoesOnWithoutItsRecords) {
   write_model("cup", "");
-  for (const char* layout : {"nerf", "colmap", "bop"}) {
+  for (const char* layout : {"nerf", "colmap", "bop", "coco"}) {
     remove_all(folder / "out");
     ASSERT_EQ(dataset({"cup.obj", "--views", "3", "--seed", "5", "--layout", layout}).code, 0);
     remove_all(folder / "out/.lambent-records");
     const Outcome again = dataset({"cup.obj", "--views", "3", "--seed", "5", "--layout", layout});
     EXPECT_EQ(again.code, 0) << again.err;
+    EXPECT_FALSE(contains(files_of_set(), ".old")) << layout;
   }
 }
 
 TEST_F(Guarding, ADataSetWithRecordsButNoLedgersTakesOtherOptions) {
   write_model("cup", "");
-  for (const char* layout : {"nerf", "colmap", "bop"}) {
+  for (const char* layout : {"nerf", "colmap", "bop", "coco"}) {
     remove_all(folder / "out");
     ASSERT_EQ(dataset({"cup.obj", "--views", "2", "--layout", layout}).code, 0);
     for (const auto& entry : std::filesystem::directory_iterator{folder / "out/.lambent-records"}) {
@@ -199,6 +203,7 @@ TEST_F(Guarding, ADataSetWithRecordsButNoLedgersTakesOtherOptions) {
     }
     const Outcome again = dataset({"cup.obj", "--views", "3", "--depth-scale", "0.01", "--layout", layout});
     EXPECT_EQ(again.code, 0) << again.err;
+    EXPECT_TRUE(contains(files_of_set(), ".old")) << layout;  // nothing proves that the user had not edited it
   }
 }
 

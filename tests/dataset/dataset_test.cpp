@@ -1,8 +1,11 @@
+#include <cstring>
 #include <glm/gtc/quaternion.hpp>
+#include <random>
 #include <sstream>
 
 #include "batch/batch_support.h"
-#include "dataset/dataset.h"
+#include "batch/rigid_body.h"
+#include "dataset/viewpoints.h"
 
 namespace lambent {
 namespace {
@@ -59,9 +62,9 @@ class Datasets : public ProgramTest {
         const auto row = [&](std::size_t i) { return glm::dot(numbers_of(rows[i]), seen) + rows[i][3].get<double>(); };
         return Vec3{row(0), row(1), row(2)};
       };
+      EXPECT_FALSE(frame.contains("mask_path"));  // nerfstudio would learn nothing of the empty space
       const auto file = [&](const char* key) { return model / frame[key].get<std::string>(); };
-      views.push_back(
-          {file("file_path"), file("depth_file_path"), file("mask_path"), json["depth_unit_scale_factor"], lift});
+      views.push_back({file("file_path"), file("depth_file_path"), file("model_mask_path"), 0.001, lift});
     }
     return views;
   }
@@ -94,7 +97,7 @@ class Datasets : public ProgramTest {
     std::vector<WrittenView> views;
     std::istringstream lines{folder.read(model / "sparse/0/images.txt")};
     for (std::string line; std::getline(lines, line);) {
-      if (line.empty() || line.starts_with('#')) continue;
+      if (!line.ends_with(".png")) continue;
       int id = 0;
       glm::dquat q;
       Vec3 t;
@@ -153,6 +156,9 @@ TEST_F(Datasets, BopDepthsLieOnTheSurface) {
   const Json truth = json_in("out/train/000001/scene_gt.json")["3"][0];
   EXPECT_EQ(truth["obj_id"], 1);
   EXPECT_EQ(truth["cam_R_m2c"], json_in("out/train/000001/scene_camera.json")["3"]["cam_R_w2c"]);
+  const Json info = json_in("out/models/models_info.json")["1"];
+  EXPECT_NEAR(info["diameter"], 1000 * std::hypot(1, 0.5), 1e-3);
+  EXPECT_NEAR(info["min_z"], -125, 1e-3);
   EXPECT_EQ(json_in("out/dataset_info.json")["models"], Json{"models/deep/wedge.obj"});
   EXPECT_NEAR(json_in("out/camera.json")["cx"], 20, 1e-9);
 }
@@ -162,6 +168,137 @@ TEST_F(Datasets, ColmapDepthsLieOnTheSurface) {
   make({"--layout", "colmap", "--seed", "2", "--fov", "12", "--distance", "7"});
   expect_the_wedge_alone(read_colmap());
   EXPECT_FALSE(exists(folder / "out/deep/wedge/transforms.json"));  // its images have been replaced
+
+  std::istringstream lines{folder.read("out/deep/wedge/sparse/0/points3D.txt")};
+  int count = 0;
+  for (std::string line; std::getline(lines, line);) {
+    Vec3 point;
+    int id = 0;
+    if (!(std::istringstream{line} >> id >> point.x >> point.y >> point.z)) continue;
+    EXPECT_EQ(id, ++count);
+    EXPECT_NEAR(outside_wedge(point), 0, 1e-5);
+  }
+  EXPECT_GT(count, 100);
+}
+
+TEST_F(Datasets, BopPosesTakeTheMeshToWhereTheTemplatePutsIt) {
+  folder.write("turn.json", R"({"variables": {"view": 0}, "objects": [{"name": "model", "shape": "mesh",
+    "transform": [{"scale": [-0.5, 0.5, 0.5]}, {"rotate_y": "= 90 * view"}, {"translate": [0.1, 0.2, 0]}]}]})");
+  make({"--layout", "bop", "--scene", "turn.json"});
+  const Json camera = json_in("out/train/000001/scene_camera.json")["1"];
+  const Json truth = json_in("out/train/000001/scene_gt.json")["1"][0];
+  const std::string ply = folder.read("out/models/obj_000001.ply");
+  Vec3f first;
+  std::memcpy(&first, &ply[ply.find("end_header\n") + 11], sizeof first);
+  const Vec3 seen = from_rows(truth["cam_R_m2c"]) * Vec3{first} + numbers_of(truth["cam_t_m2c"]);
+  const Vec3 world = glm::transpose(from_rows(camera["cam_R_w2c"])) * (seen - numbers_of(camera["cam_t_w2c"]));
+  // The right-angled corner is scaled to (250, -125, -62.5), and the turn takes x to -z.
+  EXPECT_TRUE(near(world, Vec3{-62.5 + 100, -125 + 200, -250}, 1e-3));
+
+  const Outcome growing = run(command(
+      {"--layout", "bop", "--scene", "turn.json", "--set", R"(objects.model.transform.1.scale="= 0.5 + view / 10")"}));
+  EXPECT_TRUE(contains(growing.err, "changes the size of model"));
+  EXPECT_FALSE(exists(folder / "out/models/models_info.json"));
+}
+
+/// From (0, 0, 2), a pixel is 0.1 wide in the plane z = 0. There the model covers the columns 15 to 24 and the rows 10
+/// to 19, and a card just before it the columns from 20 to 49.
+class Annotated : public Datasets {
+ protected:
+  void make_layout(const char* layout) const {
+    folder.write("models/deep/wedge.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");
+    folder.write("card.json", R"({"objects": [
+      {"name": "card", "shape": "quad", "size": [3, 0.4], "transform": [{"translate": [1.5, 0, 0.001]}]},
+      {"name": "hidden", "shape": "sphere", "radius": 0.1, "transform": [{"translate": [0, 0, -1]}]}]})");
+    const std::string fov = fmt::to_string(2 * glm::degrees(std::atan(0.75)));
+    EXPECT_EQ(run({"dataset", "models",      "--views",  "1",          "--split", "0:0:1",   "--size",
+                   "40x30",   "--fov",       fov,        "--distance", "2",       "--scene", "card.json",
+                   "--label", "card,hidden", "--layout", layout,       "-o",      "out"})
+                  .code,
+              0);
+  }
+};
+
+TEST_F(Annotated, BopCountsWhatIsHiddenAndWhatIsPastTheFrame) {
+  make_layout("bop");
+  const Json infos = json_in("out/test/000001/scene_gt_info.json")["0"];
+  EXPECT_EQ(infos[0], Json::parse(R"({"bbox_obj": [15, 10, 9, 9], "bbox_visib": [15, 10, 9, 9], "px_count_all": 100,
+    "px_count_valid": 100, "px_count_visib": 80, "visib_fract": 0.8})"));
+  EXPECT_EQ(infos[1]["bbox_obj"], (Json{20, 13, 29, 3}));
+  EXPECT_EQ(infos[1]["bbox_visib"], (Json{20, 13, 19, 3}));
+  EXPECT_EQ(infos[2]["bbox_obj"], (Json{-1, -1, -1, -1}));
+  const Image whole = read_image(folder / "out/test/000001/mask/000000_000000.png");
+  EXPECT_EQ(count_pixels(whole, [](const Vec3& color) { return color.x == 255; }), 100);
+  EXPECT_EQ(json_list(json_in("out/test_targets_bop19.json"), [](const Json& target) { return target["obj_id"]; }),
+            (Json{1, 2}));
+  EXPECT_NEAR(json_in("out/models/models_info.json")["3"]["diameter"], 200, 1e-3);
+}
+
+TEST_F(Annotated, CocoHasTheBoxAndTheRunsOfWhatShows) {
+  make_layout("coco");
+  const Json json = json_in("out/annotations/instances_test.json");
+  EXPECT_TRUE(exists(folder / "out/test" / json["images"][0]["file_name"].get<std::string>()));
+  ASSERT_EQ(json["annotations"].size(), 2);
+  const Json& card = json["annotations"][1];
+  EXPECT_EQ(json["categories"][card["category_id"].get<std::size_t>() - 1]["name"], "card");
+  EXPECT_EQ(card["bbox"], (Json{20, 13, 20, 4}));
+  EXPECT_EQ(card["area"], 80);
+  std::vector runs{20 * 30 + 13};
+  for (int column = 20; column < 40; ++column) runs.insert(runs.end(), {4, column < 39 ? 26 : 13});
+  EXPECT_EQ(card["segmentation"], (Json{{"size", {30, 40}}, {"counts", runs}}));
+}
+
+TEST_F(Datasets, TheFilesOfTheWholeListOnlyModelsWithAllViews) {
+  const auto image_count = [&] { return json_in("out/annotations/instances_train.json")["images"].size(); };
+  folder.write("models/second.obj", wedge);
+  make({"--layout", "coco", "--shard", "0/2"});
+  EXPECT_EQ(image_count(), 5);
+  make({"--layout", "coco", "--shard", "1/2"});
+  const std::string whole = folder.read("out/annotations/instances_train.json");
+  EXPECT_EQ(image_count(), 10);
+  folder.write("models/second.obj", wedge);
+  make({"--layout", "coco"}, 0);
+  EXPECT_EQ(folder.read("out/annotations/instances_train.json"), whole);
+  folder.write("models/second.obj", "f 1 2 9");
+  EXPECT_EQ(run_json(command({"--layout", "coco"}), 1)["failed"], 5);
+  EXPECT_EQ(image_count(), 5);
+}
+
+TEST_F(Datasets, ASplitServesBothKindsOfNerfReader) {
+  make({"--split", "4:0:1"});
+  const Json all = json_in("out/deep/wedge/transforms.json");
+  const Json held_out = json_in("out/deep/wedge/transforms_test.json")["frames"];
+  ASSERT_EQ(held_out.size(), 1);
+  EXPECT_EQ(all["test_filenames"], Json{held_out[0]["file_path"].get<std::string>() + ".png"});
+  EXPECT_EQ(all["val_filenames"], all["test_filenames"]);
+  EXPECT_EQ(all["train_filenames"].size(), 4);
+  make({}, 0);
+  EXPECT_EQ(json_in("out/deep/wedge/transforms_train.json")["frames"].size(), 5);
+}
+
+TEST_F(Datasets, TheDistanceFitsTheModel) {
+  make({"--distance", "fit"});
+  expect_the_wedge_alone(read_nerf());
+  for (const WrittenView& view : read_nerf()) {
+    const Image mask = read_image(folder / view.mask);
+    Bounds seen;
+    for (int i = 0; i < 40 * 30; ++i) {
+      if (color_at(mask, i % 40, i / 40).x > 0) extend(seen, Vec3{(i % 40) / 39.0, std::floor(i / 40.0) / 29, 0});
+    }
+    EXPECT_GT(max_component(seen.high - seen.low), 0.7) << view.mask;
+    EXPECT_TRUE(seen.low.x > 0 && seen.low.y > 0 && seen.high.x < 1 && seen.high.y < 1) << view.mask;
+  }
+}
+
+TEST_F(Datasets, AModelsSceneDrawsItsFirstView) {
+  folder.write("rooms/paint.json", R"({"diffuse": [0.8, 0.2, 0.1]})");
+  folder.write("rooms/room.json", R"j({"objects": [{"name": "model", "shape": "mesh", "material": "paint"}],
+    "materials": {"paint": "paint.json"}, "ambient": "= random(1)"})j");
+  for (const Strings& more : {Strings{}, Strings{"--scene", "rooms/room.json", "--seed", "4"}}) {
+    make(more);
+    ASSERT_EQ(run({"render", "out/deep/wedge/scene.json", "-o", "again.png"}).code, 0);
+    EXPECT_TRUE(folder.read("again.png") == folder.read("out/deep/wedge/images/0000.png"));
+  }
 }
 
 TEST_F(Datasets, ATemplateNeedsNoObjects) {
@@ -243,20 +380,53 @@ TEST_F(Datasets, GiveEachModelItsOwnFolderOrRefuse) {
   expect_refusal(command({"--aov", "albeda"}), "did you mean albedo?");
   expect_refusal(command({"--layout", "nerv"}), "did you mean nerf?");
   expect_refusal(command({"--set", "camera.fov_y=30"}), "places its own cameras");
+  expect_refusal(command({"--split", "80:20"}), "for example 8:1:1");
+  expect_refusal(command({"--split", "98:1:1"}), "leaves no view for test");
+  expect_refusal(command({"--distance", "4:2"}), "NEAR:FAR");
+  expect_refusal(command({"--scene", "wall.json", "--label", "wall"}), "choose bop or coco");
+  expect_refusal(command({"--scene", "wall.json", "--label", "vase", "--layout", "coco"}), "is named vase");
 }
 
 TEST(Viewpoints, CoverTheSphereOrItsUpperHalfEvenly) {
   for (const bool upper_half : {false, true}) {
     std::array<int, 8> in_octant{};
     for (int i = 0; i < 400; ++i) {
-      const Vec3 eye = viewpoint({400, upper_half, 3, 40}, i, 7).position;
-      EXPECT_NEAR(glm::length(eye), 3, 1e-12);
+      const Vec3 eye = view_direction({400, upper_half}, i, 7);
+      EXPECT_NEAR(glm::length(eye), 1, 1e-12);
       ++in_octant.at((eye.x < 0 ? 1U : 0U) + (eye.z < 0 ? 2U : 0U) + (eye.y < 0 ? 4U : 0U));
     }
     for (std::size_t k = 0; k < (upper_half ? 4U : 8U); ++k) EXPECT_NEAR(in_octant.at(k), upper_half ? 100 : 50, 3);
   }
   EXPECT_NEAR(distance_for_unit_cube(60, 2), std::sqrt(3), 1e-12);
   EXPECT_NEAR(distance_for_unit_cube(90, 1 / std::sqrt(3)), std::sqrt(3), 1e-12);
+}
+
+TEST(Viewpoints, EachSplitSurroundsTheModel) {
+  for (int views = 40; views <= 120; ++views) {
+    const ViewCounts counts = share_views(views, "8:1:1");
+    const std::vector<Split> splits = assign_splits(counts);
+    std::array<Vec3, 3> sums{};
+    for (int i = 0; i < views; ++i) sums.at(splits.at(static_cast<std::size_t>(i))) += view_direction({views}, i, 3);
+    for (const Split split : all_splits) {
+      EXPECT_EQ(std::ranges::count(splits, split), counts.at(split));
+      EXPECT_NEAR(counts.at(split), views * (split == train ? 0.8 : 0.1), 1);
+      EXPECT_LT(glm::length(sums.at(split)) / counts.at(split), 0.3) << views;  // views from one side would give 1
+    }
+  }
+}
+
+TEST(RigidBodies, TheDiameterIsTheLongestOfAllDistances) {
+  std::mt19937 random{1};  // NOLINT(cert-*): the test is to repeat
+  std::normal_distribution<double> normal;
+  for (const std::size_t count : {1U, 2U, 17U, 300U, 900U}) {
+    std::vector<Vec3> points(count);
+    for (Vec3& point : points) point = glm::normalize(Vec3{normal(random), normal(random), normal(random)});
+    double longest = 0;
+    for (const Vec3& a : points) {
+      for (const Vec3& b : points) longest = std::max(longest, glm::distance(a, b));
+    }
+    EXPECT_EQ(diameter_of(points), longest);
+  }
 }
 
 }  // namespace

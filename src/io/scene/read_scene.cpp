@@ -111,6 +111,7 @@ Scene read_scene(const SceneDocument& document, const Moment& moment, AssetCache
     scene.ground =
         read_ground(value["ground"], value["camera"], reading.up, (is_one_pose ? contents : at_time_zero()).objects);
   scene.camera = read_camera(value["camera"], convention, scene.image, contents, at_time_zero, scene.ground);
+  for (const PlacedModel& model : contents.models) findings.placements.emplace(model.object_name, model.placement);
   scene.materials = materials.finish();
   scene.objects = std::move(contents.objects);
   refuse_endless_branching(scene, value["shading"]["max_depth"]);

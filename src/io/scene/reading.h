@@ -13,6 +13,7 @@ struct Findings {
   /// All that the scene names, directly or through a model. A pick adds its pattern and the folders that it searched.
   std::set<Path> files;
   std::map<Path, std::shared_ptr<const Model>> models;
+  std::map<std::string, Mat4> placements;  ///< of each model, by its object's name
   std::vector<Path> environments;  ///< those of the files that are environment maps or backdrops, in the order of use
   std::vector<Diagnostic> warnings;
   std::vector<Diagnostic> notes;

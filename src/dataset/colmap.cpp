@@ -1,0 +1,66 @@
+#include <glm/gtc/quaternion.hpp>
+
+#include "dataset/layout.h"
+
+// COLMAP's text model has two lines for each image. A pose takes the world to OpenCV's camera axes, and its quaternion
+// has w first. The centres of pixels lie at halves, and a mask has its image's whole name and then ".png".
+//
+// Gaussian splatting takes a PINHOLE for centred, and starts from the points and their colours. nerfstudio finds the
+// splits in SPLIT_list.txt.
+namespace lambent {
+namespace {
+
+/// About as many as structure from motion finds on one object. Views that are held out give none away.
+AnnotationRequest request_colmap_points(const DatasetFacts& facts, const Shot& shot) {
+  return {.points = shot.split == train ? 1 + 10'000 / facts.views[train] : 0};
+}
+
+std::vector<TextFile> describe_colmap_model(const DatasetFacts& facts, std::span<const Shot> shots) {
+  std::string lenses = fmt::format("# depth_scale {}\n# CAMERA_ID MODEL WIDTH HEIGHT FX FY CX CY\n", facts.depth_scale);
+  std::string images = "# IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME, then a line of (X Y POINT3D_ID)\n";
+  std::string points = "# POINT3D_ID X Y Z R G B ERROR IMAGE_ID POINT2D_IDX\n";
+  std::array<std::string, 3> lists;
+  int point_id = 0;
+  for (const Shot& shot : shots) {
+    const Calibration& camera = shot.camera;
+    const int id = shot.view + 1;
+    const int lens = has_same_lens(camera, shots[0].camera) ? 1 : id;
+    if (lens == id) {
+      lenses += fmt::format("{} PINHOLE {} {} {} {} {} {}\n", lens, camera.size.x, camera.size.y, camera.focal.x,
+                            camera.focal.y, camera.center.x + 0.5, camera.center.y + 0.5);
+    }
+    Strings seen;
+    for (const auto& [pixel, position, color] : shot.annotations.points) {
+      points += fmt::format("{} {} {} 0 {} {}\n", ++point_id, fmt::join(position, " "), fmt::join(color, " "), id,
+                            seen.size());
+      seen.push_back(fmt::format("{} {} {}", pixel[0] + 0.5, pixel[1] + 0.5, point_id));
+    }
+    const glm::dquat q = glm::quat_cast(Mat3{camera.world_to_camera});
+    const Vec3 t{camera.world_to_camera[3]};
+    const std::string name = view_image(colmap_layout, shot.view).filename();
+    images += fmt::format("{} {} {} {} {} {} {} {} {} {}\n{}\n", id, q.w, q.x, q.y, q.z, t.x, t.y, t.z, lens, name,
+                          fmt::join(seen, " "));
+    lists.at(shot.split) += name + '\n';
+  }
+  const Path& folder = shots[0].folder;
+  std::vector<TextFile> files;
+  for (const Split split : all_splits) {
+    if (is_split(facts.views) && facts.views[split] > 0)
+      files.push_back({folder / fmt::format("{}_list.txt", split_words.at(split)), lists.at(split)});
+  }
+  files.insert(files.end(), {{folder / "sparse/0/points3D.txt", points},
+                             {folder / "sparse/0/cameras.txt", lenses},
+                             {folder / "sparse/0/images.txt", images}});
+  return files;
+}
+
+}  // namespace
+
+const Layout colmap_layout{.word = "colmap",
+                           .folder = "{name}",
+                           .image = "images/{view:04}.png",
+                           .mask = "masks/{view:04}.png.png",
+                           .request = request_colmap_points,
+                           .describe_model = describe_colmap_model};
+
+}  // namespace lambent
