@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "compare/zones.h"
 #include "core/text.h"
 #include "render/aovs.h"
 
@@ -119,15 +118,13 @@ struct BufferRenderer {
     if (wraps) value = glm::mix(value, glm::fract(value), glm::greaterThan(glm::abs(value - 0.5), Vec3{0.50001}));
     if (is_integer && (packing == Packing::unit || packing == Packing::uv || packing == Packing::color))
       value = glm::clamp(value, 0.0, 1.0);
-    for (int c = 0; c < 3 && is_integer && packing == Packing::color; ++c)
-      value[c] = encode(value[c], scene.image.encoding);
+    if (is_integer && packing == Packing::color) value = encode(value, scene.image.encoding);
     return as_pixel(value, aovs[0].planes.size());
   }
 
   [[nodiscard]] ComparedImage picture(const Scene& scene, std::span<const Aov> aovs) const {
-    ComparedImage result{scene.image.width, scene.image.height, true};
-    for (std::size_t i = 0; i < aovs[1].planes[0].values.size(); ++i) result.pixels.push_back(value_at(scene, aovs, i));
-    return result;
+    const auto value = [&](std::size_t pixel) { return value_at(scene, aovs, pixel); };
+    return {scene.image.width, scene.image.height, true, tabulated(aovs[1].planes[0].values.size(), value)};
   }
 };
 
@@ -181,10 +178,9 @@ BufferPairing pair_with_aov(const Stage& stage, const std::string& aov, const Im
   const auto render_some = [renderer, &stage](const Scene& moved, std::span<const Pixel> pixels) {
     const Region region = region_around(pixels);
     const std::vector<Aov> rendered = renderer.render(restage(stage, moved), region);
-    std::vector<Vec4f> values;
-    for (const Pixel& pixel : pixels)
-      values.push_back(renderer.value_at(moved, rendered, pixel_index(region.size.x, pixel - region.corner)));
-    return values;
+    return list_of(pixels, [&](const Pixel& pixel) {
+      return renderer.value_at(moved, rendered, pixel_index(region.size.x, pixel - region.corner));
+    });
   };
   const double level = !is_integer ? 0 : kind.packing == Packing::level ? 0.5 : unpacking.scale / top_level(type);
   return {std::move(pictures), render_some, kind.tolerance + level, kind.relative_tolerance};

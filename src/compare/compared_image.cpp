@@ -11,11 +11,10 @@ namespace {
 
 ComparedImage read_as(const Image& image, const PixelReading& reading) {
   const bool is_float = image.format.type == ChannelType::float32;
-  ComparedImage picture{image.width, image.height, is_float && !reading.encoding,
-                        std::vector<Vec4f>(pixel_count(image))};
-  for (std::size_t i = 0; i < picture.pixels.size(); ++i)
-    picture.pixels[i] = as_compared(stored_values(image, pixel_number(image.width, i)), image.format, reading);
-  return picture;
+  const auto read = [&](std::size_t i) {
+    return as_compared(stored_values(image, pixel_number(image.width, i)), image.format, reading);
+  };
+  return {image.width, image.height, is_float && !reading.encoding, tabulated(pixel_count(image), read)};
 }
 
 bool is_opaque(const Image& image) {
@@ -40,9 +39,10 @@ Vec4f as_compared(Vec4 stored, const PixelFormat& format, const PixelReading& re
   const double alpha = stored.w;
   if (std::isnan(alpha)) return Vec4{alpha};
   if (format.alpha == Alpha::premultiplied && alpha > 0) stored /= alpha;
-  for (int c = 0; c < 3 && format.type == ChannelType::float32 && reading.encoding; ++c)
-    stored[c] = encode(std::clamp(stored[c], 0.0, 1.0), *reading.encoding);
-  return {Vec3{stored} * (reading.alpha == AlphaUse::ignore ? 1 : alpha), reading.alpha == AlphaUse::keep ? alpha : 1};
+  Vec3 color{stored};
+  if (format.type == ChannelType::float32 && reading.encoding)
+    color = encode(glm::clamp(color, 0.0, 1.0), *reading.encoding);
+  return {color * (reading.alpha == AlphaUse::ignore ? 1 : alpha), reading.alpha == AlphaUse::keep ? alpha : 1};
 }
 
 ComparedImage as_compared(const Image& image, bool keep_alpha) {

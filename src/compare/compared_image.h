@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "core/lists.h"
 #include "image/image.h"
 
 namespace lambent {
@@ -64,9 +65,7 @@ inline Pixel pixel_number(int width, std::size_t index) {
 }
 
 inline std::vector<Pixel> pixel_numbers(int width, std::span<const std::size_t> indices) {
-  std::vector<Pixel> pixels;
-  for (const std::size_t index : indices) pixels.push_back(pixel_number(width, index));
-  return pixels;
+  return list_of(indices, [width](std::size_t index) { return pixel_number(width, index); });
 }
 
 /// Whether `test` holds for the `stored_values` of every pixel.

@@ -107,7 +107,7 @@ Percept perceive(const ComparedImage& picture) {
   std::vector<Vec4f> luminances;
   for (const Vec4f& pixel : picture.pixels) {
     Vec3 rgb = glm::any(glm::isnan(pixel)) ? Vec3{0} : glm::clamp(Vec3{pixel}, 0.0, 1.0);
-    for (int c = 0; c < 3 && !picture.is_float; ++c) rgb[c] = decode(rgb[c], Encoding::srgb);
+    if (!picture.is_float) rgb = decode(rgb, Encoding::srgb);
     const Vec3 xyz = to_relative_xyz() * rgb;
     opponents.emplace_back(xyz.y, xyz.x - xyz.y, xyz.y - xyz.z, xyz.y - xyz.z);
     luminances.emplace_back(xyz.y);

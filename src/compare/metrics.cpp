@@ -55,8 +55,7 @@ void excuse(const ComparedImage& reference, const ComparedImage& test, const Cri
   for (const std::size_t i : result.over) suspects.push_back({i, reference.pixels[i], reference.pixels[i]});
   const auto widen = [&](const ShiftedPixels& draw, const Vec2& step, std::vector<std::size_t>& excused) {
     if (suspects.empty()) return;
-    std::vector<Pixel> pixels;
-    for (const PixelRange& suspect : suspects) pixels.push_back(pixel_number(test.width, suspect.pixel));
+    const auto pixels = pixel_numbers(test.width, list_of(suspects, &PixelRange::pixel));
     for (std::size_t k = 0; const Vec4f& value : draw(step * criteria.shift, pixels)) {
       PixelRange& suspect = suspects[k++];
       suspect = {suspect.pixel, glm::min(suspect.low, value), glm::max(suspect.high, value)};
@@ -86,16 +85,15 @@ void excuse(const ComparedImage& reference, const ComparedImage& test, const Cri
   }
 }
 
-std::size_t largest_blob(std::span<const std::size_t> pixels, const Pixel& size) {
-  PixelMask left(pixel_count(Region{.size = size}));
-  for (const std::size_t i : pixels) left[i] = true;
+std::size_t largest_blob(const Comparison& comparison, const Pixel& size) {
+  PixelMask left = wrong_pixels_of(comparison);
   std::vector<std::size_t> blob;
   const auto take = [&](std::size_t i) {
     if (left[i]) blob.push_back(i);
     left[i] = false;
   };
   std::size_t largest = 0;
-  for (const std::size_t first : pixels) {
+  for (const std::size_t first : comparison.over) {
     blob.clear();
     take(first);
     for (std::size_t next = 0; next < blob.size();) for_each_neighbour(size, pixel_number(size.x, blob[next++]), take);
@@ -176,13 +174,19 @@ Comparison compare(const ComparedImage& reference, const ComparedImage& test, co
   result.psnr = -20 * std::log10(result.rmse);
   excuse(reference, test, criteria, leeway, result);
   for (const std::size_t i : result.over) result.wrong_on_edges += edges[i] ? 1U : 0U;
-  result.largest_blob = largest_blob(result.over, {test.width, test.height});
+  result.largest_blob = largest_blob(result, {test.width, test.height});
   result.only_strays =
       are_scattered(result) &&
       (leeway.shifted ? are_strays_after_shifts(result, edges, reference, criteria) : are_strays(result));
   result.match =
       result.nans.empty() && (criteria.max_pixels ? result.over.size() <= *criteria.max_pixels : result.only_strays);
   return result;
+}
+
+PixelMask wrong_pixels_of(const Comparison& comparison) {
+  PixelMask wrong(comparison.errors.size());
+  for (const std::size_t i : comparison.over) wrong[i] = true;
+  return wrong;
 }
 
 std::vector<std::size_t> all_over(const Comparison& comparison) {

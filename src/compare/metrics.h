@@ -80,6 +80,9 @@ struct Comparison {
 Comparison compare(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria,
                    const Leeway& leeway = {});
 
+/// A flag for each of `comparison.over`.
+PixelMask wrong_pixels_of(const Comparison& comparison);
+
 /// The pixels over the tolerance, excused or not.
 std::vector<std::size_t> all_over(const Comparison& comparison);
 

@@ -34,4 +34,12 @@ inline double encode(double linear, Encoding encoding) {
   return linear <= 0.0031308 ? linear * 12.92 : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
 }
 
+inline Color decode(const Vec3& stored, Encoding encoding) {
+  return {decode(stored.x, encoding), decode(stored.y, encoding), decode(stored.z, encoding)};
+}
+
+inline Vec3 encode(const Color& linear, Encoding encoding) {
+  return {encode(linear.x, encoding), encode(linear.y, encoding), encode(linear.z, encoding)};
+}
+
 }  // namespace lambent

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/lists.h"
 #include "core/math.h"
 
 namespace lambent {

@@ -23,17 +23,12 @@ Json causes_json(const Causes& causes) {
 ReportTable cause_table(const Cause& cause, std::string_view prefix) {
   ReportTable table{fmt::format("{}{}", prefix, cause.id),
                     {{"", ""}, {"what", cause.message}, {"fix", std::string{cause.fix}}}};
-  std::vector<std::string> words;
-  for (const std::string& set : cause.sets) words.push_back("--set " + shell_quoted(set));
+  const auto words = list_of(cause.sets, [](const std::string& set) { return "--set " + shell_quoted(set); });
   if (!words.empty()) table.rows.push_back({"reproduce", fmt::format("{}", fmt::join(words, " "))});
   return table;
 }
 
-std::string ids_text(const Causes& causes) {
-  std::vector<std::string_view> ids;
-  for (const Cause& cause : causes) ids.push_back(cause.id);
-  return list_words(ids, "and");
-}
+std::string ids_text(const Causes& causes) { return list_words(list_of(causes, &Cause::id), "and"); }
 
 std::string messages_of(const Causes& causes) {
   std::string text;

@@ -11,12 +11,10 @@ std::vector<PixelFacts> facts_of_pixels(const Stage& stage) {
   const std::vector<Aov> aovs =
       render_aovs(stage, std::array<std::string, 4>{"object_id", "material_id", "triangle_id", "depth"},
                   whole_image(stage.scene->image));
-  std::vector<PixelFacts> facts(aovs[0].planes[0].values.size());
-  for (std::size_t i = 0; i < facts.size(); ++i) {
+  return tabulated(aovs[0].planes[0].values.size(), [&](std::size_t i) {
     const auto id = [&](std::size_t k) { return static_cast<std::int32_t>(aovs[k].planes[0].values[i]); };
-    facts[i] = {id(0), id(1), id(2), aovs[3].planes[0].values[i]};
-  }
-  return facts;
+    return PixelFacts{id(0), id(1), id(2), aovs[3].planes[0].values[i]};
+  });
 }
 
 Vec4f commonest_background(const Evidence& evidence) {
@@ -56,10 +54,7 @@ std::vector<std::size_t> worst_ids(const Evidence& evidence, std::int32_t PixelF
   for (const std::size_t i : evidence.comparison.over) {
     if (evidence.facts[i].*id >= 0) ++wrong[static_cast<std::size_t>(evidence.facts[i].*id)];
   }
-  std::vector<std::size_t> ids;
-  for (std::size_t i = 0; i < id_count; ++i) {
-    if (wrong[i] > 0) ids.push_back(i);
-  }
+  std::vector<std::size_t> ids = indices_where(id_count, [&](std::size_t i) { return wrong[i] > 0; });
   std::ranges::stable_sort(ids, std::greater{}, [&](std::size_t i) { return wrong[i] * wrong[i] / all[i]; });
   ids.resize(std::min(ids.size(), most));
   return ids;
@@ -115,12 +110,6 @@ Comparison compare_guess(const Evidence& evidence, const Guess& guess, const Cri
     after = compare(guessed, evidence.image, criteria, leeway);
   after.match = after.match && mends;
   return after;
-}
-
-PixelMask wrong_pixels_of(const Comparison& comparison) {
-  PixelMask wrong(comparison.errors.size());
-  for (const std::size_t i : comparison.over) wrong[i] = true;
-  return wrong;
 }
 
 std::vector<Pixel> in_tile_order(std::span<const std::size_t> indices, int width) {

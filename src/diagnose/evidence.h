@@ -57,9 +57,6 @@ inline ComparedImage picture_with(const Evidence& evidence, const std::function<
   return predict_picture(evidence.predictor, guess);
 }
 
-/// A flag for each pixel that is over the tolerance.
-PixelMask wrong_pixels_of(const Comparison& comparison);
-
 /// The pixels with these indices, in an order in which their rays are traced well.
 std::vector<Pixel> in_tile_order(std::span<const std::size_t> indices, int width);
 

@@ -184,8 +184,7 @@ std::vector<Vec4f> predict_pixels(const Predictor& predictor, const Guess& guess
 
 ComparedImage predict_picture(const Predictor& predictor, const Guess& guess) {
   const ImageSettings& image = guess.scene.image;
-  std::vector<Pixel> all(pixel_count(whole_image(image)));
-  for (std::size_t i = 0; i < all.size(); ++i) all[i] = pixel_number(image.width, i);
+  const auto all = tabulated(pixel_count(whole_image(image)), std::bind_front(pixel_number, image.width));
   return {image.width, image.height, predictor.type == ChannelType::float32,
           predict_pixels(predictor, guess, all, true)};
 }

@@ -104,8 +104,8 @@ LightingClues find_lighting_clues(const Evidence& evidence) {
   const std::vector<Aov> parts = render_aovs(stage, names, whole_image(scene.image));
   // What each term and each light accounts for, if each object has its own factor on it.
   const auto group = [&](const ChannelDifference& one) { return 3 * evidence.map.objects[one.pixel] + one.channel; };
-  std::vector<double> shares;
-  for (const Aov& part : parts) shares.push_back(regress(differences, channel_of(part), group).share);
+  const auto shares =
+      list_of(parts, [&](const Aov& part) { return regress(differences, channel_of(part), group).share; });
   LightingClues clues;
   if (const std::optional<std::size_t> term = chief_of(std::span{shares}.first(color_count))) {
     Regression overall = regress(differences, channel_of(parts[*term]), &ChannelDifference::channel);

@@ -3,10 +3,8 @@
 namespace lambent {
 
 CandidateScorer::CandidateScorer(const Evidence& evidence) : evidence_{evidence} {
-  std::vector<std::size_t> all;
-  for (std::size_t i = 0; i < evidence.image.pixels.size(); ++i) {
-    if (counts(evidence.criteria.mask, i)) all.push_back(i);
-  }
+  const auto all =
+      indices_where(evidence.facts.size(), [&](std::size_t i) { return counts(evidence.criteria.mask, i); });
   std::ranges::sample(all, std::back_inserter(anywhere_), half_size(), random_);
   resample(evidence.comparison.over);
 }

@@ -56,12 +56,11 @@ bool may_join(const Choices& choices, const Choice& added) {
 
 /// The first `count` of the candidates, with at most `alike` that have the same ids.
 Candidates varied(const Candidates& candidates, std::size_t count, int alike) {
-  std::map<std::vector<std::string_view>, int> taken;
+  std::map<Words, int> taken;
   Candidates kept;
   for (const Candidate& candidate : candidates) {
     if (kept.size() == count) break;
-    std::vector<std::string_view> ids;
-    for (const Choice& choice : candidate.choices) ids.push_back(choice.mistake->id);
+    const Words ids = list_of(candidate.choices, [](const Choice& choice) { return choice.mistake->id; });
     if (++taken[ids] <= alike) kept.push_back(candidate);
   }
   return kept;
@@ -187,8 +186,7 @@ class MistakeSearch {
   }
 
   [[nodiscard]] Candidates rescored(const Candidates& candidates, bool polish) const {
-    std::vector<Choices> sets;
-    for (const Candidate& candidate : candidates) sets.push_back(candidate.choices);
+    const std::vector<Choices> sets = list_of(candidates, &Candidate::choices);
     return evaluated(sets, [&](std::size_t i) {
       return polish ? scorer_.polished(scorer_.score(sets[i])) : scorer_.score(sets[i]);
     });

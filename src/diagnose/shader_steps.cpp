@@ -15,7 +15,7 @@ struct LightColumns : LightFactors {
 };
 
 bool casts_shadows_in(const Scene& scene, std::size_t light) {
-  return scene.shading.shadows && scene.lights[light].shadows && has_one_direction(scene.lights[light]);
+  return casts_shadows(scene, light) && has_one_direction(scene.lights[light]);
 }
 
 /// Unlike the points' own visibility, it is also known where the light would add nothing.
@@ -112,10 +112,8 @@ Vec3f product_of(const FactorUses& uses, Coefficient term, Factor first, std::in
 Vec3f texel_for(const ShaderSteps& steps, const ShadingPoints& points, std::size_t i, Coefficient term) {
   if (!points.tinted) return Vec3f{1};
   const std::array tints{&points.diffuse_tint, &points.ambient_tint, &points.specular_tint, &points.emissive_tint};
-  Vec3f texel = get(*tints.at(term), i);
-  for (int c = 0; c < 3 && steps.texel_decoding && term <= ka; ++c)
-    texel[c] = static_cast<float>(decode(texel[c], *steps.texel_decoding));
-  return texel;
+  const Vec3f texel = get(*tints.at(term), i);
+  return steps.texel_decoding && term <= ka ? Vec3f{decode(texel, *steps.texel_decoding)} : texel;
 }
 
 /// Multiplies the factors at point `i` into terms, and adds those up.

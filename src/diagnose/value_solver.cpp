@@ -60,8 +60,7 @@ struct ValueFit {
   }
 
   [[nodiscard]] FormValues best_start(const SolverRound& round) const {
-    std::vector<double> costs;
-    for (const FormValues& start : fitting.starts) costs.push_back(cost_at(start, round));
+    const auto costs = list_of(fitting.starts, [&](const FormValues& start) { return cost_at(start, round); });
     return fitting.starts[static_cast<std::size_t>(std::ranges::min_element(costs) - costs.begin())];
   }
 
@@ -77,9 +76,7 @@ struct ValueFit {
       region.scales.push_back(step == 0 ? 1 : step * round.step_factor);
     }
     const auto residuals_of = [&](std::span<const Unknowns> points) {
-      std::vector<Residuals> all;
-      for (const Unknowns& point : points) all.push_back(residuals_at(point, round));
-      return all;
+      return list_of(points, [&](const Unknowns& point) { return residuals_at(point, round); });
     };
     for (int count = 0; count < most_steps; ++count) {
       Linearization linear = linearize(residuals_of, estimate, differences);

@@ -1,7 +1,6 @@
 #include "io/material_library.h"
 
 #include <fmt/core.h>
-#include <vector>
 #include "core/text.h"
 
 namespace lambent {
@@ -15,10 +14,8 @@ const std::map<std::string_view, std::string_view>& library_materials() {
 
 std::string_view library_text(std::string_view name) {
   if (is_library_name(name)) name.remove_prefix(library_prefix.size());
-  std::vector<std::string_view> names;
-  for (const auto& [known, text] : library_materials()) {
-    if (names.emplace_back(known) == name) return text;
-  }
+  if (library_materials().contains(name)) return library_materials().at(name);
+  const Words names = names_of(library_materials());
   throw InputError{fmt::format("the library has no material named {}", name),
                    likely_meant(name, names) ? suggest(name, names) : "lambent materials lists them"};
 }

@@ -13,9 +13,7 @@ namespace {
 Node handed_over(const Json& value, const Spot& spot) {
   if (!value.is_array())
     return value.is_string() ? Node{value.get<std::string>(), spot} : Node{value.get<double>(), spot};
-  List elements;
-  for (const Json& element : value) elements.push_back(handed_over(element, spot));
-  return {std::move(elements), spot};
+  return {list_of(value, [&](const Json& element) { return handed_over(element, spot); }), spot};
 }
 
 }  // namespace

@@ -34,8 +34,8 @@ void read_option(const Value& value, const Option& option) {
   const Key key = key_of(option);
   if (key.kind != ParameterKind::other) return member.put("", read_key(value, key, {}).x);
   if (value.get_if<List>() != nullptr && is_made_of_numbers(option)) {
-    std::vector<int> numbers;
-    for (const Value& number : value.elements()) numbers.push_back(read_integer(number, 0, INT_MAX));
+    const auto numbers =
+        list_of(value.elements(), [](const Value& number) { return read_integer(number, 0, INT_MAX); });
     return take_text(option, fmt::to_string(fmt::join(numbers, option.form.substr(1, 1))));
   }
   if (value.get_if<List>() != nullptr && member.is_list) {

@@ -33,13 +33,9 @@ struct Setting {
 
   template <typename T>
   Setting(std::vector<T>& list)
-      : is_list{true}, put{[&list](const std::string& text, double) { list.emplace_back(text); }} {
-    get = [&list] {
-      Strings texts;
-      std::ranges::transform(list, std::back_inserter(texts), text_of<T>);
-      return texts;
-    };
-  }
+      : is_list{true},
+        get{[&list] { return list_of(list, text_of<T>); }},
+        put{[&list](const std::string& text, double) { list.emplace_back(text); }} {}
 
  private:
   template <typename T>

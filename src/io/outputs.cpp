@@ -10,8 +10,7 @@ namespace lambent {
 
 std::string fill_placeholders(std::string_view pattern, const Placeholders& values, bool keep_others) {
   constexpr std::size_t widest = 20;
-  std::vector<std::string_view> known;
-  for (const auto& entry : values) known.emplace_back(entry.first);
+  const Words known = names_of(values);
   std::string name;
   for (std::size_t open = pattern.find('{'); open != std::string_view::npos; open = pattern.find('{')) {
     const std::size_t close = pattern.find('}', open);

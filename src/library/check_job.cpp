@@ -63,7 +63,7 @@ Json summary_json(const SceneDocument& document, const LoadedScene& loaded) {
           {"copies", copies},
           {"triangles", triangles},
           {"bounds", is_empty(bounds) ? Json{} : Json{json_of(bounds.low), json_of(bounds.high)}},
-          {"object_names", json_list(scene.objects, std::mem_fn(&Object::name))},
+          {"object_names", json_list(scene.objects, &Object::name)},
           {"lights", json_list(scene.lights, light_json)},
           {"materials", json_list(scene.materials, material_report)},
           {"model_cameras", model_cameras},

@@ -101,7 +101,7 @@ Json sheet_json(const Path& sheet, const SheetLayout& layout, std::span<const Ce
   std::size_t index = 0;
   const auto cell_json = [&](const Cell& cell) {
     const Pixel corner = cell_corner(layout, index++);
-    Json json{{"set", json_list(cell.sets, [](const Override& set) { return set.assignment; })},
+    Json json{{"set", list_of(cell.sets, &Override::assignment)},
               {"region", {corner.x, corner.y, cell.scene.image.width, cell.scene.image.height}},
               {"file", cell.file ? Json(cell.file->path().string()) : Json{}}};
     if (cell.rmse) json["rmse"] = *cell.rmse;
@@ -113,8 +113,7 @@ Json sheet_json(const Path& sheet, const SheetLayout& layout, std::span<const Ce
 }  // namespace
 
 Json sweep_sheet(const OpenScene& scene, const SweepOptions& options, const Monitor& monitor) {
-  std::vector<Axis> axes;
-  std::ranges::transform(options.axes, std::back_inserter(axes), parse_axis);
+  const std::vector<Axis> axes = list_of(options.axes, parse_axis);
   std::vector<Cell> cells = plan_cells(axes);
   std::future<void> module = load_image_module_in_background();
   Guard guard;
@@ -143,11 +142,10 @@ Json sweep_sheet(const OpenScene& scene, const SweepOptions& options, const Moni
   const std::size_t best = target ? measure_cells(cells, images_in({target->format.type, alpha}), *target) : 0;
 
   module.get();
-  std::vector<SheetCell> captioned;
-  for (std::size_t i = 0; i < cells.size(); ++i) captioned.push_back({&images[i], cells[i].caption});
   const std::string title =
       axes.size() == 1 ? axes[0].path : fmt::format("across: {}    down: {}", axes[0].path, axes[1].path);
-  write_image(sheet, make_sheet(layout, title, captioned), format, scenes[0]->image.encoding);
+  write_image(sheet, make_sheet(layout, title, images, list_of(cells, &Cell::caption)), format,
+              scenes[0]->image.encoding);
   if (options.cells) {
     const FileFormat of_cells = format_for(cells[0].file->path(), options.bit_depth, is_transparent);
     const std::vector<Image>& drawn = images_in(of_cells.pixels);

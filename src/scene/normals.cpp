@@ -5,6 +5,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/lists.h"
+
 namespace lambent {
 namespace {
 
@@ -99,15 +101,10 @@ std::vector<bool> find_doubled(const Mesh& mesh) {
     std::rotate(corners.begin(), std::ranges::min_element(corners), corners.end());
     return corners;
   };
-  std::vector<std::array<std::uint32_t, 3>> keys;
-  keys.reserve(mesh.triangles.size());
-  for (const Triangle& triangle : mesh.triangles) keys.push_back(key(triangle.x, triangle.y, triangle.z));
+  auto keys = list_of(mesh.triangles, [&](const Triangle& own) { return key(own.x, own.y, own.z); });
   std::ranges::sort(keys);
-  std::vector<bool> doubled;
-  doubled.reserve(keys.size());
-  for (const Triangle& triangle : mesh.triangles)
-    doubled.push_back(std::ranges::binary_search(keys, key(triangle.z, triangle.y, triangle.x)));
-  return doubled;
+  return list_of(mesh.triangles,
+                 [&](const Triangle& own) { return std::ranges::binary_search(keys, key(own.z, own.y, own.x)); });
 }
 
 void reverse_normals(Mesh& mesh, std::size_t triangle) {

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/lists.h"
 #include "core/parallel.h"
 #include "core/transform.h"
 #include "scene/mesh.h"
@@ -25,9 +26,8 @@ double spacing_at(const Vec3& point, std::span<const Vec3> positions) {
 std::vector<bool> find_strays(std::span<const Vec3> positions) {
   const std::size_t count = positions.size();
   Bounds bulk;  // without the outermost twentieth on each side
-  std::vector<double> values(count);
   for (int axis = 0; axis < 3 && count > 0; ++axis) {
-    std::ranges::transform(positions, values.begin(), [&](const Vec3& position) { return position[axis]; });
+    std::vector<double> values = list_of(positions, [&](const Vec3& position) { return position[axis]; });
     const auto ranked = [&](std::size_t rank) {
       std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
       return values[rank];
@@ -47,10 +47,7 @@ std::vector<bool> find_strays(std::span<const Vec3> positions) {
   for (const Vec3& position : positions) {
     if (is_outside(position)) ++count_near(position);
   }
-  std::vector<bool> strays;
-  for (const Vec3& position : positions)
-    strays.push_back(is_outside(position) && count_near(position) <= 2 + count / 500);
-  return strays;
+  return list_of(positions, [&](const Vec3& at) { return is_outside(at) && count_near(at) <= 2 + count / 500; });
 }
 
 double natural_point_size(std::span<const Vec3> positions) {

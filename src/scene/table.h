@@ -5,14 +5,13 @@
 #include <vector>
 
 #include "core/limits.h"
+#include "core/lists.h"
 #include "core/math.h"
 
 namespace lambent {
 
 // What the table of keys is made of. Each object of a scene file has a list of rows, one for each key. Reading,
 // writing, the schemas, fitting and the tuner all go by them.
-
-using Words = std::vector<std::string_view>;
 
 struct Range {
   double low = -limits::magnitude;
@@ -140,12 +139,6 @@ inline Key instead_of(std::string_view other, Key key) {
 inline Keys operator+(Keys keys, const Keys& more) {
   keys.insert(keys.end(), more.begin(), more.end());
   return keys;
-}
-
-inline Words names_of(const Keys& keys) {
-  Words names;
-  for (const Key& key : keys) names.push_back(key.name);
-  return names;
 }
 
 }  // namespace lambent

@@ -26,14 +26,12 @@ std::vector<std::string> range_values(const std::string& text) {
   }
   if (logarithmic && !(*from > 0 && *to > 0))
     throw InputError{fmt::format("--vary: the ends of {} must be above 0", text)};
-  std::vector<std::string> values;
-  for (std::size_t i = 0; i < count; ++i) {
+  return tabulated(count, [&](std::size_t i) {
     const double share = static_cast<double>(i) / static_cast<double>(count - 1);
     const double value = logarithmic ? *from * std::pow(*to / *from, share) : std::lerp(*from, *to, share);
     const bool narrow = std::abs(*to - *from) < 1e-2 * std::abs(*from);
-    values.push_back(fmt::format("{:.{}g}", value, narrow ? 15 : 6));
-  }
-  return values;
+    return fmt::format("{:.{}g}", value, narrow ? 15 : 6);
+  });
 }
 
 }  // namespace

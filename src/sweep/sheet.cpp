@@ -94,15 +94,16 @@ std::vector<Image> render_cells(std::span<const Scene* const> scenes, const Pixe
   return images;
 }
 
-Image make_sheet(const SheetLayout& layout, const std::string& title, std::span<const SheetCell> cells) {
-  Image sheet = black_sheet(layout.size, cells[0].image->format);
+Image make_sheet(const SheetLayout& layout, const std::string& title, std::span<const Image> cells,
+                 std::span<const std::vector<std::string>> captions) {
+  Image sheet = black_sheet(layout.size, cells[0].format);
   const int gap = gap_of(layout);
   write_line(sheet, title, {{gap, gap / 2}, {layout.size.x - 2 * gap, layout.line}});
   for (std::size_t i = 0; i < cells.size(); ++i) {
     Pixel corner = cell_corner(layout, i);
-    copy_rows(*cells[i].image, sheet, corner);
+    copy_rows(cells[i], sheet, corner);
     corner.y += layout.cell.y;
-    for (const std::string& text : cells[i].caption) {
+    for (const std::string& text : captions[i]) {
       write_line(sheet, text, {corner, {layout.cell.x, layout.line}});
       corner.y += layout.line;
     }

@@ -24,12 +24,8 @@ Pixel cell_corner(const SheetLayout& layout, std::size_t index);
 std::vector<Image> render_cells(std::span<const Scene* const> scenes, const PixelFormat& format,
                                 const Progress& progress = {}, const std::stop_token& stop = {});
 
-struct SheetCell {
-  const Image* image;
-  std::vector<std::string> caption;
-};
-
-/// The cells' pixels are copied as they are, so all have one format.
-Image make_sheet(const SheetLayout& layout, const std::string& title, std::span<const SheetCell> cells);
+/// The cells' pixels are copied as they are, so all have one format. Each cell has the lines of a caption.
+Image make_sheet(const SheetLayout& layout, const std::string& title, std::span<const Image> cells,
+                 std::span<const std::vector<std::string>> captions);
 
 }  // namespace lambent

@@ -141,8 +141,7 @@ std::optional<TunerFrame> Tuner::frame(const Value& request) {
   const bool quick = read_flag(request["quick"], false);
   RenderSettings settings{.format = {.alpha = scene.image.transparent ? Alpha::straight : Alpha::none}};
   if (request["term"]) {
-    Words words(color_count);
-    for (const Coefficient term : all_terms) words[term] = coefficient_keys[term].value;
+    const Words words = list_of(std::span{coefficient_keys}.first(color_count), &CoefficientKeys::value);
     const auto term = read_word<Coefficient>(request["term"], words);
     settings.lighting_changes.emplace_back([term](Lighting& lighting) { lighting = only_term(lighting, term); });
   }
@@ -170,7 +169,7 @@ Image Tuner::target() {
       stored.format.type == ChannelType::float32 ? files().loaded.scene.image.encoding : Encoding::linear;
   return painted_image(stored.width, stored.height, {.alpha = Alpha::straight}, [&](const Pixel& pixel) {
     const Vec4 value = glm::clamp(stored_values(stored, pixel), 0.0, 1.0);
-    return Vec4{encode(value.x, encoding), encode(value.y, encoding), encode(value.z, encoding), value.w};
+    return Vec4{encode(value, encoding), value.w};
   });
 }
 

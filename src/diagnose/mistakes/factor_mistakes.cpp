@@ -35,8 +35,7 @@ struct FactorSlip {
 };
 
 std::string slip_text(const Scene& scene, const FactorSlip& slip) {
-  std::vector<std::string_view> words;
-  for (const Coefficient term : slip.terms) words.push_back(coefficient_keys[term].value);
+  const Words words = list_of(slip.terms, [](Coefficient term) { return coefficient_keys[term].value; });
   const std::string terms =
       fmt::format("The {} {}", list_words(words, "and"), words.size() > 1 ? "terms are" : "term is");
   const std::string factor =

@@ -35,10 +35,9 @@ void clear_to(Guess& guess, const Vec4f& shown) {
 }
 
 bool has_right_background(const Evidence& evidence) {
-  Vec4f right{evidence.faithful.scene.image.background, evidence.clear_color.w};
-  for (int c = 0; c < 3 && !evidence.faithful.encodings.empty(); ++c)
-    right[c] = static_cast<float>(encode(std::min(right[c], 1.0F), evidence.faithful.encodings[0]));
-  return error_between(right, evidence.clear_color) < one_level;
+  Vec3 right = evidence.faithful.scene.image.background;
+  if (!evidence.faithful.encodings.empty()) right = encode(glm::min(right, 1.0), evidence.faithful.encodings[0]);
+  return error_between({right, evidence.clear_color.w}, evidence.clear_color) < one_level;
 }
 
 /// A form that changes the output's encodings. If the image's background is right, that was done in a shader, which

@@ -26,15 +26,14 @@ void add_wrong_coefficients(MistakeList& list) {
   });
 
   list.rare("color-encoding", "Coefficients are linear light. Only textures and the output have an encoding.");
-  const auto add = [&](std::string_view what, double (*wrong)(double)) {
-    list.add({fmt::format("The materials' diffuse colours are {}.", what)}, [wrong](Material& material) {
-      for (Color* color : {&material.colors[kd], &material.colors[ka]})
-        *color = {wrong(color->x), wrong(color->y), wrong(color->z)};
+  const auto add = [&](std::string_view what, Color (*convert)(const Color&, Encoding), Encoding encoding) {
+    list.add({fmt::format("The materials' diffuse colours are {}.", what)}, [=](Material& material) {
+      for (const Coefficient term : {kd, ka}) material.colors[term] = convert(material.colors[term], encoding);
     });
   };
-  add("decoded as sRGB, though they are linear", [](double c) { return decode(c, Encoding::srgb); });
-  add("decoded by pow(c, 2.2), though they are linear", [](double c) { return decode(c, {.gamma = 2.2}); });
-  add("sRGB values that are not decoded", [](double c) { return encode(c, Encoding::srgb); });
+  add("decoded as sRGB, though they are linear", decode, Encoding::srgb);
+  add("decoded by pow(c, 2.2), though they are linear", decode, {.gamma = 2.2});
+  add("sRGB values that are not decoded", encode, Encoding::srgb);
 }
 
 void add_material_values(MistakeList& list) {

@@ -37,16 +37,13 @@ SharedArray read_array(const Value& value) {
 }
 
 std::vector<Vec3> read_rows(const Value& value, std::size_t width) {
-  std::vector<Vec3> rows;
-  if (!value || holds_lists(value)) {
-    for (const Value& row : value.without_scope().elements()) rows.push_back(read_vector(row, static_cast<int>(width)));
-    return rows;
-  }
+  const auto read_row = [&](const Value& row) { return read_vector(row, static_cast<int>(width)); };
+  if (!value || holds_lists(value)) return list_of(value.without_scope().elements(), read_row);
   const SharedArray array = read_array(value);
   const std::size_t size = size_of(*array);
   if (array->shape.size() == 1 ? size % width != 0 : array->shape != std::vector{size / width, width})
     value.fail_expecting(fmt::format("rows of {0} numbers, or a flat list with {0} for each row", width));
-  rows.resize(size / width);
+  std::vector<Vec3> rows(size / width);
   const auto add_rows = [&](const auto& numbers) {
     const auto checked = [&](std::size_t i) {
       const double number = numbers[i];

@@ -67,13 +67,11 @@ void refuse_assignment(std::string_view expression) {
 }
 
 void refuse_unknown_functions(std::string_view expression, const mu::Parser& parser) {
-  std::vector<std::string_view> known;
-  for (const auto& function : parser.GetFunDef()) known.emplace_back(function.first);
   for (std::size_t open = expression.find('('); open != std::string_view::npos; open = expression.find('(', open + 1)) {
     const std::string_view before = expression.substr(0, open);
     const std::string_view name = before.substr(before.find_last_not_of(parser.ValidNameChars()) + 1);
     if (is_variable_name(name) && name != "random")
-      throw InputError{fmt::format("unknown function {}", name), suggest(name, known)};
+      throw InputError{fmt::format("unknown function {}", name), suggest(name, names_of(parser.GetFunDef()))};
   }
 }
 

@@ -118,8 +118,7 @@ class NodeBuilder {
   }
 
   void settle_duplicates(Members& members) const {
-    std::vector<const Member*> sorted;
-    for (const Member& member : members) sorted.push_back(&member);
+    auto sorted = list_of(members, [](const Member& member) { return &member; });
     std::ranges::stable_sort(sorted, {}, &Member::key);
     const auto first = std::ranges::adjacent_find(sorted, {}, &Member::key);
     if (first == sorted.end()) return;
@@ -159,15 +158,11 @@ Node parse_json_text(const Path& file, std::string text, bool later_key_counts) 
 Node read_json_file(const Path& file) { return parse_json_text(file, read_file(file, limits::document_bytes)); }
 
 std::string plain_text(const Node& node) {
-  std::vector<std::string> parts;
-  if (const auto* members = std::get_if<Members>(&node.value)) {
-    for (const Member& member : *members) parts.push_back(quote_json(member.key) + ':' + plain_text(member.node));
-    return fmt::format("{{{}}}", fmt::join(parts, ","));
-  }
-  if (const auto* list = std::get_if<List>(&node.value)) {
-    std::ranges::transform(*list, std::back_inserter(parts), plain_text);
-    return fmt::format("[{}]", fmt::join(parts, ","));
-  }
+  const auto member_text = [](const Member& member) { return quote_json(member.key) + ':' + plain_text(member.node); };
+  if (const auto* members = std::get_if<Members>(&node.value))
+    return fmt::format("{{{}}}", fmt::join(list_of(*members, member_text), ","));
+  if (const auto* list = std::get_if<List>(&node.value))
+    return fmt::format("[{}]", fmt::join(list_of(*list, plain_text), ","));
   if (const auto* edit = std::get_if<ComponentEdit>(&node.value))
     return fmt::format(R"({{"component {}":{}}})", edit->index, plain_text({edit->values}));
   if (const auto* array = std::get_if<SharedArray>(&node.value)) return plain_text(as_lists(**array, node.spot));

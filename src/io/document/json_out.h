@@ -56,11 +56,6 @@ inline Json json_of(const Diagnostic& diagnostic) {
 }
 
 /// A list with what `convert` makes of each item.
-template <typename Items, typename Convert>
-Json json_list(const Items& items, const Convert& convert) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(convert(item));
-  return list;
-}
+Json json_list(const auto& items, const auto& convert) { return list_of(items, convert); }
 
 }  // namespace lambent

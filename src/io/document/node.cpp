@@ -30,9 +30,7 @@ std::optional<std::string> steps_to(const Node& node, const Node& target) {
 /// The part of the array that has the given `shape` and starts at `next`, which is moved past it.
 Node take_lists(const Array& array, std::span<const std::size_t> shape, const Spot& spot, std::size_t& next) {
   if (shape.empty()) return {number_at(array, next++), spot};
-  List list;
-  for (std::size_t i = 0; i < shape[0]; ++i) list.push_back(take_lists(array, shape.subspan(1), spot, next));
-  return {std::move(list), spot};
+  return {tabulated(shape[0], [&](std::size_t) { return take_lists(array, shape.subspan(1), spot, next); }), spot};
 }
 
 }  // namespace

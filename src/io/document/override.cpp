@@ -146,11 +146,7 @@ Node& descend(Node& node, std::span<const Step> way, const Step& step, bool last
   return member(*members, step);
 }
 
-std::vector<std::string> keys_of(std::span<const Step> steps) {
-  std::vector<std::string> keys;
-  for (const Step& step : steps) keys.push_back(step.key);
-  return keys;
-}
+std::vector<std::string> keys_of(std::span<const Step> steps) { return list_of(steps, &Step::key); }
 
 void assign_at(Node& root, std::span<const Step> steps, const Node& value) {
   Node* parent = nullptr;

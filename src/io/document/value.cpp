@@ -39,10 +39,8 @@ Value Value::operator[](std::string_view key) const {
 }
 
 std::vector<Value> Value::elements() const {
-  std::vector<Value> values;
-  if (missing_key_) return values;
-  for (const Node& element : get<List>("a list in [ ]")) values.push_back(at(element));
-  return values;
+  if (missing_key_) return {};
+  return list_of(get<List>("a list in [ ]"), [this](const Node& element) { return at(element); });
 }
 
 std::vector<Entry> Value::entries() const {

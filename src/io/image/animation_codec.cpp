@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include "core/lists.h"
 #include "io/image/codec.h"
 
 namespace lambent {
@@ -70,16 +71,13 @@ std::vector<Vec3> palette_for(std::vector<HistogramBin> bins, std::size_t most) 
   const auto error_of = [](const Cluster& cluster) { return max_component(cluster.squared_error); };
   while (clusters.size() < std::min(most, bins.size())) {
     Cluster& worst = *std::ranges::max_element(clusters, {}, error_of);
-    int axis = 0;
-    while (worst.squared_error[axis] < error_of(worst)) ++axis;
+    const int axis = largest_axis(worst.squared_error);
     const auto is_lower = [&](const HistogramBin& bin) { return bin.color[axis] < worst.mean[axis]; };
     const std::span upper{std::partition(worst.bins.begin(), worst.bins.end(), is_lower), worst.bins.end()};
     worst = cluster_of(worst.bins.first(worst.bins.size() - upper.size()));
     clusters.push_back(cluster_of(upper));
   }
-  std::vector<Vec3> palette(clusters.size());
-  std::ranges::transform(clusters, palette.begin(), [](const Cluster& cluster) { return glm::round(cluster.mean); });
-  return palette;
+  return list_of(clusters, [](const Cluster& cluster) { return glm::round(cluster.mean); });
 }
 
 /// The nearest entry, and the one that best makes up for its error without adding much noise.

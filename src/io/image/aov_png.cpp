@@ -43,11 +43,10 @@ std::string encode_counts(const Aov& aov, const Pixel& size, const OutputOptions
 std::string encode_shares(const Aov& aov, const Pixel& size) {
   const bool fine = aov.planes[0].exact;
   const float top = fine ? top_of_16_bits : 255;
-  std::vector<std::uint16_t> levels;
-  levels.reserve(aov.planes[0].values.size());
-  for (const float share : aov.planes[0].values)
-    levels.push_back(static_cast<std::uint16_t>(std::lround(std::clamp(share, 0.0F, 1.0F) * top)));
-  return encode_grey_png(size, fine ? 16 : 8, levels);
+  const auto level = [top](float share) {
+    return static_cast<std::uint16_t>(std::lround(std::clamp(share, 0.0F, 1.0F) * top));
+  };
+  return encode_grey_png(size, fine ? 16 : 8, list_of(aov.planes[0].values, level));
 }
 
 std::string encode_vectors(const Aov& aov, const Pixel& size, Encoding encoding) {
@@ -61,9 +60,7 @@ std::string encode_vectors(const Aov& aov, const Pixel& size, Encoding encoding)
     // A uv outside the unit square names the texel of a repeating map. One just outside is rounding.
     if (aov.name == "uv")
       value = glm::mix(value, glm::fract(value), glm::greaterThan(glm::abs(value - 0.5), Vec3{0.50001}));
-    value = glm::clamp(value, 0.0, 1.0);
-    store_values(image, {i % size.x, i / size.x},
-                 {encode(value.x, encoding), encode(value.y, encoding), encode(value.z, encoding), 1});
+    store_values(image, {i % size.x, i / size.x}, {encode(glm::clamp(value, 0.0, 1.0), encoding), 1});
   }
   return encode_png(image, encoding);
 }

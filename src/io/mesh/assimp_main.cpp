@@ -77,10 +77,7 @@ std::vector<Mat4> blend_bones(const aiMesh& mesh, const aiNode* node) {
 Json describe_mesh(const aiMesh& mesh, const aiNode* node) {
   Json attributes = Json::object();
   const auto add = [&](const std::string& name, const auto* values, const auto& convert) {
-    if (values == nullptr) return;
-    std::vector<Vec4f> converted(mesh.mNumVertices);
-    std::transform(values, values + mesh.mNumVertices, converted.begin(), convert);
-    attributes[name] = binary_of(converted);
+    if (values != nullptr) attributes[name] = binary_of(list_of(std::span{values, mesh.mNumVertices}, convert));
   };
   const auto plain = [](const aiVector3D& v) { return Vec4f{v.x, v.y, v.z, 0}; };
   add("POSITION", mesh.mVertices, plain);

@@ -104,8 +104,7 @@ bool has_changed(const Path& path, const Stamp& stamp) {
 }
 
 Diagnostic not_found(Place place, std::string_view what, std::string_view written, const Search& search) {
-  std::vector<std::string_view> tried;
-  for (const Path& path : search.tried) tried.emplace_back(path.native());
+  const Words tried = list_of(search.tried, [](const Path& path) { return std::string_view{path.native()}; });
   return {.place = std::move(place),
           .message = fmt::format("cannot find the {} {}; looked for {}", what, written, list_words(tried, "and")),
           .fix = is_utf8(written) ? ""

@@ -18,18 +18,14 @@ void visit_vertex_data(AnyMesh& mesh, const Visit& visit) {
 }
 
 void drop_damaged_triangles(Mesh& mesh) {
-  std::vector<Vec3> positions;
-  for (const Vec3f& stored : mesh.positions) positions.push_back(transform_point(mesh.from_stored, stored));
-  std::vector<std::size_t> kept;
-  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+  const auto positions =
+      list_of(mesh.positions, [&](const Vec3f& stored) { return transform_point(mesh.from_stored, stored); });
+  const auto kept = indices_where(mesh.triangles.size(), [&](std::size_t i) {
     const Triangle& corners = mesh.triangles[i];
-    if (is_sound(positions[corners.x]) && is_sound(positions[corners.y]) && is_sound(positions[corners.z]))
-      kept.push_back(i);
-  }
+    return is_sound(positions[corners.x]) && is_sound(positions[corners.y]) && is_sound(positions[corners.z]);
+  });
   const auto keep = [&](auto& list) {
-    if (list.empty()) return;
-    std::ranges::transform(kept, list.begin(), [&](std::size_t i) { return list[i]; });
-    list.resize(kept.size());
+    if (!list.empty()) list = list_of(kept, [&](std::size_t i) { return list[i]; });
   };
   for (std::vector<Triangle>* list : corner_lists(mesh)) keep(*list);
   keep(mesh.material_slots);

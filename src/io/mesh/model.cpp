@@ -62,11 +62,7 @@ void check_material_values(const MaterialDraft& draft, const Path& file) {
   }
 }
 
-std::vector<std::string_view> model_extensions() {
-  std::vector<std::string_view> extensions;
-  for (const ModelFormat& format : model_formats()) extensions.push_back(format.extension);
-  return extensions;
-}
+Words model_extensions() { return list_of(model_formats(), &ModelFormat::extension); }
 
 bool is_model_file(const Path& file) { return model_format_of(file) != nullptr; }
 

@@ -53,8 +53,6 @@ void add_obj_materials(Model& model, std::span<const std::string_view> used,
                        std::span<const std::string_view> libraries, const Scanner& scanner, const Path& file) {
   constexpr std::size_t most_placed = 16;  // finding a line number reads the file up to it
   const MtlLibrary library = read_libraries(model, libraries, scanner, file);
-  std::vector<std::string_view> known;
-  for (const auto& entry : library) known.emplace_back(entry.first);
   const bool has_no_usemtl = used.size() == 1 && used[0].empty() && !library.contains("");
   if (has_no_usemtl && library.size() == 1) {
     model.notes.push_back(
@@ -76,8 +74,9 @@ void add_obj_materials(Model& model, std::span<const std::string_view> used,
     } else if (!name.empty() && model.missing.empty()) {
       const std::string message =
           fmt::format("no MTL file defines the material {}, so it has the default values", name);
-      material.undefined = ++undefined <= most_placed ? scanner.diagnostic(name, message, suggest(name, known))
-                                                      : Diagnostic{.place = {file.string()}, .message = message};
+      material.undefined = ++undefined <= most_placed
+                               ? scanner.diagnostic(name, message, suggest(name, names_of(library)))
+                               : Diagnostic{.place = {file.string()}, .message = message};
     }
   }
 }

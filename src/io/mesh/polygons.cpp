@@ -109,17 +109,13 @@ std::optional<std::vector<Triangle>> cuts_like(const Mesh& mesh, const Fan& fron
   for (std::uint32_t i = 0; i < count; ++i) {
     if (position(back, apex + count - i) != position(front, i)) return std::nullopt;
   }
-  std::vector<Triangle> cuts;
-  for (std::uint32_t i = 2; i < count; ++i) cuts.push_back(Triangle{apex, apex + i - 1, apex + i} % count);
-  return cuts;
+  return tabulated(count - 2, [&](std::size_t i) { return Triangle{apex, apex + i + 1, apex + i + 2} % count; });
 }
 
 /// Where two polygons have the same corners, makes the later one a fan around the same corner as the earlier.
 /// Else the two sides of a face that is not quite flat would cross each other.
 void align_doubled(Mesh& mesh, std::span<const Fan> fans) {
-  std::vector<std::pair<std::uint64_t, std::size_t>> by_hash;
-  by_hash.reserve(fans.size());
-  for (std::size_t i = 0; i < fans.size(); ++i) by_hash.emplace_back(corners_hash(mesh, fans[i]), i);
+  auto by_hash = tabulated(fans.size(), [&](std::size_t i) { return std::pair{corners_hash(mesh, fans[i]), i}; });
   std::ranges::sort(by_hash);
   for (std::size_t i = 1; i < by_hash.size(); ++i) {
     if (by_hash[i].first != by_hash[i - 1].first) continue;

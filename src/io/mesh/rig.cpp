@@ -195,8 +195,7 @@ void apply_skin(VertexAttributes& attributes, std::span<const Mat4> blends, cons
 }
 
 Model posed(const Rig& rig, std::span<const Track> tracks, double seconds, Model model) {
-  RigState state{rig, {}, std::vector<Mat4>(rig.nodes.size())};
-  for (const RigNode& node : rig.nodes) state.nodes.push_back(node.rest);
+  RigState state{rig, list_of(rig.nodes, &RigNode::rest), std::vector<Mat4>(rig.nodes.size())};
   for (const Track& track : tracks) apply_track(track, seconds, state.nodes[track.node]);
 
   std::vector<std::vector<std::size_t>> nodes_by_mesh(rig.meshes.size());

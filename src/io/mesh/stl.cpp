@@ -80,14 +80,11 @@ std::vector<Vec3f> facet_colors(std::string_view title, std::span<const std::uin
   const Vec3f common =
       is_materialise ? Vec3f{load_unaligned<glm::u8vec3>(&title[found + mark.size()])} / 255.0F : Vec3f{1};
   if (!has_own && (common == Vec3f{1} || common == Vec3f{0})) return {};
-  std::vector<Vec3f> colors;
-  colors.reserve(words.size());
-  for (const unsigned word : words) {
+  return list_of(words, [&](unsigned word) {
     const Vec3f bits = Vec3f{word & 31U, word >> 5U & 31U, word >> 10U & 31U} / 31.0F;
     const Vec3f own = is_materialise ? bits : Vec3f{bits.z, bits.y, bits.x};
-    colors.push_back(has_own && ((word & top_bit) == 0) == is_materialise ? own : common);
-  }
-  return colors;
+    return has_own && ((word & top_bit) == 0) == is_materialise ? own : common;
+  });
 }
 
 /// The corners of the facets, from text or binary. It gives a colour for each facet, or none at all.

@@ -98,9 +98,8 @@ MaterialDraft material_in_3mf(ThreeMfPackage& package, PackagePart& part, pugi::
   if (source.empty()) return {};
   spend(package, 1, sizeof(ModelMaterial));
   const Vec4 color = color_in_3mf(source.attribute("displaycolor"));
-  MaterialDraft draft{{.name = source.attribute("name").value()}, {Color{color}}};
+  MaterialDraft draft{{.name = source.attribute("name").value()}, {decode(color, Encoding::srgb)}};
   if (draft.material.name.empty()) draft.material.name = fmt::format("material_{}", package.model.materials.size());
-  for (int i = 0; i < 3; ++i) (*draft.colors[kd])[i] = decode(color[i], Encoding::srgb);
   if (color.w > 0) draft.material.opacity = color.w;
   if (const auto found = part.resources.find(source.attribute("texid").as_string("-")); found != part.resources.end()) {
     const auto word = [&](const char* name) {

@@ -97,9 +97,7 @@ class Baker {
       };
       for (int x = 0; x < size.x; ++x) {
         uv.x = (static_cast<float>(x) + 0.5F) / static_cast<float>(size.x);
-        const Color color = glm::clamp(recipe(texels), 0.0, 1.0);
-        store_values(image, {x, row},
-                     {encode(color.x, encoding), encode(color.y, encoding), encode(color.z, encoding), 1});
+        store_values(image, {x, row}, {encode(glm::clamp(recipe(texels), 0.0, 1.0), encoding), 1});
       }
     });
     return image;

@@ -9,12 +9,11 @@
 namespace lambent {
 
 std::size_t read_kind_index(const Value& object, const Kinds& family) {
-  Words words;
+  const Words words = list_of(family.kinds, &Kind::word);
   Words known{family.key};
   const auto add_keys = [&](const Kind& kind) {
     std::ranges::transform(kind.keys, std::back_inserter(known), &Key::name);
   };
-  for (const Kind& kind : family.kinds) words.push_back(kind.word);
   const bool by_default = !object[family.key] && family.first_is_default;
   if (!object[family.key] && !by_default) {  // it may be the misspelled one
     std::ranges::for_each(family.kinds, add_keys);

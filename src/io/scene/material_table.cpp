@@ -46,13 +46,10 @@ Texture texture_of(const MapDraft& map, std::size_t coefficient, const Reading& 
 
 /// A model's materials, with each normal map that it calls a bump map in its right place.
 std::vector<MaterialDraft> drafts_of(const Model& model, AssetCache& assets) {
-  std::vector<MaterialDraft> drafts;
-  std::vector<std::size_t> in_doubt;
-  for (const ModelMaterial& material : model.materials) {
-    const std::optional<MapDraft>& bumps = material.draft.maps[of_bump];
-    if (bumps && bumps->may_hold_normals) in_doubt.push_back(drafts.size());
-    drafts.push_back(material.draft);
-  }
+  std::vector<MaterialDraft> drafts = list_of(model.materials, &ModelMaterial::draft);
+  const auto in_doubt = indices_where(drafts.size(), [&](std::size_t i) {
+    return drafts[i].maps[of_bump] && drafts[i].maps[of_bump]->may_hold_normals;
+  });
   parallel_for(in_doubt.size(), [&](std::size_t i) {
     auto& maps = drafts[in_doubt[i]].maps;
     const bool is_color_map = maps[kd] && maps[kd]->file == maps[of_bump]->file;
@@ -125,8 +122,7 @@ std::int32_t MaterialTable::add_named(const Value& name) {
   const std::string& text = read_text(name);
   const auto found = named_.find(text);
   if (found == named_.end()) {
-    Words known;
-    for (const auto& entry : named_) known.push_back(entry.first);
+    const Words known = names_of(named_);
     name.fail(fmt::format("no material is named {}", text),
               extension_of(text) == ".json" ? fmt::format(R"(for a file, write {{"base": "{}"}})", text)
               : library_materials().contains(text)
@@ -242,10 +238,8 @@ std::vector<Material> MaterialTable::finish() {
   }
   tell_namesakes_apart();
   load_maps(drafts_, reading_);
-  std::vector<Material> materials;
-  for (const MaterialDraft& draft : drafts_) materials.push_back(complete_material(draft, reading_));
-  for (MaterialDraft& draft : drafts_) reading_.findings.layers.push_back(std::move(draft.layers));
-  return materials;
+  reading_.findings.layers = list_of(drafts_, &MaterialDraft::layers);
+  return list_of(drafts_, [&](const MaterialDraft& draft) { return complete_material(draft, reading_); });
 }
 
 }  // namespace lambent

@@ -80,13 +80,11 @@ std::vector<Object> framed_objects(const Value& names, const Contents& contents)
   std::vector<Object> objects;
   if (!names) std::ranges::copy_if(contents.objects, std::back_inserter(objects), &Object::visible);
   for (const Value& name : names.elements()) {
-    Words known;
-    for (const NamedObjects& named : contents.names) {
-      if (known.emplace_back(named.name) != read_text(name)) continue;
-      for (std::size_t i = named.first; i < named.end; ++i) objects.push_back(contents.objects[i]);
+    if (std::ranges::count(contents.names, read_text(name), &NamedObjects::name) == 0)
+      name.fail("no object has this name", suggest(read_text(name), names_of(contents.names)));
+    for (const auto& [own, first, end] : contents.names) {
+      for (std::size_t i = first; i < end && own == read_text(name); ++i) objects.push_back(contents.objects[i]);
     }
-    if (std::ranges::count(known, read_text(name)) == 0)
-      name.fail("no object has this name", suggest(read_text(name), known));
   }
   return objects;
 }

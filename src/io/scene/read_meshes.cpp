@@ -13,15 +13,12 @@ namespace {
 
 /// A colour for each position. A list with one entry for each may hold any form of colour, and so greys.
 std::vector<Vec3> read_vertex_colors(const Value& value, std::size_t count, Encoding encoding) {
-  std::vector<Vec3> colors;
   const List* list = value.get_if<List>();
-  if (list != nullptr && (list->size() != 3 * count || !std::holds_alternative<double>(list->front().value))) {
-    for (const Value& color : value.without_scope().elements()) colors.push_back(read_color(color, encoding));
-    return colors;
-  }
+  if (list != nullptr && (list->size() != 3 * count || !std::holds_alternative<double>(list->front().value)))
+    return list_of(value.without_scope().elements(), [&](const Value& color) { return read_color(color, encoding); });
   const auto* array = value.get_if<SharedArray>();
   const bool is_grey = array != nullptr && (*array)->shape == std::vector{count};
-  colors = read_rows(value, is_grey ? 1 : 3);
+  std::vector<Vec3> colors = read_rows(value, is_grey ? 1 : 3);
   for (std::size_t i = 0; i < colors.size(); ++i) {
     if (is_grey) colors[i] = Color{colors[i].x};
     if (max_component(-colors[i]) > 0) fail_at_row(value, i, "a colour cannot be negative");
@@ -39,8 +36,7 @@ std::vector<Vec3> read_vertex_colors(const Value& value, std::size_t count, Enco
 std::vector<Triangle> read_triangles(const Value& value, std::size_t count) {
   const std::vector<Vec3> rows = read_rows(value, 3);
   if (rows.empty()) fail_for_no_rows(value);
-  std::vector<Triangle> triangles(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
+  return tabulated(rows.size(), [&](std::size_t i) {
     const auto checked = [&](double index) {
       const auto whole = static_cast<std::uint32_t>(index >= 0 && index < static_cast<double>(count) ? index : 0);
       if (whole != index)
@@ -48,9 +44,8 @@ std::vector<Triangle> read_triangles(const Value& value, std::size_t count) {
                     "indices count from 0");
       return whole;
     };
-    triangles[i] = {checked(rows[i].x), checked(rows[i].y), checked(rows[i].z)};
-  }
-  return triangles;
+    return Triangle{checked(rows[i].x), checked(rows[i].y), checked(rows[i].z)};
+  });
 }
 
 /// Gives a mesh with `count` positions its normals, colours and uvs.
@@ -65,8 +60,7 @@ void read_attributes(const Value& object, std::size_t count, Encoding encoding, 
   const std::vector<Vec3> colors =
       one_for_each(object["colors"], read_vertex_colors(object["colors"], count, encoding));
   const std::vector<Vec3> uvs = one_for_each(object["uvs"], read_rows(object["uvs"], 2));
-  mesh.normals.values.resize(normals.size());
-  std::ranges::transform(normals, mesh.normals.values.begin(), unit_or_zero);
+  mesh.normals.values = list_of(normals, [](const Vec3& normal) { return Vec3f{unit_or_zero(normal)}; });
   mesh.colors.values.assign(colors.begin(), colors.end());
   mesh.uvs.values.assign(uvs.begin(), uvs.end());
 }
@@ -129,12 +123,6 @@ std::shared_ptr<const Mesh> changed(const std::shared_ptr<const Mesh>& mesh, std
   });
 }
 
-Words names_of_animations(std::span<const ModelAnimation> animations) {
-  Words names;
-  for (const ModelAnimation& animation : animations) names.emplace_back(animation.name);
-  return names;
-}
-
 /// One of a model's animations or variants, by its name or its index.
 std::size_t read_choice(const Value& value, const Words& names, std::string_view noun) {
   if (names.empty()) value.fail(fmt::format("this model has no {}", noun), "they come from glTF files");
@@ -187,7 +175,7 @@ std::optional<std::size_t> read_animation_choice(const Value& value, std::span<c
   if (plays != nullptr && !*plays) return std::nullopt;
   if (!value && animations.empty()) return std::nullopt;
   if (!animations.empty() && (!value || plays != nullptr)) return 0;
-  return read_choice(value, names_of_animations(animations), "animation");
+  return read_choice(value, names_of(animations), "animation");
 }
 
 std::shared_ptr<const Model> read_pose(const std::shared_ptr<const Model>& model, const Value& object,
@@ -197,9 +185,9 @@ std::shared_ptr<const Model> read_pose(const std::shared_ptr<const Model>& model
   if (!choice) return model;
   const double seconds = object.scope()->moment().seconds;
   if (model->animations.size() > 1 && !object["animation"] && seconds != 0) {
-    reading.findings.warnings.push_back(object.diagnostic(
-        "this model has several animations, and the first is played",
-        R"(give the object an "animation": )" + list_words(names_of_animations(model->animations), "or")));
+    reading.findings.warnings.push_back(
+        object.diagnostic("this model has several animations, and the first is played",
+                          R"(give the object an "animation": )" + list_words(names_of(model->animations), "or")));
   }
   const double length = model->animations[*choice].seconds;
   return reading.assets.pose(model, *choice, loops && length > 0 ? glm::mod(seconds, length) : seconds);
@@ -226,9 +214,7 @@ std::shared_ptr<const Mesh> with_decoded_colors(const std::shared_ptr<const Mesh
                                                 AssetCache& assets) {
   if (mesh->colors.values.empty() || encoding == Encoding::linear) return mesh;
   return changed(mesh, fmt::format("decoded {} {}", encoding.is_srgb, encoding.gamma), assets, [&](Mesh& copy) {
-    for (Vec3f& color : copy.colors.values) {
-      for (int c = 0; c < 3; ++c) color[c] = static_cast<float>(decode(color[c], encoding));
-    }
+    for (Vec3f& color : copy.colors.values) color = decode(color, encoding);
   });
 }
 

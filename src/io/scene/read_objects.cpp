@@ -152,9 +152,8 @@ void add_part(ObjectReader& reader, const Value& value, Object object, const Mod
     object.mesh = adjust_normals(object.mesh, value, reading.assets);
   }
   const Mat4 upright = read_upright(value);
-  std::vector<Mat4> placements = part.placements;
-  for (Mat4& placement : placements) placement = upright * placement;
-  add_object(reader, value, std::move(object), std::move(placements));
+  add_object(reader, value, std::move(object),
+             list_of(part.placements, [&](const Mat4& own) { return upright * own; }));
 }
 
 void add_model(ObjectReader& reader, const Value& value, const Inherited& own) {

@@ -68,15 +68,10 @@ void add_transform_values(const Value& objects, const std::string& path, std::ve
 std::vector<std::string> distinct_labels(std::span<const Material> materials) {
   std::map<std::string, int> counts;
   for (const Material& material : materials) ++counts[label_of(material)];
-  std::vector<std::string> labels;
-  for (const Material& material : materials) {
-    if (counts[label_of(material)] == 1) {
-      labels.push_back(label_of(material));
-    } else {
-      labels.push_back(material.path.starts_with("materials") ? split_path(material.path).back() : material.path);
-    }
-  }
-  return labels;
+  return list_of(materials, [&](const Material& material) {
+    if (counts[label_of(material)] == 1) return label_of(material);
+    return material.path.starts_with("materials") ? split_path(material.path).back() : material.path;
+  });
 }
 
 std::vector<SceneValue> list_values(const SceneDocument& document, const Moment& moment, Scene scene) {

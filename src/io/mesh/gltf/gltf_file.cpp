@@ -142,9 +142,7 @@ bool gltf_may_have_animations(const Path& file) {
 
 std::vector<double> numbers_in(const Value& list, std::optional<std::size_t> count) {
   if (list && count && length_of(list) != *count) list.fail_expecting(fmt::format("a list of {} numbers", *count));
-  std::vector<double> numbers;
-  for (const Value& element : list.elements()) numbers.push_back(number_of(element));
-  return numbers;
+  return list_of(list.elements(), [](const Value& element) { return number_of(element); });
 }
 
 std::string name_or(const Value& object, const std::string& fallback) {

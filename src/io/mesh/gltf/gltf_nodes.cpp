@@ -66,17 +66,12 @@ std::vector<Mat4> gpu_instances(GltfFile& file, const Value& node) {
   const std::vector<Vec4f> rotations = values({"ROTATION", 4, 4, {0, 0, 0, 1}});
   const std::vector<Vec4f> scales = values({"SCALE", 3, 3, Vec4f{1}});
   spend(file, count, sizeof(Mat4));
-  std::vector<Mat4> instances;
-  for (std::size_t i = 0; i < count; ++i)
-    instances.push_back(local_transform({translations[i], rotations[i], scales[i]}));
-  return instances;
+  return tabulated(count, [&](std::size_t i) { return local_transform({translations[i], rotations[i], scales[i]}); });
 }
 
 /// The nodes whose indices are in `list`.
 std::vector<std::size_t> nodes_in(const GltfFile& file, const Value& list) {
-  std::vector<std::size_t> nodes;
-  for (const Value& index : list.elements()) nodes.push_back(index_into(file.root["nodes"], index, "node"));
-  return nodes;
+  return list_of(list.elements(), [&](const Value& index) { return index_into(file.root["nodes"], index, "node"); });
 }
 
 Skin gltf_skin(GltfFile& file, const Value& source) {
