@@ -1,6 +1,6 @@
 #include "bindings/running.h"
 #include "core/text.h"
-#include "io/scene/lookup.h"
+#include "io/scene/scene_values.h"
 #include "io/scene/write_camera.h"
 #include "library/compare_job.h"
 #include "library/fit_job.h"

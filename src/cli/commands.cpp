@@ -57,7 +57,7 @@ ExitCode check_scenes(const Arguments& given, Console& console) {
       warn_of(result.warnings, Console{given.quiet, given.json}.monitor());
     } catch (const InputError& error) {
       code = bad_input;
-      print_diagnostic(error.diagnostic(), Severity::error);
+      print_diagnostic(error.diagnostic());
       reports.push_back({{"scene", file}, {"ok", false}, {"error", json_of(error.diagnostic())}});
     }
   }

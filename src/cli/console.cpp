@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <utility>
@@ -33,12 +32,10 @@ std::string clock_text(double seconds) {
 
 }  // namespace
 
-void print_diagnostic(const Diagnostic& diagnostic, Severity severity) {
-  constexpr std::array words{"warning", "error"};
-  constexpr std::array colors{33, 31};
-  const auto index = static_cast<std::size_t>(severity);
-  std::string text = describe(diagnostic, words.at(index));
-  if (wants_color()) text = fmt::format("\x1B[1;{}m{}", colors.at(index), text.insert(text.find('\n'), "\x1B[0m"));
+void print_diagnostic(const Diagnostic& diagnostic, std::string_view severity) {
+  std::string text = describe(diagnostic, severity);
+  const int color = severity == "error" ? 31 : 33;
+  if (wants_color()) text = fmt::format("\x1B[1;{}m{}", color, text.insert(text.find('\n'), "\x1B[0m"));
   print_error_text(text);
 }
 
@@ -52,7 +49,7 @@ Console::Console(bool quiet, bool json) : quiet_{quiet}, json_{json} {
         warning.place.file.empty() ? warning.message.substr(0, warning.message.find(':')) : describe(warning, "");
     if (!warned_.insert(warning.key + kind).second) return;
     clear_bar();
-    print_diagnostic(warning, Severity::warning);
+    print_diagnostic(warning, "warning");
   };
 }
 

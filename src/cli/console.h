@@ -12,10 +12,8 @@ namespace lambent {
 
 enum ExitCode : std::uint8_t { done = 0, answered_no = 1, bad_input = 2, system_failure = 3 };
 
-enum class Severity : std::uint8_t { warning, error };
-
 /// Prints to standard error, in colour if that is a terminal and NO_COLOR is not set.
-void print_diagnostic(const Diagnostic& diagnostic, Severity severity);
+void print_diagnostic(const Diagnostic& diagnostic, std::string_view severity = "error");
 
 /// Prints a line to standard error.
 void print_status(const std::string& line);

@@ -101,7 +101,7 @@ Exit codes: 0 done, 1 the answer is no, 2 bad usage or input, 3 the system faile
   try {
     if (std::current_exception()) throw;
   } catch (const std::exception& error) {
-    print_diagnostic({.message = error.what(), .fix = "memory may have run out"}, Severity::error);
+    print_diagnostic({.message = error.what(), .fix = "memory may have run out"});
     std::_Exit(system_failure);
   }
   std::abort();
@@ -116,12 +116,12 @@ ExitCode run(int argc, const char* const* argv) {
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw SystemError{"cannot write to standard output"};
     return code;
   } catch (const InputError& error) {
-    print_diagnostic(error.diagnostic(), Severity::error);
+    print_diagnostic(error.diagnostic());
     return bad_input;
   } catch (const std::bad_alloc&) {
-    print_diagnostic({.message = "out of memory"}, Severity::error);
+    print_diagnostic({.message = "out of memory"});
   } catch (const std::exception& error) {
-    print_diagnostic({.message = error.what()}, Severity::error);
+    print_diagnostic({.message = error.what()});
   }
   return system_failure;
 }

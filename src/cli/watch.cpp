@@ -32,10 +32,10 @@ void watch(const std::function<void(std::set<Path>& files)>& work, bool quiet) {
       work(used);
       files.clear();
     } catch (const InputError& error) {
-      print_diagnostic(error.diagnostic(), Severity::error);
+      print_diagnostic(error.diagnostic());
       used.insert(error.diagnostic().place.file);
     } catch (const SystemError& error) {
-      print_diagnostic({.message = error.what()}, Severity::error);
+      print_diagnostic({.message = error.what()});
     }
     files.merge(used);  // after an error the earlier files count too, since the reading stopped short
     std::erase_if(before, [&](const auto& file) { return !files.contains(file.first); });

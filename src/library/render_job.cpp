@@ -6,6 +6,7 @@
 #include <future>
 #include <utility>
 
+#include "compare/compared_image.h"
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "io/image/image_file.h"
@@ -122,17 +123,12 @@ LoadedScene load_noting_inputs(const OpenScene& scene, const Moment& moment, std
 
 /// In a format of 8 bits. If that has no alpha, the background shows through.
 Image converted(const Image& image, const ImageSettings& settings, const PixelFormat& format) {
-  Image result = make_image(image.width, image.height, format);
-  for (int i = 0; i < image.width * image.height; ++i) {
-    const Pixel pixel{i % image.width, i / image.width};
-    Vec4 value = stored_values(image, pixel);
-    for (int c = 0; c < 3 && format.alpha == Alpha::none; ++c) {
-      const double behind = std::min(settings.background[c], 1.0);
-      value[c] = encode(std::lerp(behind, decode(value[c], settings.encoding), value.w), settings.encoding);
-    }
-    store_values(result, pixel, value);
-  }
-  return result;
+  return painted_image(image.width, image.height, format, [&](const Pixel& pixel) {
+    const Vec4 value = stored_values(image, pixel);
+    if (format.alpha != Alpha::none) return value;
+    const Color mixed = glm::mix(glm::min(settings.background, 1.0), decode(value, settings.encoding), value.w);
+    return Vec4{encode(mixed, settings.encoding), 1};
+  });
 }
 
 }  // namespace

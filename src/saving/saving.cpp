@@ -6,7 +6,7 @@
 #include "io/document/json.h"
 #include "io/material_library.h"
 #include "io/outputs.h"
-#include "io/scene/lookup.h"
+#include "io/scene/scene_values.h"
 #include "io/scene/starters.h"
 #include "io/writing.h"
 

@@ -2,8 +2,7 @@
 
 #include "batch/jobs.h"
 #include "io/document/json.h"
-#include "io/scene/read_camera.h"
-#include "io/scene/read_lights.h"
+#include "io/scene/contents.h"
 #include "io/scene/read_materials.h"
 #include "support/program.h"
 

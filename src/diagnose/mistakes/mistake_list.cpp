@@ -7,7 +7,7 @@ namespace {
 
 /// Moves the key's value by `change`, and with it those that follow it. A shininess moves by a factor.
 Vec3 move_key(const Keys& keys, const Key& key, const Vec3& change) {
-  const Vec3 right = key.field.get().value_or(Vec3{0});
+  const Vec3 right = value_of(key);
   Vec3 fitted = key.name == "shininess" ? right * glm::exp(glm::clamp(change, -12.0, 12.0)) : right + change;
   fitted =
       key.kind == ParameterKind::direction ? unit_or_zero(fitted) : glm::clamp(fitted, key.range.low, key.range.high);
@@ -44,30 +44,28 @@ Form& MistakeList::add(Cause cause, std::function<void(Guess&)> change) {
   });
 }
 
-Form& MistakeList::add(Cause cause, std::function<void(ShaderSteps&)> change) {
-  return add(std::move(cause), [change = std::move(change)](Guess& guess) { change(steps_of(guess)); });
+Form& MistakeList::add(Cause cause, const std::function<void(ShaderSteps&)>& change) {
+  return add(std::move(cause), [=](Guess& guess) { change(steps_of(guess)); });
 }
 
-Form& MistakeList::add(Cause cause, std::function<void(Varyings&)> change) {
-  return add(std::move(cause), [change = std::move(change)](Guess& guess) { change(guess.varyings); });
+Form& MistakeList::add(Cause cause, const std::function<void(Varyings&)>& change) {
+  return add(std::move(cause), [=](Guess& guess) { change(guess.varyings); });
 }
 
-Form& MistakeList::add(Cause cause, std::function<void(Material&)> change) {
-  return add(std::move(cause),
-             [change = std::move(change)](Guess& guess) { std::ranges::for_each(guess.scene.materials, change); });
+Form& MistakeList::add(Cause cause, const std::function<void(Material&)>& change) {
+  return add(std::move(cause), [=](Guess& guess) { std::ranges::for_each(guess.scene.materials, change); });
 }
 
-Form& MistakeList::add(Cause cause, std::function<void(Light&)> change) {
-  return add(std::move(cause), [change = std::move(change)](Guess& guess) {
+Form& MistakeList::add(Cause cause, const std::function<void(Light&)>& change) {
+  return add(std::move(cause), [=](Guess& guess) {
     for (Light& light : guess.scene.lights) {
       if (has_one_direction(light)) change(light = in_world(light, guess.scene.camera));
     }
   });
 }
 
-Form& MistakeList::add(Cause cause, const MapKinds& kinds, std::function<void(Texture&)> change) {
-  return add(std::move(cause),
-             [kinds, change = std::move(change)](Guess& guess) { change_maps(guess, kinds, change); });
+Form& MistakeList::add(Cause cause, const MapKinds& kinds, const std::function<void(Texture&)>& change) {
+  return add(std::move(cause), [=](Guess& guess) { change_maps(guess, kinds, change); });
 }
 
 std::vector<std::size_t> lights_to_try(const Scene& scene, Factor factor) {
@@ -94,7 +92,7 @@ void fit_keys(MistakeList& list, std::string_view owner, const std::string& subj
       if (std::ranges::count(keys, name, &Key::name) == 0) continue;  // another mistake has changed a light's type
       const Key& key = *std::ranges::find(keys, name, &Key::name);
       const bool is_number = key.kind == ParameterKind::number;
-      const Vec3 right = key.field.get().value_or(Vec3{0});
+      const Vec3 right = value_of(key);
       const Vec3 fitted =
           move_key(keys, key, is_number ? Vec3{value.at(cause.value.size())} : triple_at(value, cause.value.size()));
       const double change = glm::distance(fitted, right);

@@ -28,11 +28,11 @@ struct MistakeList {
 
   // Each adds a form to the last mistake. `change` is given its part of a guess, or each material, light or map.
   Form& add(Cause cause, std::function<void(Guess&)> change);
-  Form& add(Cause cause, std::function<void(ShaderSteps&)> change);
-  Form& add(Cause cause, std::function<void(Varyings&)> change);
-  Form& add(Cause cause, std::function<void(Material&)> change);
-  Form& add(Cause cause, std::function<void(Light&)> change);  ///< each with one direction, in world space
-  Form& add(Cause cause, const MapKinds& kinds, std::function<void(Texture&)> change);
+  Form& add(Cause cause, const std::function<void(ShaderSteps&)>& change);
+  Form& add(Cause cause, const std::function<void(Varyings&)>& change);
+  Form& add(Cause cause, const std::function<void(Material&)>& change);
+  Form& add(Cause cause, const std::function<void(Light&)>& change);  ///< each with one direction, in world space
+  Form& add(Cause cause, const MapKinds& kinds, const std::function<void(Texture&)>& change);
 
   /// A function that adds a form with a message, in which that member of a part of the guess has a value.
   template <typename Part, typename Value>

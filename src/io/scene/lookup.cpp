@@ -1,4 +1,4 @@
-#include "io/scene/lookup.h"
+#include "io/scene/scene_values.h"
 
 #include "core/text.h"
 #include "io/scene/write_material.h"

@@ -1,9 +1,8 @@
-#include "io/scene/read_lights.h"
+#include "io/scene/contents.h"
 
 #include <fmt/core.h>
 
 #include "io/document/numbers.h"
-#include "io/scene/kinds.h"
 #include "io/scene/read_environment.h"
 
 namespace lambent {

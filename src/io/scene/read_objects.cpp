@@ -1,4 +1,4 @@
-#include "io/scene/read_objects.h"
+#include "io/scene/contents.h"
 
 #include <fmt/core.h>
 

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include "io/document/numbers.h"
-#include "io/scene/read_camera.h"
+#include "io/scene/contents.h"
 #include "io/scene/read_environment.h"
-#include "io/scene/read_lights.h"
-#include "io/scene/read_settings.h"
 
 namespace lambent {
 namespace {

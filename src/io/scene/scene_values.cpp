@@ -38,13 +38,11 @@ void add_camera_values(const Value& written, LookAtCamera& camera, std::vector<S
 }
 
 void add_transform_values(const Value& objects, const std::string& path, std::vector<SceneValue>& values) {
-  std::size_t index = 0;
-  for (const Value& object : objects.elements()) {
-    if (!object["transform"] && !object["objects"]) {
-      ++index;
-      continue;
-    }
-    const std::string own = path + element_step(*objects.get_if<List>(), index++);
+  const std::vector<Value> elements = objects.elements();
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    const Value& object = elements[i];
+    if (!object["transform"] && !object["objects"]) continue;
+    const std::string own = path + element_step(*objects.get_if<List>(), i);
     std::size_t number = 0;
     for (const Value& step : object["transform"].elements()) {
       const SceneValue place{Owner::transform, 0, "", fmt::format("{}.transform.{}", own, number++)};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/document/json_out.h"
-#include "io/scene/read_scene.h"
+#include "io/scene/scene_options.h"
 
 namespace lambent {
 
@@ -25,6 +25,11 @@ struct SceneValue {
 /// The table of parameters, spelled out for `scene`, which is `document` at that moment. What comes from a model and
 /// has no path is left out.
 std::vector<SceneValue> list_values(const SceneDocument& document, const Moment& moment, Scene scene);
+
+/// The value in effect at a path of --set, at the options' moment: expressions are worked out, and defaults and a
+/// material's files are filled in. An array that a program handed over comes back as it is. Throws InputError.
+std::variant<Json, SharedArray> look_up_value(const SceneDocument& document, const SceneOptions& options,
+                                              AssetCache& assets, const std::string& path);
 
 /// New values by their paths, each a path of `list_values`.
 using Changes = std::map<std::string, Json>;

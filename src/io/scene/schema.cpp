@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include "io/document/numbers.h"
+#include "io/scene/contents.h"
 #include "io/scene/document.h"
-#include "io/scene/read_camera.h"
 #include "io/scene/read_environment.h"
-#include "io/scene/read_lights.h"
 #include "io/scene/read_materials.h"
 
 namespace lambent {
