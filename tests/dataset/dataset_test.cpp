@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cstring>
 #include <glm/gtc/quaternion.hpp>
 #include <random>
