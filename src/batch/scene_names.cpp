@@ -1,7 +1,6 @@
 #include "batch/scene_names.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <sstream>
@@ -10,40 +9,13 @@
 #include "batch/batch_report.h"
 #include "core/limits.h"
 #include "core/text.h"
+#include "io/file_patterns.h"
 #include "io/material_library.h"
 
 namespace lambent {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool has_wildcard(const Path& path) { return path.string().find_first_of("*?[") != std::string::npos; }
-
-/// Adds what matches `steps` to `found`, as paths below `root`.
-void walk(const Path& root, const Path& below, std::span<const std::string> steps, std::vector<std::string>& found) {
-  const Path here = root / below;
-  if (steps.empty() && !fs::is_directory(here) && fs::exists(fs::symlink_status(here))) found.push_back(below);
-  if (steps.empty() || !fs::is_directory(here)) return;
-  const std::string& step = steps.front();
-  if (!has_wildcard(step)) return walk(root, below / step, steps.subspan(1), found);
-
-  const bool any_depth = step == "**";
-  if (any_depth) walk(root, below, steps.subspan(1), found);
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator{here, error}) {
-    const Path name = entry.path().filename();
-    if (fnmatch(step.c_str(), name.c_str(), FNM_PERIOD | FNM_CASEFOLD) != 0) continue;
-    if (!any_depth || !entry.is_symlink()) walk(root, below / name, steps.subspan(any_depth ? 0 : 1), found);
-  }
-  if (error) throw InputError{fmt::format("cannot list {}: {}", here.string(), error.message())};
-  if (found.size() > limits::tasks) throw InputError{fmt::format("past the limit of {} tasks", limits::tasks)};
-}
-
-/// The order of paths: folder by folder.
-bool is_earlier_path(const std::string& a, const std::string& b) {
-  const auto rank = [](char c) { return c == '/' ? 0 : static_cast<unsigned char>(c); };
-  return std::ranges::lexicographical_compare(a, b, {}, rank, rank);
-}
 
 /// Without what would lead out of the folder that it is put into.
 std::string path_placeholder(Path path) {
@@ -52,13 +24,6 @@ std::string path_placeholder(Path path) {
     if (step != "..") inside /= step;
   }
   return inside.string();
-}
-
-std::vector<SceneName> models_below(const Path& jobs_file, const Path& folder) {
-  std::string pattern;
-  for (const char c : folder.string())
-    pattern += c == '*' || c == '?' || c == '[' ? std::string{'[', c, ']'} : std::string{c};
-  return match_scenes(jobs_file, (Path{pattern} / "**").string());
 }
 
 void tell_apart(std::vector<SceneName>& models) {
@@ -84,21 +49,12 @@ std::vector<SceneName> match_scenes(const Path& jobs_file, std::string_view patt
     return {{std::string{pattern}, scene_stem(pattern)}};
   }
   const Path written = path_from("", pattern);
-  Path root = jobs_file.parent_path();
-  if (!has_wildcard(written) || fs::exists(root / written)) {
-    require_file(root / written);
-    return {{root / written, written.stem().string()}};
+  const Path whole = jobs_file.parent_path() / written;
+  if (!is_pattern(written) || fs::exists(whole)) {
+    require_file(whole);
+    return {{whole, written.stem().string()}};
   }
-  std::vector<std::string> steps;
-  for (const Path& step : written) {
-    if (steps.empty() && !has_wildcard(step)) root /= step;
-    if (!steps.empty() || has_wildcard(step)) steps.push_back(step.string());
-  }
-  if (steps.back() == "**") steps.emplace_back("*");
-  std::vector<std::string> found;
-  walk(root.empty() ? "." : root, "", steps, found);
-  std::ranges::sort(found, is_earlier_path);
-  found.erase(std::unique(found.begin(), found.end()), found.end());
+  const auto [root, found, folders] = match_files(whole);
 
   std::vector<SceneName> names;
   names.reserve(found.size());
@@ -108,7 +64,7 @@ std::vector<SceneName> match_scenes(const Path& jobs_file, std::string_view patt
       names.push_back({root / below, path_placeholder(below)});
   }
   if (names.empty())
-    throw InputError{fmt::format("no file matches {}", (jobs_file.parent_path() / written).string()),
+    throw InputError{fmt::format("no file matches {}", whole.string()),
                      fmt::format("{}** stands for any number of folders",
                                  jobs_file.empty() ? "" : "paths are relative to the jobs file, and ")};
   return names;
@@ -145,7 +101,7 @@ std::vector<SceneName> find_models(std::span<const std::string> patterns, const 
   for (const std::string& pattern : patterns) {
     std::vector<SceneName> found;
     if (std::error_code ignored; is_directory(jobs_file.parent_path() / pattern, ignored)) {
-      found = models_below(jobs_file, pattern);
+      found = match_scenes(jobs_file, (Path{pattern} / "**").string());
     } else if (extension_of(pattern) == ".txt") {
       found = read_scene_list(jobs_file, jobs_file.parent_path() / pattern);
       if (const auto other = std::ranges::find_if(found, is_other); other != found.end())

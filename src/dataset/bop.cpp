@@ -1,3 +1,4 @@
+#include <glm/gtc/type_ptr.hpp>
 #include <map>
 
 #include "batch/rigid_body.h"
@@ -48,7 +49,19 @@ Json bop_visibility(const Sighting& sighting) {
       {"px_count_visib", sighting.visible.count}, {"visib_fract", static_cast<double>(sighting.visible.count) / all}};
 }
 
+void require_one_size(const DatasetFacts& facts, std::span<const Shot> shots) {
+  for (std::size_t k = 0; k < shots[0].annotations.sightings.size(); ++k) {
+    const auto size_in = [&](const Shot& shot) { return glm::make_vec3(shot.annotations.sightings[k].size.data()); };
+    const Vec3 size = k == 0 ? size_in(shots[0]) : rigid_body(facts.surroundings, facts.labels[k]).size;
+    const auto fits = [&](const Shot& shot) { return glm::distance(size_in(shot), size) <= 1e-4 * glm::length(size); };
+    if (std::ranges::all_of(shots, fits)) continue;
+    throw InputError{fmt::format("the template changes the size of {}, but BOP has one mesh of it", facts.labels[k]),
+                     "vary its turn and its place, or --distance"};
+  }
+}
+
 std::vector<TextFile> describe_bop_scene(const DatasetFacts& facts, std::span<const Shot> shots) {
+  require_one_size(facts, shots);
   std::map<Path, Strings, std::greater<>> entries;  // which puts scene_camera.json last
   for (const Shot& shot : shots) {
     const Calibration& camera = shot.camera;
@@ -83,13 +96,6 @@ std::string bop_model_info(std::size_t object, const Triple& size, double diamet
   return fmt::format(R"("{}": {})", object, info.dump());
 }
 
-void require_one_size(const std::string& name, const Triple& a, const Triple& b) {
-  if (std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]) <= 1e-4 * std::hypot(a[0], a[1], a[2])) return;
-  throw InputError{
-      fmt::format("the template changes the size of {} from view to view, but BOP has one mesh of it", name),
-      "vary its turn and its place, or --distance"};
-}
-
 std::vector<TextFile> describe_bop_set(const DatasetFacts& facts, std::span<const Shot> shots) {
   std::vector<TextFile> files;
   std::map<std::size_t, std::pair<Triple, double>> objects;  // the size and the diameter
@@ -104,8 +110,7 @@ std::vector<TextFile> describe_bop_set(const DatasetFacts& facts, std::span<cons
     for (std::size_t k = 0; k < shot.annotations.sightings.size(); ++k) {
       const Sighting& seen = shot.annotations.sightings[k];
       const std::size_t object = bop_object(facts, shot, k);
-      const Triple& size = objects.try_emplace(object, seen.size, seen.diameter).first->second.first;
-      require_one_size(facts.labels[k], size, seen.size);
+      objects.try_emplace(object, seen.size, seen.diameter);
       if (shot.split == test && 10 * seen.visible.count >= std::max<std::size_t>(seen.whole.count, 1)) {
         targets.push_back(fmt::format(R"({{"scene_id": {}, "im_id": {}, "obj_id": {}, "inst_count": 1}})",
                                       shot.model + 1, shot.view, object));

@@ -6,13 +6,13 @@
 // has w first. The centres of pixels lie at halves, and a mask has its image's whole name and then ".png".
 //
 // Gaussian splatting takes a PINHOLE for centred, and starts from the points and their colours. nerfstudio finds the
-// splits in SPLIT_list.txt.
+// splits in SPLIT_list.txt, and takes a level of depth for 0.001.
 namespace lambent {
 namespace {
 
-/// About as many as structure from motion finds on one object. Views that are held out give none away.
-AnnotationRequest request_colmap_points(const DatasetFacts& facts, const Shot& shot) {
-  return {.points = shot.split == train ? 1 + 10'000 / facts.views[train] : 0};
+/// About as many as structure from motion finds on one object.
+AnnotationRequest request_colmap_points(const DatasetFacts& facts, const Shot& /*shot*/) {
+  return {.points = 1 + 10'000 / total_of(facts.views)};
 }
 
 std::vector<TextFile> describe_colmap_model(const DatasetFacts& facts, std::span<const Shot> shots) {
@@ -31,6 +31,7 @@ std::vector<TextFile> describe_colmap_model(const DatasetFacts& facts, std::span
     }
     Strings seen;
     for (const auto& [pixel, position, color] : shot.annotations.points) {
+      if (shot.split != train) break;  // views that are held out give nothing away
       points += fmt::format("{} {} {} 0 {} {}\n", ++point_id, fmt::join(position, " "), fmt::join(color, " "), id,
                             seen.size());
       seen.push_back(fmt::format("{} {} {}", pixel[0] + 0.5, pixel[1] + 0.5, point_id));
@@ -45,8 +46,9 @@ std::vector<TextFile> describe_colmap_model(const DatasetFacts& facts, std::span
   const Path& folder = shots[0].folder;
   std::vector<TextFile> files;
   for (const Split split : all_splits) {
-    if (is_split(facts.views) && facts.views[split] > 0)
-      files.push_back({folder / fmt::format("{}_list.txt", split_words.at(split)), lists.at(split)});
+    if (is_split(facts.views))
+      files.push_back(
+          {folder / fmt::format("{}_list.txt", split_words.at(split)), lists.at(or_stand_in(split, facts.views))});
   }
   files.insert(files.end(), {{folder / "sparse/0/points3D.txt", points},
                              {folder / "sparse/0/cameras.txt", lenses},
@@ -60,6 +62,7 @@ const Layout colmap_layout{.word = "colmap",
                            .folder = "{name}",
                            .image = "images/{view:04}.png",
                            .mask = "masks/{view:04}.png.png",
+                           .depth_scale = 0.001,
                            .request = request_colmap_points,
                            .describe_model = describe_colmap_model};
 

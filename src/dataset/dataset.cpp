@@ -41,10 +41,21 @@ bool is_own_summary(const Path& summary) {
          json.size() == (has("models") ? 5 : 4) && digest_of(to_text(json)) == digest_of_file(summary);
 }
 
+/// A search may come upon the meshes that an earlier run has written.
+std::vector<SceneName> models_of(const DatasetOptions& options) {
+  std::vector<SceneName> models = find_models(options.models);
+  const std::string own = file_key(Path{options.output} / "models/obj_");
+  std::erase_if(models, [&](const SceneName& model) {
+    return extension_of(model.file) == ".ply" && file_key(model.file).starts_with(own) && Guard{}.is_free(model.file);
+  });
+  if (models.empty()) throw InputError{"there is no model but the data set's own meshes"};
+  return models;
+}
+
 /// Views of many models, as the tasks of a batch and the files that describe them. It never changes.
 class Dataset {
  public:
-  explicit Dataset(DatasetOptions options) : options_{std::move(options)}, models_{find_models(options_.models)} {
+  explicit Dataset(DatasetOptions options) : options_{std::move(options)}, models_{models_of(options_)} {
     for (const Override& set : options_.scene_options.sets) {
       if (set.path[0].key == "camera")
         throw InputError{fmt::format("--set {}: a data set places its own cameras", set.assignment),
@@ -53,7 +64,7 @@ class Dataset {
     format_for(view_image(layout_, 0), options_.image.bit_depth, false);
     shared_ = {.scene_options = as_sets(options_.scene_options), .options = options_.image};
     std::vector<Override>& sets = shared_.scene_options.sets;
-    for (const auto& earlier : {default_overrides(scene_, options_.scene.has_value()), add_model_slot(scene_)})
+    for (const auto& earlier : {default_overrides(scene_, options_.scene.has_value(), sets), add_model_slot(scene_)})
       sets.insert(sets.begin(), earlier.begin(), earlier.end());
     for (const SceneName& model : models_) facts_.models.push_back(model.path);
     facts_.has_view_variable = node_at(scene_, "variables.view") != nullptr;
@@ -107,12 +118,21 @@ class Dataset {
     require_free(root_, summary, summary_files());
 
     // Beside Lambent's own pictures, text files without a ledger have lost it, or are older than ledgers.
-    std::vector<TextFile> unlisted;
+    std::vector<Path> unlisted;
+    Guard of_template;
+    of_template.protect(options_.scene.value_or(""));
     const auto make_room = [&](const std::string& key, std::size_t model, const std::vector<TextFile>& files) {
+      for (const TextFile& file : files) {
+        if (of_template.input_at(root_ / file.name))
+          throw InputError{fmt::format("the data set would replace its template, {}", *options_.scene),
+                           "copy it first"};
+      }
       const Path image = root_ / image_of(blank_shot(model, 0));
       const bool is_beside_own = is_own && exists(image) && (Guard{}.is_free(image) || read_record(records, image));
       if (!is_beside_own || read_ledger(records, key)) return require_free(root_, stored_ledger(records, key), files);
-      for (const TextFile& file : files) unlisted.push_back({file.name});
+      for (const TextFile& file : files) {
+        if (exists(root_ / file.name)) unlisted.push_back(root_ / file.name);
+      }
     };
     if (layout_.describe_all != nullptr) make_room(key_of_all(), 0, layout_.describe_all(facts_, blank_shots(0)));
     for (const std::size_t model : outset.groups) {
@@ -126,8 +146,13 @@ class Dataset {
       warnings.push_back({.message = "no scene.json is written, since --set changes one component of a value",
                           .fix = "set the whole colour or vector"});
     }
+    if (!unlisted.empty()) {
+      warnings.push_back({.message = fmt::format("no record lists {}, such as {}", counted(unlisted.size(), "file"),
+                                                 unlisted[0].string()),
+                          .fix = "each is kept as NAME.old, unless it comes out the same"});
+    }
     if (outset.dry_run) return warnings;
-    set_aside(root_, unlisted);
+    std::ranges::for_each(unlisted, set_aside);
     write_texts(records, root_, summary, summary_files());
     return warnings;
   }
@@ -250,7 +275,7 @@ class Dataset {
               {"views", viewpoints_.count},
               {"distance", distances && distances->x == distances->y ? Json(distances->x) : Json(*options_.distance)},
               {"depth_scale", facts_.depth_scale}};
-    if (&layout_ == &bop_layout) {
+    if (numbers_models(layout_)) {
       json["models"] = json_list(models_, [](const SceneName& model) { return model.file; });
       for (const std::string& label : std::span{facts_.labels}.subspan(1)) json["models"].push_back(label);
     }
@@ -282,7 +307,7 @@ class Dataset {
     const std::string& file = models_[model].file;
     const Ledger old = stored_ledger(records, key_of(model));
     const std::optional<Path> other = old.model == seen_from(root_, file) ? std::nullopt : find_model(root_, old);
-    if (&layout_ != &bop_layout && other && digest_of_file(*other) != digest_of_file(file)) {
+    if (!numbers_models(layout_) && other && digest_of_file(*other) != digest_of_file(file)) {
       throw InputError{
           fmt::format("{} holds the views of another model, {}", (root_ / old.key).string(), other->string()),
           "give both models in one call, or choose another folder"};
@@ -294,6 +319,15 @@ class Dataset {
       vouch_for_recorded(guard, read_record(records, wanted.output), wanted.output);
       for (const Path& output : files_of(wanted)) guard.chosen(output, "the data set's");
     }
+  }
+
+  [[nodiscard]] bool has_views(const Ledger& ledger) const { return exists(root_ / *ledger.images.begin()); }
+
+  /// For a model of another call. One file that describes all models cannot serve two calls.
+  void require_no_orphans(const Ledger& old) const {
+    if (old.layout != layout_.word || layout_.describe_model != nullptr || !has_views(old)) return;
+    throw InputError{fmt::format("{} holds views of {}, which would lose their annotations", root_.string(), old.place),
+                     "give all models in one call, or choose another folder"};
   }
 
   /// Where folders are named after their models, each stands alone, and calls for other models may add theirs.
@@ -314,15 +348,21 @@ class Dataset {
       if (!guard) guard = outset.guard();
       clear_ledger(*guard, outset.records, root_, old, now.images);
     };
-    for (const Ledger& old : read_ledgers(outset.records)) {
-      if (old.images.empty()) continue;
-      if (const auto model = models.find(old.key); model != models.end()) {
-        if (outset.groups.contains(model->second)) clear(old, ledger_of(model->second, outset.records));
+    const std::vector<Ledger> ledgers = read_ledgers(outset.records);
+    for (const Ledger& old : ledgers) {
+      if (!models.contains(old.key) && !sources.contains(old.source)) require_no_orphans(old);
+    }
+    for (const Ledger& old : ledgers) {
+      const auto model = models.find(old.key);
+      if (old.images.empty() || (model != models.end() && !outset.groups.contains(model->second))) continue;
+      if (model != models.end()) {
+        const Ledger now = ledger_of(model->second, outset.records);
+        clear(old, numbers_models(layout_) && old.model != now.model && old.place != now.place ? Ledger{} : now);
       } else if ((sources.contains(old.source) && !find_model(root_, old)) ||
-                 (old.layout == layout_.word && &layout_ == &bop_layout)) {
+                 (old.layout == layout_.word && numbers_models(layout_))) {
         clear(old, {});
-      } else {
-        kept += exists(root_ / *old.images.begin()) ? 1 : 0;
+      } else if (has_views(old)) {
+        ++kept;
       }
     }
     std::vector<Diagnostic> warnings;
@@ -377,7 +417,8 @@ Options options_of(DatasetOptions& options) {
       reworded("samples", "Samples a pixel; 8"),
       {"fov", options.fov, "DEGREES", "The full vertical angle of view; 40", {0.01, 179}},
       {"distance", options.distance, "LENGTH", "From the model's middle, NEAR:FAR, or fit; by default any model fits"},
-      reworded("depth_scale", "The length of one step in a depth image; 0.001 for nerf, else the finest that reaches"),
+      reworded("depth_scale",
+               "The length of one step in a depth image; 0.001 for nerf and colmap, else the finest that reaches"),
       {"scene", options.scene, "FILE", "A scene as the template for lights, floor and materials"},
       needing("scene",
               {"label", options.labels, "NAME,...", "Objects of the template to annotate too, for bop and coco"}),

@@ -56,6 +56,9 @@ extern const Layout bop_layout;
 extern const Layout colmap_layout;
 extern const Layout coco_layout;
 
+/// Then its folders hold for one call alone.
+inline bool numbers_models(const Layout& layout) { return layout.folder.find("{number") != std::string_view::npos; }
+
 inline Path view_image(const Layout& layout, int view) {
   return fmt::format(fmt::runtime(layout.image), fmt::arg("view", view));
 }

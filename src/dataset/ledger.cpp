@@ -71,13 +71,9 @@ void require_free(const Path& root, Ledger ledger, std::span<const TextFile> fil
   for (const TextFile& file : files) guard.chosen(root / file.name, "the data set's");
 }
 
-void set_aside(const Path& root, std::span<const TextFile> files) {
-  for (const TextFile& file : files) {
-    const Path old = root / file.name;
-    if (stamp_of(old).empty()) continue;
-    write_file(Guard{}.chosen(aside(old), "the earlier"), read_file(old, SIZE_MAX));
-    remove_as_it_is(old);
-  }
+void set_aside(const Path& file) {
+  write_file(Guard{}.chosen(aside(file), "the earlier"), read_file(file, SIZE_MAX));
+  remove_as_it_is(file);
 }
 
 void write_texts(const Records& records, const Path& root, Ledger ledger, std::span<const TextFile> files) {

@@ -34,8 +34,8 @@ std::optional<Path> find_model(const Path& root, const Ledger& ledger);
 /// Throws InputError if a file is in the way of one of these that is neither in the ledger nor the same.
 void require_free(const Path& root, Ledger ledger, std::span<const TextFile> files);
 
-/// Renames those that are in the way to NAME.old. They are likely the data set's own, but nothing proves it.
-void set_aside(const Path& root, std::span<const TextFile> files);
+/// Renames it to NAME.old, which `write_texts` removes if it writes the same.
+void set_aside(const Path& file);
 
 /// Stores the ledger with the files in it, writes them, and removes the others that it had. Those that are the same
 /// keep their dates.

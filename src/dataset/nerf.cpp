@@ -24,16 +24,6 @@ Json nerf_lens(const Calibration& camera) {
           {"camera_angle_x", 2 * std::atan(camera.size.x / (2 * camera.focal.x))}};
 }
 
-/// nerfstudio needs all three lists, and evaluates on "val" or "test", so each of those stands in for the other.
-Json nerf_filenames(const DatasetFacts& facts, std::span<const Shot> shots, Split split) {
-  if (split != train && facts.views[split] == 0) split = split == val ? test : val;
-  Json names = Json::array();
-  for (const Shot& shot : shots) {
-    if (shot.split == split) names.push_back(view_image(nerf_layout, shot.view));
-  }
-  return names;
-}
-
 std::vector<TextFile> describe_nerf_model(const DatasetFacts& facts, std::span<const Shot> shots) {
   const bool has_one_lens = std::ranges::all_of(shots, std::bind_front(has_same_lens, shots[0].camera), &Shot::camera);
   Json all = has_one_lens ? nerf_lens(shots[0].camera) : Json::object();
@@ -57,7 +47,10 @@ std::vector<TextFile> describe_nerf_model(const DatasetFacts& facts, std::span<c
   for (const Split split : all_splits) {
     const std::string_view word = split_words.at(split);
     files.push_back({shots[0].folder / fmt::format("transforms_{}.json", word), to_text(splits.at(split))});
-    if (is_split(facts.views)) all[fmt::format("{}_filenames", word)] = nerf_filenames(facts, shots, split);
+    for (const Shot& shot : shots) {
+      if (is_split(facts.views) && shot.split == or_stand_in(split, facts.views))
+        all[fmt::format("{}_filenames", word)].push_back(view_image(nerf_layout, shot.view));
+    }
   }
   files.push_back({shots[0].folder / "transforms.json", to_text(all)});
   return files;

@@ -3,24 +3,24 @@
 #include <fmt/format.h>
 
 #include "io/document/json.h"
+#include "io/material_library.h"
 #include "io/scene/starters.h"
 
 namespace lambent {
 namespace {
 
 /// Names the files below `node` as seen from `folder`. Returns whether it can be written.
-bool rebase(Node& node, const Path& folder) {
-  if (auto* text = std::get_if<std::string>(&node.value)) {
-    // No word of the format has a dot or a slash. A pattern names no file, but its fixed part does.
-    const Path& from = node.spot.source->folder;
-    if (text->find_first_of("./\\") != std::string::npos &&
-        !stamp_of(path_from(from, text->substr(0, text->find_first_of("*?[")))).empty())
-      *text = seen_from(folder, path_from(from, *text));
+bool rebase(Node& node, const Path& folder, std::string_view key = {}) {
+  if (auto* text = std::get_if<std::string>(&node.value); text != nullptr && key != "name") {
+    // No word of the format has a dot or a slash.
+    const Path file = path_from(node.spot.source->folder, *text);
+    const bool is_path = key == "file" || (text->find_first_of("./\\") != std::string::npos && !stamp_of(file).empty());
+    if (is_path && !is_library_name(*text) && !text->starts_with("data:")) *text = seen_from(folder, file);
   }
   if (auto* list = std::get_if<List>(&node.value))
     return std::ranges::all_of(*list, [&](Node& element) { return rebase(element, folder); });
   if (auto* members = std::get_if<Members>(&node.value))
-    return std::ranges::all_of(*members, [&](Member& one) { return one.key == "name" || rebase(one.node, folder); });
+    return std::ranges::all_of(*members, [&](Member& one) { return rebase(one.node, folder, one.key); });
   return !std::holds_alternative<ComponentEdit>(node.value);
 }
 
@@ -28,9 +28,12 @@ bool rebase(Node& node, const Path& folder) {
 
 SceneDocument built_in_stage() { return parse_scene("", model_scene("model.obj", {})); }
 
-std::vector<Override> default_overrides(const SceneDocument& scene, bool is_template) {
+std::vector<Override> default_overrides(const SceneDocument& scene, bool is_template, std::span<const Override> given) {
   const bool has_picture_behind =
-      node_at(scene, "image.backdrop") != nullptr || node_at(scene, "image.background_map") != nullptr;
+      std::ranges::any_of(std::array{"image.backdrop", "image.background_map"}, [&](auto path) {
+        return node_at(scene, path) != nullptr ||
+               std::ranges::any_of(given, [&](const Override& set) { return set.assignment.starts_with(path); });
+      });
   // The lights stay where they are in the world, as NeRF and splatting assume. Views from below need one there too.
   const std::array<std::pair<std::string, std::string_view>, 7> defaults{
       {{"image.width", "512"},

@@ -14,7 +14,7 @@ inline const Node* node_at(const SceneDocument& document, const std::string& pat
 SceneDocument built_in_stage();
 
 /// The defaults of a data set, for all that the template leaves open.
-std::vector<Override> default_overrides(const SceneDocument& scene, bool is_template);
+std::vector<Override> default_overrides(const SceneDocument& scene, bool is_template, std::span<const Override> given);
 
 /// The scene without its model. Throws InputError.
 LoadedScene read_surroundings(const SceneDocument& scene, const Moment& moment);

@@ -20,6 +20,12 @@ using ViewCounts = std::array<int, 3>;
 inline int total_of(const ViewCounts& views) { return views[train] + views[val] + views[test]; }
 inline bool is_split(const ViewCounts& views) { return views[train] < total_of(views); }
 
+/// nerfstudio evaluates on val or on test, and needs views in both. So each stands in for the other.
+inline Split or_stand_in(Split split, const ViewCounts& views) {
+  if (split == train || views.at(split) > 0) return split;
+  return split == val ? test : val;
+}
+
 /// By shares such as 8:1:1. Throws InputError.
 ViewCounts share_views(int views, const std::string& shares);
 

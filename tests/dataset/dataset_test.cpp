@@ -294,13 +294,35 @@ TEST_F(Datasets, TheDistanceFitsTheModel) {
 
 TEST_F(Datasets, AModelsSceneDrawsItsFirstView) {
   folder.write("rooms/paint.json", R"({"diffuse": [0.8, 0.2, 0.1]})");
-  folder.write("rooms/room.json", R"j({"objects": [{"name": "model", "shape": "mesh", "material": "paint"}],
+  folder.write("rooms/photos/blue.ppm", ppm(1, 1, {{0, 0, 200}}));
+  folder.write("rooms/room.json", R"j({"image": {"backdrop": {"file": "photos", "pick": "= random(2)"}},
+    "objects": [{"name": "model", "shape": "mesh", "material": "paint"}],
     "materials": {"paint": "paint.json"}, "ambient": "= random(1)"})j");
   for (const Strings& more : {Strings{}, Strings{"--scene", "rooms/room.json", "--seed", "4"}}) {
     make(more);
     ASSERT_EQ(run({"render", "out/deep/wedge/scene.json", "-o", "again.png"}).code, 0);
     EXPECT_TRUE(folder.read("again.png") == folder.read("out/deep/wedge/images/0000.png"));
   }
+  EXPECT_TRUE(near(color_at(read_image(folder / "again.png"), 0, 0), Vec3{0, 0, 200}));
+  expect_refusal(command({"--scene", "out/deep/wedge/scene.json"}), "would replace its template");
+}
+
+TEST_F(Datasets, NumberedAndAnnotatedModelsBelongToOneCall) {
+  const Strings tiny{"--views", "1", "--size", "8x8", "--samples", "1"};
+  const auto call = [&](const char* models, const char* layout) {
+    Strings words{"dataset", models, "--layout", layout, "-o", layout};
+    words.insert(words.end(), tiny.begin(), tiny.end());
+    return words;
+  };
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(run_json(call(".", "bop"))["tasks"].size(), 1);  // not its own mesh too
+  folder.write("broken.obj", "f 1 2 9");
+  EXPECT_EQ(run(call(".", "bop")).code, 1);
+  EXPECT_FALSE(exists(folder / "bop/models/obj_000001.ply"));
+  EXPECT_TRUE(exists(folder / "bop/models/obj_000002.ply"));
+
+  folder.write("other.obj", wedge);
+  EXPECT_EQ(run(call("models", "coco")).code, 0);
+  expect_refusal(call("other.obj", "coco"), "would lose their annotations");
 }
 
 TEST_F(Datasets, ATemplateNeedsNoObjects) {
