@@ -25,7 +25,8 @@ def fit(
     """Finds the values with which the scene looks like the image, and leaves the scene as it is.
 
     In place of one image, `views` is a transforms.json, or a list of its frames. In such a list each frame has its own
-    intrinsics, and may have an "image" and a "mask" in place of "file_path" and "mask_path".
+    intrinsics, and may have an "image" and a "mask" in place of "file_path" and "mask_path". With neither, Phong
+    values imitate the scene's glTF model.
 
     Returns what `lambent fit --json` prints. With `save` or `output` it also has "saved", which is False, with a
     warning, if any value was kept back.

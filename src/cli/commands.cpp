@@ -252,63 +252,67 @@ std::vector<Command> commands_for(Arguments& given) {
   const Option print_commands = excluding(
       {"dry_run", "report", "slurm"},
       {"print_commands", given.batch.print_commands, "", "Print a lambent render line for each task instead"});
-  return {{"render", "Render a scene, a model or a material to an image", render_scene,
-           Options{scene} + file_options(given.render) + of_scene + options_of(given.render.image) +
-               Options{stats, watching},
-           R"(Examples:
+  return {
+      {"render", "Render a scene, a model or a material to an image", render_scene,
+       Options{scene} + file_options(given.render) + of_scene + options_of(given.render.image) +
+           Options{stats, watching},
+       R"(Examples:
   lambent render scene.json
   lambent render model.obj -o front.png --size 1920x1080 --set camera.orbit.azimuth=0
   lambent render scene.json -o linear.exr --aov depth,normal --set materials.gold.shininess=64
   lambent render chair.glb --turntable -o chair.gif
   lambent render scene.json --frames 0:299 -o 'frames/{frame:04}.png')"},
-          {"check", "Load scenes without rendering; list contents, files and warnings", check_scenes,
-           Options{required({"SCENE", given.files, "", "Scene, model or material files"})} + of_scene,
-           "Examples:\n  lambent check model.obj\n  lambent check scenes/*.json --json"},
-          {"init", "Write a commented scene to start from", init_scene,
-           Options{{"SCENE", given.name, "", "The file to write; by default scene.json"},
-                   {"from", given.model, "MODEL", "Build the scene around this model"}},
-           "Examples:\n  lambent init\n  lambent init teapot.json --from models/teapot.obj"},
-          {"probe", "Explain one pixel, from its ray to its bytes", probe_scene,
-           Options{scene} + probe_options(given.pixel, given.sample) + of_scene,
-           "Example:\n  lambent probe scene.json 400 300"},
-          {"compare", "Measure how an image differs from a scene or another image", compare_images,
-           Options{reference, {"TEST", given.image, "", "An image or a folder"}} + options_of(given.compare) + of_scene,
-           R"(Exits 0 if they match and 1 if not. Examples:
+      {"check", "Load scenes without rendering; list contents, files and warnings", check_scenes,
+       Options{required({"SCENE", given.files, "", "Scene, model or material files"})} + of_scene,
+       "Examples:\n  lambent check model.obj\n  lambent check scenes/*.json --json"},
+      {"init", "Write a commented scene to start from", init_scene,
+       Options{{"SCENE", given.name, "", "The file to write; by default scene.json"},
+               {"from", given.model, "MODEL", "Build the scene around this model"}},
+       "Examples:\n  lambent init\n  lambent init teapot.json --from models/teapot.obj"},
+      {"probe", "Explain one pixel, from its ray to its bytes", probe_scene,
+       Options{scene} + probe_options(given.pixel, given.sample) + of_scene,
+       "Example:\n  lambent probe scene.json 400 300"},
+      {"compare", "Measure how an image differs from a scene or another image", compare_images,
+       Options{reference, {"TEST", given.image, "", "An image or a folder"}} + options_of(given.compare) + of_scene,
+       R"(Exits 0 if they match and 1 if not. Examples:
   lambent compare scene.json mine.png --report report.html
   lambent compare scenes/ pictures/ --report index.html --junit results.xml
   lambent compare scene.json depth.exr --aov window_depth
   lambent compare before.exr after.exr --tolerance 0 --max-pixels 0)"},
-          {"diagnose", "Name the mistakes in a rasterizer's image of a scene", diagnose_scene,
-           Options{scene, drawn} + options_of(given.compare.match) + of_scene,
-           "Exits 0 if the image is right and 1 if not. Example:\n  lambent diagnose scene.json mine.png"},
-          {"sweep", "Draw a contact sheet over one or two values", sweep_scene,
-           Options{scene} + options_of(given.sweep) + of_scene, R"(Example:
+      {"diagnose", "Name the mistakes in a rasterizer's image of a scene", diagnose_scene,
+       Options{scene, drawn} + options_of(given.compare.match) + of_scene,
+       "Exits 0 if the image is right and 1 if not. Example:\n  lambent diagnose scene.json mine.png"},
+      {"sweep", "Draw a contact sheet over one or two values", sweep_scene,
+       Options{scene} + options_of(given.sweep) + of_scene, R"(Example:
   lambent sweep library:gold --vary materials.gold.shininess=4:256:6:log --vary materials.gold.specular=0.2,0.6,1)"},
-          {"fit", "Find materials' coefficients from a target image", fit_values,
-           Options{scene, {"TARGET", given.image, "", "An image of the scene"}} + options_of(given.fit) + of_scene,
-           R"(Examples:
+      {"fit", "Find materials, lights or the camera from pictures", fit_values,
+       Options{scene, {"TARGET", given.image, "", "An image of the scene; without any, Phong imitates a glTF model"}} +
+           options_of(given.fit) + of_scene,
+       R"(Examples:
   lambent fit scene.json frame.png --material red -o red.json
-  lambent fit scene.json frame.png --free camera,lights.key.position --save)"},
-          {"tune", "Change materials, lights and the camera live, in a browser", tune_scene,
-           Options{scene, target, port} + of_scene, "Example:\n  lambent tune scene.json --target frame.png"},
-          {"batch", "Render the tasks of a jobs file that are not up to date", run_jobs,
-           Options{required({"JOBS", given.file, "", "A jobs file"})} + options_of(given.batch) + general +
-               Options{print_commands},
-           R"(Exits 1 if some tasks failed. Examples:
+  lambent fit scene.json frame.png --free camera,lights.key.position --save
+  lambent fit scene.json --views transforms.json --free materials.globe.diffuse_map -o globe.json
+  lambent fit chair.glb -o chair.mtl)"},
+      {"tune", "Change materials, lights and the camera live, in a browser", tune_scene,
+       Options{scene, target, port} + of_scene, "Example:\n  lambent tune scene.json --target frame.png"},
+      {"batch", "Render the tasks of a jobs file that are not up to date", run_jobs,
+       Options{required({"JOBS", given.file, "", "A jobs file"})} + options_of(given.batch) + general +
+           Options{print_commands},
+       R"(Exits 1 if some tasks failed. Examples:
   lambent batch jobs.json --report report.html
   lambent batch jobs.json --print-commands | parallel
   lambent batch jobs.json --slurm --shards 20 --wait -- --cpus-per-task=8 --time=2:00:00)"},
-          {"dataset", "Render many views of many models, with depth, masks and poses", make_dataset,
-           options_of(given.dataset) + options_of(given.batch) + general, R"(Exits 1 if some views failed. Examples:
+      {"dataset", "Render many views of many models, with depth, masks and poses", make_dataset,
+       options_of(given.dataset) + options_of(given.batch) + general, R"(Exits 1 if some views failed. Examples:
   lambent dataset 'models/**/*.glb' --views 24 --size 256x256 --split 8:1:1 --distance fit -o out
   lambent dataset models --scene studio.json --upper-half --layout coco -o out --report report.html
   lambent dataset models -o out --slurm --shards 20 -- --cpus-per-task=8)"},
-          {"materials", "List the library of materials", print_materials,
-           Options{{"NAME", given.name, "", "Print this one's file"}},
-           "Examples:\n  lambent materials gold > my-gold.json\n  lambent render library:gold"},
-          {"schema", "Print the JSON Schema of a kind of file, with every key", print_schema,
-           Options{required({"KIND", given.schema, "", "scene, material or jobs", {}, {"scene", "material", "jobs"}})},
-           "Example:\n  lambent schema scene > scene.schema.json"}};
+      {"materials", "List the library of materials", print_materials,
+       Options{{"NAME", given.name, "", "Print this one's file"}},
+       "Examples:\n  lambent materials gold > my-gold.json\n  lambent render library:gold"},
+      {"schema", "Print the JSON Schema of a kind of file, with every key", print_schema,
+       Options{required({"KIND", given.schema, "", "scene, material or jobs", {}, {"scene", "material", "jobs"}})},
+       "Example:\n  lambent schema scene > scene.schema.json"}};
 }
 
 }  // namespace lambent

@@ -18,6 +18,7 @@ std::vector<Vec3> axes_of_value(const ChosenValue& chosen, const Key& row, const
     if (chosen.components.at(static_cast<std::size_t>(c))) axes.push_back(Mat3{1}[c]);
   }
   if (axes.size() < 3) return axes;
+  if (const Vec3 color = numbers_of(chosen.value.value); chosen.keeps_hue) return {color / max_component(color)};
   const Node* size = row.kind == ParameterKind::size ? find_node(root, split_path(chosen.value.path)) : nullptr;
   if (row.kind == ParameterKind::number || (size != nullptr && std::holds_alternative<double>(size->value)))
     return {Vec3{1}};
@@ -53,8 +54,8 @@ bool is_checked_by_reader(const Key& row) {
 /// the rows of the table that they reach. It is read again only when one of the others changes, such as a transform.
 class DocumentScenes {
  public:
-  DocumentScenes(const Node& root, Selection chosen, ReadScene read)
-      : chosen_{std::move(chosen)}, read_{std::move(read)}, reached_rows_(chosen_.size()) {
+  DocumentScenes(const Node& root, Selection chosen, ReadScene read, std::optional<int> view)
+      : chosen_{std::move(chosen)}, read_{std::move(read)}, view_{view}, reached_rows_(chosen_.size()) {
     for (const ChosenValue& one : chosen_) free_.push_back({one.value.parameter.value(), numbers_of(one.value.value)});
     read_again(values_at(free_, {}, {}));
     std::vector<std::size_t> all;
@@ -66,7 +67,10 @@ class DocumentScenes {
     for (const std::size_t& one : all) find_reached_rows({&one, 1});
   }
 
-  [[nodiscard]] const std::vector<FreeValue>& free() const { return free_; }
+  [[nodiscard]] const FreeValue& free_value(const std::string& path) const {
+    const auto found = std::ranges::find(chosen_, path, [](const ChosenValue& one) { return one.value.path; });
+    return free_[static_cast<std::size_t>(found - chosen_.begin())];
+  }
 
   const Scene& scene_with(std::span<const Vec3> values) {
     for (std::size_t i = 0; i < free_.size(); ++i) {
@@ -83,7 +87,7 @@ class DocumentScenes {
     Changes changes;
     for (std::size_t i = 0; i < free_.size(); ++i)
       changes[chosen_[i].value.path] = json_of(values[i], free_[i].parameter.kind);
-    return read_(changes);
+    return read_(changes, view_);
   }
 
   void read_again(std::span<const Vec3> values) {
@@ -119,22 +123,41 @@ class DocumentScenes {
   std::vector<FreeValue> free_;
   Selection chosen_;
   ReadScene read_;
+  std::optional<int> view_;
   std::vector<Vec3> read_values_;
   Scene scene_;
   Keys rows_;  ///< of `scene_`
   std::vector<std::vector<std::size_t>> reached_rows_;
 };
 
+/// Of a list with an entry for each chosen value, those that hold in a view: its own, and the shared ones that it
+/// lacks.
+template <typename Entry>
+std::vector<Entry> held_in_view(std::span<const Entry> entries, const Selection& chosen, std::optional<int> view) {
+  std::vector<Entry> held;
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    const auto replaces_it = [&](const ChosenValue& one) {
+      return one.view == view && one.value.path == chosen[i].value.path;
+    };
+    if (chosen[i].view == view || (!chosen[i].view && std::ranges::none_of(chosen, replaces_it)))
+      held.push_back(entries[i]);
+  }
+  return held;
+}
+
 }  // namespace
 
 ParametricScene free_in_document(const Node& root, const Selection& chosen, const ReadScene& read) {
   const auto by_view = std::make_shared<std::map<std::optional<int>, DocumentScenes>>();
   const auto scenes_of = [by_view, &root, chosen, read](std::optional<int> view) -> DocumentScenes& {
-    const auto read_view = [read, view](const Changes& changes) { return read(in_view(changes, view)); };
-    return by_view->try_emplace(view, root, chosen, read_view).first->second;
+    if (!by_view->contains(view))
+      by_view->try_emplace(view, root, held_in_view<ChosenValue>(chosen, chosen, view), read, view);
+    return by_view->at(view);
   };
-  return {scenes_of({}).free(), [scenes_of](std::span<const Vec3> values, std::optional<int> view) -> const Scene& {
-            return scenes_of(view).scene_with(values);
+  std::vector<FreeValue> free;
+  for (const ChosenValue& one : chosen) free.push_back(scenes_of(one.view).free_value(one.value.path));
+  return {std::move(free), [scenes_of, chosen](std::span<const Vec3> values, std::optional<int> view) -> const Scene& {
+            return scenes_of(view).scene_with(held_in_view(values, chosen, view));
           }};
 }
 

@@ -1,10 +1,12 @@
 #include "fit/fit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
 #include "core/text.h"
+#include "fit/map_fit.h"
+#include "fit/matrix_camera.h"
 #include "render/kept_frame.h"
 
 namespace lambent {
@@ -15,7 +17,7 @@ constexpr std::size_t most_free_numbers = 256;
 /// Whether it is a value of a material that only the lighting equation reads.
 bool is_coefficient(const ChosenValue& one) {
   const std::optional<Key>& row = one.value.parameter;
-  return one.value.owner == Owner::material && (!row || row->stale == Stale::shading);
+  return one.value.owner == Owner::material && !one.view && (!row || row->stale == Stale::shading);
 }
 
 /// Gives the default material its changes, which no document can hold.
@@ -34,10 +36,18 @@ void change_default_material(const Changes& changes, Material& material) {
   }
 }
 
+Changes as_written(const FitProblem& problem, Changes changes) {
+  std::erase_if(changes, [](const auto& change) { return is_of_default_material(change.first); });
+  return with_camera_matrices(problem.root, problem.start, std::move(changes));
+}
+
+Scene with_diffuse_maps(Scene scene, const std::map<std::size_t, Texture>& maps) {
+  for (const auto& [material, map] : maps) scene.materials[material].maps[kd] = map;
+  return scene;
+}
+
 Scene changed_scene(const FitProblem& problem, const Changes& changes, std::optional<int> view = {}) {
-  Changes written = in_view(changes, view);
-  std::erase_if(written, [](const auto& change) { return is_of_default_material(change.first); });
-  Scene scene = problem.read(written);
+  Scene scene = with_diffuse_maps(problem.read(as_written(problem, changes), view), problem.diffuse_maps);
   for (Material& material : scene.materials) {
     if (material.path.empty()) change_default_material(changes, material);
   }
@@ -48,9 +58,13 @@ Scene changed_scene(const FitProblem& problem, const Changes& changes, std::opti
   return scene;
 }
 
-/// `changes`, with the fit's values laid over them.
-Changes with_values(Changes changes, const Fit& fit) {
-  for (const FittedValue& value : fit.values) changes[value.start.path] = value.value;
+/// `changes`, with the fit's values for that view laid over them.
+Changes with_values(Changes changes, const Fit& fit, std::optional<int> view = {}) {
+  for (const std::optional<int> owner : {std::optional<int>{}, view}) {
+    for (const FittedValue& value : fit.values) {
+      if (value.view == owner) changes[value.start.path] = value.value;
+    }
+  }
   return changes;
 }
 
@@ -75,7 +89,8 @@ Vec3 without_idle_digits(const SolvedValue& found, const FreeValue& free, double
 void keep_look_at_distance(const ParametricScene& free, const Scene& start, Solution& solution, Fit& fit) {
   const auto look_at =
       std::ranges::find(free.values, "look_at", [](const FreeValue& one) { return one.parameter.name; });
-  if (look_at == free.values.end() || look_at->axes.size() != 2) return;
+  if (look_at == free.values.end() || look_at->axes.size() != 2 || !std::holds_alternative<LookAtCamera>(start.camera))
+    return;
   std::vector<Vec3> values(solution.values.size());
   std::ranges::transform(solution.values, values.begin(), &SolvedValue::value);
   const auto& before = std::get<LookAtCamera>(start.camera);
@@ -89,8 +104,9 @@ void note_doubts(const Solution& solution, Fit& fit) {
   Words tied;
   Words unseen;
   for (std::size_t i = 0; i < fit.values.size(); ++i) {
-    if (solution.values[i].doubt != Doubt::none)
-      (solution.values[i].doubt == Doubt::tied ? tied : unseen).emplace_back(fit.values[i].start.path);
+    Words& list = solution.values[i].doubt == Doubt::tied ? tied : unseen;
+    const std::string& path = fit.values[i].start.path;
+    if (solution.values[i].doubt != Doubt::none && std::ranges::count(list, path) == 0) list.emplace_back(path);
   }
   if (!tied.empty()) {
     fit.notes.push_back(
@@ -130,26 +146,37 @@ std::string note_on_held(const std::string& key, const SolvedValue& found) {
                      key, places[static_cast<std::size_t>(found.held)], why_held(key, found.doubt));
 }
 
+using Start = std::vector<std::optional<double>>;
+
 /// Dark colours, with which little is clamped, under a wide, a middling and a sharp highlight.
-std::vector<std::vector<double>> starts_for_coefficients(std::span<const FreeValue> free) {
-  std::vector<std::vector<double>> starts;
+std::vector<Start> starts_for_coefficients(std::span<const FreeValue> free) {
+  std::vector<Start> starts;
   for (const auto& [shininess, roughness] : {std::pair{6.0, 0.7}, {50.0, 0.45}, {400.0, 0.25}}) {
-    std::vector<double> start;
+    Start start;
     for (const FreeValue& value : free) {
       const std::string_view key = value.parameter.name;
-      start.push_back(key == "shininess" ? shininess : key.ends_with("roughness") ? roughness : 0.1);
+      start.emplace_back(key == "shininess" ? shininess : key.ends_with("roughness") ? roughness : 0.1);
     }
     if (starts.empty() || start != starts.back()) starts.push_back(start);
   }
   return starts;
 }
 
+/// A metal and a non-metal are two valleys, so each material tries both.
+void add_starts_for_metals(std::span<const FreeValue> free, std::vector<Start>& starts) {
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    for (const double metallic : {0.0, 1.0}) {
+      if (free[i].parameter.name == "metallic") starts.emplace_back(free.size())[i] = metallic;
+    }
+  }
+}
+
 /// Fits the numbers, with other values as they are in `fixed`.
 Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, const Selection& numbers,
                 const Changes& fixed, SolverOptions options) {
-  const ParametricScene free = free_in_document(problem.root, numbers, [&](Changes changes) {
+  const ParametricScene free = free_in_document(problem.root, numbers, [&](Changes changes, std::optional<int> view) {
     changes.insert(fixed.begin(), fixed.end());
-    return changed_scene(problem, changes);
+    return changed_scene(problem, changes, view);
   });
   std::size_t count = 0;
   for (const FreeValue& value : free.values) count += value.axes.size();
@@ -157,6 +184,7 @@ Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, c
     throw InputError{fmt::format("--free: {} numbers are past the limit of {}", count, most_free_numbers),
                      "fit some of them at a time"};
   if (options.holds_doubtful) options.starts = starts_for_coefficients(free.values);
+  add_starts_for_metals(free.values, options.starts);
   FitRendering rendering = problem.rendering;
   rendering.keeps_points = options.holds_doubtful && problem.specular_mirrors.empty() &&
                            std::ranges::all_of(targets, [&](const FitTarget& target) {
@@ -169,7 +197,7 @@ Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, c
     const SceneValue& start = numbers[i].value;
     const SolvedValue& found = solution.values[i];
     const Vec3 value = without_idle_digits(found, free.values[i], options.holds_doubtful ? 4 : 100);
-    fit.values.push_back({start, json_of(value, free.values[i].parameter.kind), found.uncertainty});
+    fit.values.push_back({start, json_of(value, free.values[i].parameter.kind), found.uncertainty, numbers[i].view});
     if (options.holds_doubtful && found.doubt != Doubt::none)
       fit.materials[start.index].notes.push_back(note_on_held(start.key, found));
   }
@@ -210,7 +238,8 @@ Fit fit_together(const FitProblem& problem, std::span<const FitTarget> targets, 
 
 Fit fit_out_of_sight(const Selection& chosen) {
   Fit fit;
-  for (const auto& [value, components] : chosen) {
+  for (const ChosenValue& one : chosen) {
+    const SceneValue& value = one.value;
     fit.values.push_back({value, value.value, Vec3{value.parameter ? infinity : 0}});
     fit.materials[value.index].notes = {"it is out of sight or masked, so all its values stay"};
   }
@@ -230,6 +259,19 @@ std::vector<std::vector<FitTarget>> targets_by_material(const FitProblem& proble
     }
   }
   return targets;
+}
+
+/// The fitted pixels are those that show one of the materials.
+Misfit misfit_of_materials(const FitProblem& problem, const Fit& fit, std::span<const std::size_t> materials) {
+  const auto scenes = [&](std::optional<int> view) {
+    const Scene scene = changed_scene(problem, with_values({}, fit, view), view);
+    Scene nudged = scene;
+    for (const std::size_t index : materials) {
+      for (Color& color : nudged.materials[index].colors) color += 0.01;
+    }
+    return std::pair{scene, nudged};
+  };
+  return measure_misfit(scenes, problem.targets, problem.rendering);
 }
 
 /// Fits each material alone, on the pixels that show it, so that there may be any number of them. Further rounds serve
@@ -262,30 +304,60 @@ Fit fit_each_material(const FitProblem& problem, const Selection& chosen, Solver
     all.values.insert(all.values.end(), fit.values.begin(), fit.values.end());
     all.materials.merge(fit.materials);
   }
-  const auto scenes = [&](std::optional<int> view) {
-    const Scene scene = changed_scene(problem, changes, view);
-    Scene nudged = scene;
-    for (const std::size_t index : materials) {
-      for (Color& color : nudged.materials[index].colors) color += 0.01;
-    }
-    return std::pair{scene, nudged};
-  };
-  all.misfit = measure_misfit(scenes, problem.targets, problem.rendering);
+  all.misfit = misfit_of_materials(problem, all, materials);
   return all;
 }
 
-/// The fitted pixels are those that the changes bear on.
-Misfit misfit_of_start(const FitProblem& problem, const Changes& changes) {
+/// A tint in a light and one in the materials look alike. So the lights keep their hues at first, and each is let go
+/// only if that fits clearly better.
+Fit fit_keeping_hues(const FitProblem& problem, Selection chosen, const SolverOptions& options) {
+  Words lights;
+  Words surfaces;
+  const auto is_color = [](const SceneValue& value) {
+    return value.parameter && value.parameter->kind == ParameterKind::color;
+  };
+  for (const ChosenValue& one : chosen) {
+    if (one.value.owner == Owner::material && one.value.key == "diffuse" && !one.view)
+      surfaces.emplace_back(one.value.path);
+  }
+  for (ChosenValue& one : chosen) {
+    one.keeps_hue = !surfaces.empty() && is_color(one.value) &&
+                    (one.value.owner == Owner::light || one.value.path == "ambient") &&
+                    one.components == ChosenValue{}.components && numbers_of(one.value.value) != Vec3{0};
+    if (one.keeps_hue && std::ranges::count(lights, one.value.path) == 0) lights.emplace_back(one.value.path);
+  }
+  Fit best = fit_together(problem, problem.targets, chosen, {}, options);
+  const auto keep = [&](std::string_view path, bool keeps_hue) {
+    for (ChosenValue& one : chosen) one.keeps_hue = one.value.path == path ? keeps_hue : one.keeps_hue;
+  };
+  std::erase_if(lights, [&](std::string_view path) {
+    if (reproduces(best.misfit)) return false;
+    keep(path, false);
+    Fit trial = fit_together(problem, problem.targets, chosen, {}, options);
+    const bool is_better = reproduces(trial.misfit) || trial.misfit.fitted_rmse < 0.8 * best.misfit.fitted_rmse;
+    if (is_better) best = std::move(trial);
+    keep(path, !is_better);
+    return is_better;
+  });
+  if (!lights.empty()) {
+    best.notes.push_back(fmt::format("a tint in {} would look like one in {}, so the light keeps its hue",
+                                     list_words(lights, "or"), list_words(surfaces, "and")));
+  }
+  return best;
+}
+
+/// The fitted pixels are those that the fit's values bear on.
+Misfit misfit_of_start(const FitProblem& problem, const Fit& fit) {
   const auto scenes = [&](std::optional<int> view) {
-    return std::pair{changed_scene(problem, {}, view), changed_scene(problem, changes, view)};
+    return std::pair{changed_scene(problem, {}, view), changed_scene(problem, with_values({}, fit, view), view)};
   };
   return measure_misfit(scenes, problem.targets, problem.rendering);
 }
 
 /// Takes a fit back, and widens its uncertainties to reach what it had found.
 void keep_start(const FitProblem& problem, Fit& fit) {
-  fit.misfit = misfit_of_start(problem, with_values({}, fit));
-  fit.scene = problem.start;
+  fit.misfit = misfit_of_start(problem, fit);
+  fit.scene = changed_scene(problem, {});
   for (FittedValue& value : fit.values) {
     if (value.start.parameter) value.uncertainty += glm::abs(numbers_of(value.value) - numbers_of(value.start.value));
     value.value = value.start.value;
@@ -294,16 +366,10 @@ void keep_start(const FitProblem& problem, Fit& fit) {
     material.notes.emplace_back("all its values stay, since none that were found fit the whole image better");
 }
 
-}  // namespace
-
-Scene fitted_scene(const FitProblem& problem, const Fit& fit, const FitTarget& target) {
-  return as_seen_in(changed_scene(problem, with_values({}, fit), target.view), target);
-}
-
-Fit fit_values(const FitProblem& problem, const Selection& chosen, SolverOptions options) {
+Fit fit_without_maps(const FitProblem& problem, const Selection& chosen, SolverOptions options) {
   options.holds_doubtful = std::ranges::all_of(chosen, is_coefficient);
-  Fit fit = options.holds_doubtful ? fit_each_material(problem, chosen, options)
-                                   : fit_together(problem, problem.targets, chosen, {}, options);
+  Fit fit =
+      options.holds_doubtful ? fit_each_material(problem, chosen, options) : fit_keeping_hues(problem, chosen, options);
   const Changes changes = with_values({}, fit);
   fit.scene = changed_scene(problem, changes);
   fit.rmse_before = misfit_of_start(problem, {}).rmse;
@@ -314,6 +380,50 @@ Fit fit_values(const FitProblem& problem, const Selection& chosen, SolverOptions
     if (mirror == numbers_of(value.value) || !fit.materials.contains(value.index)) continue;
     fit.values.push_back({value, json_of(mirror)});
     fit.materials[value.index].notes.emplace_back("its mirror follows its specular, as in any MTL file");
+  }
+  fit.changes = as_written(problem, with_values({}, fit));
+  return fit;
+}
+
+}  // namespace
+
+Scene fitted_scene(const FitProblem& problem, const Fit& fit, const FitTarget& target) {
+  return as_seen_in(
+      with_diffuse_maps(changed_scene(problem, with_values({}, fit, target.view), target.view), fit.diffuse_maps),
+      target);
+}
+
+Fit fit_values(const FitProblem& problem, const Selection& chosen, const SolverOptions& options) {
+  Selection maps;
+  Selection others;
+  for (const ChosenValue& one : chosen) (one.value.key == "diffuse_map" ? maps : others).push_back(one);
+  if (maps.empty()) return fit_without_maps(problem, others, options);
+
+  // The texels and the other values take turns.
+  FitProblem mapped = problem;
+  Fit fit;
+  std::map<std::size_t, double> seen;
+  for (int turn = 0; turn < (others.empty() ? 1 : 4); ++turn) {
+    if (turn > 0) fit = fit_without_maps(mapped, others, options);
+    for (const std::size_t material : materials_among(maps)) {
+      const auto scene_of = [&](const FitTarget& target) { return fitted_scene(mapped, fit, target); };
+      const FittedMap found = fit_diffuse_map(material, scene_of, problem.targets, problem.rendering, options.progress);
+      mapped.diffuse_maps[material] = found.map;
+      seen[material] = found.seen_share;
+    }
+  }
+  fit.diffuse_maps = mapped.diffuse_maps;
+  fit.scene = changed_scene(mapped, with_values({}, fit));
+  fit.rmse_before = misfit_of_start(problem, {}).rmse;
+  fit.misfit = misfit_of_materials(mapped, fit, materials_among(chosen));
+  for (const auto& [material, share] : seen) {
+    fit.materials[material].pixels = fit.misfit.fitted_pixels;
+    fit.materials[material].notes.push_back(
+        share == 0
+            ? "no picture shows its diffuse_map, which stays"
+            : fmt::format(
+                  "the pictures show {:.0f}% of the texels of its diffuse_map, and their neighbours fill the others",
+                  100 * share));
   }
   return fit;
 }

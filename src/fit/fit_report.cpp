@@ -38,13 +38,25 @@ std::vector<std::string> all_fit_notes(const Fit& fit) {
   return notes;
 }
 
+/// A number that has been through single precision, as those of a glTF file have, is shown as it was meant.
+std::string shown_value(Json value) {
+  for (Json& number : value) {
+    if (!number.is_number()) continue;
+    const auto single = static_cast<float>(number.get<double>());
+    if (std::abs(single - number.get<double>()) <= 1e-9 * std::abs(single))
+      number = std::stod(fmt::format("{}", single));
+  }
+  return value_text(value);
+}
+
 std::vector<std::vector<std::string>> fitted_rows(const Fit& fit) {
   std::vector<std::vector<std::string>> rows{{"", "fitted", "within", "was"}};
   for (const FittedValue& value : fit.values) {
     const double off = max_component(value.uncertainty);
     const std::string within = off < infinity ? fmt::format("{:.2g}", off) : "cannot tell";
-    rows.push_back({is_of_default_material(value.start.path) ? value.start.key : printable(value.start.path),
-                    value_text(value.value), off > 0 ? within : "", value_text(value.start.value)});
+    std::string name = is_of_default_material(value.start.path) ? value.start.key : printable(value.start.path);
+    if (value.view) name += fmt::format(" in view {}", *value.view);
+    rows.push_back({name, shown_value(value.value), off > 0 ? within : "", shown_value(value.start.value)});
   }
   return rows;
 }
@@ -84,20 +96,25 @@ Json view_pictures(const FitProblem& problem, const Fit& fit, const FitTarget& t
 
 }  // namespace
 
-Json fit_json(const Fit& fit) {
-  Json values = Json::object();
-  Json uncertainty = Json::object();
+Json fit_json(const Fit& fit, std::size_t view_count) {
+  const Json blank{{"values", Json::object()}, {"uncertainty", Json::object()}};
+  Json shared = blank;
+  std::vector views(view_count, blank);
   for (const FittedValue& value : fit.values) {
-    if (is_of_default_material(value.start.path)) continue;
-    values[value.start.path] = value.value;
-    if (value.uncertainty != Vec3{0}) uncertainty[value.start.path] = uncertainty_json(value);
+    if (!value.view && !fit.changes.contains(value.start.path)) continue;
+    Json& own = value.view ? views.at(static_cast<std::size_t>(*value.view)) : shared;
+    own["values"][value.start.path] = value.value;
+    if (value.uncertainty != Vec3{0}) own["uncertainty"][value.start.path] = uncertainty_json(value);
   }
+  shared["values"].update(Json(fit.changes));
   return {
+      {"quality", quality_words.at(static_cast<std::size_t>(fit.verdict.quality))},
       {"reproduces", reproduces(fit.misfit)},
       {"verdict", fit.verdict.sentence},
       {"suggested_free", fit.verdict.suggested},
-      {"values", values},
-      {"uncertainty", uncertainty},
+      {"values", shared["values"]},
+      {"uncertainty", shared["uncertainty"]},
+      {"views", views},
       {"notes", all_fit_notes(fit)},
       {"rmse_before", fit.rmse_before},
       {"rmse_after", fit.misfit.rmse},
@@ -107,10 +124,14 @@ Json fit_json(const Fit& fit) {
 }
 
 std::string fit_text(const Fit& fit) {
-  std::string text = table_text(fitted_rows(fit));
+  std::string text = fit.values.empty() ? "" : table_text(fitted_rows(fit));
+  for (const auto& [path, value] : fit.changes) {
+    if (std::ranges::count(fit.values, path, [](const FittedValue& one) { return one.start.path; }) == 0)
+      text += fmt::format("  so {} is {}\n", path, value_text(value));
+  }
   for (const std::string& note : all_fit_notes(fit)) text += fmt::format("  note: {}\n", printable(note));
   for (const std::string& line : error_lines(fit)) text += line + '\n';
-  return text;
+  return fit.verdict.quality == Quality::approximate ? text + fit.verdict.sentence + '\n' : text;
 }
 
 std::string fit_page(const FitProblem& problem, const Fit& fit) {
@@ -123,7 +144,7 @@ std::string fit_page(const FitProblem& problem, const Fit& fit) {
                                [&](const FitTarget& target) { return view_pictures(problem, fit, target); });
   return fill_page(
 #include "fit.html.inc"
-      , to_text({{"reproduces", reproduces(fit.misfit)},
+      , to_text({{"quality", quality_words.at(static_cast<std::size_t>(fit.verdict.quality))},
                  {"verdict", fit.verdict.sentence},
                  {"rows", fitted_rows(fit)},
                  {"lines", lines},

@@ -58,6 +58,7 @@ std::vector<Suspect> list_suspects(const FitProblem& problem, const Fit& fitted)
   add(with_key(Owner::light, "color"), own_path);
   add(with_key(Owner::scene, "ambient"), [](const SceneValue&) { return "scene.ambient"; });
   add(with_key(Owner::scene, "background"), own_path);
+  add(with_key(Owner::scene, "encoding"), own_path);
   add([](const SceneValue& value) { return value.owner == Owner::transform; },
       [](const SceneValue& value) { return value.path.substr(0, value.path.rfind(".transform.")) + ".transform"; });
   return suspects;
@@ -153,7 +154,7 @@ void widen_uncertainties(Fit& fit, const Fit& trial) {
 
 void judge_fit(const FitProblem& problem, const Selection& chosen, const Progress& progress, Fit& fit) {
   const std::string targets = problem.targets.size() > 1 ? "the targets" : "the target";
-  fit.verdict = {"the scene reproduces " + targets};
+  fit.verdict = {"the scene reproduces " + targets, {}, Quality::exact};
   if (reproduces(fit.misfit)) return;
 
   constexpr std::size_t most_views = 4;
@@ -161,18 +162,22 @@ void judge_fit(const FitProblem& problem, const Selection& chosen, const Progres
   smaller.targets.resize(std::min(problem.targets.size(), most_views));
   for (std::size_t i = 0; i < smaller.targets.size(); ++i)
     smaller.targets[i] = problem.targets[i * problem.targets.size() / smaller.targets.size()];
-  const std::vector<Suspect> suspects = list_suspects(problem, fit);
+  smaller.diffuse_maps = fit.diffuse_maps;
+  Selection numbers = chosen;
+  std::erase_if(numbers, [&](const ChosenValue& one) {
+    return one.value.key == "diffuse_map" ||
+           (one.view && std::ranges::count(smaller.targets, one.view, &FitTarget::view) == 0);
+  });
+  const std::vector<Suspect> suspects = chosen.empty() ? std::vector<Suspect>{} : list_suspects(problem, fit);
   std::optional<Fit> best;
-  fit.verdict = {
-      "freeing more values does not mend it; a light may be missing, or a setting such as the encoding may differ; "
-      "try lambent diagnose"};
+  fit.verdict = {"freeing more values does not mend it; a light or an object may be missing; try lambent diagnose"};
   for (std::size_t i = 0; i < suspects.size() && !(best && reproduces(best->misfit)); ++i) {
     const auto report = [&](double share) {
       progress((1 + (static_cast<double>(i) + share) / static_cast<double>(suspects.size())) / 2);
     };
     Fit trial;
     try {
-      Selection more = chosen;
+      Selection more = numbers;
       for (const std::string& path : suspects[i]) select_path(problem.root, problem.values, path, more);
       trial = fit_values(smaller, more, {.most_renders = 300, .most_pixels = 20'000, .progress = report});
     } catch (const InputError&) {
@@ -185,7 +190,20 @@ void judge_fit(const FitProblem& problem, const Selection& chosen, const Progres
     fit.verdict = named;
     best = std::move(trial);
   }
-  fit.verdict.sentence = fmt::format("the scene does not reproduce {}: {}", targets, fit.verdict.sentence);
+  const Likeness likeness = measure_likeness(problem, fit);
+  if (getenv("DBG"))
+    fmt::print(stderr, "LIKE {:.3f} {:.3f} structure {:.2f} best {:.2f}\n", likeness.unmatched_edges,
+               likeness.error_share, fit.misfit.structure * 255, best ? best->misfit.structure * 255 : -1);
+  const bool is_alike = likeness.unmatched_edges <= 0.22 && likeness.error_share <= 0.25;
+  if (is_alike && !best) {
+    fit.verdict = {fmt::format("the scene approximates {}: what is left is what its equation cannot draw", targets),
+                   {},
+                   Quality::approximate};
+  } else if (chosen.empty()) {
+    fit.verdict = {"these materials cannot come close to " + targets};
+  } else {
+    fit.verdict.sentence = fmt::format("the scene does not reproduce {}: {}", targets, fit.verdict.sentence);
+  }
   widen_uncertainties(fit, best.value_or(Fit{}));
 }
 

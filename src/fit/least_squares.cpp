@@ -8,11 +8,6 @@
 namespace lambent {
 namespace {
 
-float robust_weight(Loss loss, float ratio) {
-  if (loss == Loss::cauchy) return 1 / (1 + ratio * ratio / (cauchy_scale * cauchy_scale));
-  return huber_limit / std::max(ratio, huber_limit);
-}
-
 /// The length of the group of residuals that begins at `first`, in tolerances.
 float ratio_at(const Linearization& linear, const Residuals& residuals, std::size_t first) {
   const float* group = &residuals[first];
@@ -76,6 +71,17 @@ class CondensedResiduals {
 };
 
 }  // namespace
+
+float robust_weight(Loss loss, float ratio) {
+  if (loss == Loss::cauchy) return 1 / (1 + ratio * ratio / (cauchy_scale * cauchy_scale));
+  return huber_limit / std::max(ratio, huber_limit);
+}
+
+float robust_deviation(Residuals sizes) {
+  const auto usual = sizes.begin() + std::ssize(sizes) * 4 / 5;
+  std::ranges::nth_element(sizes, usual);
+  return *usual / 1.28F;  // four in five are within so many deviations
+}
 
 Linearization linearize(const ResidualFunction& residuals_at, const Estimate& estimate,
                         std::span<const CentralDifference> differences, const DifferenceReader& read) {

@@ -30,6 +30,12 @@ enum class Loss : std::uint8_t { huber, cauchy };
 inline constexpr float huber_limit = 2;
 inline constexpr float cauchy_scale = 4;
 
+/// The factor on the square of a residual of `ratio` tolerances.
+float robust_weight(Loss loss, float ratio);
+
+/// The deviation of normal errors of these sizes, of which one in five may be an outlier.
+float robust_deviation(Residuals sizes);
+
 /// The residuals around a point to first order, and how they are weighed.
 struct Linearization {
   Residuals residuals;

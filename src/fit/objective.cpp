@@ -6,13 +6,6 @@
 namespace lambent {
 namespace {
 
-/// The deviation of normal errors of these sizes, of which one in five may be an outlier.
-float robust_deviation(Levels sizes) {
-  const auto usual = sizes.begin() + std::ssize(sizes) * 4 / 5;
-  std::ranges::nth_element(sizes, usual);
-  return *usual / 1.28F;  // four in five are within so many deviations
-}
-
 /// The levels by which all pixels may be off alike, so that no number of them averages it out: what rounding hides
 /// unless noise dithers it, and the part of the noise that neighbours share, as when JPEG lets colours bleed.
 double shared_error_of(const Levels& errors, double noise, double rounding) {
@@ -42,7 +35,8 @@ Unknowns variances_between_tiles(const Linearization& linear, const SquareMatrix
 
 }  // namespace
 
-Objective::Objective(SolverTask& task, int stride, int side) : task_{task}, stride_{stride}, side_{side} {
+Objective::Objective(SolverTask& task, int stride, int side, bool is_band_passed)
+    : task_{task}, stride_{stride}, side_{side}, is_band_passed_{is_band_passed} {
   for (const FitTarget& target : task.targets) {
     const ImageSettings& image = scene_at(task, Unknowns(task.coordinates.size()), target.view).image;
     grids_.push_back(make_pixel_grid(target, image, stride));
@@ -88,6 +82,8 @@ std::vector<Residuals> Objective::operator()(std::span<const Unknowns> points) {
       Levels own = std::move(predictions[k].levels);
       std::ranges::transform(grid.wanted, own, own.begin(), std::minus{});
       if (side_ > 0) own = blurred_blocks(grid, own, side_);
+      if (is_band_passed_)
+        std::ranges::transform(own, blurred(own, blocks_size(grid, side_).x, gaussian(3)), own.begin(), std::minus{});
       residuals[valid[k]].insert(residuals[valid[k]].end(), own.begin(), own.end());
     }
   }

@@ -30,8 +30,8 @@ struct PixelLinearization : Linearization {
 class Objective {
  public:
   /// It looks at one pixel in `stride` x `stride`, and blurs blocks of `side` x `side` of those, unless `side` is 0.
-  /// The task must outlive it.
-  Objective(SolverTask& task, int stride, int side);
+  /// Of band-passed blocks, only what differs from their surroundings counts. The task must outlive it.
+  Objective(SolverTask& task, int stride, int side, bool is_band_passed);
 
   /// A `ResidualFunction`.
   std::vector<Residuals> operator()(std::span<const Unknowns> points);
@@ -45,6 +45,7 @@ class Objective {
   SolverTask& task_;
   int stride_;
   int side_;
+  bool is_band_passed_;
   std::vector<PixelGrid> grids_;
   Levels edge_heights_;  ///< empty if it blurs
 };

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <map>
+#include <numeric>
 #include <random>
 #include <utility>
 
@@ -36,27 +37,6 @@ class LevelEncoder {
   bool clamps_;
   std::vector<float> table_;  ///< by the square root of the linear value, in which encodings are almost straight
 };
-
-/// A pixel of the target, laid over the scene's background. Empty if it does not count.
-std::optional<Vec3f> wanted_at(const FitTarget& target, const ImageSettings& image, const Pixel& pixel) {
-  const PixelFormat& format = target.image->format;
-  const Vec4 stored = stored_values(*target.image, pixel);
-  Vec3 color{stored};
-  if (!counts(target.mask, pixel_index(target.image->width, pixel)) || (stored.w < 1 && !image.transparent) ||
-      !(std::abs(stored.x + stored.y + stored.z + stored.w) < LevelEncoder::brightest))
-    return std::nullopt;
-  const bool integers = holds_integers(target);
-  if (integers && image.rounding == Rounding::truncate) color = glm::min(color + 0.5 / top_level(format.type), 1.0);
-  const Encoding encoding = integers ? image.encoding : Encoding::linear;
-  const Encoding blending = image.blending == Mixing::encoded ? image.encoding : Encoding::linear;
-  for (int c = 0; c < 3 && stored.w < 1; ++c) {
-    const double share = format.alpha == Alpha::premultiplied ? stored.w : 1;  // of the colour that is stored
-    const double own = share > 0 ? encode(decode(color[c], encoding) / share, blending) * stored.w : color[c];
-    const double behind = encode(integers ? std::min(image.background[c], 1.0) : image.background[c], blending);
-    color[c] = encode(decode(own + behind * (1 - stored.w), blending), encoding);
-  }
-  return Vec3f{color * 255.0};
-}
 
 /// Renders scenes that have the same points.
 std::vector<Prediction> predict_together(const PixelGrid& grid, const FitTarget& target, std::span<const Scene> scenes,
@@ -96,6 +76,26 @@ std::vector<Prediction> predict_together(const PixelGrid& grid, const FitTarget&
 }
 
 }  // namespace
+
+std::optional<Vec3f> wanted_at(const FitTarget& target, const ImageSettings& image, const Pixel& pixel) {
+  const PixelFormat& format = target.image->format;
+  const Vec4 stored = stored_values(*target.image, pixel);
+  Vec3 color{stored};
+  if (!counts(target.mask, pixel_index(target.image->width, pixel)) || (stored.w < 1 && !image.transparent) ||
+      !(std::abs(stored.x + stored.y + stored.z + stored.w) < LevelEncoder::brightest))
+    return std::nullopt;
+  const bool integers = holds_integers(target);
+  if (integers && image.rounding == Rounding::truncate) color = glm::min(color + 0.5 / top_level(format.type), 1.0);
+  const Encoding encoding = integers ? image.encoding : Encoding::linear;
+  const Encoding blending = image.blending == Mixing::encoded ? image.encoding : Encoding::linear;
+  for (int c = 0; c < 3 && stored.w < 1; ++c) {
+    const double share = format.alpha == Alpha::premultiplied ? stored.w : 1;  // of the colour that is stored
+    const double own = share > 0 ? encode(decode(color[c], encoding) / share, blending) * stored.w : color[c];
+    const double behind = encode(integers ? std::min(image.background[c], 1.0) : image.background[c], blending);
+    color[c] = encode(decode(own + behind * (1 - stored.w), blending), encoding);
+  }
+  return Vec3f{color * 255.0};
+}
 
 Scene as_seen_in(Scene scene, const FitTarget& target) {
   scene.image.width = target.image->width;
@@ -165,6 +165,15 @@ std::vector<Prediction> predict(const PixelGrid& grid, const FitTarget& target, 
   return predictions;
 }
 
+Levels gaussian(float deviation) {
+  Levels kernel;
+  for (int i = -static_cast<int>(3 * deviation); i <= static_cast<int>(3 * deviation); ++i)
+    kernel.push_back(std::exp(static_cast<float>(-i * i) / (2 * deviation * deviation)));
+  const float sum = std::reduce(kernel.begin(), kernel.end());
+  for (float& weight : kernel) weight /= sum;
+  return kernel;
+}
+
 Levels blurred(Levels levels, int width, std::span<const float> kernel) {
   const std::ptrdiff_t row = std::ptrdiff_t{3} * width;
   for (const auto& [apart, length] : {std::pair{std::ptrdiff_t{3}, row}, {row, std::ssize(levels)}}) {
@@ -182,8 +191,7 @@ Levels blurred(Levels levels, int width, std::span<const float> kernel) {
 }
 
 Levels blurred_blocks(const PixelGrid& grid, const Levels& levels, int side) {
-  // A border of empty blocks takes what the blur spreads past the picture.
-  const Pixel size = (grid.size + (side - 1)) / side + 2;
+  const Pixel size = blocks_size(grid, side);
   Levels blocks(3 * pixel_index(size.x, {0, size.y}));
   const float share = 1.0F / static_cast<float>(side * side);
   for (std::size_t i = 0; i < grid.squares.size(); ++i) {

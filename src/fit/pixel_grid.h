@@ -11,7 +11,7 @@ struct FitTarget {
   std::shared_ptr<const Image> image;
   PixelMask mask;
   std::optional<Camera> camera;  ///< in place of the scene's
-  std::optional<int> view;       ///< in place of the scene's variable `view`
+  std::optional<int> view;       ///< its number, if it has values of its own
   std::vector<Pixel> pixels;     ///< if there are any, only these count; they are clear of edges, and never blurred
 };
 
@@ -32,6 +32,9 @@ std::vector<std::vector<Pixel>> choose_material_pixels(const Stage& stage, std::
 
 /// The red, green and blue of one pixel after another, in levels of 255 of the target's stored values.
 using Levels = std::vector<float>;
+
+/// A pixel of the target in levels, laid over the scene's background. Empty if it does not count.
+std::optional<Vec3f> wanted_at(const FitTarget& target, const ImageSettings& image, const Pixel& pixel);
 
 /// One pixel of a target from each `stride` x `stride` of them. They come tile by tile, `block_size` at a time.
 struct PixelGrid {
@@ -61,8 +64,13 @@ using Palette = std::vector<MaterialConstants>;
 std::vector<Prediction> predict(const PixelGrid& grid, const FitTarget& target, std::vector<Scene> scenes,
                                 const FitRendering& rendering, std::span<const Palette> palettes = {});
 
+Levels gaussian(float deviation);
+
 /// Convolves the rows of a picture, and then its columns. Past the border it is 0.
 Levels blurred(Levels levels, int width, std::span<const float> kernel);
+
+/// With a border of empty blocks, which takes what a blur spreads past the picture.
+inline Pixel blocks_size(const PixelGrid& grid, int side) { return (grid.size + (side - 1)) / side + 2; }
 
 /// The means over blocks of `side` x `side` squares, each mixed with its neighbours, so that an edge that moves changes
 /// them smoothly.

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "core/text.h"
+#include "fit/matrix_camera.h"
+#include "io/scene/read_settings.h"
 
 namespace lambent {
 namespace {
@@ -30,9 +32,12 @@ PathSteps indexed_steps(const Node& root, const std::string& path) {
 
 bool is_finite(const SceneValue& value) { return max_component(glm::abs(numbers_of(value.value))) < infinity; }
 
+/// In GGX it is the base colour, as glTF has it, unless the scene parts the two.
+bool is_idle_ambient(const SceneValue& value) { return value.is_of_ggx && value.key == "ambient" && !value.is_written; }
+
 /// Whether a path to its owner frees it.
 bool is_in_use(const SceneValue& value, const Node& root) {
-  if (!value.parameter || !is_finite(value)) return false;
+  if (!value.parameter || !is_finite(value) || is_idle_ambient(value)) return false;
   if (value.owner == Owner::material) {
     Material plain{.specular_model = SpecularModel::ggx};  // which has every row
     if (value.is_of_ggx) plain.ior = usual_ggx_ior;
@@ -52,7 +57,8 @@ bool is_in_use(const SceneValue& value, const Node& root) {
   const std::string message = fmt::format("--free: {} has no value that can be fitted", path);
   const PathSteps steps = split_path(path);
   if (steps[0] == "camera" && std::ranges::count(values, Owner::camera, &SceneValue::owner) == 0)
-    throw InputError{message, "only a camera with a position or an orbit can be fitted"};
+    throw InputError{message, "a model's camera cannot be fitted"};
+  if (steps.back() == "diffuse_map") throw InputError{message, "give the material a map of the size that you want"};
   if (steps[0] == "objects" && steps.size() > 1 && find_node(root, std::span{steps}.first(2)) != nullptr &&
       (steps.size() == 2 || steps.back() == "transform"))
     throw InputError{message, R"(give the object a transform such as [{"rotate_y": 0}, {"translate": [0, 0, 0]}])"};
@@ -122,7 +128,8 @@ std::vector<std::size_t> find_materials(const Scene& scene, std::span<const std:
 
 bool is_material_key(const std::string& word) {
   Material material{.specular_model = SpecularModel::ggx};
-  return word == "specular_model" || std::ranges::count(parameters_of(material), word, &Key::name) > 0;
+  return word == "specular_model" || word == "diffuse_map" ||
+         std::ranges::count(parameters_of(material), word, &Key::name) > 0;
 }
 
 }  // namespace
@@ -131,10 +138,35 @@ std::vector<SceneValue> list_fittable_values(const SceneDocument& document, cons
   for (Material& material : scene.materials) {
     if (material.path.empty()) material.path = default_material_path;
   }
-  return list_values(document, moment, std::move(scene));
+  std::vector<SceneValue> values = list_values(document, moment, scene);
+  std::ranges::move(stand_in_camera_values(document.root, scene), std::back_inserter(values));
+  const Encoding& encoding = scene.image.encoding;
+  values.push_back({Owner::scene, 0, "", "image.encoding", "encoding", encoding.is_srgb ? 2.2 : encoding.gamma,
+                    Key{"encoding", ParameterKind::number, {}, "", gamma_range, Stale::shading}});
+  for (std::size_t i = 0; i < scene.materials.size(); ++i) {
+    const Material& material = scene.materials[i];
+    if (material.maps[kd].image)
+      values.push_back({Owner::material, i, "", material.path + ".diffuse_map", "diffuse_map"});
+  }
+  return values;
+}
+
+bool paths_overlap(const Node& root, const std::string& a, const std::string& b) {
+  const PathSteps first = indexed_steps(root, a);
+  const PathSteps second = indexed_steps(root, b);
+  const auto [in_first, in_second] = std::ranges::mismatch(first, second);
+  return in_first == first.end() || in_second == second.end();
 }
 
 void select_path(const Node& root, std::span<const SceneValue> values, const std::string& path, Selection& chosen) {
+  const bool is_pose = path == "camera.view" || path == "camera.world_to_camera";
+  if ((is_pose || path == "camera.projection") && std::ranges::count(values, Owner::camera, &SceneValue::owner) > 0) {
+    for (const SceneValue& value : values) {
+      if (value.owner == Owner::camera && value.value.is_array() == is_pose && is_in_use(value, root))
+        add_chosen({value}, chosen);
+    }
+    return;
+  }
   const PathSteps wanted = indexed_steps(root, path == "scene.ambient" ? "ambient" : path);
   bool is_found = false;
   for (const SceneValue& value : values) {
@@ -164,13 +196,16 @@ Selection select_values(const Node& root, const Scene& scene, std::span<const Sc
       select_path(root, values, entry, chosen);
     }
   }
-  if (keys.empty() && (free.empty() || !materials.empty())) keys.assign(usual_keys.begin(), usual_keys.end());
+  const bool takes_usual = keys.empty() && (free.empty() || !materials.empty());
+  if (takes_usual) keys.assign(usual_keys.begin(), usual_keys.end());
   for (const std::size_t index : named) {
     for (const SceneValue& value : values) {
-      if (value.owner == Owner::material && value.index == index && std::ranges::count(keys, value.key) > 0)
+      if (value.owner == Owner::material && value.index == index && std::ranges::count(keys, value.key) > 0 &&
+          !(takes_usual && is_idle_ambient(value)))
         add_chosen({value}, chosen);
     }
   }
+  if (chosen.empty() && keys == std::vector<std::string>{"diffuse_map"}) refuse_path(keys[0], root, values);
   if (chosen.empty() && has_ggx(scene))
     throw InputError{"nothing is free to be fitted",
                      "a GGX material has metallic and roughness, not specular and shininess"};

@@ -11,13 +11,15 @@ inline constexpr std::string_view default_material_path = "<default>";
 
 inline bool is_of_default_material(std::string_view path) { return path.starts_with(default_material_path); }
 
-/// `list_values`, with those of the default material.
+/// `list_values`, with those of the default material, the gamma, diffuse maps, and a camera that matrices give.
 std::vector<SceneValue> list_fittable_values(const SceneDocument& document, const Moment& moment, Scene scene);
 
 /// A value of a document that is to be fitted.
 struct ChosenValue {
   SceneValue value;
   std::array<bool, 3> components{true, true, true};  ///< those that are
+  std::optional<int> view;                           ///< the target that has it for itself
+  bool keeps_hue = false;
 };
 
 using Selection = std::vector<ChosenValue>;
@@ -30,17 +32,14 @@ Selection select_values(const Node& root, const Scene& scene, std::span<const Sc
 /// it does not use, such as a light's `range`. The ambient light's path may be written scene.ambient.
 void select_path(const Node& root, std::span<const SceneValue> values, const std::string& path, Selection& chosen);
 
+/// Whether a change at one path sets the value at another, or a part of it.
+bool paths_overlap(const Node& root, const std::string& a, const std::string& b);
+
 /// The materials that have one of the values.
 std::vector<std::size_t> materials_among(const Selection& chosen);
 
-/// Gives the scene with some values changed, as --set would.
-using ReadScene = std::function<Scene(const Changes&)>;
-
-/// The changes, and that of the variable `view` if a target has one.
-inline Changes in_view(Changes changes, std::optional<int> view) {
-  if (view) changes["variables.view"] = *view;
-  return changes;
-}
+/// Gives the scene of a target's `view` with some values changed, as --set would.
+using ReadScene = std::function<Scene(const Changes&, std::optional<int> view)>;
 
 /// Frees values that are numbers. The scene is what --set gives for them, so a value that follows one keeps following,
 /// as an `ambient` that is left out follows its `diffuse`.

@@ -11,6 +11,7 @@ struct SearchLevel {
   double block;    ///< the side of the blocks that it blurs; 0 for single pixels
   double step;     ///< of the differences, as a factor on the calibrated steps
   int most_rounds;
+  bool is_band_passed = false;
 };
 
 constexpr std::array<SearchLevel, 4> blurred_levels{{{1.0 / 64, 1.0 / 12, 3, 15},
@@ -20,6 +21,7 @@ constexpr std::array<SearchLevel, 4> blurred_levels{{{1.0 / 64, 1.0 / 12, 3, 15}
 constexpr SearchLevel starting_level{1.0 / 64, 0, 0.25, 5};
 constexpr SearchLevel sparse_level{1.0 / 128, 0, 0.25, 30};
 constexpr SearchLevel finest_level{0, 0, 0.25, 10};
+constexpr SearchLevel band_level{1.0 / 256, 1.0 / 256, 0.25, 12, true};
 
 double largest_magnitude(const Unknowns& numbers) {
   double largest = 0;
@@ -50,8 +52,9 @@ class SceneSearch {
         Objective coarse = objective_for(blurred_levels[i]);
         descend_on(coarse, blurred_levels[i], 0.125 * static_cast<double>(i), 0.125);
       }
-    } else {
-      if (!options_.starts.empty()) choose_start();
+    }
+    if (!options_.starts.empty()) choose_start();
+    if (!task_.moves_edges) {
       Objective sparse = objective_for(sparse_level);
       descend_on(sparse, sparse_level, 0, 0.5);
     }
@@ -64,14 +67,33 @@ class SceneSearch {
       restore_unseen(finest, linear);
       restore_ratios(finest);
     }
+    const auto places_light = [&](const Coordinate& one) {
+      return task_.free.values[one.value].parameter.stale == Stale::visibility;
+    };
+    const Misfit left = misfit();
+    if (!options_.allows_for_bounces || reproduces(left) || std::ranges::none_of(coordinates_, places_light))
+      return {solved_values(), left};
+    place_by_edges(finest);
     return {solved_values(), misfit()};
   }
 
  private:
+  /// Light that has bounced is smooth, and pulls a light towards where it comes from. It hardly moves the edges of
+  /// shadows and highlights, so those alone place things. The other values are then found again.
+  void place_by_edges(Objective& finest) {
+    Objective edges = objective_for(band_level);
+    descend_on(edges, band_level, 1, 0);
+    for (std::size_t k = 0; k < count_; ++k) {
+      if (!coordinates_[k].is_shading) estimate_.bounds[k] = {at_[k], at_[k]};
+    }
+    hessian_.clear();
+    descend_on(finest, finest_level, 1, 0);
+  }
+
   Objective objective_for(const SearchLevel& level) {
     const double stride = std::max(std::round(level.spacing * size_), least_stride_);
     const double side = level.block > 0 ? std::max(std::round(level.block * size_ / stride), 1.0) : 0;
-    return {task_, static_cast<int>(stride), static_cast<int>(side)};
+    return {task_, static_cast<int>(stride), static_cast<int>(side), level.is_band_passed};
   }
 
   [[nodiscard]] std::vector<Vec3> values_of(const Unknowns& at) const {
@@ -118,7 +140,8 @@ class SceneSearch {
     for (std::size_t i = 0; i <= options_.starts.size(); ++i) {
       for (std::size_t k = 0; k < count_ && i > 0; ++k) {
         const std::size_t value = coordinates_[k].value;
-        at_[k] = coordinate_at(task_.free.values[value], coordinates_[k], options_.starts[i - 1][value]);
+        const std::optional<double>& start = options_.starts[i - 1][value];
+        at_[k] = start ? coordinate_at(task_.free.values[value], coordinates_[k], *start) : best[k];
       }
       radius_ = 1;
       const double fitted_count = descend_on(objective, starting_level, 0, 0).fitted_count;
@@ -194,7 +217,7 @@ class SceneSearch {
         scales[k] = coordinates_[k].is_shading ? 0.5 : std::min(4 * step_for(level, k), longest_move / radius_);
       // Blurred pictures leave much open, so there a prior holds the coordinates near their start. It is as strong as
       // if the pictures were a few hundred measurements, and so fades as they come to fit.
-      const double prior = level.block > 0 ? linear.fitted_count / 30 : 0;
+      const double prior = level.block > 0 && !level.is_band_passed ? linear.fitted_count / 30 : 0;
       const Unknowns before = at_;
       const DampedStep step = take_damped_step(std::ref(objective), linear, estimate_, {scales, radius_}, prior);
       hessian_ = step.hessian;

@@ -29,8 +29,9 @@ struct SolverOptions {
   double most_renders = 3000;
   std::size_t most_pixels = 1U << 17U;  ///< of all targets together, that the search looks at; fewer are quicker
   Progress progress;
-  /// Further places to start from, each with a number for every value. Only where no edge moves.
-  std::vector<std::vector<double>> starts;
+  /// Further places to start from, with an entry for every value. An empty one takes the best so far.
+  std::vector<std::vector<std::optional<double>>> starts;
+  bool allows_for_bounces = false;  ///< the targets may be photographs
   /// If set, the values in doubt are held still one by one, the last first, and the others are found again. If not,
   /// those that are unseen keep their start unless that fits worse, and those that are tied keep their ratio.
   bool holds_doubtful = false;

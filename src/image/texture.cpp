@@ -61,24 +61,34 @@ int wrap_index(std::int64_t index, std::int64_t size, Wrap wrap) {
   return static_cast<int>(phase < size ? phase : period - 1 - phase);
 }
 
-/// The nearest texel of one image or the blend of four. `uv` has been through the sampler's transform.
-Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encoding encoding,
-               bool is_minified = false) {
+/// Two columns and two rows of an image, and the share of the second of each.
+struct TexelQuad {
+  Pixel first;
+  Pixel second;
+  Vec2f share;
+};
+
+/// `uv` has been through the sampler's transform.
+TexelQuad quad_at(const Image& image, const Sampler& sampler, const Vec2& uv, bool is_minified) {
   constexpr double farthest = 1e15;  // a texel's index must fit an integer
   const bool nearest = is_nearest(sampler, is_minified);
   const Vec2 at = glm::clamp(uv * Vec2{image.width, image.height}, -farthest, farthest) - (nearest ? 0 : 0.5);
   const Vec2 corner = glm::floor(at);
-  const auto column = [&](int step) {
-    return wrap_index(static_cast<std::int64_t>(corner.x) + step, image.width, sampler.wrap_u);
+  const auto texel = [&](int step) {
+    return Pixel{
+        wrap_index(static_cast<std::int64_t>(corner.x) + step, image.width, sampler.wrap_u),
+        image.height - 1 - wrap_index(static_cast<std::int64_t>(corner.y) + step, image.height, sampler.wrap_v)};
   };
-  const auto row = [&](int step) {
-    return image.height - 1 - wrap_index(static_cast<std::int64_t>(corner.y) + step, image.height, sampler.wrap_v);
-  };
+  return {texel(0), texel(nearest ? 0 : 1), nearest ? Vec2f{0} : Vec2f{at - corner}};
+}
+
+/// The nearest texel of one image or the blend of four.
+Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encoding encoding,
+               bool is_minified = false) {
+  const TexelQuad quad = quad_at(image, sampler, uv, is_minified);
   return with_texels(image, encoding, [&](const auto& texel) {
-    if (nearest) return texel(column(0), row(0));
-    const Vec2f share{at - corner};
-    const auto across = [&](int y) { return glm::mix(texel(column(0), y), texel(column(1), y), share.x); };
-    return glm::mix(across(row(0)), across(row(1)), share.y);
+    const auto across = [&](int y) { return glm::mix(texel(quad.first.x, y), texel(quad.second.x, y), quad.share.x); };
+    return glm::mix(across(quad.first.y), across(quad.second.y), quad.share.y);
   });
 }
 
@@ -139,16 +149,29 @@ Footprint footprint_of(const Texture& texture, const Vec2& middle, const UvSlope
           static_cast<int>(std::min<double>(ratio, texture.sampler.anisotropy))};
 }
 
-/// The blend of the two mipmaps around a level of detail.
-Vec3f at_level(const Texture& texture, const Vec2& uv, double level, Encoding encoding, bool is_minified) {
-  const double detail = std::clamp(level, 0.0, static_cast<double>(texture.mipmaps->size()));
-  const auto whole = [&](double number) {
-    const auto index = static_cast<std::size_t>(number);
-    return filtered(index == 0 ? *texture.image : (*texture.mipmaps)[index - 1], texture.sampler, uv, encoding,
-                    is_minified);
-  };
+/// Calls `visit(level, weight)` for the one or two mipmaps around a level of detail.
+template <typename Visit>
+void for_each_level(const Texture& texture, double level, const Visit& visit) {
+  const double detail = std::clamp(level, 0.0, texture.mipmaps ? static_cast<double>(texture.mipmaps->size()) : 0);
   const auto share = static_cast<float>(glm::fract(detail));
-  return share == 0 ? whole(detail) : glm::mix(whole(detail), whole(detail + 1), share);
+  visit(static_cast<std::size_t>(detail), 1 - share);
+  if (share > 0) visit(static_cast<std::size_t>(detail) + 1, share);
+}
+
+Vec3f at_level(const Texture& texture, const Vec2& uv, double level, Encoding encoding, bool is_minified) {
+  Vec3f sum{0};
+  for_each_level(texture, level, [&](std::size_t whole, float weight) {
+    sum += filtered(level_of(texture, whole), texture.sampler, uv, encoding, is_minified) * weight;
+  });
+  return sum;
+}
+
+/// Calls `visit(uv, level)` for each of the lookups whose mean a pixel gets.
+template <typename Visit>
+void for_each_lookup(const Footprint& pixel, const Visit& visit) {
+  const double level = pixel.length > 1 ? std::log2(pixel.length / pixel.taps) : 0;
+  for (int tap = 0; tap < pixel.taps; ++tap)
+    visit(pixel.middle + pixel.long_side * ((tap + 0.5) / pixel.taps - 0.5), level);
 }
 
 /// The colour as it is if its stored integers are off by so many levels, in the directions of the sampler's bound.
@@ -260,12 +283,28 @@ Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const 
   const bool may_differ = pixel.length > std::sqrt(0.5) || sampler.anisotropy > 1 || sampler.texel_error > 0;
   if (sampler.bound != Vec3f{0} && may_differ) return drivers_bound(texture, pixel, encoding);
 
-  const double level = pixel.length > 1 ? std::log2(pixel.length / pixel.taps) : 0;
   Vec3f sum{0};
-  for (int tap = 0; tap < pixel.taps; ++tap)
-    sum +=
-        at_level(texture, at + pixel.long_side * ((tap + 0.5) / pixel.taps - 0.5), level, encoding, pixel.length > 1);
+  for_each_lookup(pixel, [&](const Vec2& place, double level) {
+    sum += at_level(texture, place, level, encoding, pixel.length > 1);
+  });
   return sum / static_cast<float>(pixel.taps);
+}
+
+void find_taps(const Texture& texture, const Vec2f& uv, const UvSlopes& slopes, std::vector<Tap>& taps) {
+  taps.clear();
+  const Vec2 at = placed(texture.sampler, uv);
+  Footprint pixel = needs_slopes(texture.sampler) ? footprint_of(texture, at, slopes) : Footprint{at};
+  if (!texture.mipmaps) pixel.taps = 1;
+  for_each_lookup(pixel, [&](const Vec2& place, double level) {
+    for_each_level(texture, level, [&](std::size_t whole, float weight) {
+      const TexelQuad quad = quad_at(level_of(texture, whole), texture.sampler, place, pixel.length > 1);
+      for (const glm::bvec2 corner : {glm::bvec2{false, false}, {true, false}, {false, true}, {true, true}}) {
+        const Vec2f shares = glm::mix(1.0F - quad.share, quad.share, corner);
+        taps.push_back({whole, glm::mix(quad.first, quad.second, corner),
+                        weight * shares.x * shares.y / static_cast<float>(pixel.taps)});
+      }
+    });
+  });
 }
 
 }  // namespace lambent

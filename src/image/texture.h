@@ -89,6 +89,10 @@ struct Texture {
   bool operator==(const Texture&) const = default;
 };
 
+inline const Image& level_of(const Texture& texture, std::size_t level) {
+  return level == 0 ? *texture.image : (*texture.mipmaps)[level - 1];
+}
+
 /// How much uv changes from one pixel to the next, across and down. Only a sampler that `needs_slopes` reads it.
 struct UvSlopes {
   Vec2 per_x{0};
@@ -97,6 +101,16 @@ struct UvSlopes {
 
 /// The linear colour at `uv`. Integer texels are decoded before they are filtered, and alpha is ignored.
 Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const UvSlopes& slopes = {});
+
+/// One texel's part in a lookup.
+struct Tap {
+  std::size_t level;  ///< 0 for the image itself
+  Pixel texel;
+  float weight;
+};
+
+/// Replaces `taps` with those whose sum `look_up` gives, for a sampler without a bound.
+void find_taps(const Texture& texture, const Vec2f& uv, const UvSlopes& slopes, std::vector<Tap>& taps);
 
 /// How fast the first channel rises at `uv`: for each width of the image to the right, and each height of it upwards.
 Vec2 gradient_at(const Texture& texture, const Vec2f& uv);

@@ -36,8 +36,9 @@ inline bool is_in_alpha(std::size_t kind) {
 /// A JSON object that was laid over a material.
 struct MaterialLayer {
   Spot spot;
-  bool is_file;             ///< it is the whole of a material file, and else a part of the scene
-  bool is_for_all = false;  ///< it is the entry "*", or a file under that
+  bool is_file;                           ///< it is the whole of a material file, and else a part of the scene
+  bool is_for_all = false;                ///< it is the entry "*", or a file under that
+  std::optional<std::size_t> gltf_index;  ///< it is that material of a glTF file, which the spot names
 };
 
 /// A material while its layers are laid over each other, key by key. The colours' defaults depend on other keys, so

@@ -24,12 +24,13 @@ bool drop_unused_alpha(std::span<FitTarget> targets) {
   return true;
 }
 
-std::vector<FitTarget> load_fit_targets(const std::optional<ImageInput>& target, const FitOptions& options,
-                                        bool takes_view, Guard& guard, const Monitor& monitor) {
+FitTargets load_fit_targets(const std::optional<ImageInput>& target, const FitOptions& options, const Node& root,
+                            Guard& guard, const Monitor& monitor) {
   if (target.has_value() == options.views.has_value()) throw InputError{"give either a target or --views"};
-  std::vector<FitTarget> targets = target ? std::vector{FitTarget{load_image(*target, guard)}}
-                                          : load_views(*options.views, takes_view, guard, monitor);
-  for (FitTarget& one : targets) {
+  const bool takes_view = find_node(root, split_path("variables.view")) != nullptr;
+  FitTargets targets = target ? FitTargets{{FitTarget{load_image(*target, guard)}}}
+                              : load_views(*options.views, takes_view, guard, monitor);
+  for (FitTarget& one : targets.pictures) {
     PixelMask mask = load_mask(options.mask, *one.image, guard);
     for (std::size_t i = 0; i < mask.size(); ++i) mask[i] = mask[i] && counts(one.mask, i);
     if (options.mask) one.mask = std::move(mask);
@@ -37,15 +38,53 @@ std::vector<FitTarget> load_fit_targets(const std::optional<ImageInput>& target,
   return targets;
 }
 
-/// Each view's scene may have files of its own, which the guard then protects, but no materials of its own.
-void check_views(const OpenScene& scene, const FitProblem& problem, Guard& guard) {
-  for (const FitTarget& target : problem.targets) {
-    if (!target.view) continue;
-    const LoadedScene seen = load_scene(with_changes(scene, in_view({}, target.view), "--views"));
+/// A chosen value that a view sets becomes that view's own. A view's scene may have files of its own, which the guard
+/// then protects, but no materials of its own.
+Selection part_among_views(const OpenScene& scene, const FitProblem& problem, const FitTargets& targets,
+                           Selection chosen, Guard& guard) {
+  Selection own;
+  for (const auto& [view, sets] : targets.sets) {
+    const OpenScene open = with_options(scene, {.sets = sets});
+    const LoadedScene seen = load_scene(open);
     protect_scene(guard, seen.findings);
     if (!std::ranges::equal(seen.scene.materials, problem.start.materials, {}, &Material::path, &Material::path))
-      throw InputError{fmt::format("--views: the scene has other materials where its view is {}", *target.view)};
+      throw InputError{fmt::format("--views: the scene has other materials in frame {}", view)};
+    const std::vector<SceneValue> values = list_fittable_values(open.document, moment_of(open), seen.scene);
+    for (const ChosenValue& one : chosen) {
+      const auto sets_it = [&](const Override& set) {
+        return set.is_handed_over() && paths_overlap(problem.root, set.assignment, one.value.path);
+      };
+      const auto value = std::ranges::find(values, one.value.path, &SceneValue::path);
+      if (one.value.parameter && value != values.end() && std::ranges::any_of(sets, sets_it))
+        own.push_back({*value, one.components, view});
+    }
   }
+  std::erase_if(chosen, [&](const ChosenValue& one) {
+    return std::ranges::count(own, one.value.path, [](const ChosenValue& other) { return other.value.path; }) ==
+           std::ssize(problem.targets);
+  });
+  chosen.insert(chosen.end(), own.begin(), own.end());
+  return chosen;
+}
+
+void check_choice(const FitProblem& problem, const Selection& chosen, const FitOptions& options) {
+  for (const ChosenValue& one : chosen) {
+    if (one.value.owner == Owner::camera &&
+        std::ranges::any_of(problem.targets, [](auto& target) { return target.camera.has_value(); }))
+      throw InputError{"--free: the camera cannot be fitted with --views, which give each picture its own"};
+    if (one.value.key == "diffuse_map" && options.save && !options.output)
+      throw InputError{"--save cannot hold a fitted map", "give -o FILE.json or FILE.mtl, beside which it is written"};
+  }
+}
+
+/// Culling and filters are the business of the program that reads the MTL file.
+Material without_render_state(Material material) {
+  material.back_faces.reset();
+  for (Texture& map : material.maps) {
+    map.sampler.filter = Filter::bilinear;
+    map.sampler.min_filter = map.sampler.mag_filter = std::nullopt;
+  }
+  return material;
 }
 
 std::vector<MaterialFile> name_material_files(const std::string& pattern, const Scene& scene,
@@ -61,19 +100,18 @@ std::vector<MaterialFile> name_material_files(const std::string& pattern, const 
   return files;
 }
 
-/// A fit that does not reproduce its target goes into no file that the scene uses, unless it is forced to.
+/// A poor fit goes into no file that the scene uses, unless it is forced to.
 /// Returns whether all was saved.
 bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files, const Fit& fitted,
               const FitOptions& options, const Guard& guard, const Monitor& monitor) {
   bool is_whole = true;
-  const bool may_overwrite = reproduces(fitted.misfit) || options.force;
+  const bool may_overwrite = fitted.verdict.quality != Quality::poor || options.force;
   const auto warn_of_keeping = [&](const std::string& what) {
     is_whole = false;
     monitor.warn({.message = what + ", since the fit is poor", .fix = "--force writes the values all the same"});
   };
   SaveRequest request;
   for (MaterialFile& file : material_files) {
-    file.material = fitted.scene.materials[file.index];
     if (may_overwrite || !guard.input_at(file.file)) {
       request.material_files.push_back(std::move(file));
     } else {
@@ -81,9 +119,10 @@ bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
     }
   }
   if (options.save && !may_overwrite) warn_of_keeping("--save has written nothing");
-  for (const FittedValue& value : fitted.values) {
-    if (options.save && may_overwrite && !is_of_default_material(value.start.path))
-      request.changes[value.start.path] = value.value;
+  if (options.save && may_overwrite) request.changes = fitted.changes;
+  if (options.save && std::ranges::any_of(fitted.values, [](const FittedValue& one) { return one.view.has_value(); })) {
+    is_whole = false;
+    monitor.warn({.message = "the values of single views are not saved", .fix = "--json has them"});
   }
   const SaveResult result = save_values(files, request, guard);
   if (!result.conflicts.empty())
@@ -97,24 +136,28 @@ bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
 bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, const FitOptions& options,
                const Monitor& monitor, const std::function<void(const FitResult&)>& found) {
   Guard guard;
-  const bool takes_view = find_node(scene.document.root, split_path("variables.view")) != nullptr;
-  std::vector<FitTarget> targets = load_fit_targets(target, options, takes_view, guard, monitor);
-  const bool ignores_alpha = drop_unused_alpha(targets);
-  const OpenScene sized = at_size_of(*targets[0].image, scene);
+  const bool imitates = !target && !options.views;
+  OpenScene sized = scene;
+  FitTargets targets;
+  if (imitates) std::tie(sized, targets.pictures) = plan_imitation(scene, monitor);
+  if (!imitates) targets = load_fit_targets(target, options, scene.document.root, guard, monitor);
+  const bool ignores_alpha = drop_unused_alpha(targets.pictures);
+  sized = at_size_of(*targets.pictures[0].image, sized);
   const LoadedScene loaded = load_scene(sized, monitor);
-  FitProblem problem{sized.document.root,
-                     [&](const Changes& changes) { return load_scene(with_changes(sized, changes, "--free")).scene; },
-                     loaded.scene,
-                     list_fittable_values(sized.document, moment_of(sized), loaded.scene),
-                     std::move(targets),
-                     {sized.caches->bvhs, monitor.stop}};
-  const Selection chosen = select_values(problem.root, problem.start, problem.values, options.materials, options.free);
-  const auto is_cameras = [](const ChosenValue& one) { return one.value.owner == Owner::camera; };
-  if (options.views && std::ranges::any_of(chosen, is_cameras))
-    throw InputError{"--free: the camera cannot be fitted with --views, which give each picture its own"};
-
+  const ReadScene read = [&](const Changes& changes, std::optional<int> view) {
+    const OpenScene seen = view ? with_options(sized, {.sets = targets.sets.at(*view)}) : sized;
+    if (changes.contains("image.encoding")) sized.caches->assets.trim(1U << 28U);  // each gamma has its own mipmaps
+    return load_scene(with_changes(seen, changes, "--free")).scene;
+  };
+  FitProblem problem{sized.document.root, read,
+                     loaded.scene,        list_fittable_values(sized.document, moment_of(sized), loaded.scene),
+                     targets.pictures,    {sized.caches->bvhs, monitor.stop}};
   protect_scene(guard, loaded.findings);
-  check_views(sized, problem, guard);
+  const Selection chosen = part_among_views(
+      sized, problem, targets,
+      select_values(problem.root, problem.start, problem.values, options.materials, options.free), guard);
+  check_choice(problem, chosen, options);
+  if (imitates && options.save) throw InputError{"--save cannot turn a model into Phong", "give -o FILE.mtl"};
   const std::optional<Destination> report = plan_report(options.report, guard);
   const auto files = options.output || options.save ? std::optional{read_scene_files(sized)} : std::nullopt;
   std::vector<MaterialFile> material_files;
@@ -127,12 +170,18 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
       problem.specular_mirrors.push_back(index);
   }
 
-  Fit fit = fit_values(problem, chosen, {.progress = labelled(monitor, "fitted")});
+  SolverOptions solving{.progress = labelled(monitor, "fitted"), .allows_for_bounces = true};
+  if (imitates) solving.most_pixels = 8000;  // its targets have no noise to average out
+  Fit fit = fit_values(problem, chosen, solving);
   if (ignores_alpha) fit.notes.emplace_back("the target's alpha is 0 all over, so it is fitted by its colours alone");
-  judge_fit(problem, chosen, labelled(monitor, "searched for what else is off"), fit);
-  const Json json = fit_json(fit);
+  judge_fit(problem, imitates ? Selection{} : chosen, labelled(monitor, "searched for what else is off"), fit);
+  const Json json = fit_json(fit, options.views ? problem.targets.size() : 0);
   found({json, fit_text(fit)});
-  if (!reproduces(fit.misfit)) monitor.warn({.message = fit.verdict.sentence});
+  if (fit.verdict.quality == Quality::poor) monitor.warn({.message = fit.verdict.sentence});
+  for (MaterialFile& file : material_files) {
+    file.material = fit.scene.materials[file.index];
+    if (imitates) file.material = without_render_state(file.material);
+  }
   if (report) write_file(*report, extension_of(report->path()) == ".html" ? fit_page(problem, fit) : to_text(json));
   return !files || save_fit(*files, std::move(material_files), fit, options, guard, monitor);
 }

@@ -15,8 +15,17 @@ struct Views {
 /// A transforms.json, or what a program hands over.
 using ViewsInput = std::variant<Path, Views>;
 
+struct FitTargets {
+  std::vector<FitTarget> pictures;
+  std::map<int, std::vector<Override>> sets;  ///< by `view`, what a picture changes in the scene
+};
+
 /// A frame's `view` is read if the scene `takes_view`. The guard protects the files that it reads. Throws InputError.
-std::vector<FitTarget> load_views(const ViewsInput& input, bool takes_view, Guard& guard, const Monitor& monitor);
+FitTargets load_views(const ViewsInput& input, bool takes_view, Guard& guard, const Monitor& monitor);
+
+/// The scene with Phong materials, and pictures of it from all round with its GGX ones. Throws InputError if it has
+/// none.
+std::pair<OpenScene, std::vector<FitTarget>> plan_imitation(const OpenScene& scene, const Monitor& monitor);
 
 struct FitOptions {
   std::vector<std::string> materials;
@@ -33,7 +42,7 @@ inline Options options_of(FitOptions& options) {
   return {{"views", options.views, "FILE", "Several images with their cameras: a NeRF transforms.json"},
           {"free", options.free, "PATH,...",
            "Paths such as camera or lights.key.position, or keys of a material; by default ambient, diffuse, specular "
-           "and shininess"},
+           "and shininess, or metallic and roughness"},
           {"material", options.materials, "NAME", "The materials whose keys are free; by default all"},
           mask_option(options.mask),
           {"save", options.save, "", "Write the values into the files that they came from"},

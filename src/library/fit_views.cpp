@@ -121,31 +121,41 @@ std::shared_ptr<const Image> load_frame_picture(std::span<const std::optional<Im
 
 }  // namespace
 
-std::vector<FitTarget> load_views(const ViewsInput& input, bool takes_view, Guard& guard, const Monitor& monitor) {
+FitTargets load_views(const ViewsInput& input, bool takes_view, Guard& guard, const Monitor& monitor) {
   constexpr std::size_t most_pixels = std::size_t{1} << 30U;
   const auto* file = std::get_if<Path>(&input);
   const Views views = file != nullptr ? Views{read_json_file(*file)} : std::get<Views>(input);
   if (file != nullptr) guard.protect(*file);
   const Value layout{views.layout};
   const std::vector<Value> frames = layout["frames"].elements();
-  if (frames.empty()) layout["frames"].fail_expecting("a list of frames, each with file_path and transform_matrix");
+  if (frames.empty()) layout["frames"].fail_expecting("a list of frames, each with a file_path");
   require_pinhole(layout);
-  std::vector<FitTarget> targets;
+  FitTargets found;
+  std::vector<FitTarget>& targets = found.pictures;
   std::size_t pixels = 0;
   for (const Value& frame : frames) {
     if (monitor.stop.stop_requested()) throw Cancelled{};
     require_pinhole(frame);
+    if (!frame["transform_matrix"] && !frame["transform_matrix_start"] && read_focal_length(layout, "x", 1))
+      frame["transform_matrix"].fail_expecting("a matrix, since the file has a lens");
     const auto image = load_frame_picture(views.images, targets.size(), frame["file_path"], guard);
     if (!image) frame["file_path"].fail_expecting("the name of a picture");
     pixels += pixel_count(*image);
     if (pixels > most_pixels)
       frame.fail(fmt::format("the pictures pass the limit of {} pixels in all", most_pixels), "give fewer frames");
     const auto mask = load_frame_picture(views.masks, targets.size(), frame["mask_path"], guard);
-    targets.push_back({image, mask ? frame.blame([&] { return mask_of(*mask, *image); }) : PixelMask{},
-                       read_view_camera(frame, layout, *image)});
-    if (takes_view && frame["view"]) targets.back().view = read_integer(frame["view"], 0, INT_MAX);
+    const auto view = static_cast<int>(targets.size());
+    targets.push_back({image, mask ? frame.blame([&] { return mask_of(*mask, *image); }) : PixelMask{}});
+    if (frame["transform_matrix"] || frame["transform_matrix_start"])
+      targets.back().camera = read_view_camera(frame, layout, *image);
+    if (takes_view && frame["view"])
+      found.sets[view].emplace_back(fmt::format("variables.view={}", read_integer(frame["view"], 0, INT_MAX)),
+                                    "--views");
+    for (const Entry& entry : frame["set"].entries())
+      entry.value.blame([&] { found.sets[view].emplace_back(std::string{entry.name}, entry.value.node()); });
+    if (found.sets.contains(view)) targets.back().view = view;
   }
-  return targets;
+  return found;
 }
 
 }  // namespace lambent

@@ -130,6 +130,7 @@ void render_samples(const Plan& plan, const Pixel& corner, std::span<const Sampl
   }
   for (std::size_t block = 0; block < samples; ++block) {
     throw_if_stopped(plan.stage);
+    renderer.block = block;
     shade_block(plan, corner, blocks, block, renderer, shader, kept);
     add_to_sums(plan, shader, block, samples, renderer);
     if (renderer.block_done) renderer.block_done();

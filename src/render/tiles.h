@@ -16,6 +16,7 @@ struct TileRenderer {
   Workspace work;
   std::vector<SampleColors> pictures;
   std::vector<TileSums> sums;
+  std::size_t block = 0;             ///< of its tile, that is being shaded
   std::function<void()> block_done;  ///< may be empty
 };
 

@@ -70,7 +70,11 @@ Losses blame_changes(const Losses& lost, const Changes& changes) {
 SavePlan plan_changes(const SceneFiles& files, Changes changes) {
   SavePlan plan;
   if (changes.empty()) return plan;
-  const std::vector<SceneValue> values = list_values(files.document, moment_of(files), files.loaded.scene);
+  std::vector<SceneValue> values = list_values(files.document, moment_of(files), files.loaded.scene);
+  for (const auto& [path, value] : changes) {  // what only a fit changes, such as a camera's matrix
+    if (std::ranges::count(values, path, &SceneValue::path) == 0)
+      values.push_back({Owner::scene, 0, "", path, split_path(path).back()});
+  }
   const Changes on_disk = by_path(values_with_edits(files, {}));  // without what a program has set since
   const auto is_on_disk = [&](const auto& one) {
     return on_disk.contains(one.first) && on_disk.at(one.first) == one.second;

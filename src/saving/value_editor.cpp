@@ -4,6 +4,7 @@
 
 #include "io/document/json.h"
 #include "io/material_library.h"
+#include "io/mesh/formats.h"
 #include "io/mesh/mtl.h"
 
 namespace lambent {
@@ -50,10 +51,15 @@ Texts under_all_names(const SceneFiles& files, Texts edits) {
 AssetCache::StandIns stand_ins_for(const SceneFiles& files, const Texts& edits) {
   AssetCache::StandIns stand_ins;
   for (const auto& [file, text] : edits) {
-    if (!is_mtl_file(file)) stand_ins.documents[file] = std::make_shared<const Node>(parse_json_text(file, text));
+    if (!is_mtl_file(file) && !is_model_file(file))
+      stand_ins.documents[file] = std::make_shared<const Node>(parse_json_text(file, text));
   }
   for (const auto& [file, model] : files.loaded.findings.models) {
     Model edited = *model;
+    if (const auto edit = edits.find(file_key(file)); edit != edits.end()) {
+      edited.materials = parse_gltf(edit->second, file).materials;
+      stand_ins.models[edit->first] = std::make_shared<const Model>(edited);
+    }
     for (const Path& mtl : model->files) {
       const auto edit = edits.find(file_key(mtl));
       if (edit == edits.end()) continue;
@@ -75,6 +81,11 @@ SceneFiles read_scene_files(const OpenScene& scene) {
     const bool is_scene = file == scene.document.file && !is_built_in(scene.document);
     if (is_scene || extension_of(file) == ".json")
       files.texts[file_key(file)] = read_file(file, limits::document_bytes);
+  }
+  for (const std::vector<MaterialLayer>& layers : files.loaded.findings.layers) {
+    const Path model = !layers.empty() && layers[0].gltf_index ? layers[0].spot.source->name : "";
+    if (!model.empty() && !files.texts.contains(file_key(model)))
+      files.texts[file_key(model)] = read_file(model, limits::asset_bytes);
   }
   for (const Material& material : files.loaded.scene.materials) {
     if (!material.mtl.empty() && !files.texts.contains(file_key(material.mtl)))
@@ -98,7 +109,7 @@ ValueEditor::ValueEditor(const SceneFiles& files) : files_{files}, scene_file_{s
   for (const auto& [file, text] : files.texts) {
     if (is_mtl_file(file)) {
       libraries_.try_emplace(file, text, file);
-    } else {
+    } else if (!is_model_file(file)) {
       documents_.try_emplace(file, file, text);
     }
   }
@@ -108,8 +119,10 @@ ValueEditor::ValueEditor(const SceneFiles& files) : files_{files}, scene_file_{s
     const std::size_t index = chains_.size();
     std::vector<Holder>& chain = chains_.emplace_back();
     if (material.path.empty()) continue;
-    for (const auto& [spot, is_file, is_for_all] : files.loaded.findings.layers[index]) {
-      if (is_file) {
+    for (const auto& [spot, is_file, is_for_all, gltf_index] : files.loaded.findings.layers[index]) {
+      if (gltf_index) {
+        if (is_ggx(material)) chain.push_back({file_key(spot.source->name), {std::to_string(*gltf_index)}});
+      } else if (is_file) {
         const std::string& name = spot.source->name;
         chain.push_back({is_library_name(name) ? name : file_key(name), {}, is_for_all});
       } else if (spot.source == files.document.root.spot.source && objects.contains(spot.offset)) {
@@ -129,6 +142,7 @@ void ValueEditor::write(const SceneValue& old, const Json& value) {
   if (old.owner == Owner::material) holder = choose_holder(old.index, old.key);
   if (holder.file.empty())
     throw InputError{"it belongs to the built-in scene; lambent init --from writes that as a file"};
+  if (is_model_file(holder.file)) return model_at(holder.file).set(holder.steps[0], old.key, value);
   if (is_mtl_file(holder.file)) {
     Material material = files_.loaded.scene.materials[old.index];
     const Keys parameters = parameters_of(material);
@@ -145,7 +159,10 @@ void ValueEditor::write(const SceneValue& old, const Json& value) {
 Texts ValueEditor::edits() const {
   Texts texts;
   for (const auto& [file, old] : files_.texts) {
-    std::string text = is_mtl_file(file) ? libraries_.at(file).text() : documents_.at(file).text();
+    if (is_model_file(file) && !models_.contains(file)) continue;
+    std::string text = is_model_file(file) ? models_.at(file).bytes()
+                       : is_mtl_file(file) ? libraries_.at(file).text()
+                                           : documents_.at(file).text();
     if (text != old) texts[file] = std::move(text);
   }
   return texts;
@@ -154,6 +171,10 @@ Texts ValueEditor::edits() const {
 std::span<const std::size_t> ValueEditor::users_of(const Holder& holder) const {
   const auto found = users_.find(holder);
   return found == users_.end() ? std::span<const std::size_t>{} : found->second;
+}
+
+GltfEditor& ValueEditor::model_at(const Path& file) const {
+  return models_.try_emplace(file, file, files_.texts.at(file)).first->second;
 }
 
 /// The file would get a value that belongs to what the command line put in its place.
@@ -173,6 +194,7 @@ const Holder* ValueEditor::holder_of(std::size_t material, const std::string& ke
   const std::vector<Holder>& chain = chains_[material];
   const auto holder = std::ranges::find_if(chain, [&](const Holder& one) {
     if (is_mtl_file(one.file)) return is_coefficient(key);
+    if (is_model_file(one.file)) return files_.texts.contains(one.file) && model_at(one.file).holds(one.steps[0], key);
     if (!documents_.contains(one.file)) return find_member(*files_.caches->assets.document(one.file), key) != nullptr;
     return find_member(*find_node(documents_.at(one.file).root(), one.steps), key) != nullptr;
   });
@@ -183,7 +205,8 @@ const Holder* ValueEditor::holder_of(std::size_t material, const std::string& ke
 Holder ValueEditor::choose_holder(std::size_t index, const std::string& key) const {
   const std::vector<Holder>& chain = chains_[index];
   const Holder* holder = holder_of(index, key);
-  if (holder == nullptr && !chain.empty() && !is_mtl_file(chain[0].file)) holder = chain.data();
+  if (holder == nullptr && !chain.empty() && !is_mtl_file(chain[0].file) && !is_model_file(chain[0].file))
+    holder = chain.data();
   if (holder == nullptr || holder->is_for_all || users_of(*holder).size() > 1 || !files_.texts.contains(holder->file))
     return {scene_file_, split_path(files_.loaded.scene.materials[index].path)};
   return *holder;

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "io/document/editing.h"
+#include "io/mesh/gltf/gltf_editing.h"
 #include "io/mesh/mtl_editing.h"
 #include "io/open_scene.h"
 
 namespace lambent {
 
-/// The bytes of scene, material and MTL files, by `file_key`.
+/// The bytes of scene, material, MTL and glTF files, by `file_key`.
 using Texts = std::map<Path, std::string>;
 
 /// A scene, and the files that hold its values as they were when it was read.
@@ -26,7 +27,7 @@ inline bool is_mtl_file(const Path& file) { return extension_of(file) == ".mtl";
 /// The values that the scene and its options would give if some of its files held `edits`. It writes no file.
 std::vector<SceneValue> values_with_edits(const SceneFiles& files, const Texts& edits);
 
-/// A place that may hold values: an object in a JSON file, or a material of an MTL file.
+/// A place that may hold values: an object in a JSON file, or a material of an MTL or glTF file.
 struct Holder {
   Path file;
   std::vector<std::string> steps;
@@ -55,6 +56,7 @@ class ValueEditor {
   [[nodiscard]] const Holder* holder_of(std::size_t material, const std::string& key) const;
 
  private:
+  [[nodiscard]] GltfEditor& model_at(const Path& file) const;
   void refuse_if_overridden(const std::vector<std::string>& steps, Owner owner) const;
   [[nodiscard]] Holder choose_holder(std::size_t index, const std::string& key) const;
 
@@ -62,7 +64,8 @@ class ValueEditor {
   Path scene_file_;  ///< empty for a scene that is in no file
   std::map<Path, JsonEditor> documents_;
   std::map<Path, MtlPieces> libraries_;
-  std::vector<std::vector<Holder>> chains_;  ///< for each material, where it takes values from, the topmost first
+  mutable std::map<Path, GltfEditor> models_;  ///< those that have been looked into, since they may be large
+  std::vector<std::vector<Holder>> chains_;    ///< for each material, where it takes values from, the topmost first
   std::map<Holder, std::vector<std::size_t>> users_;
 };
 

@@ -304,12 +304,12 @@ async function pick() {
 // Fitting.
 const freeable = {camera: "the camera", lights: "the lights"};
 
-/** Values that do not reproduce the target may be worse than the user's, so they are only offered. */
+/** The values of a poor fit may be worse than the user's, so they are only offered. */
 function showFit(answer, edits) {
   const levels = error => rounded(255 * error, 3);
   const lines = [answer.verdict.replace(/^t/, "T") + ".",
                  `The error goes from ${levels(answer.rmse_before)} to ${levels(answer.rmse_after)} levels (RMSE).`];
-  if (answer.reproduces) {
+  if (answer.quality !== "poor") {
     takeEdits(edits);
     return say("good", [...lines, ...answer.notes].join("\n"));
   }

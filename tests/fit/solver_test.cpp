@@ -48,7 +48,7 @@ TEST(Solver, ReadsTheDocumentTwiceForAnyNumberOfCoefficients) {
   const Selection chosen =
       select_values(open.document.root, start, list_fittable_values(open.document, moment_of(open), start), {}, {});
   int reads = 0;
-  const ReadScene read = [&](const Changes& changes) {
+  const ReadScene read = [&](const Changes& changes, std::optional<int>) {
     ++reads;
     return load_scene(with_changes(open, changes)).scene;
   };

@@ -57,12 +57,13 @@ void JsonEditor::set(std::span<const std::string> steps, const std::string& key,
     require_plain(node);
     splices.push_back({node.spot.offset, node.end, value_text(by)});
   };
-  if (!is_triple || elements == nullptr || elements->size() != 3) {
+  if (!value.is_array() || elements == nullptr || elements->size() != value.size()) {
     replace(*old, written);
   } else {
-    for (std::size_t i = 0; i < 3; ++i) {
+    for (std::size_t i = 0; i < value.size(); ++i) {
       const double* number = std::get_if<double>(&(*elements)[i].value);
-      const bool is_same = number != nullptr ? value[i] == *number : before.size() == 3 && value[i] == before[i];
+      const bool is_same =
+          number != nullptr ? value[i] == *number : before.size() == value.size() && value[i] == before[i];
       if (!is_same) replace((*elements)[i], value[i]);
     }
   }

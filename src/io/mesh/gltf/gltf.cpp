@@ -16,6 +16,10 @@ std::size_t gltf_material(GltfFile& file, const Value& index, const Mesh& mesh, 
   const auto [entry, is_new] = added.try_emplace(read_integer(index, 0, INT32_MAX, -1), materials.size());
   const Value source = index ? element_of(file.root["materials"], index, "material") : index;
   if (is_new) materials.push_back({convert_gltf_material(file, source, name_or(source, numbered))});
+  if (is_new && index) {
+    const Spot spot{std::make_shared<const Source>(Source{file.path.string()})};
+    materials.back().draft.layers.push_back({.spot = spot, .gltf_index = whole_number_of(index)});
+  }
   if (alpha_mode_of(source) != AlphaMode::opaque && !mesh.alphas.empty())
     materials[entry->second].draft.material.vertex_alpha = true;
   return entry->second;

@@ -104,6 +104,8 @@ std::string load_gltf_buffer(const Value& buffer, std::string_view glb_chunk, co
 
 }  // namespace
 
+std::string_view gltf_json_in(std::string_view bytes, const Path& path) { return split_glb(bytes, path).json; }
+
 std::optional<GltfFile> open_gltf(std::string& bytes, const Path& path, Model& model) {
   const GlbChunks chunks = split_glb(bytes, path);
   GltfFile file{{path}, model, std::make_unique<const Node>(parse_json_text(path, std::string{chunks.json}, true))};

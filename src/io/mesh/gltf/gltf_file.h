@@ -20,6 +20,9 @@ struct GltfFile : PackedFile {
   std::map<std::size_t, MapDraft> images;  ///< those asked for so far, by their indices; maps of one share its bytes
 };
 
+/// All of a text file, or the chunk of a GLB file.
+std::string_view gltf_json_in(std::string_view bytes, const Path& path);
+
 /// Empty for a file of glTF 1, whose `bytes` are then left as they are. Buffers in other files go to the model's list.
 std::optional<GltfFile> open_gltf(std::string& bytes, const Path& path, Model& model);
 
