@@ -60,23 +60,23 @@ std::string measure_alone(Scene scene, const std::string& label, Calibration cam
   return encode_grey_png(size, 8, levels);
 }
 
-std::vector<SeenPoint> sample_points(const RenderedFrame& frame, const Calibration& camera, int wanted) {
+std::vector<SeenPoint> points_in_sight(std::span<const Vec3> points, const RenderedFrame& frame,
+                                       const Calibration& camera) {
+  constexpr double slack = 1.5;  // in widths of a pixel, since the depth is that of its centre
   const std::vector<float>& depths = plane_of(frame, "depth");
-  const auto hits = std::ranges::count_if(depths, [](float depth) { return std::isfinite(depth); });
-  const Mat4 to_world = glm::inverse(camera.world_to_camera);
-  std::vector<SeenPoint> points;
-  double spread = 0;  // steps of the golden ratio fall into no pattern of rows or columns
-  for (int i = 0; i < camera.size.x * camera.size.y; ++i) {
-    const Pixel pixel{i % camera.size.x, i / camera.size.x};
-    const double depth = depths[static_cast<std::size_t>(i)];
-    if (!std::isfinite(depth)) continue;
-    spread = glm::fract(spread + std::numbers::phi);
-    if (spread * static_cast<double>(hits) >= wanted) continue;
-    const Vec3f at{transform_point(to_world, Vec3{(Vec2{pixel} - camera.center) / camera.focal, 1} * depth)};
+  std::vector<SeenPoint> seen;
+  for (std::size_t id = 0; id < points.size(); ++id) {
+    const Vec3 ahead = transform_point(camera.world_to_camera, points[id]);
+    const Vec2f place{Vec2{ahead} / ahead.z * camera.focal + camera.center};
+    const Pixel pixel{glm::round(glm::clamp(place, -1.0F, 1e6F))};
+    if (!(ahead.z > 0) || !contains(Region{.size = camera.size}, pixel) ||
+        std::abs(depths[pixel_index(camera.size.x, pixel)] - ahead.z) > slack * ahead.z / camera.focal.x)
+      continue;
+    const Vec3f at{points[id]};
     const glm::ivec3 color{glm::round(stored_values(frame.frames.images[0], pixel) * 255.0)};
-    points.push_back({{pixel.x, pixel.y}, {at.x, at.y, at.z}, {color.r, color.g, color.b}});
+    seen.push_back({id, {at.x, at.y, at.z}, {place.x, place.y}, {color.r, color.g, color.b}});
   }
-  return points;
+  return seen;
 }
 
 }  // namespace
@@ -108,7 +108,8 @@ std::pair<Annotations, Strings> annotate(const AnnotationRequest& request, const
     annotations.sightings[0].diameter = mesh.diameter;
     files.push_back(std::move(mesh.ply));
   }
-  if (request.points > 0) annotations.points = sample_points(frame, camera, request.points);
+  if (request.points > 0)
+    annotations.points = points_in_sight(scatter_points(loaded.scene, request.points), frame, camera);
   return {std::move(annotations), std::move(files)};
 }
 

@@ -12,7 +12,7 @@ struct AnnotationRequest {
   std::vector<Path> silhouettes;  ///< if not empty, a PNG for each label, with its mask as if nothing hid it
   std::optional<Path> mesh;       ///< a PLY file of the first label
   bool run_lengths = false;
-  int points = 0;  ///< about so many of the pixels that show a surface
+  int points = 0;  ///< so many points on the model, and as many on all else, are looked for
 };
 
 /// Some pixels: how many, and the least and greatest column and row.
@@ -38,11 +38,12 @@ struct Sighting {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, visible, run_lengths, whole, count_in_frame, to_camera, size, diameter)
 
 struct SeenPoint {
-  std::array<int, 2> pixel;
+  std::size_t id;  ///< the same in all pictures of one scene
   std::array<float, 3> position;
+  std::array<float, 2> pixel;
   std::array<int, 3> color;  ///< the picture's, from 0 to 255
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenPoint, pixel, position, color)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenPoint, id, position, pixel, color)
 
 struct Annotations {
   std::vector<Sighting> sightings;  ///< one for each label

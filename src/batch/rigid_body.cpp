@@ -2,18 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "core/text.h"
 #include "scene/shapes.h"
 
 namespace lambent {
 namespace {
 
-/// Calls `visit(object, mesh, placement)` for each copy of each object of that name.
+/// Calls `visit(object, mesh, placement)` for each copy of each object of that name, or of each of the others.
 template <typename Visit>
-void for_each_copy(const Scene& scene, const std::string& name, const Visit& visit) {
+void for_each_copy(const Scene& scene, const std::string& name, const Visit& visit, bool takes_others = false) {
   static const Mesh sphere = unit_sphere(128);
   for (const Object& object : scene.objects) {
-    if (object.name != name) continue;
+    if ((object.name == name) == takes_others) continue;
     for (const Mat4& placement : object.placements)
       visit(object, object.mesh ? *object.mesh : sphere, object.mesh ? placement : placement * sphere.from_stored);
   }
@@ -121,6 +123,29 @@ BodyMesh body_mesh(const LoadedScene& loaded, const std::string& name) {
   for (const char* key : {"red", "green", "blue"}) header += fmt::format("property uchar {}\n", key);
   header += fmt::format("element face {}\nproperty list uchar int vertex_indices\nend_header\n", face_count);
   return {header + vertices + faces, diameter_of(points)};
+}
+
+std::vector<Vec3> scatter_points(const Scene& scene, int count) {
+  const Vec2 stride{0.7548776662, 0.5698402910};  // of Roberts's sequence, which fills a square evenly
+  std::vector<Vec3> points;
+  for (const bool takes_others : {false, true}) {
+    double area = 0;
+    double spacing = infinity;  // the first pass only measures
+    const auto add = [&](const Object& object, const Mesh& mesh, const Mat4& placement) {
+      for (std::size_t i = 0; i < mesh.triangles.size() && object.visible; ++i) {
+        const auto corner = [&](int k) { return transform_point(placement, mesh.positions[mesh.triangles[i][k]]); };
+        const glm::dmat2x3 edges{corner(1) - corner(0), corner(2) - corner(0)};
+        for (area += glm::length(glm::cross(edges[0], edges[1])); area > spacing; area -= spacing) {
+          const Vec2 place = glm::fract(stride * static_cast<double>(points.size()));
+          points.push_back(corner(0) + edges * (place.x + place.y > 1 ? 1.0 - place : place));
+        }
+      }
+    };
+    for_each_copy(scene, "model", add, takes_others);
+    spacing = std::exchange(area, 0) / count;
+    for_each_copy(scene, "model", add, takes_others);
+  }
+  return points;
 }
 
 double diameter_of(std::span<Vec3> points) { return longest_between(points, points, 0); }

@@ -24,6 +24,9 @@ struct BodyMesh {
 
 BodyMesh body_mesh(const LoadedScene& loaded, const std::string& name);
 
+/// So many points, spread evenly over the object "model", and then as many over all else that is visible.
+std::vector<Vec3> scatter_points(const Scene& scene, int count);
+
 /// The greatest distance between two of the points, which it rearranges.
 double diameter_of(std::span<Vec3> points);
 

@@ -1,4 +1,5 @@
 #include <glm/gtc/quaternion.hpp>
+#include <map>
 
 #include "dataset/layout.h"
 
@@ -11,16 +12,40 @@ namespace lambent {
 namespace {
 
 /// About as many as structure from motion finds on one object.
-AnnotationRequest request_colmap_points(const DatasetFacts& facts, const Shot& /*shot*/) {
-  return {.points = 1 + 10'000 / total_of(facts.views)};
+AnnotationRequest request_colmap_points(const DatasetFacts& /*facts*/, const Shot& /*shot*/) {
+  return {.points = 5000};
+}
+
+struct Track {
+  const SeenPoint* first = nullptr;
+  Strings observations;
+};
+
+/// The points that two training views see, or the only one. Views that are held out give nothing away.
+std::map<std::size_t, Track> find_tracks(const DatasetFacts& facts, std::span<const Shot> shots) {
+  std::map<std::size_t, Track> tracks;
+  for (const Shot& shot : shots) {
+    for (std::size_t k = 0; k < shot.annotations.points.size() && shot.split == train; ++k) {
+      const SeenPoint& point = shot.annotations.points[k];
+      Track& track = tracks.try_emplace(point.id, Track{&point}).first->second;
+      if (track.first->position == point.position) track.observations.push_back(fmt::format("{} {}", shot.view + 1, k));
+    }
+  }
+  std::erase_if(tracks,
+                [&](const auto& one) { return std::ssize(one.second.observations) < std::min(facts.views[train], 2); });
+  return tracks;
 }
 
 std::vector<TextFile> describe_colmap_model(const DatasetFacts& facts, std::span<const Shot> shots) {
   std::string lenses = fmt::format("# depth_scale {}\n# CAMERA_ID MODEL WIDTH HEIGHT FX FY CX CY\n", facts.depth_scale);
   std::string images = "# IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME, then a line of (X Y POINT3D_ID)\n";
-  std::string points = "# POINT3D_ID X Y Z R G B ERROR IMAGE_ID POINT2D_IDX\n";
+  std::string points = "# POINT3D_ID X Y Z R G B ERROR (IMAGE_ID POINT2D_IDX)\n";
   std::array<std::string, 3> lists;
-  int point_id = 0;
+  const std::map<std::size_t, Track> tracks = find_tracks(facts, shots);
+  for (const auto& [id, track] : tracks) {
+    points += fmt::format("{} {} {} 0 {}\n", id + 1, fmt::join(track.first->position, " "),
+                          fmt::join(track.first->color, " "), fmt::join(track.observations, " "));
+  }
   for (const Shot& shot : shots) {
     const Calibration& camera = shot.camera;
     const int id = shot.view + 1;
@@ -30,11 +55,12 @@ std::vector<TextFile> describe_colmap_model(const DatasetFacts& facts, std::span
                             camera.focal.y, camera.center.x + 0.5, camera.center.y + 0.5);
     }
     Strings seen;
-    for (const auto& [pixel, position, color] : shot.annotations.points) {
-      if (shot.split != train) break;  // views that are held out give nothing away
-      points += fmt::format("{} {} {} 0 {} {}\n", ++point_id, fmt::join(position, " "), fmt::join(color, " "), id,
-                            seen.size());
-      seen.push_back(fmt::format("{} {} {}", pixel[0] + 0.5, pixel[1] + 0.5, point_id));
+    for (const SeenPoint& point : shot.annotations.points) {
+      const auto track = tracks.find(point.id);
+      const bool is_in_track =
+          shot.split == train && track != tracks.end() && track->second.first->position == point.position;
+      seen.push_back(fmt::format("{} {} {}", point.pixel[0] + 0.5F, point.pixel[1] + 0.5F,
+                                 is_in_track ? static_cast<long>(point.id) + 1 : -1));
     }
     const glm::dquat q = glm::quat_cast(Mat3{camera.world_to_camera});
     const Vec3 t{camera.world_to_camera[3]};
