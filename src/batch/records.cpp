@@ -36,7 +36,8 @@ std::optional<Record> read_record(const Records& records, const Path& image) {
     for (const Json& output : json.at("outputs"))
       record.outputs.emplace_back(output.at(0).get<std::string>(), FileState{output.at(1), output.at(2)});
     if (json.contains("camera") && !json["camera"].is_null()) record.camera = calibration_from(json["camera"]);
-    if (json.contains("annotations")) record.annotations = nlohmann::json(json["annotations"]);
+    if (json.contains("annotations"))
+      record.annotations = nlohmann::json::from_cbor(from_base64(json["annotations"].get<std::string>()));
     return record;
   } catch (const Json::exception&) {
     return std::nullopt;
@@ -48,16 +49,17 @@ void write_record(const Records& records, const Path& image, const Record& recor
   const auto output_json = [](const auto& output) {
     return Json::array({output.first.string(), output.second.stamp, output.second.digest});
   };
-  const Json json{{"version", record_version},
-                  {"task", record.task},
-                  {"inputs", json_list(record.inputs, input_json)},
-                  {"content", record.content},
-                  {"outputs", json_list(record.outputs, output_json)},
-                  {"warnings", record.warnings},
-                  {"camera", record.camera ? camera_json(*record.camera) : Json{}},
-                  {"annotations", nlohmann::json(record.annotations)}};
+  std::string annotations;  // as text, their many numbers would take ten times the room
+  nlohmann::json::to_cbor(record.annotations, annotations);
   write_file(Guard{}.given(record_file(records, image), "the record"),
-             json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+             to_text({{"version", record_version},
+                      {"task", record.task},
+                      {"inputs", json_list(record.inputs, input_json)},
+                      {"content", record.content},
+                      {"outputs", json_list(record.outputs, output_json)},
+                      {"warnings", record.warnings},
+                      {"camera", record.camera ? camera_json(*record.camera) : Json{}},
+                      {"annotations", to_base64(annotations)}}));
 }
 
 std::map<Path, std::string> recorded_files(const Record& record, const Path& image) {

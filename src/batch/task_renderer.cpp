@@ -156,6 +156,9 @@ class TaskRenderer {
     Strings bytes;
     std::tie(record.annotations, bytes) =
         annotate(task.annotation, loaded, output.camera, rendered, std::bind_front(&TaskRenderer::build, this));
+    if (const auto& seen = record.annotations.sightings; !seen.empty() && seen[0].visible.count == 0)
+      rendered.warnings.push_back(
+          {.message = "the model is out of sight", .fix = "try --upper-half, or another --distance"});
     add_warnings(rendered.warnings, record);
     add_warnings(write_frame(output, rendered.frames.images[0], std::move(rendered.aovs)), record);
     for (std::size_t i = 0; i < files.size(); ++i) write_file(files[i], bytes[i]);

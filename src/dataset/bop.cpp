@@ -21,7 +21,7 @@ std::size_t bop_object(const DatasetFacts& facts, const Shot& shot, std::size_t 
 Path bop_mesh_file(std::size_t object) { return fmt::format("models/obj_{:06}.ply", object); }
 
 AnnotationRequest request_bop_truths(const DatasetFacts& facts, const Shot& shot) {
-  AnnotationRequest request{.labels = facts.labels};
+  AnnotationRequest request;
   for (std::size_t k = 0; k < facts.labels.size(); ++k)
     request.silhouettes.push_back(shot.folder / "mask" / view_mask(bop_layout, shot.view, k).filename());
   if (shot.view == 0) request.mesh = bop_mesh_file(shot.model + 1);

@@ -8,8 +8,8 @@
 namespace lambent {
 namespace {
 
-AnnotationRequest request_coco_masks(const DatasetFacts& facts, const Shot& /*shot*/) {
-  return {.labels = facts.labels, .run_lengths = true};
+AnnotationRequest request_coco_masks(const DatasetFacts& /*facts*/, const Shot& /*shot*/) {
+  return {.run_lengths = true};
 }
 
 std::string coco_instances(const DatasetFacts& facts, std::span<const Shot> shots, Split split) {

@@ -99,6 +99,7 @@ class Dataset {
       files.push_back(folder / (is_mask ? view_mask(layout_, view, files.size()) : view_aov(layout_, view, aov)));
     }
     if (layout_.request != nullptr) task.annotation = layout_.request(facts_, shot);
+    task.annotation.labels = facts_.labels;
     for (Path& file : task.annotation.silhouettes) file = root_ / file;
     if (task.annotation.mesh) task.annotation.mesh = root_ / *task.annotation.mesh;
     if (options_.scene) task.scene_options.sets.push_back(put_model(models_[model].file));
@@ -230,7 +231,8 @@ class Dataset {
   }
 
   [[nodiscard]] Shot blank_shot(std::size_t model, int view) const {
-    const Split split = splits_[static_cast<std::size_t>(view)];
+    const auto way = static_cast<std::size_t>(model_seed(options_.seed.value_or(0), models_[model].path));
+    const Split split = splits_[way % splits_.size()][static_cast<std::size_t>(view)];
     return {model, view, split, folder_of(model, split)};
   }
 
@@ -387,7 +389,9 @@ class Dataset {
   Task shared_;  ///< what all tasks have in common
   Viewpoints viewpoints_{options_.views, options_.upper_half, {}, options_.fov};
   DatasetFacts facts_{.labels = {"model"}, .views = share_views(options_.views, options_.split)};
-  std::vector<Split> splits_ = assign_splits(facts_.views);
+  /// Models differ in which views they hold out, or a split of one view would see all from the same height.
+  std::vector<std::vector<Split>> splits_ =
+      tabulated(16, [&](std::size_t way) { return assign_splits(facts_.views, static_cast<double>(way) * pi / 8); });
 };
 
 }  // namespace

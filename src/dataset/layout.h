@@ -46,9 +46,10 @@ struct Layout {
   std::string_view mask;    ///< likewise, and of the label's {index}
   std::optional<double> depth_scale;  ///< if its readers assume one
   bool takes_labels = false;
-  AnnotationRequest (*request)(const DatasetFacts&, const Shot&) = nullptr;  ///< with files within the data set
-  Describe describe_model = nullptr;                                         ///< takes all views of one
-  Describe describe_all = nullptr;  ///< takes those of all models that have no view missing
+  AnnotationRequest (*request)(const DatasetFacts&,
+                               const Shot&) = nullptr;  ///< but for the labels; its files are within the data set
+  Describe describe_model = nullptr;                    ///< takes all views of one
+  Describe describe_all = nullptr;                      ///< takes those of all models that have no view missing
 };
 
 extern const Layout nerf_layout;

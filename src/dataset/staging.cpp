@@ -34,7 +34,14 @@ std::vector<Override> default_overrides(const SceneDocument& scene, bool is_temp
         return node_at(scene, path) != nullptr ||
                std::ranges::any_of(given, [&](const Override& set) { return set.assignment.starts_with(path); });
       });
-  // The lights stay where they are in the world, as NeRF and splatting assume. Views from below need one there too.
+  // The lights stay where they are in the world, as NeRF and splatting assume, and model each side. The key light's
+  // shadow sets a model on a template's floor.
+  const std::string lights = fmt::format(R"([
+    {{"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.45, "shadows": {}}},
+    {{"name": "back", "type": "directional", "to_light": [-0.8, -0.3, -0.7], "intensity": 0.25, "shadows": false}},
+    {{"name": "under", "type": "directional", "to_light": [0.8, -0.8, 0], "intensity": 0.35, "shadows": false}},
+    {{"name": "sky", "type": "environment", "map": "library:studio", "intensity": 0.45, "prefiltered": true}}])",
+                                         is_template);
   const std::array<std::pair<std::string, std::string_view>, 7> defaults{
       {{"image.width", "512"},
        {"image.height", "512"},
@@ -42,10 +49,7 @@ std::vector<Override> default_overrides(const SceneDocument& scene, bool is_temp
        {"image.encoding", "srgb"},
        {"image.transparent", has_picture_behind ? "false" : "true"},
        {"ambient", "0.03"},
-       {"lights", R"([
-         {"name": "key", "type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.4, "shadows": false},
-         {"name": "under", "type": "directional", "to_light": [0.6, -1, -0.4], "intensity": 0.25, "shadows": false},
-         {"name": "sky", "type": "environment", "map": "library:studio", "intensity": 0.55, "prefiltered": true}])"}}};
+       {"lights", lights}}};
   std::vector<Override> sets;
   if (!is_template) sets = {dataset_override("ground=null"), dataset_override("image.tone_map=none")};
   for (const auto& [path, value] : defaults) {

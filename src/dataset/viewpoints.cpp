@@ -43,7 +43,7 @@ ViewCounts share_views(int views, const std::string& shares) {
 
 // Every n-th view of the spiral would bunch up on one side. So a split takes one view from each band of heights: the
 // nearest to a spiral of its own.
-std::vector<Split> assign_splits(const ViewCounts& views) {
+std::vector<Split> assign_splits(const ViewCounts& views, double turn) {
   std::vector splits(static_cast<std::size_t>(total_of(views)), train);
   std::vector<int> left(splits.size());
   std::iota(left.begin(), left.end(), 0);
@@ -51,7 +51,9 @@ std::vector<Split> assign_splits(const ViewCounts& views) {
     const int count = views.at(split);
     const auto band_start = [&](int band) { return left.begin() + band * std::ssize(left) / count; };
     for (int band = 0; band < count; ++band) {
-      const auto nearness = [&](int view) { return std::cos((view - band) * golden_angle + (split == val ? pi : 0)); };
+      const auto nearness = [&](int view) {
+        return std::cos((view - band) * golden_angle + (split == val ? turn + pi : turn));
+      };
       const int nearest = *std::ranges::max_element(band_start(band), band_start(band + 1), {}, nearness);
       splits[static_cast<std::size_t>(nearest)] = split;
     }

@@ -29,8 +29,8 @@ inline Split or_stand_in(Split split, const ViewCounts& views) {
 /// By shares such as 8:1:1. Throws InputError.
 ViewCounts share_views(int views, const std::string& shares);
 
-/// The split of each view, such that each is spread all round.
-std::vector<Split> assign_splits(const ViewCounts& views);
+/// The split of each view, such that each is spread all round. Each angle `turn` gives another choice.
+std::vector<Split> assign_splits(const ViewCounts& views, double turn);
 
 /// The least and the greatest distance from the origin, from a number or A:B. It is empty for "fit". Throws InputError.
 std::optional<Vec2> parse_distances(const std::string& text);

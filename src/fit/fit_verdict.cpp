@@ -191,11 +191,10 @@ void judge_fit(const FitProblem& problem, const Selection& chosen, const Progres
     best = std::move(trial);
   }
   const Likeness likeness = measure_likeness(problem, fit);
-  if (getenv("DBG"))
-    fmt::print(stderr, "LIKE {:.3f} {:.3f} structure {:.2f} best {:.2f}\n", likeness.unmatched_edges,
-               likeness.error_share, fit.misfit.structure * 255, best ? best->misfit.structure * 255 : -1);
-  const bool is_alike = likeness.unmatched_edges <= 0.22 && likeness.error_share <= 0.25;
-  if (is_alike && !best) {
+  // Made-up and real photographs that fit had up to 0.13 and 0.28, and those with a wrong scene from 0.29 or 0.42.
+  const bool is_alike = likeness.unmatched_edges <= 0.2 && likeness.error_share <= 0.32;
+  const bool is_mended = best && reproduces(best->misfit) && best->misfit.fitted_rmse < 0.8 * fit.misfit.fitted_rmse;
+  if (is_alike && !is_mended) {
     fit.verdict = {fmt::format("the scene approximates {}: what is left is what its equation cannot draw", targets),
                    {},
                    Quality::approximate};

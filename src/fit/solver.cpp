@@ -21,7 +21,8 @@ constexpr std::array<SearchLevel, 4> blurred_levels{{{1.0 / 64, 1.0 / 12, 3, 15}
 constexpr SearchLevel starting_level{1.0 / 64, 0, 0.25, 5};
 constexpr SearchLevel sparse_level{1.0 / 128, 0, 0.25, 30};
 constexpr SearchLevel finest_level{0, 0, 0.25, 10};
-constexpr SearchLevel band_level{1.0 / 256, 1.0 / 256, 0.25, 12, true};
+constexpr std::array<SearchLevel, 2> band_levels{
+    {{1.0 / 128, 1.0 / 128, 0.75, 12, true}, {1.0 / 256, 1.0 / 256, 0.25, 12, true}}};
 
 double largest_magnitude(const Unknowns& numbers) {
   double largest = 0;
@@ -79,12 +80,32 @@ class SceneSearch {
 
  private:
   /// Light that has bounced is smooth, and pulls a light towards where it comes from. It hardly moves the edges of
-  /// shadows and highlights, so those alone place things. The other values are then found again.
+  /// shadows and highlights, so those alone are fitted. The other values are then found again.
   void place_by_edges(Objective& finest) {
-    Objective edges = objective_for(band_level);
-    descend_on(edges, band_level, 1, 0);
+    const Unknowns by_tones = at_;
+    for (const SearchLevel& level : band_levels) {
+      Objective edges = objective_for(level);
+      descend_on(edges, level, 1, 0);
+    }
+    const Unknowns by_edges = at_;
+    const auto with_tones = [&](const auto& is_of_edges) {
+      return tabulated(count_, [&](std::size_t k) { return is_of_edges(coordinates_[k]) ? by_edges[k] : by_tones[k]; });
+    };
+    const auto places = [](const Coordinate& one) { return !one.is_shading; };
+    const auto shapes_edges = [&](const Coordinate& one) {
+      const std::string_view key = task_.free.values[one.value].parameter.name;
+      return places(one) || key == "specular" || key == "shininess" || key == "roughness";
+    };
+    // Without a shadow or a highlight, the edges gain little, and tell less than the tones do.
+    const std::vector<Residuals> left = objective_for(band_levels[0])(std::array{by_tones, with_tones(places)});
+    const auto squares = [](const Residuals& all) {
+      return std::inner_product(all.begin(), all.end(), all.begin(), 0.0);
+    };
+    const bool edges_tell = !left[1].empty() && squares(left[1]) < 0.75 * squares(left[0]);
+    at_ = edges_tell ? with_tones(shapes_edges) : by_tones;
+    if (!edges_tell) return;
     for (std::size_t k = 0; k < count_; ++k) {
-      if (!coordinates_[k].is_shading) estimate_.bounds[k] = {at_[k], at_[k]};
+      if (shapes_edges(coordinates_[k])) estimate_.bounds[k] = {at_[k], at_[k]};
     }
     hessian_.clear();
     descend_on(finest, finest_level, 1, 0);
@@ -222,10 +243,11 @@ class SceneSearch {
       const DampedStep step = take_damped_step(std::ref(objective), linear, estimate_, {scales, radius_}, prior);
       hessian_ = step.hessian;
       radius_ = std::clamp(2 * step.length, 2.0, 32.0);
-      bool is_small = !is_finest;
+      bool is_small = !is_finest && !level.is_band_passed;
       for (std::size_t k = 0; k < count_ && is_small; ++k)
         is_small = std::abs(at_[k] - before[k]) < step_for(level, k) * (coordinates_[k].is_shading ? 4 : 0.3);
-      const double least_gain = is_finest ? static_cast<double>(count_) : 0.005 * linear.fitted_count;
+      const double least_gain =
+          is_finest || level.is_band_passed ? static_cast<double>(count_) : 0.005 * linear.fitted_count;
       if (step.cost_before - step.cost_after <= least_gain || is_small) break;
     }
     return linear;

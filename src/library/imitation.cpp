@@ -5,13 +5,15 @@ namespace lambent {
 
 std::pair<OpenScene, std::vector<FitTarget>> plan_imitation(const OpenScene& scene, const Monitor& monitor) {
   // Pixels on edges do not count, so one sample is enough.
-  Changes changes{{"image.samples", 1}};
-  if (find_member(scene.document.root, "ground") != nullptr) changes["ground"] = nullptr;
-  const OpenScene plain = with_options(with_changes(scene, changes), {.size = scene.options.size.value_or("256x256")});
+  SceneOptions options{.size = scene.options.size.value_or("256x256"), .samples = 1};
+  if (find_member(scene.document.root, "ground") != nullptr) options.sets.emplace_back("ground=null");
+  const OpenScene plain = with_options(scene, options);
   const bool names_phong = find_node(plain.document.root, split_path("shading.specular_model")) != nullptr &&
                            !is_ggx(load_scene(plain).scene.shading.specular_model);
-  const auto with_model = [&](const Json& model) { return with_changes(plain, {{"shading.specular_model", model}}); };
-  Scene original = load_scene(names_phong ? with_model(nullptr) : plain).scene;
+  const auto with_model = [&](const std::string& model) {
+    return with_options(plain, {.sets = {Override{"shading.specular_model=" + model}}});
+  };
+  Scene original = load_scene(names_phong ? with_model("null") : plain).scene;
   OpenScene phong = names_phong ? plain : with_model("blinn");
   if (!has_ggx(original) || load_scene(phong).scene.materials == original.materials)
     throw InputError{"give either a target or --views", "without them, fit finds Phong values for a glTF model"};

@@ -150,9 +150,9 @@ void scale() {
 void run_benchmarks(std::vector<std::string_view> chosen) {
   is_tiny = std::erase(chosen, "--tiny") > 0;
   const std::vector<std::pair<std::string_view, void (*)()>> benchmarks{
-      {"loading", loading},   {"shading", shading},          {"frames", frames},          {"animation", animation},
-      {"scale", scale},       {"sweep", bench_sweep},        {"fit", bench_fit},          {"tune", bench_tune},
-      {"batch", bench_batch}, {"models", bench_many_models}, {"diagnose", bench_diagnose}};
+      {"loading", loading},   {"shading", shading},          {"frames", frames},           {"animation", animation},
+      {"scale", scale},       {"sweep", bench_sweep},        {"fit", bench_fit},           {"tune", bench_tune},
+      {"batch", bench_batch}, {"models", bench_many_models}, {"diagnose", bench_diagnose}, {"map", bench_map_fit}};
   for (const std::string_view name : chosen) {
     if (std::ranges::count(benchmarks, name, &decltype(benchmarks)::value_type::first) == 0) {
       throw SystemError{fmt::format("no benchmark is named {}", name)};

@@ -63,6 +63,26 @@ void bench_fit() {
           fit_job("--material objects.0.material --set objects.0.material.shininess=10"), sequence, 3);
 }
 
+/// The map is a picture of the usual scene. The data set only supplies the cameras.
+void bench_map_fit() {
+  write_file("scene.json", scene_text({}));
+  write_file("globe.json", R"({"image": {"samples": 1, "transparent": false}, "ambient": 0.2,
+    "lights": [{"type": "directional", "to_light": [1, 1, 1], "color": 0.6}, {"type": "directional", "to_light": [-1, -1, -1], "color": 0.5}],
+    "materials": {"globe": {"diffuse_map": "map.png", "specular": 0.2}},
+    "objects": [{"name": "model", "shape": "mesh", "visible": false, "casts_shadows": false}, {"shape": "sphere", "radius": 0.8, "material": "globe"}]})");
+  write_file("speck.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  const std::string size = size_text(512, 512);
+  const std::string map = "$L render -q scene.json --size " + size_text(1024, 1024);
+  shell_job(map + " -o map.png && " + map +
+            " --set 'objects=[]' --set 'camera={\"position\": [0, 0, 1]}' -o blank.png")();
+  shell_job("$L dataset -q speck.obj --scene globe.json -o views --size " + size)();
+  compare("a map of 1024 x 1024 / its 24 views of 512 x 512",
+          shell_job(
+              "$L fit -q views/speck/scene.json --views views/speck/transforms.json --free materials.globe.diffuse_map "
+              "--set materials.globe.diffuse_map=blank.png --json | grep -q '\"reproduces\": true'"),
+          shell_job("$L render -q views/speck/scene.json --frames 0:23 -o 'frames/{frame}.png'"), 3);
+}
+
 void bench_tune() {
   for (const char* samples : {"1", "4"}) {
     const Scratch folder;

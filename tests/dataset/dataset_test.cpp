@@ -347,6 +347,14 @@ TEST_F(Datasets, ATemplateGivesAFloorThatIsNotInTheMask) {
   EXPECT_TRUE(near(middle_color(read_image(folder / "out/deep/wedge/albedo/0001.png")), Vec3{51}));
 }
 
+TEST_F(Datasets, WarnOfAViewInWhichTheModelIsHidden) {
+  folder.write(
+      "floor.json",
+      R"({"objects": [{"shape": "disk", "radius": 9, "transform": [{"rotate_x": -90}, {"translate": [0, -0.5, 0]}]}]})");
+  EXPECT_TRUE(contains(run(command({"--scene", "floor.json"})).err, "the model is out of sight"));
+  EXPECT_FALSE(contains(run(command({"--scene", "floor.json", "--upper-half"})).err, "out of sight"));
+}
+
 TEST_F(Datasets, PosesAppearOnlyWithAllViews) {
   const Path poses = folder / "out/deep/wedge/transforms.json";
   make({"--seed", "1"});
@@ -428,7 +436,7 @@ TEST(Viewpoints, CoverTheSphereOrItsUpperHalfEvenly) {
 TEST(Viewpoints, EachSplitSurroundsTheModel) {
   for (int views = 40; views <= 120; ++views) {
     const ViewCounts counts = share_views(views, "8:1:1");
-    const std::vector<Split> splits = assign_splits(counts);
+    const std::vector<Split> splits = assign_splits(counts, views);
     std::array<Vec3, 3> sums{};
     for (int i = 0; i < views; ++i) sums.at(splits.at(static_cast<std::size_t>(i))) += view_direction({views}, i, 3);
     for (const Split split : all_splits) {

@@ -62,7 +62,7 @@ TEST(Solver, ReadsTheDocumentTwiceForAnyNumberOfCoefficients) {
   const Scene changed = free.scene_with(values, {});
   EXPECT_GT(chosen.size(), 4);
   EXPECT_EQ(reads, 2);
-  EXPECT_TRUE(changed == read(changes));
+  EXPECT_TRUE(changed == read(changes, {}));
 }
 
 std::shared_ptr<const Image> with_noise(Image image, double levels, std::mt19937& random) {
