@@ -77,16 +77,6 @@ void check_choice(const FitProblem& problem, const Selection& chosen, const FitO
   }
 }
 
-/// Culling and filters are the business of the program that reads the MTL file.
-Material without_render_state(Material material) {
-  material.back_faces.reset();
-  for (Texture& map : material.maps) {
-    map.sampler.filter = Filter::bilinear;
-    map.sampler.min_filter = map.sampler.mag_filter = std::nullopt;
-  }
-  return material;
-}
-
 std::vector<MaterialFile> name_material_files(const std::string& pattern, const Scene& scene,
                                               std::span<const std::size_t> materials) {
   if (materials.empty()) throw InputError{"-o writes materials, and none is free", "--save writes any value"};
@@ -153,9 +143,10 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
                      loaded.scene,        list_fittable_values(sized.document, moment_of(sized), loaded.scene),
                      targets.pictures,    {sized.caches->bvhs, monitor.stop}};
   protect_scene(guard, loaded.findings);
-  const Selection chosen = part_among_views(
-      sized, problem, targets,
-      select_values(problem.root, problem.start, problem.values, options.materials, options.free), guard);
+  const Strings free = imitates && options.free.empty() ? Strings{"diffuse", "specular", "shininess"} : options.free;
+  const Selection chosen =
+      part_among_views(sized, problem, targets,
+                       select_values(problem.root, problem.start, problem.values, options.materials, free), guard);
   check_choice(problem, chosen, options);
   if (imitates && options.save) throw InputError{"--save cannot turn a model into Phong", "give -o FILE.mtl"};
   const std::optional<Destination> report = plan_report(options.report, guard);
@@ -180,7 +171,7 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
   if (fit.verdict.quality == Quality::poor) monitor.warn({.message = fit.verdict.sentence});
   for (MaterialFile& file : material_files) {
     file.material = fit.scene.materials[file.index];
-    if (imitates) file.material = without_render_state(file.material);
+    if (imitates) file.material = for_a_phong_engine(file.material);
   }
   if (report) write_file(*report, extension_of(report->path()) == ".html" ? fit_page(problem, fit) : to_text(json));
   return !files || save_fit(*files, std::move(material_files), fit, options, guard, monitor);

@@ -27,6 +27,9 @@ FitTargets load_views(const ViewsInput& input, bool takes_view, Guard& guard, co
 /// none.
 std::pair<OpenScene, std::vector<FitTarget>> plan_imitation(const OpenScene& scene, const Monitor& monitor);
 
+/// Without culling, filters and occlusion, which no MTL file holds, and with its converted colours in 8 bits.
+Material for_a_phong_engine(Material material);
+
 struct FitOptions {
   std::vector<std::string> materials;
   std::vector<std::string> free;

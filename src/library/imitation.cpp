@@ -7,6 +7,19 @@ std::pair<OpenScene, std::vector<FitTarget>> plan_imitation(const OpenScene& sce
   // Pixels on edges do not count, so one sample is enough.
   SceneOptions options{.size = scene.options.size.value_or("256x256"), .samples = 1};
   if (find_member(scene.document.root, "ground") != nullptr) options.sets.emplace_back("ground=null");
+  const auto is_studios = [&](const char* path) {
+    const Node* node = find_node(scene.document.root, split_path(path));
+    return is_built_in(scene.document) && node != nullptr && !node->spot.source->is_override;
+  };
+  // A Phong engine has lamps, and neither an environment nor a tone map.
+  if (is_studios("image.tone_map")) options.sets.emplace_back("image.tone_map=none");
+  if (is_studios("ambient")) options.sets.emplace_back("ambient=0.1");
+  if (is_studios("lights")) {
+    options.sets.emplace_back(R"(lights=[
+      {"type": "directional", "to_light": [-0.3, 1, 0.9], "intensity": 0.6, "shadows": false},
+      {"type": "directional", "to_light": [1, 0.1, 0.35], "intensity": 0.3, "shadows": false},
+      {"type": "directional", "to_light": [-0.6, 0.2, -1], "intensity": 0.4, "shadows": false}])");
+  }
   const OpenScene plain = with_options(scene, options);
   const bool names_phong = find_node(plain.document.root, split_path("shading.specular_model")) != nullptr &&
                            !is_ggx(load_scene(plain).scene.shading.specular_model);
@@ -27,6 +40,19 @@ std::pair<OpenScene, std::vector<FitTarget>> plan_imitation(const OpenScene& sce
     targets.push_back({std::make_shared<const Image>(std::move(image)), {}, original.camera});
   }
   return {std::move(phong), std::move(targets)};
+}
+
+Material for_a_phong_engine(Material material) {
+  material.back_faces.reset();
+  material.maps[of_occlusion] = {};
+  for (Texture& map : material.maps) {
+    map.sampler.filter = Filter::bilinear;
+    map.sampler.min_filter = map.sampler.mag_filter = std::nullopt;
+    if (!map.from_pixels || map.image->format.type != ChannelType::uint16 || &map == &material.maps[ns]) continue;
+    map.image = std::make_shared<const Image>(
+        painted_image(map.image->width, map.image->height, {}, std::bind_front(stored_values, std::cref(*map.image))));
+  }
+  return material;
 }
 
 }  // namespace lambent

@@ -95,7 +95,7 @@ TEST_F(FitOfPictures, ACameraOfMatricesIsFoundAndSavedAsOne) {
     return replaced(ball_on_a_table, R"({"position": [1, 2.5, 6], "fov_y": 35})", camera);
   };
   const std::string gl = R"({{"type": "matrices", "view": [1,0,0,0, 0,1,0,0, 0,0,1,0, {},-1,-6,1],
-    "projection": [[{},0,0.1,0], [0,{},-0.2,0], [0,0,-1.02,-0.202], [0,0,-1,0]]}})";
+    "projection": [[{},0,0.1,0], [0,{},-0.2,0], [0,0,-1.002,-0.2002], [0,0,-1,0]]}})";
   const std::string cv = R"({{"type": "opencv", "fx": {1}, "fy": {1}, "cx": 89.5, "cy": 59.5,
     "world_to_camera": [[1,0,0,{0}], [0,-1,0,1], [0,0,-1,6]]}})";
   folder.write("truth.json", scene_with(fmt::format(fmt::runtime(gl), 0, 1.5, 2)));
