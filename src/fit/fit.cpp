@@ -86,18 +86,22 @@ Vec3 without_idle_digits(const SolvedValue& found, const FreeValue& free, double
 }
 
 /// A picture tells the direction of `look_at` alone, so it is put back to its starting distance from the eye.
-void keep_look_at_distance(const ParametricScene& free, const Scene& start, Solution& solution, Fit& fit) {
-  const auto look_at =
-      std::ranges::find(free.values, "look_at", [](const FreeValue& one) { return one.parameter.name; });
-  if (look_at == free.values.end() || look_at->axes.size() != 2 || !std::holds_alternative<LookAtCamera>(start.camera))
-    return;
-  std::vector<Vec3> values(solution.values.size());
-  std::ranges::transform(solution.values, values.begin(), &SolvedValue::value);
-  const auto& before = std::get<LookAtCamera>(start.camera);
-  const auto after = std::get<LookAtCamera>(free.scene_with(values, {}).camera);
-  solution.values[static_cast<std::size_t>(look_at - free.values.begin())].value =
-      after.position + unit_or_zero(after.look_at - after.position) * glm::distance(before.position, before.look_at);
-  fit.notes.emplace_back("camera.look_at keeps its starting distance from the camera, which no picture can tell");
+void keep_look_at_distance(const ParametricScene& free, const Selection& numbers, Solution& solution, Fit& fit) {
+  std::vector<Vec3> found(solution.values.size());
+  std::ranges::transform(solution.values, found.begin(), &SolvedValue::value);
+  bool is_kept = false;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    if (free.values[i].parameter.name != "look_at" || free.values[i].axes.size() != 2) continue;
+    const Camera start = free.scene_with(values_at(free.values, {}, {}), numbers[i].view).camera;
+    const auto* before = std::get_if<LookAtCamera>(&start);
+    if (before == nullptr) continue;
+    const auto after = std::get<LookAtCamera>(free.scene_with(found, numbers[i].view).camera);
+    solution.values[i].value = after.position + unit_or_zero(after.look_at - after.position) *
+                                                    glm::distance(before->position, before->look_at);
+    is_kept = true;
+  }
+  if (is_kept)
+    fit.notes.emplace_back("camera.look_at keeps its starting distance from the camera, which no picture can tell");
 }
 
 void note_doubts(const Solution& solution, Fit& fit) {
@@ -192,7 +196,7 @@ Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, c
                            });
   Solution solution = solve_scene(free, targets, rendering, options);
   Fit fit{.misfit = solution.misfit};
-  keep_look_at_distance(free, problem.start, solution, fit);
+  keep_look_at_distance(free, numbers, solution, fit);
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const SceneValue& start = numbers[i].value;
     const SolvedValue& found = solution.values[i];
@@ -366,7 +370,7 @@ void keep_start(const FitProblem& problem, Fit& fit) {
     material.notes.emplace_back("all its values stay, since none that were found fit the whole image better");
 }
 
-Fit fit_without_maps(const FitProblem& problem, const Selection& chosen, SolverOptions options) {
+Fit fit_plain_values(const FitProblem& problem, const Selection& chosen, SolverOptions options) {
   options.holds_doubtful = std::ranges::all_of(chosen, is_coefficient);
   Fit fit =
       options.holds_doubtful ? fit_each_material(problem, chosen, options) : fit_keeping_hues(problem, chosen, options);
@@ -385,6 +389,16 @@ Fit fit_without_maps(const FitProblem& problem, const Selection& chosen, SolverO
   return fit;
 }
 
+/// sRGB is no plain gamma, so a scene that has it keeps it unless one fits clearly better.
+Fit fit_without_maps(const FitProblem& problem, Selection chosen, const SolverOptions& options) {
+  Fit fit = fit_plain_values(problem, chosen, options);
+  const auto is_gamma = [](const ChosenValue& one) { return one.value.path == "image.encoding"; };
+  if (!problem.start.image.encoding.is_srgb || std::erase_if(chosen, is_gamma) == 0) return fit;
+  Fit in_srgb = fit_plain_values(problem, chosen, options);
+  in_srgb.notes.emplace_back("image.encoding stays srgb, since no plain gamma fits better");
+  return fit.misfit.rmse < 0.98 * in_srgb.misfit.rmse ? fit : in_srgb;
+}
+
 }  // namespace
 
 Scene fitted_scene(const FitProblem& problem, const Fit& fit, const FitTarget& target) {
@@ -396,7 +410,7 @@ Scene fitted_scene(const FitProblem& problem, const Fit& fit, const FitTarget& t
 Fit fit_values(const FitProblem& problem, const Selection& chosen, const SolverOptions& options) {
   Selection maps;
   Selection others;
-  for (const ChosenValue& one : chosen) (one.value.key == "diffuse_map" ? maps : others).push_back(one);
+  for (const ChosenValue& one : chosen) (is_map(one) ? maps : others).push_back(one);
   if (maps.empty()) return fit_without_maps(problem, others, options);
 
   // The texels and the other values take turns.

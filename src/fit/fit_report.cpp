@@ -41,10 +41,7 @@ std::vector<std::string> all_fit_notes(const Fit& fit) {
 /// A number that has been through single precision, as those of a glTF file have, is shown as it was meant.
 std::string shown_value(Json value) {
   for (Json& number : value) {
-    if (!number.is_number()) continue;
-    const auto single = static_cast<float>(number.get<double>());
-    if (std::abs(single - number.get<double>()) <= 1e-9 * std::abs(single))
-      number = std::stod(fmt::format("{}", single));
+    if (number.is_number_float()) number = to_digits(number.get<double>(), 7) + 0.0;
   }
   return value_text(value);
 }
@@ -56,7 +53,9 @@ std::vector<std::vector<std::string>> fitted_rows(const Fit& fit) {
     const std::string within = off < infinity ? fmt::format("{:.2g}", off) : "cannot tell";
     std::string name = is_of_default_material(value.start.path) ? value.start.key : printable(value.start.path);
     if (value.view) name += fmt::format(" in view {}", *value.view);
-    rows.push_back({name, shown_value(value.value), off > 0 ? within : "", shown_value(value.start.value)});
+    const bool was_srgb = value.start.key == "encoding" && !value.start.label.empty();
+    rows.push_back({name, shown_value(value.value), off > 0 ? within : "",
+                    was_srgb ? value.start.label : shown_value(value.start.value)});
   }
   return rows;
 }
@@ -131,7 +130,9 @@ std::string fit_text(const Fit& fit) {
   }
   for (const std::string& note : all_fit_notes(fit)) text += fmt::format("  note: {}\n", printable(note));
   for (const std::string& line : error_lines(fit)) text += line + '\n';
-  return fit.verdict.quality == Quality::approximate ? text + fit.verdict.sentence + '\n' : text;
+  // A poor fit's verdict is a warning.
+  return fmt::format("{}the fit is {}{}\n", text, quality_words.at(static_cast<std::size_t>(fit.verdict.quality)),
+                     fit.verdict.quality == Quality::approximate ? "; " + fit.verdict.sentence : "");
 }
 
 std::string fit_page(const FitProblem& problem, const Fit& fit) {

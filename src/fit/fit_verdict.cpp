@@ -10,10 +10,8 @@ bool places_light(const SceneValue& value) {
   return value.owner == Owner::light && (value.key == "position" || value.parameter->kind == ParameterKind::direction);
 }
 
-/// Null if the value at that path was not free.
-const FittedValue* find_fitted(const Fit& fit, const std::string& path) {
-  const auto found = std::ranges::find(fit.values, path, [](const FittedValue& one) { return one.start.path; });
-  return found == fit.values.end() ? nullptr : &*found;
+bool was_free(const Fit& fit, const std::string& path) {
+  return std::ranges::count(fit.values, path, [](const FittedValue& one) { return one.start.path; }) > 0;
 }
 
 /// Paths to free together.
@@ -26,9 +24,7 @@ std::vector<Suspect> list_suspects(const FitProblem& problem, const Fit& fitted)
   const auto add = [&](const auto& is_suspect, const auto& path_of) {
     const std::size_t before = suspects.size();
     for (const SceneValue& value : problem.values) {
-      if (suspects.size() == before + most_of_a_kind || !is_suspect(value) ||
-          find_fitted(fitted, value.path) != nullptr)
-        continue;
+      if (suspects.size() == before + most_of_a_kind || !is_suspect(value) || was_free(fitted, value.path)) continue;
       const Suspect suspect{path_of(value)};
       if (std::ranges::count(suspects, suspect) == 0 && !is_of_default_material(value.path))
         suspects.push_back(suspect);
@@ -103,7 +99,7 @@ std::string describe_change(const Fit& fitted, const Fit& trial, const std::stri
     const bool is_below = (value.start.path + '.').starts_with(path + '.') || path == "scene." + value.start.path;
     // A look_at also moves along the view, to keep its distance.
     if (value.start.key == "look_at" && degrees_turned(value.start, fitted.scene, trial.scene) < 0.05) return 0.0;
-    return is_below && find_fitted(fitted, value.start.path) == nullptr ? sureness_of_change(value) : 0;
+    return is_below && !was_free(fitted, value.start.path) ? sureness_of_change(value) : 0;
   };
   const FittedValue changed = std::ranges::max(trial.values, {}, sureness);
   if (sureness(changed) < 3) return {};
@@ -139,8 +135,10 @@ void widen_uncertainties(Fit& fit, const Fit& trial) {
   constexpr double factor = 3;
   for (FittedValue& value : fit.values) {
     value.uncertainty *= factor;
-    const FittedValue* other = find_fitted(trial, value.start.path);
-    if (other == nullptr || value.uncertainty == Vec3{0}) continue;
+    const auto other = std::ranges::find_if(trial.values, [&](const FittedValue& one) {
+      return one.start.path == value.start.path && one.view == value.view;
+    });
+    if (other == trial.values.end() || value.uncertainty == Vec3{0}) continue;
     const Vec3 distance = glm::abs(numbers_of(other->value) - numbers_of(value.value));
     value.uncertainty = glm::max(value.uncertainty, 1.25 * distance + other->uncertainty);
   }
@@ -165,8 +163,7 @@ void judge_fit(const FitProblem& problem, const Selection& chosen, const Progres
   smaller.diffuse_maps = fit.diffuse_maps;
   Selection numbers = chosen;
   std::erase_if(numbers, [&](const ChosenValue& one) {
-    return one.value.key == "diffuse_map" ||
-           (one.view && std::ranges::count(smaller.targets, one.view, &FitTarget::view) == 0);
+    return is_map(one) || (one.view && std::ranges::count(smaller.targets, one.view, &FitTarget::view) == 0);
   });
   const std::vector<Suspect> suspects = chosen.empty() ? std::vector<Suspect>{} : list_suspects(problem, fit);
   std::optional<Fit> best;
@@ -195,9 +192,9 @@ void judge_fit(const FitProblem& problem, const Selection& chosen, const Progres
   const bool is_alike = likeness.unmatched_edges <= 0.2 && likeness.error_share <= 0.32;
   const bool is_mended = best && reproduces(best->misfit) && best->misfit.fitted_rmse < 0.8 * fit.misfit.fitted_rmse;
   if (is_alike && !is_mended) {
-    fit.verdict = {fmt::format("the scene approximates {}: what is left is what its equation cannot draw", targets),
-                   {},
-                   Quality::approximate};
+    fit.verdict.quality = Quality::approximate;
+    fit.verdict.sentence = fmt::format("the scene approximates {}: {}", targets,
+                                       best ? fit.verdict.sentence : "what is left is what its equation cannot draw");
   } else if (chosen.empty()) {
     fit.verdict = {"these materials cannot come close to " + targets};
   } else {

@@ -209,7 +209,8 @@ FittedMap fit_diffuse_map(std::size_t material, const std::function<Scene(const 
         equations[before + pixel_index(tiles.size.x, corner / tile_side)] = tracer.trace(corner, renderer);
       });
     }
-    const float smoothing = (round == 0 ? 1 : weigh_robustly(equations)) / usual_step;
+    // The first round is stiff, so that what the pictures leave open is smooth from then on.
+    const float smoothing = (round == 0 ? 8 : weigh_robustly(equations)) / usual_step;
     const Texels support = solve_texels(equations, pyramid, smoothing, texels);
     for (std::size_t i = 0; i < texels.size(); ++i) {
       texels[i] = glm::clamp(texels[i], darkest_texel, brightest);

@@ -139,9 +139,14 @@ std::vector<SceneValue> list_fittable_values(const SceneDocument& document, cons
     if (material.path.empty()) material.path = default_material_path;
   }
   std::vector<SceneValue> values = list_values(document, moment, scene);
+  for (SceneValue& value : values) {  // a base colour is an albedo
+    if (value.is_of_ggx && value.key == "diffuse")
+      value.parameter->range.high = std::max(max_component(numbers_of(value.value)), 1.0);
+  }
   std::ranges::move(stand_in_camera_values(document.root, scene), std::back_inserter(values));
   const Encoding& encoding = scene.image.encoding;
-  values.push_back({Owner::scene, 0, "", "image.encoding", "encoding", encoding.is_srgb ? 2.2 : encoding.gamma,
+  values.push_back({Owner::scene, 0, encoding.is_srgb ? "srgb" : "", "image.encoding", "encoding",
+                    encoding.is_srgb ? 2.2 : encoding.gamma,
                     Key{"encoding", ParameterKind::number, {}, "", gamma_range, Stale::shading}});
   for (std::size_t i = 0; i < scene.materials.size(); ++i) {
     const Material& material = scene.materials[i];
@@ -206,9 +211,9 @@ Selection select_values(const Node& root, const Scene& scene, std::span<const Sc
     }
   }
   if (chosen.empty() && keys == std::vector<std::string>{"diffuse_map"}) refuse_path(keys[0], root, values);
-  if (chosen.empty() && has_ggx(scene))
+  if (chosen.empty() && !takes_usual && !named.empty())
     throw InputError{"nothing is free to be fitted",
-                     "a GGX material has metallic and roughness, not specular and shininess"};
+                     "a GGX material has metallic and roughness, and any other specular and shininess"};
   if (chosen.empty()) throw InputError{"nothing is free to be fitted", "give the objects a material, or give --free"};
   return chosen;
 }

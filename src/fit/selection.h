@@ -22,6 +22,8 @@ struct ChosenValue {
   bool keeps_hue = false;
 };
 
+inline bool is_map(const ChosenValue& one) { return one.value.key == "diffuse_map"; }
+
 using Selection = std::vector<ChosenValue>;
 
 /// `values` are those of `scene`, whose document has this root. Throws InputError, as the next does.

@@ -40,8 +40,8 @@ FitTargets load_fit_targets(const std::optional<ImageInput>& target, const FitOp
 
 /// A chosen value that a view sets becomes that view's own. A view's scene may have files of its own, which the guard
 /// then protects, but no materials of its own.
-Selection part_among_views(const OpenScene& scene, const FitProblem& problem, const FitTargets& targets,
-                           Selection chosen, Guard& guard) {
+Selection split_by_view(const OpenScene& scene, const FitProblem& problem, const FitTargets& targets, Selection chosen,
+                        Guard& guard) {
   Selection own;
   for (const auto& [view, sets] : targets.sets) {
     const OpenScene open = with_options(scene, {.sets = sets});
@@ -51,12 +51,18 @@ Selection part_among_views(const OpenScene& scene, const FitProblem& problem, co
       throw InputError{fmt::format("--views: the scene has other materials in frame {}", view)};
     const std::vector<SceneValue> values = list_fittable_values(open.document, moment_of(open), seen.scene);
     for (const ChosenValue& one : chosen) {
+      const bool is_matrix =
+          one.value.owner == Owner::camera && std::holds_alternative<MatrixCamera>(seen.scene.camera);
       const auto sets_it = [&](const Override& set) {
-        return set.is_handed_over() && paths_overlap(problem.root, set.assignment, one.value.path);
+        return set.is_handed_over() &&
+               paths_overlap(problem.root, set.assignment, is_matrix ? "camera" : one.value.path);
       };
+      if (std::ranges::none_of(sets, sets_it)) continue;
+      if (is_matrix || is_map(one))
+        throw InputError{fmt::format("--free: {} cannot be fitted for one view, and frame {} sets it",
+                                     is_matrix ? "a camera of matrices" : one.value.path, view)};
       const auto value = std::ranges::find(values, one.value.path, &SceneValue::path);
-      if (one.value.parameter && value != values.end() && std::ranges::any_of(sets, sets_it))
-        own.push_back({*value, one.components, view});
+      if (one.value.parameter && value != values.end()) own.push_back({*value, one.components, view});
     }
   }
   std::erase_if(chosen, [&](const ChosenValue& one) {
@@ -72,7 +78,7 @@ void check_choice(const FitProblem& problem, const Selection& chosen, const FitO
     if (one.value.owner == Owner::camera &&
         std::ranges::any_of(problem.targets, [](auto& target) { return target.camera.has_value(); }))
       throw InputError{"--free: the camera cannot be fitted with --views, which give each picture its own"};
-    if (one.value.key == "diffuse_map" && options.save && !options.output)
+    if (is_map(one) && options.save && !options.output)
       throw InputError{"--save cannot hold a fitted map", "give -o FILE.json or FILE.mtl, beside which it is written"};
   }
 }
@@ -110,7 +116,10 @@ bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
   }
   if (options.save && !may_overwrite) warn_of_keeping("--save has written nothing");
   if (options.save && may_overwrite) request.changes = fitted.changes;
-  if (options.save && std::ranges::any_of(fitted.values, [](const FittedValue& one) { return one.view.has_value(); })) {
+  const auto is_left_out = [&](const FittedValue& one) {
+    return one.view && (options.save || one.start.owner == Owner::material);
+  };
+  if (std::ranges::any_of(fitted.values, is_left_out)) {
     is_whole = false;
     monitor.warn({.message = "the values of single views are not saved", .fix = "--json has them"});
   }
@@ -130,6 +139,7 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
   OpenScene sized = scene;
   FitTargets targets;
   if (imitates) std::tie(sized, targets.pictures) = plan_imitation(scene, monitor);
+  if (imitates && options.save) throw InputError{"--save cannot turn a model into Phong", "give -o FILE.mtl"};
   if (!imitates) targets = load_fit_targets(target, options, scene.document.root, guard, monitor);
   const bool ignores_alpha = drop_unused_alpha(targets.pictures);
   sized = at_size_of(*targets.pictures[0].image, sized);
@@ -143,12 +153,14 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
                      loaded.scene,        list_fittable_values(sized.document, moment_of(sized), loaded.scene),
                      targets.pictures,    {sized.caches->bvhs, monitor.stop}};
   protect_scene(guard, loaded.findings);
+  for (SceneValue& value : problem.values) {  // engines misread an exponent below 1
+    if (imitates && value.key == "shininess") value.parameter->range.low = std::min(value.value.get<double>(), 1.0);
+  }
   const Strings free = imitates && options.free.empty() ? Strings{"diffuse", "specular", "shininess"} : options.free;
   const Selection chosen =
-      part_among_views(sized, problem, targets,
-                       select_values(problem.root, problem.start, problem.values, options.materials, free), guard);
+      split_by_view(sized, problem, targets,
+                    select_values(problem.root, problem.start, problem.values, options.materials, free), guard);
   check_choice(problem, chosen, options);
-  if (imitates && options.save) throw InputError{"--save cannot turn a model into Phong", "give -o FILE.mtl"};
   const std::optional<Destination> report = plan_report(options.report, guard);
   const auto files = options.output || options.save ? std::optional{read_scene_files(sized)} : std::nullopt;
   std::vector<MaterialFile> material_files;
@@ -165,6 +177,10 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
   if (imitates) solving.most_pixels = 8000;  // its targets have no noise to average out
   Fit fit = fit_values(problem, chosen, solving);
   if (ignores_alpha) fit.notes.emplace_back("the target's alpha is 0 all over, so it is fitted by its colours alone");
+  const auto is_read = [&](const MaterialFile& one) { return static_cast<bool>(guard.input_at(one.file)); };
+  if (!fit.diffuse_maps.empty() && std::ranges::none_of(material_files, is_read))
+    fit.notes.emplace_back(options.output ? "the scene keeps its map until it uses the file of -o"
+                                          : "only -o writes a fitted map");
   judge_fit(problem, imitates ? Selection{} : chosen, labelled(monitor, "searched for what else is off"), fit);
   const Json json = fit_json(fit, options.views ? problem.targets.size() : 0);
   found({json, fit_text(fit)});

@@ -61,6 +61,21 @@ TEST_F(FitOfPictures, FindsAGammaAndSavesIt) {
   EXPECT_NEAR(saved.exposure, 1.2, 0.01);
 }
 
+TEST_F(FitOfPictures, SrgbStaysIfThePictureHasIt) {
+  draw_target("shot.png", {});
+  const Outcome fitted = run({"fit", "scene.json", "shot.png", "--free", "image.encoding", "--save"});
+  EXPECT_TRUE(contains(fitted.out, "image.encoding stays srgb")) << fitted.out << fitted.err;
+  EXPECT_EQ(folder.read("scene.json"), ball_on_a_table);
+}
+
+TEST_F(FitOfPictures, AMapCannotBeOneViewsOwn) {
+  draw_target("0.png", {});
+  folder.write("views.json", R"({"frames": [{"file_path": "0.png", "set": {"materials.red.diffuse_map": null}}]})");
+  expect_refusal({"fit", "scene.json", "--views", "views.json", "--set", "materials.red.diffuse_map=0.png", "--free",
+                  "diffuse_map"},
+                 "materials.red.diffuse_map cannot be fitted for one view");
+}
+
 TEST_F(FitOfPictures, ALightKeepsItsHueUnlessThePictureDemandsAnother) {
   const auto fitted = [&](const char* free) { return run_json({"fit", "scene.json", "shot.png", "--free", free}); };
   draw_target("shot.png", {"materials.red.diffuse=[0.2, 0.3, 0.7]", "materials.table.diffuse=[0.3, 0.4, 0.6]"});
@@ -237,7 +252,10 @@ TEST_F(FitOfGltf, WithoutATargetPhongImitatesTheModel) {
   const Json fit =
       run_json({"fit", "gem.glb", "--size", "32x32", "--set", "materials.paint.roughness=0.4", "-o", "gem.mtl"});
   EXPECT_NE(fit["quality"], "poor");
-  EXPECT_LT(fit["rmse_after"], fit["rmse_before"].get<double>() / 2);
+  EXPECT_LT(fit["rmse_after"], fit["rmse_before"]);
+  // A dielectric reflects 4% at its surface, and Blinn's lobe has the width of GGX's at 2 / roughness^4 - 2.
+  EXPECT_NEAR(fit["materials"][0]["diffuse"][0], 0.96 * 0.6, 0.03);
+  EXPECT_NEAR(std::log2(fit["materials"][0]["shininess"].get<double>() / (2 / std::pow(0.4, 4) - 2)), 0, 1);
   const std::string mtl = folder.read("gem.mtl");
   for (const char* line : {"newmtl paint\n", "\nKd ", "\nKs ", "\nNs "}) EXPECT_TRUE(contains(mtl, line)) << mtl;
   EXPECT_FALSE(contains(mtl, "\nPr "));
