@@ -18,6 +18,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET GLOBAL minizip)
 pkg_check_modules(spng REQUIRED IMPORTED_TARGET GLOBAL spng)
+pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET GLOBAL libturbojpeg)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebpmux libwebp)
 find_file(LAMBENT_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu TTF REQUIRED)
 # Debian's CMake target for OpenImageIO names folders and programs that need not be installed, so it is not used.
@@ -90,7 +91,8 @@ target_link_libraries(
   lambent_library
   PUBLIC fmt::fmt glm::glm hwy::hwy nlohmann_json::nlohmann_json
   PRIVATE draco::draco Eigen3::Eigen embree meshoptimizer::meshoptimizer muparser::muparser OpenSSL::Crypto
-          PkgConfig::httplib PkgConfig::minizip PkgConfig::spng pugixml::pugixml TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
+          PkgConfig::httplib PkgConfig::minizip PkgConfig::spng PkgConfig::turbojpeg pugixml::pugixml TBB::tbb
+          ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lambent ${cli_sources})

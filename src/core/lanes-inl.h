@@ -73,9 +73,10 @@ struct alignas(sizeof(Float)) LaneValues : std::array<T, lane_count> {};
 HWY_INLINE Float load(const LaneValues<float>& values) { return hn::Load(float_tag, values.data()); }
 HWY_INLINE Int load(const LaneValues<std::int32_t>& values) { return hn::Load(int_tag, values.data()); }
 
-HWY_INLINE LaneValues<std::int32_t> spill(Int lanes) {
-  LaneValues<std::int32_t> values;
-  hn::Store(lanes, int_tag, values.data());
+template <typename Lanes>
+HWY_INLINE auto spill(Lanes lanes) {
+  LaneValues<hn::TFromV<Lanes>> values;
+  hn::Store(lanes, hn::DFromV<Lanes>{}, values.data());
   return values;
 }
 

@@ -1,10 +1,12 @@
-// Powers in SIMD lanes. Highway compiles this file once for each instruction set, hence the toggling guard.
+// Powers and angles in SIMD lanes. Highway compiles this file once for each instruction set, hence the toggling guard.
 #if defined(LAMBENT_CORE_POWER_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LAMBENT_CORE_POWER_INL_H
 #undef LAMBENT_CORE_POWER_INL_H
 #else
 #define LAMBENT_CORE_POWER_INL_H
 #endif
+
+#include <hwy/contrib/math/math-inl.h>
 
 #include "core/color.h"
 #include "core/lanes-inl.h"
@@ -56,6 +58,12 @@ HWY_INLINE Float power_of_one_minus(Float gap, Float exponent) {
   if (!any(matters)) return at_zero;
   const Float used = select(matters, gap, zero());
   return select(matters, exp2(exponent * log2(all(1.0F) - used, hn::Neg(used))), at_zero);
+}
+
+/// The cosine and the sine of so many turns.
+HWY_INLINE std::array<Float, 2> on_circle(Float turns) {
+  const Float angle = turns * all(2 * std::numbers::pi_v<float>);
+  return {hn::Cos(float_tag, angle), hn::Sin(float_tag, angle)};
 }
 
 /// As `encode` and `decode` in core/color.h. Above 1 the curves carry on.

@@ -49,10 +49,6 @@ Texture sphere_texture(Image image) {
   return {std::make_shared<const Image>(std::move(image)), {.wrap_v = Wrap::clamp}};
 }
 
-Vec3f look_towards(const Texture& map, const Vec3f& direction, const UvSlopes& slopes = {}) {
-  return look_up(map, uv_towards(direction), Encoding::linear, slopes);
-}
-
 /// The interval of running sums in which `share` of their total lies, and how far along it.
 std::pair<std::size_t, float> find_share(std::span<const float> sums, float share) {
   const float sum = std::min(share * sums.back(), std::nextafter(sums.back(), 0.0F));
@@ -84,12 +80,21 @@ float ggx_distribution(float a2, float n_dot_h_squared) {
 }
 
 /// As `convolved` with a narrow GGX lobe, from a few samples of it. Each reads the mipmap whose texels are as large as
-/// its share of the lobe: Krivanek and Colbert, "Real-time Shading with Filtered Importance Sampling", 2008.
+/// its share of the lobe: Krivanek and Colbert, "Real-time Shading with Filtered Importance Sampling", 2008. A row
+/// must fit a block.
 Texture sampled(const Texture& source, int width, float a2) {
   constexpr int samples = 64;
-  return sphere_texture(equirectangular(width, [&](const Vec3f& axis) {
+  Image image = make_image(width, width / 2, {ChannelType::float32});
+  parallel_for(static_cast<std::size_t>(image.height), [&](std::size_t row) {
+    // All texels of a row have the same samples, but for a shift in u.
+    const Vec3f axis = direction_at(0.5, height_of_row(static_cast<float>(row) + 0.5F, image.height));
     const Vec3f east = glm::normalize(glm::cross(Vec3f{0, 1, 0}, axis));
-    Vec4f sum{0};
+    Floats wanted{};
+    std::fill_n(wanted.begin(), width, 1);
+    UvBlock uvs{};
+    Floats3 light{};
+    Floats3 sums{};
+    float weights = 0;
     for (int k = 0; k < samples; ++k) {
       const float share = (static_cast<float>(k) + 0.5F) / samples;
       const float n_dot_h_squared = (1 - share) / (1 + (a2 - 1) * share);
@@ -97,12 +102,19 @@ Texture sampled(const Texture& source, int width, float a2) {
       if (cosine <= 0) break;
       const float turn = 2 * half_turn * std::numbers::phi_v<float> * static_cast<float>(k);
       const Vec3f outward = east * std::cos(turn) + glm::cross(axis, east) * std::sin(turn);
-      const float side = std::sqrt(4 * half_turn / (ggx_distribution(a2, n_dot_h_squared) * samples));
-      const Vec3f direction = axis * cosine + outward * std::sqrt(1 - cosine * cosine);
-      sum += Vec4f{look_towards(source, direction, {.per_y = {0, side / half_turn}}), 1} * cosine;
+      const Vec2f uv = uv_towards(axis * cosine + outward * std::sqrt(1 - cosine * cosine));
+      for (std::size_t x = 0; x < block_size; ++x)
+        uvs.u[x] = uv.x - 0.5F + (static_cast<float>(x) + 0.5F) / static_cast<float>(width);
+      uvs.v.fill(uv.y);
+      uvs.v_per_y.fill(std::sqrt(4 * half_turn / (ggx_distribution(a2, n_dot_h_squared) * samples)) / half_turn);
+      look_up_block(source, uvs, Encoding::linear, wanted, light);
+      for (std::size_t x = 0; x < block_size; ++x) put(sums, x, get(sums, x) + get(light, x) * cosine);
+      weights += cosine;
     }
-    return Vec3f{sum} / sum.w;
-  }));
+    for (int x = 0; x < width; ++x)
+      store_values(image, {x, row}, {get(sums, static_cast<std::size_t>(x)) / weights, 1});
+  });
+  return sphere_texture(std::move(image));
 }
 
 }  // namespace
@@ -137,6 +149,14 @@ Vec3f Environment::radiance(const Vec3f& direction) const {
   const std::size_t face = 2 * static_cast<std::size_t>(axis) + (direction[axis] < 0 ? 1 : 0);
   const std::array<Vec2f, 6> right_and_up{{{-z, y}, {z, y}, {x, -z}, {x, z}, {x, y}, {-x, y}}};
   return glm::max(look_up(faces_[face], (right_and_up[face] / size[axis] + 1.0F) / 2.0F, encoding_), 0.0F);
+}
+
+void Environment::find_radiance(const Floats3& directions, const UvBlock& uvs, const Floats& wanted,
+                                Floats3& light) const {
+  if (faces_.size() == 1) return look_up_block(faces_[0], uvs, encoding_, wanted, light);
+  for (std::size_t i = 0; i < block_size; ++i) {
+    if (wanted[i] > 0) put(light, i, radiance(get(directions, i)));
+  }
 }
 
 const Environment::Distribution& Environment::distribution() const {
@@ -177,10 +197,9 @@ Vec3f Environment::sample(const Vec2f& point) const {
                       std::lerp(height_of_row(top, grid.height), height_of_row(top + 1, grid.height), down));
 }
 
-float Environment::density(const Vec3f& direction) const {
+float Environment::density(const Vec2f& uv) const {
   const Distribution& cells = distribution();
   const Pixel size{cells.cells.image->width, cells.cells.image->height};
-  const Vec2f uv = uv_towards(direction);
   const std::size_t index =
       pixel_index(size.x + 1, glm::clamp(Pixel{Vec2f{uv.x, 1 - uv.y} * Vec2f{size}}, Pixel{0}, size - 1));
   return (cells.in_rows[index + 1] - cells.in_rows[index]) / cells.rows.back();
@@ -197,21 +216,11 @@ const Environment::Prefiltered& Environment::prefiltered() const {
     for (int step = 1; step <= steps; ++step) {
       const auto a2 = static_cast<float>(std::pow(1.0 * step / steps, 4));
       const auto lobe = [&](float cosine) { return cosine * ggx_distribution(a2, (1 + cosine) / 2); };
-      prefiltered_.levels.push_back(step <= 2 ? sampled(source, 256 / step, a2)
+      prefiltered_.levels.push_back(step <= 2 ? sampled(source, int{block_size} / step, a2)
                                               : convolved(small, step <= 4 ? 64 : 32, lobe));
     }
   });
   return prefiltered_;
-}
-
-Vec3f Environment::diffuse(const Vec3f& normal) const { return look_towards(prefiltered().diffuse, normal); }
-
-Vec3f Environment::blurred(const Vec3f& direction, float roughness) const {
-  const std::vector<Texture>& levels = prefiltered().levels;
-  const float place = std::clamp(roughness, 0.0F, 1.0F) * static_cast<float>(levels.size());
-  const std::size_t below = std::min(static_cast<std::size_t>(place), levels.size() - 1);
-  return glm::mix(below == 0 ? radiance(direction) : look_towards(levels[below - 1], direction),
-                  look_towards(levels[below], direction), place - static_cast<float>(below));
 }
 
 }  // namespace lambent

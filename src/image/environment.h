@@ -4,7 +4,7 @@
 #include <mutex>
 #include <span>
 
-#include "image/texture.h"
+#include "image/lookups.h"
 
 namespace lambent {
 
@@ -18,6 +18,9 @@ class Environment {
 
   [[nodiscard]] Vec3f radiance(const Vec3f& direction) const;
 
+  /// The same for a block, as `look_up_block` does it. `uvs` are those towards the directions.
+  void find_radiance(const Floats3& directions, const UvBlock& uvs, const Floats& wanted, Floats3& light) const;
+
   /// Whether its texels are floats, and so are light rather than a finished picture.
   [[nodiscard]] bool is_hdr() const { return faces_[0].image->format.type == ChannelType::float32; }
 
@@ -28,14 +31,18 @@ class Environment {
   /// A direction for a point of the unit square. Neighbouring points give neighbouring directions.
   [[nodiscard]] Vec3f sample(const Vec2f& point) const;
 
-  /// That of `sample`, for each unit of solid angle.
-  [[nodiscard]] float density(const Vec3f& direction) const;
+  /// That of `sample`, for each unit of solid angle, in the direction of a uv.
+  [[nodiscard]] float density(const Vec2f& uv) const;
 
-  /// The mean radiance about a normal, weighted by the cosine.
-  [[nodiscard]] Vec3f diffuse(const Vec3f& normal) const;
+  /// Equirectangular maps of means about a direction.
+  struct Prefiltered {
+    Texture diffuse;  ///< weighted by the cosine
+    /// In a GGX lobe for N = V, at even steps of roughness from the first above 0. Karis, "Real Shading in Unreal
+    /// Engine 4", 2013.
+    std::vector<Texture> levels;
+  };
 
-  /// The mean radiance in a GGX lobe about a direction, for N = V. Karis, "Real Shading in Unreal Engine 4", 2013.
-  [[nodiscard]] Vec3f blurred(const Vec3f& direction, float roughness) const;
+  [[nodiscard]] const Prefiltered& prefiltered() const;
 
  private:
   /// Over the cells of an equirectangular grid.
@@ -45,13 +52,7 @@ class Environment {
     std::vector<float> in_rows;  ///< likewise within each row
   };
 
-  struct Prefiltered {
-    Texture diffuse;
-    std::vector<Texture> levels;  ///< at even steps of roughness, from the first above 0
-  };
-
   [[nodiscard]] const Distribution& distribution() const;
-  [[nodiscard]] const Prefiltered& prefiltered() const;
 
   std::vector<Texture> faces_;
   Encoding encoding_;

@@ -59,8 +59,8 @@ inline std::size_t pixel_count(const Image& image) {
 /// An image whose pixels are yet to be written.
 inline Image make_image(int width, int height, const PixelFormat& format) {
   Image image{width, height, format, nullptr};
-  // NOLINTNEXTLINE(*-avoid-c-arrays)
-  image.bytes = std::make_unique_for_overwrite<std::byte[]>(pixel_count(image) * pixel_bytes(format));
+  // A lookup reads an RGB pixel as four floats. NOLINTNEXTLINE(*-avoid-c-arrays)
+  image.bytes = std::make_unique_for_overwrite<std::byte[]>(pixel_count(image) * pixel_bytes(format) + sizeof(float));
   return image;
 }
 

@@ -20,10 +20,8 @@ std::vector<float> make_decoding_table(Encoding encoding) {
   return values;
 }
 
-/// The linear value of each integer that a `Channel` can hold. One for a gamma lasts until the thread has asked for
-/// many others.
 template <typename Channel>
-const float* decoding_table(Encoding encoding) {
+const float* table_for(Encoding encoding) {
   static const std::vector<float> linear = make_decoding_table<Channel>(Encoding::linear);
   static const std::vector<float> srgb = make_decoding_table<Channel>(Encoding::srgb);
   if (encoding.gamma == 1) return encoding.is_srgb ? srgb.data() : linear.data();
@@ -45,7 +43,7 @@ auto with_texels(const Image& image, Encoding encoding, const Use& use) {
         return Vec3f{rgb[0], rgb[1], rgb[2]};
       });
     } else {
-      return use([&, linear = decoding_table<Channel>(encoding)](int x, int y) {
+      return use([&, linear = table_for<Channel>(encoding)](int x, int y) {
         const auto* rgb = pixel_at<Channel>(image, x, y);
         return Vec3f{linear[rgb[0]], linear[rgb[1]], linear[rgb[2]]};
       });
@@ -87,6 +85,7 @@ Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encod
                bool is_minified = false) {
   const TexelQuad quad = quad_at(image, sampler, uv, is_minified);
   return with_texels(image, encoding, [&](const auto& texel) {
+    if (quad.first == quad.second) return texel(quad.first.x, quad.first.y);
     const auto across = [&](int y) { return glm::mix(texel(quad.first.x, y), texel(quad.second.x, y), quad.share.x); };
     return glm::mix(across(quad.first.y), across(quad.second.y), quad.share.y);
   });
@@ -96,7 +95,15 @@ Image halved(const Image& image, Encoding encoding, bool resampled) {
   Image half = make_image(std::max(image.width / 2, 1), std::max(image.height / 2, 1), {ChannelType::float32});
   const Vec2 size{image.width, image.height};
   const Vec2 half_size{half.width, half.height};
+  const auto fill_even_row = [&](int row, const auto& texel) {
+    auto* means = pixel_at<float>(half, 0, row);
+    for (int x = 0, y = 2 * row; x < image.width; x += 2, means += 3) {
+      const Vec3f mean = ((texel(x, y) + texel(x + 1, y)) + (texel(x, y + 1) + texel(x + 1, y + 1))) * 0.25F;
+      std::copy_n(&mean.x, 3, means);
+    }
+  };
   const auto fill_row = [&](std::size_t row, const auto& texel) {
+    if (half_size * 2.0 == size) return fill_even_row(static_cast<int>(row), texel);
     for (Pixel pixel{0, row}; pixel.x < half.width; ++pixel.x) {
       const Vec2 low = Vec2{pixel} * size / half_size;
       const Vec2 high = Vec2{pixel + 1} * size / half_size;
@@ -204,6 +211,11 @@ Vec3f drivers_bound(const Texture& texture, const Footprint& pixel, Encoding enc
 
 }  // namespace
 
+const float* decoding_table(ChannelType type, Encoding encoding) {
+  if (type == ChannelType::float32) return nullptr;
+  return type == ChannelType::uint8 ? table_for<std::uint8_t>(encoding) : table_for<std::uint16_t>(encoding);
+}
+
 glm::dmat2 uv_matrix(const Sampler& sampler) {
   const glm::dmat2 flip{1, 0, 0, sampler.flip_v ? -1 : 1};
   const glm::dmat2 scale{sampler.scale.x, 0, 0, sampler.scale.y};
@@ -266,6 +278,11 @@ Vec2 gradient_at(const Texture& texture, const Vec2f& uv) {
            filtered(*texture.image, texture.sampler, at - step, Encoding::linear).x;
   };
   return Vec2{rise({0.5 / size.x, 0}), rise({0, 0.5 / size.y})} * size;
+}
+
+[[gnu::flatten]] float first_channel_at(const Texture& texture, const Vec2f& uv, Encoding encoding) {
+  if (texture.sampler.bound != Vec3f{0}) return look_up(texture, uv, encoding).x;
+  return filtered(*texture.image, texture.sampler, placed(texture.sampler, uv), encoding).x;
 }
 
 Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const UvSlopes& slopes) {

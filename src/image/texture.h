@@ -61,6 +61,10 @@ inline bool needs_slopes(const Sampler& sampler) {
 /// The sampler's scale, rotation and flip as one matrix: what it makes of a step in uv.
 glm::dmat2 uv_matrix(const Sampler& sampler);
 
+/// The linear value of each integer of that type; null for floats. One for a gamma lasts until the thread has asked for
+/// many others.
+const float* decoding_table(ChannelType type, Encoding encoding);
+
 /// The levels after an image itself, in linear floats. Each side is half of that before, rounded down, until both
 /// are 1.
 using Mipmaps = std::vector<Image>;
@@ -101,6 +105,9 @@ struct UvSlopes {
 
 /// The linear colour at `uv`. Integer texels are decoded before they are filtered, and alpha is ignored.
 Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const UvSlopes& slopes = {});
+
+/// That of `look_up` without slopes. Rays ask for it at each hit on a cut-out.
+float first_channel_at(const Texture& texture, const Vec2f& uv, Encoding encoding);
 
 /// One texel's part in a lookup.
 struct Tap {

@@ -6,6 +6,7 @@
 #include "library/probe_job.h"
 #include "render/aovs.h"
 #include "render/contacts.h"
+#include "render/maps.h"
 
 namespace lambent {
 namespace {
@@ -139,7 +140,9 @@ void probe_layer(const Plan& plan, const Workspace& work, int layer, Probed& sam
 }
 
 Json hit_json(const Stage& stage, const Workspace& work, std::size_t i) {
-  const auto aov = [&](std::string_view name) { return hit_value(name, stage, work.traced, work.sample_points, i); };
+  SurfacePoints bent = work.sample_points;
+  bend_normals(stage, work.traced, bent);
+  const auto aov = [&](std::string_view name) { return hit_value(name, stage, work.traced, bent, i); };
   const auto object = static_cast<std::size_t>(aov("object_id").x);
   const auto material = static_cast<std::size_t>(aov("material_id").x);
   const auto triangle = static_cast<int>(aov("triangle_id").x);

@@ -39,7 +39,7 @@ const Surface& surface_hit(const HitPoints& in, std::size_t i) { return surface_
 Vec3 position_value(const HitPoints& in, std::size_t i) {
   return to_world(in.stage, get(in.points.shading.position, i));
 }
-Vec3 normal_value(const HitPoints& in, std::size_t i) { return mapped_normal(in.stage, in.traced, in.points, i); }
+Vec3 normal_value(const HitPoints& in, std::size_t i) { return get(in.points.shading.normal, i); }
 
 Vec3 depth_value(const HitPoints& in, std::size_t i) {
   const Stage& stage = in.stage;
@@ -159,7 +159,9 @@ void write_aov(Aov& aov, const Region& region, const Pixel& corner, const Value&
 auto hit_writer(const Stage& stage, const Region& region, std::span<Aov* const> aovs, bool is_drawn) {
   const Scene& scene = *stage.scene;
   const Mat3 to_camera = glm::transpose(Mat3{camera_to_world(scene.camera)});
-  const bool needs_uvs = has_tints(scene) || std::ranges::count(aovs, "uv", &Aov::name) > 0;
+  const auto has = [&](const char* name) { return std::ranges::count(aovs, name, &Aov::name) > 0; };
+  const bool bends = has_tints(scene) && (has("normal") || has("camera_normal"));
+  const bool needs_uvs = bends || has("uv");
   // The tile's last rays may be those through its pixels' centres, and their points those at the hits.
   const bool has_hits = is_drawn && scene.image.samples == 1 && !stage.has_bounces;
   const bool has_points =
@@ -168,8 +170,11 @@ auto hit_writer(const Stage& stage, const Region& region, std::span<Aov* const> 
     if (aovs.empty() || shows_nothing(work.tile)) return;
     if (!has_hits) trace_camera_rays(stage, corner, centers[0], work);
     SurfacePoints& points = has_points ? work.points : work.sample_points;
-    points.shading.tinted = needs_uvs;
-    if (!has_points) make_points(stage, work.traced, at_the_hit, points);
+    if (!has_points) {
+      points.shading.tinted = needs_uvs;
+      make_points(stage, work.traced, at_the_hit, points);
+    }
+    if (bends) bend_normals(stage, work.traced, points);
     for (Aov* aov : aovs) {
       const HitAov& kind = *find_hit_aov(aov->name);
       const std::string_view subject =

@@ -17,12 +17,12 @@ struct Meeting {
   bool entering;
 };
 
-Meeting meeting_at(const Stage& stage, const TracedRays& traced, const SurfacePoints& contacts, std::size_t i) {
+Meeting meeting_at(const TracedRays& traced, const SurfacePoints& contacts, std::size_t i) {
   const Vec3 direction = unit_or_zero(get(traced.rays.direction, i));
   const Vec3 outward = get(contacts.outward, i);
   const bool entering = glm::dot(outward, direction) <= 0;
   const Vec3 geometric = entering ? outward : -outward;
-  Vec3 normal = unit_or_zero(mapped_normal(stage, traced, contacts, i));
+  Vec3 normal = unit_or_zero(get(contacts.shading.normal, i));
   if (glm::dot(normal, geometric) < 0) normal = -normal;
   return {direction, geometric, glm::dot(normal, direction) < 0 ? normal : geometric, entering};
 }
@@ -233,6 +233,7 @@ Branch camera_branch(const Rays& rays) {
 void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, std::vector<Branch>& branches) {
   SurfacePoints contacts{};
   make_contacts(stage, traced, contacts);
+  bend_normals(stage, traced, contacts);
   Onward onward = onward_from(stage, traced, branch);
   for (std::size_t i = 0; i < block_size; ++i) {
     if (traced.hits.shape[i] == no_shape) continue;
@@ -243,7 +244,7 @@ void branch_out(const Stage& stage, const TracedRays& traced, Branch& branch, st
     const bool only_lets_through = material.mirror == Color{0} && !is_glass(material);
     if (opacity == 1 && only_lets_through) continue;
 
-    const Bounce bounce{stage, traced, contacts, i, meeting_at(stage, traced, contacts, i)};
+    const Bounce bounce{stage, traced, contacts, i, meeting_at(traced, contacts, i)};
     if (is_glass(material) && material.pbr.thickness > 0 && !bounce.at.entering)
       put(branch.weight, i, Vec3f{0});  // its inner side is not lit
     const bool is_total = refracts(material) && is_total_reflection(bounce.at, material.ior);

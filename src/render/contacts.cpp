@@ -2,43 +2,50 @@
 
 #include "core/limits.h"
 #include "render/glass.h"
-#include "render/planes.h"
 
 namespace lambent {
 namespace {
 
 bool meets_back(const Stage& stage, const TracedRays& traced, std::size_t i) {
   const Hits& hits = traced.hits;
-  if (hits.shape[i] == no_shape) return false;
-  const Surface& surface = surface_at(stage, hits.shape[i]);
-  if (object_of(stage, surface).mesh) return hits.facing[i] > 0;
-  return glm::dot(surface.normal_matrix * get(hits.on_sphere, i), get(traced.rays.direction, i)) > 0;
+  if (!is_on_sphere(stage, hits.shape[i])) return hits.facing[i] > 0;
+  return glm::dot(surface_at(stage, hits.shape[i]).normal_matrix * get(hits.on_sphere, i),
+                  get(traced.rays.direction, i)) > 0;
 }
 
-/// The rays that met a back face and for which `is_chosen(i)` holds, with no others; empty if there are none.
+/// The rays that met a surface and for which `is_chosen(i)` holds, with no others; empty if there are none.
 template <typename IsChosen>
-std::optional<Rays> rays_at_backs(const Stage& stage, const TracedRays& traced, const IsChosen& is_chosen) {
+std::optional<Rays> rays_where(const TracedRays& traced, const IsChosen& is_chosen) {
   std::optional<Rays> rays;
   for (std::size_t i = 0; i < block_size; ++i) {
-    if (!meets_back(stage, traced, i) || !is_chosen(i)) continue;
+    if (traced.hits.shape[i] == no_shape || !is_chosen(i)) continue;
     if (!rays) rays.emplace(traced.rays).far.fill(-1);
     rays->far[i] = traced.rays.far[i];
   }
   return rays;
 }
 
-/// Few rays meet a back face first, so tracing those again is quicker than testing every hit of every ray.
-void pass_culled_backs(const Stage& stage, TracedRays& traced) {
-  const auto is_culled = [&](std::size_t shape, std::size_t triangle) {
-    const Object& object = object_of(stage, (*stage.surfaces)[shape]);
-    return back_faces_of(*stage.scene, material_of(stage, object, triangle)) == BackFaces::cull;
-  };
-  const std::optional<Rays> rays = rays_at_backs(stage, traced, [&](std::size_t i) {
-    return is_culled(static_cast<std::size_t>(traced.hits.shape[i]), static_cast<std::size_t>(traced.hits.triangle[i]));
+/// Few rays meet a back face first, so tracing those again is quicker than testing every hit of every ray. Those that
+/// have met a hole go with them.
+void pass_hidden_faces(const Stage& stage, Targets targets, bool has_passed_holes, TracedRays& traced) {
+  HitFilter filter = hole_filter(stage);
+  if (stage.culls && targets == Targets::visible) {
+    filter.is_culled = [&](std::size_t shape, std::size_t triangle) {
+      const Object& object = object_of(stage, (*stage.surfaces)[shape]);
+      return back_faces_of(*stage.scene, material_of(stage, object, triangle)) == BackFaces::cull;
+    };
+  }
+  const bool tests_holes = filter.is_hole && !has_passed_holes;
+  if (!filter.is_culled && !tests_holes) return;
+  const std::optional<Rays> rays = rays_where(traced, [&, &hits = traced.hits](std::size_t i) {
+    const auto shape = static_cast<std::size_t>(hits.shape[i]);
+    const auto triangle = static_cast<std::size_t>(hits.triangle[i]);
+    return (filter.is_culled && meets_back(stage, traced, i) && filter.is_culled(shape, triangle)) ||
+           (tests_holes && filter.is_hole(shape, triangle, {hits.u[i], hits.v[i]}));
   });
   if (!rays) return;
   Hits hits;
-  find_nearest(*stage.bvh, *rays, Targets::visible, hits, is_culled);
+  find_nearest(*stage.bvh, *rays, targets, hits, filter);
   for (std::size_t i = 0; i < block_size; ++i) {
     if (rays->far[i] >= 0) copy_hit(hits, i, traced.hits, i);
   }
@@ -49,8 +56,8 @@ void prefer_doubled_fronts(const Stage& stage, Targets targets, TracedRays& trac
   const auto may_be_doubled = [&](std::int32_t shape) {
     return shape != no_shape && object_of(stage, surface_at(stage, shape)).may_have_doubled_faces;
   };
-  std::optional<Rays> rays =
-      rays_at_backs(stage, traced, [&](std::size_t i) { return may_be_doubled(traced.hits.shape[i]); });
+  std::optional<Rays> rays = rays_where(
+      traced, [&](std::size_t i) { return meets_back(stage, traced, i) && may_be_doubled(traced.hits.shape[i]); });
   if (!rays) return;
   for (std::size_t i = 0; i < block_size; ++i) {
     if (rays->far[i] < 0) continue;
@@ -58,7 +65,8 @@ void prefer_doubled_fronts(const Stage& stage, Targets targets, TracedRays& trac
     rays->far[i] = std::min(rays->far[i], traced.hits.t[i] * (1 + same_place));
   }
   Hits fronts;
-  find_nearest(*stage.bvh, *rays, targets, fronts, [](std::size_t, std::size_t) { return true; });
+  find_nearest(*stage.bvh, *rays, targets, fronts,
+               {[](std::size_t, std::size_t) { return true; }, hole_filter(stage).is_hole});
   for (std::size_t i = 0; i < block_size; ++i) {
     if (may_be_doubled(fronts.shape[i])) copy_hit(fronts, i, traced.hits, i);
   }
@@ -66,24 +74,42 @@ void prefer_doubled_fronts(const Stage& stage, Targets targets, TracedRays& trac
 
 /// Corrects the nearest hits by the rules for the two sides of a face. A ray from the camera passes through culled back
 /// faces. Of a face that is there twice with opposite windings, any ray meets the copy that faces it.
-void apply_side_rules(const Stage& stage, Targets targets, TracedRays& traced) {
-  if (stage.culls && targets == Targets::visible) pass_culled_backs(stage, traced);
+void apply_side_rules(const Stage& stage, Targets targets, bool has_passed_holes, TracedRays& traced) {
+  pass_hidden_faces(stage, targets, has_passed_holes, traced);
   if (stage.may_have_doubled_faces) prefer_doubled_fronts(stage, targets, traced);
 }
 
 void find_shown_sides(const Stage& stage, Targets targets, TracedRays& traced) {
-  find_nearest(*stage.bvh, traced.rays, targets, traced.hits);
-  apply_side_rules(stage, targets, traced);
+  find_nearest(*stage.bvh, traced.rays, targets, traced.hits, hole_filter(stage));
+  apply_side_rules(stage, targets, true, traced);
 }
 
 const Material& material_at(const Stage& stage, const SurfacePoints& contacts, std::size_t i) {
   return stage.scene->materials[static_cast<std::size_t>(contacts.shading.material[i])];
 }
 
-bool is_hole(const Stage& stage, const Hits& hits, const SurfacePoints& contacts, std::size_t i) {
-  const Material& material = material_at(stage, contacts, i);
-  const bool does_nothing_else = material.mirror == Color{0} && !refracts(material);
-  return (material.alpha_cutoff || does_nothing_else) && opacity_at(stage, hits, contacts, i) == 0;
+/// Whether nothing of it shows where its opacity is 0.
+bool can_vanish(const Material& material) {
+  return material.alpha_cutoff || (material.mirror == Color{0} && !refracts(material));
+}
+
+/// With its map at `uv`, the alpha of its vertex colours, and its cutoff.
+float opacity_of(const Material& material, const Vec2f& uv, float alpha) {
+  const Texture& map = material.maps[of_opacity];
+  const float texel = map.image ? first_channel_at(map, uv, map.sampler.encoding.value_or(Encoding::linear)) : 1;
+  const float opacity = std::clamp(static_cast<float>(material.opacity) * texel * alpha, 0.0F, 1.0F);
+  if (material.alpha_cutoff) return opacity >= static_cast<float>(*material.alpha_cutoff) ? 1 : 0;
+  return opacity > 1 - 0x1p-20F ? 1 : opacity;  // a blend of opaque texels may be a hair short
+}
+
+float opacity_on(const Material& material, const Mesh& mesh, std::size_t triangle, const Vec2f& weights) {
+  const auto between = [&](const auto& values, const Triangle& corner) {
+    return values[corner.x] +
+           ((values[corner.y] - values[corner.x]) * weights.x + (values[corner.z] - values[corner.x]) * weights.y);
+  };
+  const Attribute<Vec2f>* uvs = find_uvs(mesh, material.maps[of_opacity].sampler.uv_set);
+  return opacity_of(material, uvs != nullptr ? between(uvs->values, indices_of(*uvs, mesh)[triangle]) : Vec2f{0},
+                    material.vertex_alpha && !mesh.alphas.empty() ? between(mesh.alphas, mesh.triangles[triangle]) : 1);
 }
 
 /// Traces the rays of `traced`, which has their hits, on from each hit for which `passes(contacts, i)` is true.
@@ -109,14 +135,6 @@ void pass_through(const Stage& stage, Targets targets, TracedRays& traced, const
   }
 }
 
-float vertex_alpha_at(const Stage& stage, const Hits& hits, std::size_t i) {
-  const std::optional<TriangleHit> hit = triangle_hit(stage, hits, i);
-  if (!hit || hit->mesh.alphas.empty()) return 1;
-  const std::vector<float>& alphas = hit->mesh.alphas;
-  const Triangle& corner = hit->mesh.triangles[hit->triangle];
-  return static_cast<float>(glm::dot(Vec3{alphas[corner.x], alphas[corner.y], alphas[corner.z]}, hit->weights));
-}
-
 }  // namespace
 
 void make_contacts(const Stage& stage, const TracedRays& traced, SurfacePoints& contacts) {
@@ -126,13 +144,19 @@ void make_contacts(const Stage& stage, const TracedRays& traced, SurfacePoints& 
 
 float opacity_at(const Stage& stage, const Hits& hits, const SurfacePoints& contacts, std::size_t i) {
   const Material& material = material_at(stage, contacts, i);
-  const Texture& map = material.maps[of_opacity];
-  const Encoding encoding = map.sampler.encoding.value_or(Encoding::linear);
-  const float texel = map.image ? look_up(map, uv_for(map, stage, hits, contacts, i), encoding).x : 1;
-  const float alpha = material.vertex_alpha ? vertex_alpha_at(stage, hits, i) : 1;
-  const float opacity = std::clamp(static_cast<float>(material.opacity) * texel * alpha, 0.0F, 1.0F);
-  if (material.alpha_cutoff) return opacity >= static_cast<float>(*material.alpha_cutoff) ? 1 : 0;
-  return opacity > 1 - 0x1p-20F ? 1 : opacity;  // a blend of opaque texels may be a hair short
+  const Mesh* mesh = object_of(stage, surface_at(stage, hits.shape[i])).mesh.get();
+  if (mesh == nullptr) return opacity_of(material, {contacts.u[i], contacts.v[i]}, 1);
+  return opacity_on(material, *mesh, static_cast<std::size_t>(hits.triangle[i]), {hits.u[i], hits.v[i]});
+}
+
+HitFilter hole_filter(const Stage& stage) {
+  if (!stage.has_holes) return {};
+  return {.is_hole = [&stage](std::size_t shape, std::size_t triangle, const Vec2f& weights) {
+    const Object& object = object_of(stage, (*stage.surfaces)[shape]);
+    const Material& material = material_of(stage, object, triangle);
+    return object.mesh && is_see_through(material) && can_vanish(material) &&
+           opacity_on(material, *object.mesh, triangle, weights) == 0;
+  }};
 }
 
 float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std::size_t i) {
@@ -142,31 +166,29 @@ float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std:
   return traced.hits.t[i] * (1 + 0x1p-20F) + 2 * contacts.clearance[i] / steepness;
 }
 
-bool may_pass_surfaces(const Stage& stage) {
-  return stage.culls || stage.may_have_doubled_faces || stage.has_see_through;
-}
+bool may_pass_surfaces(const Stage& stage) { return stage.culls || stage.may_have_doubled_faces || stage.has_holes; }
 
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced) {
   throw_if_stopped(stage);
-  apply_side_rules(stage, targets, traced);
-  if (!stage.has_see_through) return;
+  apply_side_rules(stage, targets, false, traced);
+  if (!stage.has_holes || !stage.has_layers || !stage.has_spheres) return;  // no filter sees their hits
   TracedRays onward = traced;
   const auto passes = [&](const SurfacePoints& contacts, std::size_t i) {
-    return is_hole(stage, onward.hits, contacts, i);
+    return can_vanish(material_at(stage, contacts, i)) && opacity_at(stage, onward.hits, contacts, i) == 0;
   };
   pass_through(stage, targets, onward, passes, [&](std::size_t i) { copy_hit(onward.hits, i, traced.hits, i); });
 }
 
 void find_surfaces(const Stage& stage, Targets targets, TracedRays& traced) {
-  find_nearest(*stage.bvh, traced.rays, targets, traced.hits);
+  find_nearest(*stage.bvh, traced.rays, targets, traced.hits, hole_filter(stage));
   pass_to_surfaces(stage, targets, traced);
 }
 
 void find_transmittance(const Stage& stage, const Rays& rays, const Culling& culling, Floats& visibility) {
-  if (!stage.has_see_through) return find_blocked(*stage.bvh, rays, culling, visibility);
+  if (!stage.has_layers) return find_blocked(*stage.bvh, rays, culling, visibility, hole_filter(stage));
   Floats unblocked;
   unblocked.fill(1);
-  find_blocked(*stage.bvh, rays, culling, unblocked);
+  find_blocked(*stage.bvh, rays, culling, unblocked, hole_filter(stage));
   if (std::ranges::count(unblocked, 0) == 0) return;
   TracedRays traced{rays, {}};
   for (std::size_t i = 0; i < block_size; ++i) traced.rays.far[i] = unblocked[i] > 0 ? -1 : rays.far[i];

@@ -16,8 +16,10 @@ float opacity_at(const Stage& stage, const Hits& hits, const SurfacePoints& cont
 /// The `near` at which ray `i` has safely left the surface that it hit behind.
 float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std::size_t i);
 
-/// Takes the rays on from their nearest hits to the first that show. They pass through culled faces and through holes,
-/// which are cut out or without any opacity, mirror and refraction.
+/// Lets rays through the holes in triangles: where they are cut out, or without any opacity, mirror and refraction.
+HitFilter hole_filter(const Stage& stage);
+
+/// Takes the rays on from their nearest hits to the first that show. They pass through culled faces and through holes.
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced);
 
 /// Whether `pass_to_surfaces` can change any hit.

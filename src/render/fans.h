@@ -12,6 +12,7 @@ namespace lambent {
 /// Two numbers from 0 up to 1 that look random.
 Vec2f hash_of(const Vec3f& point);
 
+/// Whether some light or ambient occlusion takes several rays from a point.
 bool has_fans(const Scene& scene);
 
 /// Chooses how each point's fans are turned. The samples of a pixel fill each other's gaps, a triangle's corner is the

@@ -11,8 +11,8 @@ bool has_tints(const Scene& scene);
 /// The uv of point `i` in the set that the map reads.
 Vec2f uv_for(const Texture& map, const Stage& stage, const Hits& hits, const SurfacePoints& points, std::size_t i);
 
-/// The normal of point `i`, bent by its material's normal map and bump map.
-Vec3f mapped_normal(const Stage& stage, const TracedRays& traced, const SurfacePoints& points, std::size_t i);
+/// The part of `apply_maps` that bends the normals by their normal maps and bump maps. The points must be `tinted`.
+void bend_normals(const Stage& stage, const TracedRays& traced, SurfacePoints& points);
 
 /// What a GGX material lets through, Fresnel's factor aside.
 struct Glass {

@@ -40,9 +40,23 @@ bool has_mipmaps(const Material& material) {
   return std::ranges::any_of(material.maps, [](const Texture& map) { return needs_slopes(map.sampler); });
 }
 
-bool culls_some(const Scene& scene) {
-  return std::ranges::any_of(
-      scene.materials, [&](const Material& material) { return back_faces_of(scene, material) == BackFaces::cull; });
+bool may_have_holes(const Material& material) {
+  return material.maps[of_opacity].image || material.vertex_alpha || material.opacity == 0 ||
+         material.opacity < material.alpha_cutoff;
+}
+
+/// Sets what the stage knows of its scene's materials.
+void survey_materials(Stage& stage) {
+  const Scene& scene = *stage.scene;
+  const auto any = [&](const auto& holds) { return std::ranges::any_of(scene.materials, holds); };
+  stage.has_glass = any(is_glass);
+  stage.has_bounces = has_bounces(scene);
+  stage.has_holes = any(may_have_holes);
+  stage.has_layers = any(is_translucent) || std::ranges::any_of(scene.objects, [&](const Object& object) {
+                       return !object.mesh && may_have_holes(material_of(stage, object, 0));
+                     });
+  stage.has_mipmaps = any(has_mipmaps);
+  stage.culls = any([&](const Material& material) { return back_faces_of(scene, material) == BackFaces::cull; });
 }
 
 }  // namespace
@@ -59,15 +73,11 @@ Stage build_stage(const Scene& scene, BvhCache& cache, std::stop_token stop) {
               .view = in_render_space(view, space, start),
               .eye = transform_point(to_render, view.origin.middle),
               .start = start,
-              .has_glass = std::ranges::any_of(scene.materials, is_glass),
-              .has_bounces = has_bounces(scene),
-              .has_see_through = std::ranges::any_of(scene.materials, is_see_through),
-              .has_mipmaps = std::ranges::any_of(scene.materials, has_mipmaps),
               .has_spheres = std::ranges::any_of(scene.objects, [](const Object& object) { return !object.mesh; }),
-              .culls = culls_some(scene),
               .may_have_doubled_faces = std::ranges::any_of(scene.objects, &Object::may_have_doubled_faces),
               .stop = std::move(stop)};
 
+  survey_materials(stage);
   std::vector<Shape> shapes;
   std::vector<Surface> surfaces;
   for (std::size_t i = 0; i < scene.objects.size(); ++i) {
@@ -87,8 +97,7 @@ Stage build_stage(const Scene& scene, BvhCache& cache, std::stop_token stop) {
 
 Stage restage(Stage stage, const Scene& scene) {
   stage.scene = &scene;
-  stage.culls = culls_some(scene);
-  stage.has_mipmaps = std::ranges::any_of(scene.materials, has_mipmaps);
+  survey_materials(stage);
   stage.view = in_render_space(view_of(scene.camera, aspect_of(scene.image)), stage.space, stage.start);
   return stage;
 }

@@ -231,9 +231,9 @@ void prepare_tile_lanes(const TileLists& lists, const Pixel& corner, TileTriangl
 }
 
 void find_nearest_listed_lanes(const Bvh& bvh, const TileTriangles& tile, const SampleBlock& samples, const Rays& rays,
-                               Hits& hits) {
+                               const HitFilter& filter, Hits& hits) {
   Candidates found;
-  if (!find_candidates(tile, samples, rays, found)) return find_nearest(bvh, rays, Targets::visible, hits);
+  if (!find_candidates(tile, samples, rays, found)) return find_nearest(bvh, rays, Targets::visible, hits, filter);
   FewRays doubtful;
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     const Float from = load(found.from, i);
@@ -245,7 +245,7 @@ void find_nearest_listed_lanes(const Bvh& bvh, const TileTriangles& tile, const 
     for (std::uint32_t lanes = bits_of(hn::Not(hn::Or(is_hit, is_miss))); lanes != 0; lanes &= lanes - 1)
       doubtful.samples[doubtful.size++] = i + static_cast<std::size_t>(std::countr_zero(lanes));
   }
-  if (doubtful.size > block_size / 4) return find_nearest(bvh, rays, Targets::visible, hits);
+  if (doubtful.size > block_size / 4) return find_nearest(bvh, rays, Targets::visible, hits, filter);
   for (std::size_t i = 0; i < block_size; ++i) name_hit(tile, found.index[i], hits, i);
   if (doubtful.size == 0) return;
 
@@ -258,9 +258,9 @@ void find_nearest_listed_lanes(const Bvh& bvh, const TileTriangles& tile, const 
     doubtful.rays.far[k] = rays.far[i];
   }
   // Embree breaks a tie by the other rays of the packet, so it must have them all.
-  if (has_tie(bvh, tile, found, doubtful)) return find_nearest(bvh, rays, Targets::visible, hits);
+  if (has_tie(bvh, tile, found, doubtful)) return find_nearest(bvh, rays, Targets::visible, hits, filter);
   Hits traced;
-  find_nearest(bvh, doubtful.rays, Targets::visible, traced);
+  find_nearest(bvh, doubtful.rays, Targets::visible, traced, filter);
   for (std::size_t k = 0; k < doubtful.size; ++k) copy_hit(traced, k, hits, doubtful.samples[k]);
 }
 
@@ -309,9 +309,9 @@ void prepare_tile(const TileLists& lists, const Pixel& corner, TileTriangles& ti
 }
 
 void find_nearest_listed(const Bvh& bvh, const TileTriangles& tile, const SampleBlock& samples, const Rays& rays,
-                         Hits& hits) {
-  if (!tile.listed) return find_nearest(bvh, rays, Targets::visible, hits);
-  HWY_DYNAMIC_DISPATCH(find_nearest_listed_lanes)(bvh, tile, samples, rays, hits);
+                         const HitFilter& filter, Hits& hits) {
+  if (!tile.listed) return find_nearest(bvh, rays, Targets::visible, hits, filter);
+  HWY_DYNAMIC_DISPATCH(find_nearest_listed_lanes)(bvh, tile, samples, rays, filter, hits);
 }
 
 }  // namespace lambent

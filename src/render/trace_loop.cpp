@@ -37,10 +37,13 @@ void move_to_centers(const Stage& stage, const Pixel& corner, const SampleBlock&
 /// Of a hit on a triangle, only the shape and the triangle need be set.
 void find_first_shapes(const Stage& stage, const Pixel& corner, const SampleBlock& samples, Workspace& work) {
   make_camera_rays(stage, corner, samples, work.traced.rays);
-  find_nearest_listed(*stage.bvh, work.tile, samples, work.traced.rays, work.traced.hits);
+  find_nearest_listed(*stage.bvh, work.tile, samples, work.traced.rays, hole_filter(stage), work.traced.hits);
 }
 
-bool casts_shadow_rays(const Scene& scene) { return scene.shading.shadows || scene.shading.ambient_occlusion; }
+bool casts_shadow_rays(const Scene& scene) {
+  const auto casts = [](const Light& light) { return light.shadows && !light.prefiltered; };
+  return (scene.shading.shadows && std::ranges::any_of(scene.lights, casts)) || scene.shading.ambient_occlusion;
+}
 
 /// A centre that lies off its triangle may lie behind another, so its shadow rays leave from the sample.
 void keep_shadows_on_surfaces(const Stage& stage, int layer, Workspace& work) {

@@ -188,6 +188,11 @@ inline bool is_see_through(const Material& material) {
   return material.opacity < 1 || is_glass(material) || material.vertex_alpha || material.maps[of_opacity].image;
 }
 
+/// Whether a ray can both show it and go on through it. A cut-out is either there or not.
+inline bool is_translucent(const Material& material) {
+  return is_see_through(material) && (!material.alpha_cutoff || is_glass(material));
+}
+
 inline bool has_maps(const Material& material) {
   return std::ranges::any_of(material.maps, [](const Texture& map) { return map.image != nullptr; });
 }

@@ -151,7 +151,7 @@ struct Scene {
 /// Whether a camera ray can be followed by others.
 inline bool has_bounces(const Scene& scene) {
   return std::ranges::any_of(scene.materials, [](const Material& material) {
-    return material.mirror != Color{0} || is_see_through(material);
+    return material.mirror != Color{0} || is_translucent(material);
   });
 }
 

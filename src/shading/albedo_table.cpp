@@ -1,11 +1,7 @@
 #include "shading/albedo_table.h"
 
-#include <array>
-
 namespace lambent {
 namespace {
-
-constexpr int table_side = 16;
 
 /// By the midpoint rule over halfway vectors. They are spread as GGX's D is, which for a roughness of 1 is the cosine.
 Vec3f integrate_albedos(double roughness, double n_dot_v) {
@@ -37,27 +33,37 @@ Vec3f integrate_albedos(double roughness, double n_dot_v) {
   return sum / double{rings * spokes};
 }
 
+Vec3f integrate_diffuse_fresnel(double /*roughness*/, double n_dot_v) {
+  constexpr int count = 512;
+  double sum = 0;
+  for (int k = 0; k < count; ++k) {
+    const double share = (k + 0.5) / count;
+    const double v_dot_l = std::sqrt(share * (1 - n_dot_v * n_dot_v)) * std::cos(2 * pi * std::numbers::phi * k) +
+                           std::sqrt(1 - share) * n_dot_v;
+    sum += std::pow(1 - std::sqrt((1 + v_dot_l) / 2), 5);
+  }
+  return Vec3{sum / count};
+}
+
+Texture table_of(const Pixel& size, Vec3f (*integrate)(double, double)) {
+  Image image = make_image(size.x, size.y, {ChannelType::float32});
+  for (int i = 0; i < size.x * size.y; ++i) {
+    const Pixel cell{i % size.x, i / size.x};
+    store_values(image, cell, {integrate((cell.x + 0.5) / size.x, 1 - (cell.y + 0.5) / size.y), 1});
+  }
+  return {std::make_shared<const Image>(std::move(image)), {.wrap_u = Wrap::clamp, .wrap_v = Wrap::clamp}};
+}
+
 }  // namespace
 
-Albedos albedos_at(float roughness, float n_dot_v) {
-  static const auto table = [] {
-    std::array<std::array<Vec3f, table_side>, table_side> cells{};
-    for (std::size_t y = 0; y < table_side; ++y) {
-      for (std::size_t x = 0; x < table_side; ++x)
-        cells[y][x] =
-            integrate_albedos((static_cast<double>(x) + 0.5) / table_side, (static_cast<double>(y) + 0.5) / table_side);
-    }
-    return cells;
-  }();
-  // In this order, std::max turns the NaN of an idle lane into 0.
-  const auto place = [](float value) {
-    return std::min(std::max(0.0F, value * table_side - 0.5F), table_side - 1.001F);
-  };
-  const Vec2f at{place(roughness), place(n_dot_v)};
-  const glm::vec<2, std::size_t> cell{at};
-  const auto across = [&](std::size_t y) { return glm::mix(table[y][cell.x], table[y][cell.x + 1], glm::fract(at.x)); };
-  const Vec3f value = glm::mix(across(cell.y), across(cell.y + 1), glm::fract(at.y));
-  return {value.x, value.y, value.z};
+const Texture& albedo_table() {
+  static const Texture table = table_of({16, 16}, integrate_albedos);
+  return table;
+}
+
+const Texture& diffuse_fresnel_table() {
+  static const Texture table = table_of({1, 32}, integrate_diffuse_fresnel);
+  return table;
 }
 
 }  // namespace lambent

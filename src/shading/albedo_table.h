@@ -1,17 +1,16 @@
 #pragma once
 
-#include "core/math.h"
+#include "image/lookups.h"
 
 namespace lambent {
 
-/// What lobes reflect of a white sky.
-struct Albedos {
-  float scale;  ///< GGX reflects F0 scale + bias: the split sum of Karis, "Real Shading in Unreal Engine 4", 2013
-  float bias;
-  float sheen;
-};
+// Tables of what lobes reflect of a white sky. Each is integrated at its texels' centres when it is first needed.
 
-/// Read bilinearly from a table of 16 x 16, which is integrated at its cells' centres when it is first needed.
-Albedos albedos_at(float roughness, float n_dot_v);
+/// At a u of the roughness and a v of N.V. GGX reflects F0 red + green, which is the split sum of Karis, "Real Shading
+/// in Unreal Engine 4", 2013. Blue is the sheen's.
+const Texture& albedo_table();
+
+/// At a v of N.V, the mean of Schlick's (1 - V.H) ^ 5 over the light that reaches Lambert's term.
+const Texture& diffuse_fresnel_table();
 
 }  // namespace lambent

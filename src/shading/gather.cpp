@@ -68,7 +68,7 @@ class Gatherer {
       : light_{light}, points_{points}, sums_{sums} {
     constexpr int prefiltered_count = 12;
     find_gloss(lighting, points, false, gloss_);
-    map_count_ = light.environment->has_peaks() ? light.samples / 2 : 0;
+    map_count_ = light.samples > 0 && light.environment->has_peaks() ? light.samples / 2 : 0;
     const int count = light.samples == 0 ? prefiltered_count : std::max((light.samples - map_count_) / 2, 1);
     for (Strategy& strategy : strategies_) strategy.count = count;
     strategies_[0].is_cosine = true;
@@ -100,9 +100,13 @@ class Gatherer {
       add_sample(nullptr, occlusion);
     }
     std::array<Floats, 2> around{};
-    for_each_point([&](std::size_t i) { std::tie(around[0][i], around[1][i]) = cosine_and_sine(turn[i]); });
+    for (const std::size_t i : runs_) {
+      const auto [cosine, sine] = on_circle(load(turn, i));
+      store(around[0], i, cosine);
+      store(around[1], i, sine);
+    }
     for (const Strategy& strategy : strategies_) {
-      const bool is_used = std::ranges::any_of(strategy.alpha, [](float alpha) { return alpha > 0; });
+      const bool is_used = needs_samples(strategy);
       for (int k = 0; k < strategy.count && is_used; ++k) {
         const auto [cosine, sine] = cosine_and_sine(golden(k));
         for (const std::size_t i : runs_) {
@@ -114,50 +118,116 @@ class Gatherer {
                      {x * all(cosine) - y * all(sine), x * all(sine) + y * all(cosine)}, share, i));
         }
         add_sample(&strategy, occlusion);
-        if (strategy.is_cosine)
-          for_each_point(
-              [&](std::size_t i) { openness[i] += sample_.visibility[i] / static_cast<float>(strategy.count); });
+        for (const std::size_t i : std::span{runs_}.first(strategy.is_cosine ? runs_.size() : 0))
+          store(openness, i, load(openness, i) + load(sample_.visibility, i) / all(1.0 * strategy.count));
       }
     }
     return openness;
   }
 
-  /// Turns the sums under a white sky into those under the prefiltered map: Karis's split sum.
-  void multiply_by_prefiltered() {
-    const Environment& map = *light_.environment;
-    for_each_point([&](std::size_t i) {
-      const auto scale = [&](Floats3& sum, const Vec3f& light) { put(sum, i, get(sum, i) * light); };
-      const auto mirrored = [&](const Strategy& lobe) {
-        // A rough lobe leans from the mirror direction towards the normal.
-        const Vec3f n = get(lobe.normal, i);
-        const Vec3f axis =
-            unit_or_zero(glm::mix(glm::reflect(-get(points_.to_eye, i), n), n, lobe.alpha[i] * lobe.alpha[i]));
-        return map.blurred(light_.to_map * axis, std::sqrt(lobe.alpha[i]));
-      };
-      const auto albedos = [&](const Strategy& lobe) {
-        return albedos_at(std::sqrt(lobe.alpha[i]), glm::dot(get(lobe.normal, i), get(points_.to_eye, i)));
-      };
-      // Where there is a table, it is more exact than the few samples.
-      const auto model = static_cast<SpecularModel>(gloss_.model[i]);
-      if (model == SpecularModel::ggx) {
-        const Albedos own = albedos(strategies_[1]);
-        put(sums_.specular, i, Vec3f{own.scale + own.bias});
-        put(sums_.grazing, i, Vec3f{own.bias});
-      }
-      const Vec3f diffuse = map.diffuse(light_.to_map * get(strategies_[0].normal, i));
-      for (Floats3* sum : {&sums_.diffuse, &sums_.diffuse_grazing, &sums_.sheen}) scale(*sum, diffuse);
-      const Vec3f highlight = strategies_[1].alpha[i] > 0 ? mirrored(strategies_[1]) : Vec3f{0};
-      for (Floats3* sum : {&sums_.specular, &sums_.grazing}) scale(*sum, highlight);
-      if (strategies_[2].alpha[i] > 0) scale(sums_.clearcoat, mirrored(strategies_[2]));
-      if (model != SpecularModel::ggx_three_js) return;
-      // three.js treats it as it does ambient light.
-      for (Floats3* sum : {&sums_.diffuse, &sums_.diffuse_grazing, &sums_.specular, &sums_.grazing}) scale(*sum, {});
-      put(sums_.ambient, i, diffuse);
-      put(sums_.mirrored, i, highlight);
-    });
+  /// Turns the sums under a white sky into those under the prefiltered map: Karis's split sum. Where there is a table,
+  /// it is more exact than the few samples.
+  void multiply_by_prefiltered(Floats& openness) {
+    const Floats& all_points = strategies_[0].alpha;
+    openness = all_points;
+    UvBlock at;
+    Floats3 albedos{};
+    Floats3 fresnel{};
+    for (const std::size_t i : runs_) {
+      store(at.u, i, hn::Sqrt(load(strategies_[1].alpha, i)));
+      store(at.v, i, dot(load(strategies_[1].normal, i), load(points_.to_eye, i)));
+    }
+    if (gloss_.has_ggx) look_up_block(albedo_table(), at, Encoding::linear, all_points, albedos);
+    if (gloss_.has_ggx) look_up_block(diffuse_fresnel_table(), at, Encoding::linear, all_points, fresnel);
+    Floats3 diffuse{};
+    find_in_map(strategies_[0].normal, at);
+    look_up_block(light_.environment->prefiltered().diffuse, at, Encoding::linear, all_points, diffuse);
+    const Floats3 highlight = mirrored(strategies_[1]);
+    const Floats3 coat = gloss_.has_clearcoat ? mirrored(strategies_[2]) : Floats3{};
+    for (const std::size_t i : runs_) {
+      const Mask has_table = has_model(gloss_, i, SpecularModel::ggx);
+      const Mask is_three_js = has_model(gloss_, i, SpecularModel::ggx_three_js);  // it treats it as ambient light
+      const Float3 none = thrice(zero());
+      const Float3 around = select(is_three_js, none, load(diffuse, i));
+      const Float3 shine = select(is_three_js, none, load(highlight, i));
+      const Float3 own = load(albedos, i);
+      store(sums_.diffuse, i, around);
+      store(sums_.diffuse_grazing, i, around * load(fresnel, i));
+      store(sums_.specular, i, select(has_table, thrice(own.x + own.y), load(sums_.specular, i)) * shine);
+      store(sums_.grazing, i, select(has_table, thrice(own.y), load(sums_.grazing, i)) * shine);
+      store(sums_.sheen, i, load(sums_.sheen, i) * load(diffuse, i));
+      store(sums_.clearcoat, i, load(sums_.clearcoat, i) * load(coat, i));
+      store(sums_.ambient, i, load(diffuse, i) - around);
+      store(sums_.mirrored, i, load(highlight, i) - shine);
+    }
   }
 
  private:
+  /// Under a prefiltered map, tables serve Lambert's term and GGX's.
+  [[nodiscard]] bool needs_samples(const Strategy& strategy) const {
+    if (light_.samples == 0 && strategy.is_cosine) return gloss_.has_sheen;
+    auto models = gloss_.is_used;
+    for (const SpecularModel model : {SpecularModel::ggx, SpecularModel::ggx_three_js})
+      models[static_cast<std::size_t>(model)] = false;
+    if (light_.samples == 0 && &strategy == &strategies_[1]) return std::ranges::count(models, true) > 0;
+    return std::ranges::any_of(runs_, [&](std::size_t i) HWY_ATTR { return any(load(strategy.alpha, i) > zero()); });
+  }
+
+  /// Returns the directions as the map has them.
+  Floats3 find_in_map(const Floats3& directions, UvBlock& uvs) const {
+    Floats3 turned;
+    for (std::size_t i = 0; i < block_size; i += lane_count) store(turned, i, light_.to_map * load(directions, i));
+    find_uvs_towards(turned, uvs);
+    return turned;
+  }
+
+  /// The mean radiance in each point's lobe, from the two levels around its roughness.
+  [[nodiscard]] Floats3 mirrored(const Strategy& lobe) const {
+    const std::vector<Texture>& levels = light_.environment->prefiltered().levels;
+    Floats3 axes{};
+    Floats places{};
+    for (const std::size_t i : runs_) {
+      // A rough lobe leans from the mirror direction towards the normal.
+      const Float3 n = load(lobe.normal, i);
+      const Float3 ideal = reflected(n, load(points_.to_eye, i));
+      const Float alpha = load(lobe.alpha, i);
+      store(axes, i, normalize(ideal + (n - ideal) * square(alpha)));
+      store(places, i,
+            select(alpha > zero(), saturate(hn::Sqrt(alpha)) * all(static_cast<float>(levels.size())), all(-1.0F)));
+    }
+    UvBlock uvs;
+    const Floats3 directions = find_in_map(axes, uvs);
+    Floats3 sums{};
+    Floats3 light{};
+    for (std::size_t level = 0; level <= levels.size(); ++level) {
+      Floats shares{};
+      for (const std::size_t i : runs_)
+        store(shares, i, hn::Max(all(1.0F) - hn::Abs(load(places, i) - all(static_cast<float>(level))), zero()));
+      if (std::ranges::none_of(runs_, [&](std::size_t i) HWY_ATTR { return any(load(shares, i) > zero()); })) continue;
+      if (level == 0) light_.environment->find_radiance(directions, uvs, shares, light);
+      if (level > 0) look_up_block(levels[level - 1], uvs, Encoding::linear, shares, light);
+      for (const std::size_t i : runs_) add(sums, i, max(load(light, i), thrice(zero())) * load(shares, i));
+    }
+    return sums;
+  }
+
+  /// Fills in what arrives from `sample_.direction`. A prefiltered map counts as white.
+  void read_map() {
+    for (const std::size_t i : runs_) store(sample_.light, i, thrice(all(1.0F)));
+    if (light_.samples > 0) {
+      UvBlock uvs;
+      light_.environment->find_radiance(find_in_map(sample_.direction, uvs), uvs, sample_.visibility, sample_.light);
+      for (std::size_t i = 0; i < block_size && map_count_ > 0; ++i) {
+        sample_.map_density[i] = sample_.visibility[i] > 0 ? static_cast<float>(map_count_) *
+                                                                 light_.environment->density({uvs.u[i], uvs.v[i]})
+                                                           : 0;
+      }
+    }
+    for (const std::size_t i : runs_)
+      store(sample_.light, i,
+            max(load(sample_.light, i), thrice(zero())) * (load(sample_.visibility, i) * all(std::numbers::inv_pi)));
+  }
+
   static float fraction(float x) { return x - std::floor(x); }
   static float golden(int k) { return static_cast<float>(glm::fract(std::numbers::phi * k)); }
 
@@ -183,15 +253,7 @@ class Gatherer {
       store(sample_.visibility, i, select(hn::And(faces, load(lobe.alpha, i) > zero()), all(1.0F), zero()));
     }
     if (occlusion) occlusion(sample_.direction, sample_.visibility);
-    for (std::size_t i = 0; i < block_size; ++i) {
-      const bool reads_map = sample_.visibility[i] > 0 && light_.samples > 0;
-      const Vec3f direction = light_.to_map * get(sample_.direction, i);
-      put(sample_.light, i,
-          (reads_map ? light_.environment->radiance(direction) : Vec3f{1}) *
-              (sample_.visibility[i] * std::numbers::inv_pi_v<float>));
-      sample_.map_density[i] =
-          reads_map && map_count_ > 0 ? static_cast<float>(map_count_) * light_.environment->density(direction) : 0;
-    }
+    read_map();
     const auto arriving = [&](Part part, std::size_t i) HWY_ATTR {
       const Strategy& own = strategies_[part == Part::highlight ? 1 : part == Part::clearcoat ? 2 : 0];
       if (drawn != nullptr && drawn != &own) return thrice(zero());
@@ -230,8 +292,8 @@ void gather_environment_lanes(const Lighting& lighting, const LightConstants& li
   }
   Floats middle;
   middle.fill(0.5F);
-  openness = gatherer.gather(middle, middle, {});
-  gatherer.multiply_by_prefiltered();
+  gatherer.gather(middle, middle, {});
+  gatherer.multiply_by_prefiltered(openness);
 }
 
 }  // namespace lambent::HWY_NAMESPACE

@@ -41,17 +41,16 @@ HWY_INLINE PbrLanes pbr_at(const Lighting& lighting, const ShadingPoints& points
   return values;
 }
 
-/// The scale, the bias and the sheen of `albedos_at`, as x, y and z.
+/// What `albedo_table` has for the points that start at `i`.
 HWY_INLINE Float3 albedos_of(const Floats& roughness, Float n_dot_v, std::size_t i) {
-  std::array<LaneValues<float>, 3> columns;
-  hn::Store(n_dot_v, float_tag, columns[0].data());
-  for (std::size_t k = 0; k < lane_count; ++k) {
-    const Albedos albedos = albedos_at(roughness[i + k], columns[0][k]);
-    columns[0][k] = albedos.scale;
-    columns[1][k] = albedos.bias;
-    columns[2][k] = albedos.sheen;
-  }
-  return {load(columns[0]), load(columns[1]), load(columns[2])};
+  UvBlock at;
+  Floats wanted{};
+  Floats3 albedos;
+  store(at.u, i, load(roughness, i));
+  store(at.v, i, n_dot_v);
+  store(wanted, i, all(1.0F));
+  look_up_block(albedo_table(), at, Encoding::linear, wanted, albedos);
+  return load(albedos, i);
 }
 
 HWY_INLINE Float3 mix(const Float3& a, const Float3& b, Float share) { return a + (b - a) * share; }

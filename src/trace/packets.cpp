@@ -6,20 +6,30 @@
 namespace lambent {
 namespace {
 
-/// Drops hits on the back of a culled triangle. In a mesh's own tree the ray is in its own space, where no mirror
-/// applies.
-void drop_back_faces(const RTCFilterFunctionNArguments* arguments) {
+/// In a mesh's own tree the ray is in its own space, where no mirror applies.
+void drop_filtered(const RTCFilterFunctionNArguments* arguments) {
   const auto& batch = *static_cast<const Batch*>(embree::query_of(arguments->context).owner);
+  const auto& [is_culled, is_hole] = *batch.filter;
   const unsigned width = arguments->N;
   RTCHitN* hits = arguments->hit;
   for (unsigned i = 0; i < width; ++i) {
     if (arguments->valid[i] == 0) continue;
-    const Vec3 normal{RTCHitN_Ng_x(hits, width, i), RTCHitN_Ng_y(hits, width, i), RTCHitN_Ng_z(hits, width, i)};
-    const bool from_behind = glm::dot(normal, embree::ray_in<Vec3>(arguments->ray, width, i).second) > 0;
     const std::size_t shape = batch.is_own_tree ? batch.instance : RTCHitN_geomID(hits, width, i);
-    const bool mirrored = !batch.is_own_tree && is_mirrored(batch.bvh.shapes[shape]);
-    if (from_behind != mirrored && (*batch.is_culled)(shape, RTCHitN_primID(hits, width, i))) arguments->valid[i] = 0;
+    const std::size_t triangle = RTCHitN_primID(hits, width, i);
+    const auto meets_back = [&] {
+      const Vec3 normal{RTCHitN_Ng_x(hits, width, i), RTCHitN_Ng_y(hits, width, i), RTCHitN_Ng_z(hits, width, i)};
+      const bool from_behind = glm::dot(normal, embree::ray_in<Vec3>(arguments->ray, width, i).second) > 0;
+      return from_behind != (!batch.is_own_tree && is_mirrored(batch.bvh.shapes[shape]));
+    };
+    if ((is_culled && meets_back() && is_culled(shape, triangle)) ||
+        (is_hole && is_hole(shape, triangle, {RTCHitN_u(hits, width, i), RTCHitN_v(hits, width, i)})))
+      arguments->valid[i] = 0;
   }
+}
+
+embree::Query query_for(const Batch& batch) {
+  const bool filters = batch.filter->is_culled || batch.filter->is_hole;
+  return embree::make_query(&batch, batch.coherent, filters ? drop_filtered : nullptr);
 }
 
 template <typename Packet>
@@ -103,14 +113,13 @@ void occlude_packets(auto occluded, const Batch& batch, embree::Query query, Ray
 }  // namespace
 
 void intersect_batch(const Batch& batch, const Rays& rays, Hits& hits) {
-  const embree::Query query =
-      embree::make_query(&batch, batch.coherent, batch.is_culled != nullptr ? drop_back_faces : nullptr);
+  const embree::Query query = query_for(batch);
   if (batch.bvh.has_wide_packets) return intersect_packets<RTCRayHit16>(rtcIntersect16, batch, query, rays, hits);
   intersect_packets<RTCRayHit8>(rtcIntersect8, batch, query, rays, hits);
 }
 
 void occlude_batch(const Batch& batch, Rays& rays) {
-  embree::Query query = embree::make_query(&batch, batch.coherent, nullptr);
+  embree::Query query = query_for(batch);
 #if LAMBENT_EMBREE_VERSION >= 4
   if (batch.bvh.has_wide_packets) return occlude_packets<RTCRay16>(rtcOccluded16, batch, query, rays);
   occlude_packets<RTCRay8>(rtcOccluded8, batch, query, rays);

@@ -13,7 +13,7 @@ struct Batch {
   bool coherent;  ///< neighbouring rays stay together down to the triangles
   std::size_t count;
   std::size_t instance = 0;  ///< the shape, in a mesh's own tree
-  const BackFaceTest* is_culled = nullptr;
+  const HitFilter* filter = nullptr;
 };
 
 /// The nearest hit of each ray. In a mesh's own tree, the shape of any hit is 0.

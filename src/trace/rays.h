@@ -45,4 +45,13 @@ inline void copy_hit(const Hits& from, std::size_t i, Hits& to, std::size_t k) {
 /// Whether rays pass through the back of a shape's triangle, or the inside of a sphere. If it is empty, none does.
 using BackFaceTest = std::function<bool(std::size_t shape, std::size_t triangle)>;
 
+/// Whether rays pass through a triangle where its second and third corners have those weights.
+using HoleTest = std::function<bool(std::size_t shape, std::size_t triangle, const Vec2f& weights)>;
+
+/// The hits that do not count. Embree asks during its traversal, so a ray need not start again after each.
+struct HitFilter {
+  BackFaceTest is_culled;
+  HoleTest is_hole;
+};
+
 }  // namespace lambent

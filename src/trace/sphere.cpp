@@ -43,7 +43,7 @@ void intersect(const RTCIntersectFunctionNArguments* arguments) {
   RTCRayN* rays = RTCRayHitN_RayN(arguments->rayhit, width);
   RTCHitN* hits = RTCRayHitN_HitN(arguments->rayhit, width);
   const auto& batch = *static_cast<const Batch*>(embree::query_of(arguments->context).owner);
-  const bool culling = batch.is_culled != nullptr && (*batch.is_culled)(arguments->geomID, 0);
+  const bool culling = batch.filter->is_culled && batch.filter->is_culled(arguments->geomID, 0);
   for (unsigned i = 0; i < width; ++i) {
     if (arguments->valid[i] == 0) continue;
     const std::optional<SphereHit> hit = first_hit(ellipsoid, rays, width, i, culling);

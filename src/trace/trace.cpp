@@ -99,11 +99,10 @@ std::optional<Bundle> doubtful_in_shaft(const Culling& culling, Descent& descent
 
 }  // namespace
 
-void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits, const BackFaceTest& is_culled) {
+void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits, const HitFilter& filter) {
   const std::array sets{&bvh.visible, &bvh.casters, &bvh.in_mirrors};
   const ShapeSet& set = **sets.at(static_cast<std::size_t>(targets));
-  const BackFaceTest* test = is_culled ? &is_culled : nullptr;
-  intersect_batch({bvh, set.moved.get(), false, true, block_size, 0, test}, rays, hits);
+  intersect_batch({bvh, set.moved.get(), false, true, block_size, 0, &filter}, rays, hits);
   if (set.instances.empty()) return;
 
   Descent descent{rays};
@@ -111,7 +110,7 @@ void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits&
   Queue queue;
   Hits found;
   for_each_instance(bvh, set, descent, {}, queue, [&](Batch batch) {
-    batch.is_culled = test;
+    batch.filter = &filter;
     intersect_batch(batch, queue.rays, found);
     for (std::size_t k = 0; k < batch.count; ++k) {
       if (found.shape[k] == no_shape) continue;
@@ -127,11 +126,13 @@ void find_nearest_lanes(const Bvh& bvh, const Rays& rays, Targets targets, Hits&
   });
 }
 
-void find_blocked_lanes(const Bvh& bvh, const Rays& rays, const Culling& culling, Floats& visibility) {
+void find_blocked_lanes(const Bvh& bvh, const Rays& rays, const Culling& culling, Floats& visibility,
+                        const HitFilter& filter) {
   const ShapeSet& set = *bvh.casters;
   Descent descent{rays};
   Queue queue;
-  const auto trace = [&](const Batch& batch) {
+  const auto trace = [&](Batch batch) {
+    batch.filter = &filter;
     occlude_batch(batch, queue.rays);
     for (std::size_t k = 0; k < batch.count; ++k) {
       if (queue.rays.far[k] >= 0) continue;
@@ -145,7 +146,7 @@ void find_blocked_lanes(const Bvh& bvh, const Rays& rays, const Culling& culling
       enqueue(queue, group, {load(rays.origin, group.i), load(rays.direction, group.i)}, descent);
     if (queue.size > 0) trace({bvh, set.moved.get(), false, true, close(queue)});
   };
-  if (const std::optional<Bundle> doubtful = doubtful_in_shaft(culling, descent, visibility)) {
+  if (const auto doubtful = filter.is_hole ? std::nullopt : doubtful_in_shaft(culling, descent, visibility)) {
     trace_moved(*doubtful);
   } else {
     trace_moved(culling.hulls && set.moved_hulls ? near_shapes(bvh, *set.moved_hulls, descent) : descent.bundle);
@@ -163,12 +164,13 @@ namespace lambent {
 HWY_EXPORT(find_nearest_lanes);
 HWY_EXPORT(find_blocked_lanes);
 
-void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits, const BackFaceTest& is_culled) {
-  HWY_DYNAMIC_DISPATCH(find_nearest_lanes)(bvh, rays, targets, hits, is_culled);
+void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits, const HitFilter& filter) {
+  HWY_DYNAMIC_DISPATCH(find_nearest_lanes)(bvh, rays, targets, hits, filter);
 }
 
-void find_blocked(const Bvh& bvh, const Rays& rays, const Culling& culling, Floats& visibility) {
-  HWY_DYNAMIC_DISPATCH(find_blocked_lanes)(bvh, rays, culling, visibility);
+void find_blocked(const Bvh& bvh, const Rays& rays, const Culling& culling, Floats& visibility,
+                  const HitFilter& filter) {
+  HWY_DYNAMIC_DISPATCH(find_blocked_lanes)(bvh, rays, culling, visibility, filter);
 }
 
 }  // namespace lambent

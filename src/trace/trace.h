@@ -10,7 +10,7 @@ namespace lambent {
 enum class Targets : std::uint8_t { visible, casters, in_mirrors };
 
 /// The nearest hit of each ray. Where two surfaces tie, the answer may depend on the other rays of the block.
-void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits, const BackFaceTest& is_culled = {});
+void find_nearest(const Bvh& bvh, const Rays& rays, Targets targets, Hits& hits, const HitFilter& filter = {});
 
 /// For each ray whose hit names a triangle, sets the rest of the hit to where the ray meets that triangle's plane. A
 /// hit stays as it is if the ray runs along the plane, and then this returns false.
@@ -24,6 +24,7 @@ struct Culling {
 };
 
 /// Sets `visibility` to 0 for each ray that meets a surface that casts shadows, and leaves the rest.
-void find_blocked(const Bvh& bvh, const Rays& rays, const Culling& culling, Floats& visibility);
+void find_blocked(const Bvh& bvh, const Rays& rays, const Culling& culling, Floats& visibility,
+                  const HitFilter& filter = {});
 
 }  // namespace lambent

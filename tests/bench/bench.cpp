@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <assimp/Importer.hpp>
+#include <fstream>
 #include <functional>
 #include <iostream>
 
@@ -13,7 +14,9 @@
 #include "bench/many_models.h"
 #include "bench/measure.h"
 #include "bench/workloads.h"
+#include "compare/compared_image.h"
 #include "core/parallel.h"
+#include "io/image/image_file.h"
 #include "io/scene/read_scene.h"
 #include "render/render.h"
 
@@ -127,6 +130,34 @@ void frames() {
   }
 }
 
+void maps() {
+  const auto write_map = [](const char* file, const auto& texel) {
+    const int size = side(2048);
+    const Image image = painted_image(size, size, {ChannelType::uint8, Alpha::straight},
+                                      [&](const Pixel& pixel) { return texel(glm::sin(Vec2{pixel} * (50.0 / size))); });
+    std::ofstream{file, std::ios::binary} << encode_png(image, Encoding::linear);
+  };
+  write_map("paint.png", [](const Vec2& wave) { return Vec4{0.5 + 0.4 * wave, 0.5, 1}; });
+  write_map("bumps.png", [](const Vec2& wave) { return Vec4{0.5 + 0.5 * glm::normalize(Vec3{0.3 * wave, 1}), 1}; });
+  write_map("leaf.png", [](const Vec2& wave) { return Vec4{0.2, 0.6, 0.1, wave.x * wave.y > 0 ? 1 : 0}; });
+  const auto with_material = [](const std::string& keys) {
+    return Override{fmt::format(R"(objects.0.material={{"specular": 0.3, {}}})", keys)};
+  };
+  compare("textured: three trilinear maps / none", job_of({.sets = {with_material(R"(
+      "diffuse_map": {"file": "paint.png", "filter": "trilinear"}, "specular_map": {"file": "paint.png", "filter": "trilinear"},
+      "normal_map": {"file": "bumps.png", "filter": "trilinear"})")}}),
+          job_of({}));
+  const Workload forest{tree(), 400};
+  compare("cut-out: foliage with holes / solid",
+          job_of({forest, {with_material(R"("diffuse_map": "leaf.png", "alpha_cutoff": 0.5)")}}), job_of({forest}));
+  for (const std::string keys : {R"("prefiltered": true)", R"("samples": 16)"}) {
+    const Override ggx = with_material(R"("specular_model": "ggx")");
+    const Override sky{fmt::format(R"(lights=[{{"type": "environment", "map": "library:daylight", {}}}])", keys)};
+    compare(fmt::format("environment, {}: GGX under it / under three lamps", keys), job_of({.sets = {ggx, sky}}),
+            job_of({.sets = {ggx}}));
+  }
+}
+
 void animation() {
   const Run kept{.workload = {ball(million)}, .sets = at_size(640, 360), .whole = true, .frames = 10};
   Run anew = kept;
@@ -152,7 +183,8 @@ void run_benchmarks(std::vector<std::string_view> chosen) {
   const std::vector<std::pair<std::string_view, void (*)()>> benchmarks{
       {"loading", loading},   {"shading", shading},          {"frames", frames},           {"animation", animation},
       {"scale", scale},       {"sweep", bench_sweep},        {"fit", bench_fit},           {"tune", bench_tune},
-      {"batch", bench_batch}, {"models", bench_many_models}, {"diagnose", bench_diagnose}, {"map", bench_map_fit}};
+      {"batch", bench_batch}, {"models", bench_many_models}, {"diagnose", bench_diagnose}, {"texels", bench_map_fit},
+      {"maps", maps}};
   for (const std::string_view name : chosen) {
     if (std::ranges::count(benchmarks, name, &decltype(benchmarks)::value_type::first) == 0) {
       throw SystemError{fmt::format("no benchmark is named {}", name)};

@@ -29,11 +29,12 @@ void write_ply(std::ofstream& out, const Mesh& mesh) {
   }
 }
 
-void write_obj(std::ofstream& out, const Mesh& mesh) {
+void write_obj(std::ofstream& out, const Mesh& mesh, bool has_uvs) {
   for (const Vec3f& p : mesh.positions) out << fmt::format("v {:.6f} {:.6f} {:.6f}\n", p.x, p.y, p.z);
   for (const Vec3f& n : mesh.normals.values) out << fmt::format("vn {:.4f} {:.4f} {:.4f}\n", n.x, n.y, n.z);
-  for (const Triangle& t : mesh.triangles)
-    out << fmt::format("f {0}//{0} {1}//{1} {2}//{2}\n", t.x + 1, t.y + 1, t.z + 1);
+  if (has_uvs) out << "vt 0 0\nvt 0.2 0\nvt 0 0.2\n";  // all triangles share them
+  const char* face = has_uvs ? "f {0}/1/{0} {1}/2/{1} {2}/3/{2}\n" : "f {0}//{0} {1}//{1} {2}//{2}\n";
+  for (const Triangle& t : mesh.triangles) out << fmt::format(fmt::runtime(face), t.x + 1, t.y + 1, t.z + 1);
 }
 
 std::string objects_text(const Workload& workload) {
@@ -86,7 +87,7 @@ void write_tree(const Path& file, int leaves) {
     mesh.triangles.push_back(Triangle{0, 1, 2} + first);
   }
   std::ofstream out{file, std::ios::binary};
-  write_obj(out, mesh);
+  write_obj(out, mesh, true);
   if (!out.flush()) throw SystemError{"cannot write " + file.string()};
 }
 
@@ -102,7 +103,11 @@ void write_ball(const Path& file, int triangles) {
     mesh.normals.values[i] = glm::normalize(direction * (radius + glm::dot(slope, direction)) - slope);
   }
   std::ofstream out{file, std::ios::binary};
-  (extension_of(file) == ".ply" ? write_ply : write_obj)(out, mesh);
+  if (extension_of(file) == ".ply") {
+    write_ply(out, mesh);
+  } else {
+    write_obj(out, mesh, false);
+  }
   if (!out.flush()) throw SystemError{"cannot write " + file.string()};
 }
 

@@ -189,6 +189,15 @@ TEST_F(Maps, ACutOutIsAHoleForEveryRay) {
   EXPECT_EQ(color_at(shadow, 7, 4).x, 0);
 }
 
+TEST_F(Maps, ARayPassesAnyNumberOfHoles) {
+  write_png(folder / "leaf.png", {{1, 0, 0, 0}, {1, 0, 0, 1}});
+  std::string leaves = pane(green);
+  for (int i = 0; i < 300; ++i)
+    leaves +=
+        "," + pane(R"("diffuse_map": {"file": "leaf.png", "filter": "nearest"}, "alpha_cutoff": 0.5)", 1 + i / 200.0);
+  EXPECT_EQ(color_at(draw(scene_of(facing(leaves))).image, 1, 4), (Vec3{0, 1, 0}));
+}
+
 TEST_F(Maps, AnOpacityMapIsItsAlphaOrElseItsGrey) {
   write_png(folder / "alpha.png", {{1, 1, 1, 0.4}});
   write_png(folder / "grey.png", {{0.4, 0.4, 0.4, 1}});

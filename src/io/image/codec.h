@@ -21,6 +21,10 @@ struct Codec {
   Image (*draw_text)(const std::string& text, int height);
 };
 
+/// Outside the module, so that most jobs never load it: a sound PNG of up to 8 bits, or a JPEG in RGB or grey, as it is
+/// stored. It is empty for all else.
+std::optional<Image> decode_common_format(std::string_view bytes);
+
 /// Inside the module. OpenImageIO 2.4 animates no WebP, and its GIF has no transparency.
 std::string encode_animation(std::span<const Image> frames, FileType type, double fps);
 

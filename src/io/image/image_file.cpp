@@ -38,6 +38,10 @@ const Codec& codec() {
 }
 
 DecodedImage decode_any_image(std::string_view bytes, const std::string& name, std::string_view aov, bool is_texture) {
+  const bool may_be_turned =
+      !is_texture && (bytes.find("Exif") != std::string_view::npos || bytes.find("eXIf") != std::string_view::npos);
+  if (std::optional<Image> image = may_be_turned ? std::nullopt : decode_common_format(bytes))
+    return {std::move(*image)};
   const Codec& module = codec();
   try {
     if (bytes.empty()) throw std::runtime_error{"it is empty"};
