@@ -32,7 +32,9 @@ float solid_angle_in_row(int row, const Image& grid) {
          static_cast<float>(grid.width);
 }
 
-double brightness_at(const Image& grid, const Pixel& cell) { return max_component(Vec3{stored_values(grid, cell)}); }
+double brightness_at(const Image& grid, const Pixel& cell) {
+  return std::max(max_component(Vec3{stored_values(grid, cell)}), 0.0);
+}
 
 /// Filtering spreads a texel over its neighbours' cells.
 double spread_brightness(const Image& grid, const Pixel& cell) {
@@ -56,21 +58,34 @@ std::pair<std::size_t, float> find_share(std::span<const float> sums, float shar
   return {index, (sum - sums[index]) / (sums[index + 1] - sums[index])};
 }
 
-/// The mean of an equirectangular image about a direction. `weight` is a function of the cosine to that.
+/// The mean of an equirectangular image about a direction. `weight` is a function of the cosine to that. The image's
+/// width is a multiple of `width`, so all texels of a row have the same weights, but for a shift.
 template <typename Weight>
 Texture convolved(const Image& source, int width, const Weight& weight) {
-  std::vector<std::pair<Vec3f, Vec4f>> texels;
-  for (int i = 0; i < source.width * source.height; ++i) {
-    const Pixel texel{i % source.width, i / source.width};
-    const Vec2f at = Vec2f{texel} + 0.5F;
-    texels.emplace_back(direction_at(at.x / static_cast<float>(source.width), height_of_row(at.y, source.height)),
-                        Vec4f{stored_values(source, texel)} * solid_angle_in_row(texel.y, source));
+  const auto direction_of = [](const Image& grid, const Pixel& cell) {
+    const Vec2f at = Vec2f{cell} + 0.5F;
+    return direction_at(at.x / static_cast<float>(grid.width), height_of_row(at.y, grid.height));
+  };
+  std::vector<Vec3f> directions;
+  std::vector<Vec4f> lights;  // each row twice
+  for (int i = 0; i < 2 * source.width * source.height; ++i) {
+    const Pixel texel{i % source.width, i / (2 * source.width)};
+    directions.push_back(direction_of(source, texel));
+    lights.push_back(Vec4f{stored_values(source, texel)} * solid_angle_in_row(texel.y, source));
   }
-  return sphere_texture(equirectangular(width, [&](const Vec3f& axis) {
-    Vec4f sum{0};
-    for (const auto& [direction, light] : texels) sum += light * weight(std::max(glm::dot(axis, direction), 0.0F));
-    return Vec3f{sum} / sum.w;
-  }));
+  Image image = make_image(width, width / 2, {ChannelType::float32});
+  parallel_for(static_cast<std::size_t>(image.height),
+               [&, shift = static_cast<std::size_t>(source.width / width)](std::size_t row) {
+                 const Vec3f axis = direction_of(image, {0, row});
+                 std::vector<Vec4f> sums(static_cast<std::size_t>(width), Vec4f{0});
+                 for (int k = 0; k < source.width * source.height; ++k) {
+                   const std::size_t i = pixel_index(2 * source.width, {k % source.width, k / source.width});
+                   const float share = weight(std::max(glm::dot(axis, directions[i]), 0.0F));
+                   for (std::size_t x = 0; x < sums.size() && share > 0; ++x) sums[x] += lights[i + x * shift] * share;
+                 }
+                 for (std::size_t x = 0; x < sums.size(); ++x) store_values(image, {x, row}, sums[x] / sums[x].w);
+               });
+  return sphere_texture(std::move(image));
 }
 
 /// GGX's D, without its pi.
@@ -82,8 +97,7 @@ float ggx_distribution(float a2, float n_dot_h_squared) {
 /// As `convolved` with a narrow GGX lobe, from a few samples of it. Each reads the mipmap whose texels are as large as
 /// its share of the lobe: Krivanek and Colbert, "Real-time Shading with Filtered Importance Sampling", 2008. A row
 /// must fit a block.
-Texture sampled(const Texture& source, int width, float a2) {
-  constexpr int samples = 64;
+Texture sampled(const Texture& source, int width, int samples, float a2) {
   Image image = make_image(width, width / 2, {ChannelType::float32});
   parallel_for(static_cast<std::size_t>(image.height), [&](std::size_t row) {
     // All texels of a row have the same samples, but for a shift in u.
@@ -96,7 +110,7 @@ Texture sampled(const Texture& source, int width, float a2) {
     Floats3 sums{};
     float weights = 0;
     for (int k = 0; k < samples; ++k) {
-      const float share = (static_cast<float>(k) + 0.5F) / samples;
+      const float share = (static_cast<float>(k) + 0.5F) / static_cast<float>(samples);
       const float n_dot_h_squared = (1 - share) / (1 + (a2 - 1) * share);
       const float cosine = 2 * n_dot_h_squared - 1;
       if (cosine <= 0) break;
@@ -106,7 +120,8 @@ Texture sampled(const Texture& source, int width, float a2) {
       for (std::size_t x = 0; x < block_size; ++x)
         uvs.u[x] = uv.x - 0.5F + (static_cast<float>(x) + 0.5F) / static_cast<float>(width);
       uvs.v.fill(uv.y);
-      uvs.v_per_y.fill(std::sqrt(4 * half_turn / (ggx_distribution(a2, n_dot_h_squared) * samples)) / half_turn);
+      uvs.v_per_y.fill(
+          std::sqrt(4 * half_turn / (ggx_distribution(a2, n_dot_h_squared) * static_cast<float>(samples))) / half_turn);
       look_up_block(source, uvs, Encoding::linear, wanted, light);
       for (std::size_t x = 0; x < block_size; ++x) put(sums, x, get(sums, x) + get(light, x) * cosine);
       weights += cosine;
@@ -159,14 +174,20 @@ void Environment::find_radiance(const Floats3& directions, const UvBlock& uvs, c
   }
 }
 
+Texture Environment::cells() const {
+  const Image& first = *faces_[0].image;
+  const int across = faces_.size() == 1 ? std::max(first.width, 2 * first.height) : 4 * first.width;
+  const int width = across <= 128 ? 128 : across <= 256 ? 256 : 512;
+  if (faces_.size() == 1 && is_hdr() && first.width == width && 2 * first.height == width) return faces_[0];
+  // Each cell takes as many samples as it has texels, so that no small sun is missed.
+  return sphere_texture(equirectangular(
+      width, [&](const Vec3f& direction) { return radiance(direction); }, std::min((across + width - 1) / width, 32)));
+}
+
 const Environment::Distribution& Environment::distribution() const {
   call_once_isolated(distribution_made_, [&] {
-    // Each cell takes as many samples as it has texels, so that no small sun is missed.
-    const Image& first = *faces_[0].image;
-    const int across = faces_.size() == 1 ? std::max(first.width, 2 * first.height) : 4 * first.width;
-    const int width = std::clamp(across + across % 2, 128, 512);
-    Image grid = equirectangular(
-        width, [&](const Vec3f& direction) { return radiance(direction); }, std::min((across + width - 1) / width, 32));
+    distribution_.cells = cells();
+    const Image& grid = *distribution_.cells.image;
     double mean = 0;
     for (int i = 0; i < grid.width * grid.height; ++i)
       mean +=
@@ -181,42 +202,41 @@ const Environment::Distribution& Environment::distribution() const {
       distribution_.rows.push_back(distribution_.rows.back() +
                                    distribution_.in_rows.back() * solid_angle_in_row(y, grid));
     }
-    distribution_.cells = sphere_texture(std::move(grid));
   });
   return distribution_;
 }
 
 Vec3f Environment::sample(const Vec2f& point) const {
-  const Distribution& cells = distribution();
-  const Image& grid = *cells.cells.image;
+  const Distribution& sums = distribution();
+  const Image& grid = *sums.cells.image;
   const auto stride = static_cast<std::size_t>(grid.width) + 1;
-  const auto [row, down] = find_share(cells.rows, point.y);
-  const auto [column, along] = find_share(std::span{cells.in_rows}.subspan(row * stride, stride), point.x);
+  const auto [row, down] = find_share(sums.rows, point.y);
+  const auto [column, along] = find_share(std::span{sums.in_rows}.subspan(row * stride, stride), point.x);
   const auto top = static_cast<float>(row);
   return direction_at((static_cast<float>(column) + along) / static_cast<float>(grid.width),
                       std::lerp(height_of_row(top, grid.height), height_of_row(top + 1, grid.height), down));
 }
 
 float Environment::density(const Vec2f& uv) const {
-  const Distribution& cells = distribution();
-  const Pixel size{cells.cells.image->width, cells.cells.image->height};
+  const Distribution& sums = distribution();
+  const Pixel size{sums.cells.image->width, sums.cells.image->height};
   const std::size_t index =
       pixel_index(size.x + 1, glm::clamp(Pixel{Vec2f{uv.x, 1 - uv.y} * Vec2f{size}}, Pixel{0}, size - 1));
-  return (cells.in_rows[index + 1] - cells.in_rows[index]) / cells.rows.back();
+  return (sums.in_rows[index + 1] - sums.in_rows[index]) / sums.rows.back();
 }
 
 const Environment::Prefiltered& Environment::prefiltered() const {
   call_once_isolated(prefiltered_made_, [&] {
     constexpr int steps = 8;
-    Texture source = distribution().cells;
+    Texture source = cells();
     source.sampler.filter = Filter::trilinear;
     source.mipmaps = std::make_shared<const Mipmaps>(make_mipmaps(*source.image, Encoding::linear));
-    const Image& small = *std::ranges::find_if(*source.mipmaps, [](const Image& level) { return level.width <= 96; });
+    const Image& small = *std::ranges::find_if(*source.mipmaps, [](const Image& level) { return level.width == 64; });
     prefiltered_.diffuse = convolved(small, 32, [](float cosine) { return cosine; });
     for (int step = 1; step <= steps; ++step) {
       const auto a2 = static_cast<float>(std::pow(1.0 * step / steps, 4));
       const auto lobe = [&](float cosine) { return cosine * ggx_distribution(a2, (1 + cosine) / 2); };
-      prefiltered_.levels.push_back(step <= 2 ? sampled(source, int{block_size} / step, a2)
+      prefiltered_.levels.push_back(step <= 2 ? sampled(source, int{block_size} / step, 32 * step, a2)
                                               : convolved(small, step <= 4 ? 64 : 32, lobe));
     }
   });

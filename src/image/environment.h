@@ -52,6 +52,8 @@ class Environment {
     std::vector<float> in_rows;  ///< likewise within each row
   };
 
+  /// The map as an equirectangular grid, whose sides are powers of two.
+  [[nodiscard]] Texture cells() const;
   [[nodiscard]] const Distribution& distribution() const;
 
   std::vector<Texture> faces_;

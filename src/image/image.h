@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/color.h"
+#include "core/memory.h"
 
 namespace lambent {
 
@@ -61,6 +62,7 @@ inline Image make_image(int width, int height, const PixelFormat& format) {
   Image image{width, height, format, nullptr};
   // A lookup reads an RGB pixel as four floats. NOLINTNEXTLINE(*-avoid-c-arrays)
   image.bytes = std::make_unique_for_overwrite<std::byte[]>(pixel_count(image) * pixel_bytes(format) + sizeof(float));
+  ask_for_huge_pages(image.bytes.get(), pixel_count(image) * pixel_bytes(format));
   return image;
 }
 

@@ -31,7 +31,8 @@ std::optional<std::pair<std::uintmax_t, std::uintmax_t>> node_of_file(const Path
 bool has_own_mark(const Path& file) {
   std::string header(1024, '\0');
   std::ifstream{file, std::ios::binary}.read(header.data(), std::ssize(header));
-  return header.find(own_mark) != std::string::npos;
+  const bool is_exr = header.starts_with("v/1\x01");
+  return header.find(own_mark) != std::string::npos || (is_exr && header.find(own_date) != std::string::npos);
 }
 
 void require_writable(const Path& file) {

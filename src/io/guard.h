@@ -11,6 +11,9 @@ namespace lambent {
 /// Stands in the header of each PNG, EXR and GIF that Lambent writes, so that it knows them again.
 inline constexpr std::string_view own_mark = "Lambent's own picture";
 
+/// The date in its EXR and TIFF files, by which an EXR is told too. With the true one, no two runs give the same bytes.
+inline constexpr std::string_view own_date = "2000:01:01 00:00:00";
+
 /// Leave to write or remove one file. Only a Guard gives it, and io/writing.h takes nothing else.
 class Destination {
  public:

@@ -272,6 +272,9 @@ void weigh_points(const Branch& branch, ShadingPoints& points) {
 bool take_misses(const Stage& stage, const Lighting& lighting, const Pixel& corner, const SampleBlock& samples,
                  const Branch& branch, const Hits& hits, ShadingPoints& points, Floats& coverage) {
   const ImageSettings& image = stage.scene->image;
+  // A stage whose camera has been moved keeps the ground of the old one.
+  const bool is_from_camera =
+      stage.ground && branch.depth == 0 && stage.ground->screen.matrix == screen_map(stage).matrix;
   bool any = false;
   points.is_background = true;
   points.in_mirror = branch.in_mirror;
@@ -279,7 +282,9 @@ bool take_misses(const Stage& stage, const Lighting& lighting, const Pixel& corn
     points.material[i] = no_material;
     if (branch.rays.far[i] < 0 || hits.shape[i] != no_shape || !branch.sees_background) continue;
     Vec3f weight = get(branch.weight, i);
-    if (stage.ground) weight *= 1 - occlusion_along(stage, branch.rays, i);
+    const Vec2 sample = Vec2{corner} + Vec2{samples.x[i], samples.y[i]};
+    if (stage.ground)
+      weight *= 1 - occlusion_along(stage, branch.rays, i, is_from_camera ? std::optional{sample} : std::nullopt);
     const float grey = branch.in_mirror ? 0 : std::min({weight.x, weight.y, weight.z});
     coverage[i] -= grey;
     if (!has_background_image(image) || image.transparent) weight -= grey;  // the film adds that

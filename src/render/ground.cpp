@@ -189,11 +189,12 @@ std::shared_ptr<const GroundShadow> cast_ground_shadow(const Stage& stage) {
   return std::make_shared<const GroundShadow>(std::move(shadow));
 }
 
-float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i) {
+float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i, const std::optional<Vec2>& sample) {
   const GroundShadow& shadow = *stage.ground;
   const Vec3 origin = get(rays.origin, i);
   if (glm::dot(origin, shadow.up) < shadow.height) return 0;
-  const Vec2 pixel = pixel_of(shadow.screen, point_on_ground(shadow, origin, get(rays.direction, i)));
+  const Vec2 pixel =
+      sample ? *sample : pixel_of(shadow.screen, point_on_ground(shadow, origin, get(rays.direction, i)));
   const Vec2 at = (pixel - Vec2{shadow.region.corner}) / shadow.texel_size + double{rim};
   const Vec2 end{shadow.size - square_side};  // the blur has spoilt the outer half of the rim
   if (!(at.x >= square_side && at.y >= square_side && at.x < end.x && at.y < end.y)) return 0;
@@ -203,9 +204,11 @@ float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i) {
     const std::size_t first = pixel_index(shadow.size.x, texel + Pixel{0, row});
     return glm::mix(shadow.occlusion[first], shadow.occlusion[first + 1], share.x);
   };
+  const float occlusion = glm::mix(along_row(0), along_row(1), share.y);
+  if (occlusion == 0 || !stage.scene->ground->fades_at_border) return occlusion;
   const Vec2 frame{stage.scene->image.width, stage.scene->image.height};
   const Vec2f left{glm::smoothstep(0.0, std::min(frame.x, frame.y) / 10, glm::min(pixel, frame - pixel) - 1.0)};
-  return glm::mix(along_row(0), along_row(1), share.y) * (stage.scene->ground->fades_at_border ? left.x * left.y : 1);
+  return occlusion * left.x * left.y;
 }
 
 }  // namespace lambent

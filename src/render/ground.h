@@ -21,7 +21,8 @@ struct GroundShadow {
 /// cast no shadows take no part. Null if there is no shadow in view.
 std::shared_ptr<const GroundShadow> cast_ground_shadow(const Stage& stage);
 
-/// The share of ray `i` that the stage's shadow takes, which is seen only from above.
-float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i);
+/// The share of ray `i` that the stage's shadow takes, which is seen only from above. A ray from the camera has its
+/// `sample`'s place in the picture.
+float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i, const std::optional<Vec2>& sample);
 
 }  // namespace lambent

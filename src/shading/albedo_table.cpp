@@ -3,6 +3,8 @@
 namespace lambent {
 namespace {
 
+double fifth_power(double x) { return x * x * (x * x) * x; }
+
 /// By the midpoint rule over halfway vectors. They are spread as GGX's D is, which for a roughness of 1 is the cosine.
 Vec3f integrate_albedos(double roughness, double n_dot_v) {
   constexpr int rings = 96;
@@ -20,14 +22,15 @@ Vec3f integrate_albedos(double roughness, double n_dot_v) {
       if (const double n_dot_l = glm::reflect(-v, h).z; n_dot_l > 0) {
         const double weight =
             2 * n_dot_l * glm::dot(v, h) / (h.z * (n_dot_l * root(n_dot_v) + n_dot_v * root(n_dot_l)));
-        const double fresnel = std::pow(1 - glm::dot(v, h), 5);
+        const double fresnel = fifth_power(1 - glm::dot(v, h));
         sum += Vec3{weight * (1 - fresnel), weight * fresnel, 0};
       }
       // For the sheen these are directions of light, spread by the cosine.
       const Vec3 l{outward * std::sqrt(share), std::sqrt(1 - share)};
       const double exponent = 1 / (roughness * roughness);
       const double sine2 = 1 - std::pow(glm::normalize(l + v).z, 2);
-      sum.z += (exponent + 2) * std::pow(sine2, exponent / 2) / (8 * (l.z + n_dot_v - l.z * n_dot_v));
+      sum.z += (exponent + 2) * std::pow(static_cast<float>(sine2), static_cast<float>(exponent / 2)) /
+               (8 * (l.z + n_dot_v - l.z * n_dot_v));
     }
   }
   return sum / double{rings * spokes};
@@ -40,7 +43,7 @@ Vec3f integrate_diffuse_fresnel(double /*roughness*/, double n_dot_v) {
     const double share = (k + 0.5) / count;
     const double v_dot_l = std::sqrt(share * (1 - n_dot_v * n_dot_v)) * std::cos(2 * pi * std::numbers::phi * k) +
                            std::sqrt(1 - share) * n_dot_v;
-    sum += std::pow(1 - std::sqrt((1 + v_dot_l) / 2), 5);
+    sum += fifth_power(1 - std::sqrt((1 + v_dot_l) / 2));
   }
   return Vec3{sum / count};
 }

@@ -40,6 +40,7 @@ Lighting lighting_of(const Scene& scene, const RenderSpace& space, bool clamp) {
     Light light = in_world(written, scene.camera);
     light.intensity *= light.type == LightType::environment ? 1 : factor;  // its map is radiance in either unit
     lighting.lights.push_back(kind_of(light).constants(light, space));
+    if (light.map && light.prefiltered) std::ignore = light.map->prefiltered();  // in a tile, other threads would wait
     if (!light.map || sky.map || lighting.mirrored_light) continue;
     lighting.mirrored_light = lighting.lights.size() - 1;
     lighting.backgrounds[1] = {lighting.lights.back().diffuse, true};

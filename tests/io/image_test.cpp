@@ -1,5 +1,6 @@
 #include <zlib.h>
 
+#include "compare/compared_image.h"
 #include "io/image/image_file.h"
 #include "support/models.h"
 
@@ -44,6 +45,26 @@ TEST(Textures, EveryKindOfPngGivesItsColourUndarkenedByAlpha) {
   EXPECT_TRUE(near(texel_of(png(8, palette, "\1", two_colors + png_chunk("tRNS", "\xFF\x20"))), {0.2, 0.4, 1}));
   EXPECT_TRUE(near(texel_of(png(8, grey, "\x80"), Encoding::srgb), Vec3{0.21586}));
   EXPECT_TRUE(near(texel_of(png(16, grey, "\x80\x80"), Encoding::srgb), Vec3{0.21586}));
+}
+
+TEST(Png, HoldsItsPixelsAcrossItsStrips) {
+  for (const PixelFormat format : {PixelFormat{}, {ChannelType::uint16, Alpha::straight}}) {
+    const Image image = painted_image(301, 700, format, [](const Pixel& pixel) {
+      return glm::fract(Vec4{pixel.x * pixel.y, pixel.x, pixel.y, pixel.x + pixel.y} * 0.0137);
+    });
+    const std::string bytes = encode_png(image, Encoding::srgb);
+    EXPECT_TRUE(pixel_data(decode_image(bytes, "a.png")) == pixel_data(image));
+    // The decoder passes over zlib's checksum, which other readers test.
+    std::string stream;
+    for (std::size_t at = 8, length = 0; at < bytes.size(); at += length + 12) {
+      length = 0;
+      for (const char byte : bytes.substr(at, 4)) length = length * 256 + static_cast<std::uint8_t>(byte);
+      if (bytes.substr(at + 4, 4) == "IDAT") stream += bytes.substr(at + 8, length);
+    }
+    std::vector<Bytef> rows(pixel_data(image).size() + 700);
+    uLongf size = rows.size();
+    EXPECT_EQ(uncompress(rows.data(), &size, reinterpret_cast<const Bytef*>(stream.data()), stream.size()), Z_OK);
+  }
 }
 
 TEST(Textures, AFloatImageIsLinearUnderAnyEncoding) {

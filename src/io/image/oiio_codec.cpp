@@ -283,7 +283,7 @@ OIIO::ImageSpec spec_for(const Image& image, const FileFormat& format, Encoding 
   }
   spec.attribute("oiio:UnassociatedAlpha", image.format.alpha == Alpha::straight ? 1 : 0);
   if (format.type == FileType::exr || format.type == FileType::tiff) {
-    spec.attribute("DateTime", "2000:01:01 00:00:00");  // else it is now, and no two runs give the same bytes
+    spec.attribute("DateTime", std::string{own_date});
   }
   if (format.type == FileType::jpeg || format.type == FileType::tiff) {
     spec.attribute("Exif:ColorSpace", srgb ? 1 : 0xFFFF);  // sRGB, or uncalibrated

@@ -1,46 +1,80 @@
-#include <spng.h>
 #include <zlib.h>
 
+#include "core/parallel.h"
 #include "io/image/image_file.h"
 
 namespace lambent {
 namespace {
 
-/// `pixels` are in the machine's byte order. Without an encoding the file has no colour tag.
-std::string png_bytes(const glm::uvec2& size, int bits, spng_color_type colors, std::string_view pixels,
-                      std::optional<Encoding> encoding) {
-  const auto check = [](int error) {
-    if (error != 0) throw SystemError{std::string{"cannot make a PNG file: "} + spng_strerror(error)};
-  };
-  const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> context{spng_ctx_new(SPNG_CTX_ENCODER), spng_ctx_free};
-  spng_ctx* png = context.get();
-  check(spng_set_option(png, SPNG_ENCODE_TO_BUFFER, 1));
-  // The Up filter makes smooth shading into long runs, so looking for runs alone packs it about as well as any.
-  check(spng_set_option(png, SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_UP));
-  check(spng_set_option(png, SPNG_IMG_COMPRESSION_LEVEL, 1));
-  check(spng_set_option(png, SPNG_IMG_COMPRESSION_STRATEGY, Z_RLE));
-  check(spng_set_option(png, SPNG_IMG_MEM_LEVEL, 6));  // zlib keeps up a hash table that runs do not use
+enum PngColors : std::uint8_t { png_grey = 0, png_rgb = 2, png_rgba = 6 };
 
-  spng_ihdr header{size.x, size.y, static_cast<std::uint8_t>(bits), static_cast<std::uint8_t>(colors)};
-  check(spng_set_ihdr(png, &header));
+std::string big_endian(std::uint64_t number) {
+  return {static_cast<char>(number >> 24U), static_cast<char>(number >> 16U), static_cast<char>(number >> 8U),
+          static_cast<char>(number)};
+}
+
+std::string png_chunk(std::string_view type, std::string_view content) {
+  std::string chunk = big_endian(content.size()).append(type).append(content);
+  return chunk += big_endian(crc32_z(0, reinterpret_cast<const Bytef*>(&chunk[4]), chunk.size() - 4));
+}
+
+/// Some rows, deflated apart from the others, so that a picture can be packed on all cores.
+struct PngStrip {
+  std::string chunk;
+  uLong checksum;
+  std::size_t length;
+};
+
+/// The Up filter makes smooth shading into long runs, so looking for runs alone packs it about as well as any.
+PngStrip packed_rows(std::string_view pixels, std::size_t row_bytes, bool swaps_bytes, std::size_t first,
+                     std::size_t count) {
+  constexpr Bytef up = 2;
+  std::vector<Bytef> rows(count * (row_bytes + 1), up);
+  const std::string above_the_top(row_bytes, '\0');
+  for (std::size_t y = first; y < first + count; ++y) {
+    const char* own = &pixels[y * row_bytes];
+    Bytef* row = &rows[(y - first) * (row_bytes + 1) + 1];
+    const char* above = y > 0 ? own - row_bytes : above_the_top.data();
+    for (std::size_t i = 0; i < row_bytes; ++i) row[i] = static_cast<Bytef>(own[i] - above[i]);
+    for (std::size_t i = 0; i < row_bytes && swaps_bytes; i += 2) std::swap(row[i], row[i + 1]);
+  }
+  z_stream stream{.next_in = rows.data(), .avail_in = static_cast<uInt>(rows.size())};
+  std::string packed(rows.size() + rows.size() / 4 + 64, '\0');
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  constexpr int small_hash_table = 6;  // runs do not use it
+  if (deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, small_hash_table, Z_RLE) != Z_OK) throw std::bad_alloc{};
+  deflate(&stream, (first + count) * row_bytes == pixels.size() ? Z_FINISH : Z_SYNC_FLUSH);
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  return {png_chunk("IDAT", packed), adler32_z(1, rows.data(), rows.size()), rows.size()};
+}
+
+/// `pixels` are in the machine's byte order. Without an encoding the file has no colour tag.
+std::string png_bytes(const glm::uvec2& size, int bits, PngColors colors, std::string_view pixels,
+                      std::optional<Encoding> encoding) {
+  const std::string layout{static_cast<char>(bits), static_cast<char>(colors), 0, 0, 0};
+  std::string file = "\x89PNG\r\n\x1A\n" + png_chunk("IHDR", big_endian(size.x) + big_endian(size.y) + layout);
+  file += png_chunk("laMB", own_mark);  // the last capital tells a program that edits the picture to drop it
   if (encoding) {
     constexpr double near_srgb = 2.2;  // for viewers that know only gamma
-    const double gamma = encoding->is_srgb ? near_srgb : encoding->gamma;
-    check(spng_set_gama_int(png, static_cast<std::uint32_t>(std::lround(100'000 / gamma))));
-    if (encoding->is_srgb) check(spng_set_srgb(png, 0));
+    file += png_chunk("gAMA", big_endian(static_cast<std::uint32_t>(
+                                  std::lround(100'000 / (encoding->is_srgb ? near_srgb : encoding->gamma)))));
+    if (encoding->is_srgb) file += png_chunk("sRGB", {"", 1});
   }
-
-  // The capital at the end of the chunk's name tells a program that edits the picture to drop it.
-  std::string mark{own_mark};
-  spng_unknown_chunk chunk{{'l', 'a', 'M', 'B'}, mark.size(), mark.data(), SPNG_AFTER_IHDR};
-  check(spng_set_unknown_chunks(png, &chunk, 1));
-
-  check(spng_encode_image(png, pixels.data(), pixels.size(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE));
-  std::size_t length = 0;
-  int error = 0;
-  const std::unique_ptr<void, void (*)(void*)> bytes{spng_get_png_buffer(png, &length, &error), std::free};
-  check(error);
-  return {static_cast<const char*>(bytes.get()), length};
+  const std::size_t row_bytes = pixels.size() / size.y;
+  const std::size_t height = 1 + (1U << 18U) / row_bytes;
+  std::vector<PngStrip> strips((size.y + height - 1) / height);
+  parallel_for(strips.size(), [&](std::size_t k) {
+    strips[k] = packed_rows(pixels, row_bytes, bits == 16, k * height, std::min(height, size.y - k * height));
+  });
+  file += png_chunk("IDAT", "\x78\x01");  // zlib's header
+  uLong checksum = 1;
+  for (const PngStrip& strip : strips) {
+    file += strip.chunk;
+    checksum = adler32_combine(checksum, strip.checksum, static_cast<z_off_t>(strip.length));
+  }
+  return file += png_chunk("IDAT", big_endian(checksum)) + png_chunk("IEND", "");
 }
 
 }  // namespace
@@ -48,12 +82,11 @@ std::string png_bytes(const glm::uvec2& size, int bits, spng_color_type colors, 
 std::string encode_png(const Image& image, Encoding encoding) {
   const bool has_alpha = image.format.alpha != Alpha::none;
   return png_bytes({image.width, image.height}, image.format.type == ChannelType::uint8 ? 8 : 16,
-                   has_alpha ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR, pixel_data(image),
-                   encoding);
+                   has_alpha ? png_rgba : png_rgb, pixel_data(image), encoding);
 }
 
 std::string encode_grey_png(const Pixel& size, int bits, std::span<const std::uint16_t> levels) {
-  const auto grey = [&](std::string_view bytes) { return png_bytes(size, bits, SPNG_COLOR_TYPE_GRAYSCALE, bytes, {}); };
+  const auto grey = [&](std::string_view bytes) { return png_bytes(size, bits, png_grey, bytes, {}); };
   if (bits == 8) return grey(std::string{levels.begin(), levels.end()});
   return grey({reinterpret_cast<const char*>(levels.data()), levels.size_bytes()});
 }
