@@ -159,15 +159,15 @@ std::string batch_summary(const FinishedBatch& batch, bool dry_run) {
                             pending > 0 && !dry_run ? fmt::format(", {} not done", pending) : "", seconds);
 }
 
-/// The error of a task, and those of its warnings that have not been shown, up to a limit.
-std::string task_news(const TaskResult& result, std::set<std::string>& warned) {
+/// The error of a task and its warnings, unless they have been shown. Warnings have a limit.
+std::string task_news(const TaskResult& result, std::set<std::string>& warned, std::set<std::string>& errors) {
   constexpr std::size_t most_warnings = 20;
   std::string text;
   for (const std::string& warning : result.warnings) {
     if (result.status == Status::skipped || warned.size() == most_warnings || !warned.insert(warning).second) continue;
     text += warned.size() < most_warnings ? warning : warning + "further warnings are in the --report alone\n";
   }
-  return text + result.error;
+  return errors.insert(result.error).second ? text + result.error : text;
 }
 
 /// Runs the plan, prints what happens, and writes the reports, after an interrupt too.
@@ -178,10 +178,11 @@ ExitCode run_plan(const BatchPlan& plan, BatchOptions options, const Arguments& 
   if (options.wait && submits && !given.quiet)
     console.status("waiting for " + counted(static_cast<std::size_t>(options.shards), "shard"));
   std::set<std::string> warned;
+  std::set<std::string> errors;
   Monitor monitor = console.monitor();
   if (!options.slurm && !options.print_commands) monitor.stop = defer_interrupt();
   const BatchOutcome outcome = run_batch(plan, options, monitor, [&](const Task& task, const TaskResult& result) {
-    const std::string news = task_news(result, warned);
+    const std::string news = task_news(result, warned, errors);
     if (!news.empty()) console.status(fmt::format("for {}:\n{}", printable(task.output.string()), trimmed(news)));
   });
   if (const auto* notice = std::get_if<BatchNotice>(&outcome)) {

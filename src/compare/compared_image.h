@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
@@ -18,6 +19,11 @@ struct ComparedImage {
 
 /// Unless `keep_alpha`, it is opaque with the colours as stored.
 ComparedImage as_compared(const Image& image, bool keep_alpha);
+
+inline bool is_grey(const ComparedImage& picture) {
+  return std::ranges::none_of(picture.pixels,
+                              [](const Vec4f& pixel) { return pixel.x != pixel.y || pixel.x != pixel.z; });
+}
 
 enum class AlphaUse : std::uint8_t { keep, ignore, over_black };
 

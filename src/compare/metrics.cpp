@@ -133,14 +133,6 @@ bool are_strays_after_shifts(const Comparison& comparison, const PixelMask& edge
          std::cmp_less_equal(std::ranges::count_if(comparison.over, is_glaring), most_strays_off_edges);
 }
 
-/// One level of 255 or less is the first colour, and each next one is four times the error.
-Vec3 heat_color(double error) {
-  constexpr std::array<Vec3, 5> ramp{{{70, 50, 200}, {160, 40, 190}, {240, 50, 60}, {255, 165, 20}, {255, 255, 190}}};
-  const double step = std::clamp(std::log2(error / one_level) / 2, 0.0, 3.999);
-  const auto lower = static_cast<std::size_t>(step);
-  return glm::mix(ramp.at(lower), ramp.at(lower + 1), glm::fract(step));
-}
-
 }  // namespace
 
 Comparison compare(const ComparedImage& reference, const ComparedImage& test, const Criteria& criteria,
@@ -206,6 +198,13 @@ Region region_around(std::span<const Pixel> pixels) {
 
 Region region_over(const Comparison& comparison, int width) {
   return region_around(pixel_numbers(width, comparison.over));
+}
+
+Vec3 heat_color(double error) {
+  constexpr std::array<Vec3, 5> ramp{{{70, 50, 200}, {160, 40, 190}, {240, 50, 60}, {255, 165, 20}, {255, 255, 190}}};
+  const double step = std::clamp(std::log2(error / one_level) / 2, 0.0, 3.999);
+  const auto lower = static_cast<std::size_t>(step);
+  return glm::mix(ramp.at(lower), ramp.at(lower + 1), glm::fract(step));
 }
 
 Image heat_map(const ComparedImage& reference, const Comparison& comparison) {

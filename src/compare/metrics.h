@@ -94,7 +94,10 @@ Region region_over(const Comparison& comparison, int width);
 /// degree: 0 for equal pictures, up to 1. Stored integers are read as sRGB, and floats are clamped.
 double mean_flip(const ComparedImage& reference, const ComparedImage& test, const PixelMask& mask = {});
 
-/// The errors in colour, from purple through red to pale yellow on a logarithmic scale, over a dim grey reference.
+/// In levels, from purple for one level or less, through red, to pale yellow on a logarithmic scale.
+Vec3 heat_color(double error);
+
+/// The errors in those colours, over a dim grey reference.
 Image heat_map(const ComparedImage& reference, const Comparison& comparison);
 
 }  // namespace lambent

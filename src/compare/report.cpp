@@ -7,10 +7,13 @@
 namespace lambent {
 namespace {
 
-std::string error_text(double error) { return fmt::format("{:.4g} ({:.3g} of 255)", error, 255 * error); }
+/// Floats have no levels.
+std::string error_text(double error, bool is_float) {
+  return fmt::format("{:.4g}{}", error, is_float ? "" : fmt::format(" ({:.3g} of 255)", 255 * error));
+}
 
-std::string tolerance_text(const Criteria& criteria) {
-  if (criteria.relative_tolerance == 0) return error_text(criteria.tolerance);
+std::string tolerance_text(const Criteria& criteria, bool is_float) {
+  if (criteria.relative_tolerance == 0) return error_text(criteria.tolerance, is_float);
   return fmt::format("{:.4g} and {:.3g}% of the value", criteria.tolerance, 100 * criteria.relative_tolerance);
 }
 
@@ -86,18 +89,21 @@ void add_comparison(const Pairing& pictures, const Comparison& comparison, const
            {"region", comparison.over.empty() ? Json{} : Json{over.corner.x, over.corner.y, over.size.x, over.size.y}},
            {"notes", notes}});
 
+  const bool is_float = pictures.test.is_float;
   ReportTable table{
       "Difference",
       {{"measure", "value"},
        {"pixels over", fmt::format("{} of {}; {} of them among the {} on edges", all_over(comparison).size(),
                                    comparison.pixels, comparison.over_on_edges, comparison.edge_pixels)},
-       {"tolerance", tolerance_text(criteria)},
-       {"max error",
-        fmt::format("{} at ({}, {})", error_text(comparison.max_error), comparison.worst.x, comparison.worst.y)},
-       {"RMSE", error_text(comparison.rmse)},
-       {"bias", error_text(comparison.bias)},
-       {"PSNR", fmt::format("{:.2f} dB", comparison.psnr)},
-       {"mean FLIP", fmt::format("{:.4f}", flip)}}};
+       {"tolerance", tolerance_text(criteria, is_float)},
+       {"max error", fmt::format("{} at ({}, {})", error_text(comparison.max_error, is_float), comparison.worst.x,
+                                 comparison.worst.y)},
+       {"RMSE", error_text(comparison.rmse, is_float)},
+       {"bias", error_text(comparison.bias, is_float)}}};
+  if (!is_float || !is_grey(pictures.reference)) {  // these mean nothing for depths
+    table.rows.push_back({"PSNR", fmt::format("{:.2f} dB", comparison.psnr)});
+    table.rows.push_back({"mean FLIP", fmt::format("{:.4f}", flip)});
+  }
   for (const std::string& allowance : allowed) {
     table.rows.push_back({"allowed", allowance});
     verdict.report.conditions.push_back("allowed: " + allowance);

@@ -6,52 +6,83 @@ const element = (tag, text = "") => Object.assign(document.createElement(tag), {
 
 function fillTable(table, rows) {
   table.replaceChildren();
-  rows.forEach((row, i) => table.insertRow().append(...row.map(text => element(i ? "td" : "th", text))));
+  // Only a word that is longer than any number may break.
+  const cell = (tag, text) => Object.assign(element(tag, text), {className: /\S{17}/.test(text) ? "long" : ""});
+  rows.forEach((row, i) => table.insertRow().append(...row.map(text => cell(i ? "td" : "th", text))));
   return table;
 }
 
 // The pixels.
-function unpack(text) {
+async function unpack(text) {
   const binary = atob(text), bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+  return new Uint8Array(await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer());
+}
+
+/** Undoes `packed_codes` in page_pixels.cpp. */
+function codesOf(planes, base) {
+  const count = width * height, codes = new Uint32Array(4 * count);
+  for (let c = 0; c < 4; c++) {
+    for (let i = 0, at = 4 * c * count, code = 0; i < count; i++, at++) {
+      const folded = planes[at] | planes[at + count] << 8 | planes[at + 2 * count] << 16 | planes[at + 3 * count] << 24;
+      codes[4 * i + c] = code = code + (folded & 1 ? -(folded >>> 1 || 2 ** 31) : folded >>> 1) | 0;
+    }
+  }
+  for (let i = 0; i < codes.length; i += 2) codes[i] += codes[i & ~3 | 1];
+  for (let i = 0; base && i < codes.length; i++) codes[i] += base[i];
+  return codes;
+}
+
+async function unpackPictures() {
+  const pictures = [];
+  let last;
+  for (const {white, follows, codes} of data.pixels.layers) {
+    last = codesOf(await unpack(codes), follows && last);
+    pictures.push(white ? new Float32Array(last).map(level => level / white) : new Float32Array(last.buffer));
+  }
+  return pictures;
 }
 
 function bitmap(levelAt) {
   const image = new ImageData(width, height), levels = image.data;
-  for (let i = 0; i < levels.length; i++) levels[i] = i % 4 === 3 ? 255 : levelAt(i >> 2, i % 4);
+  for (let i = 0; i < levels.length; i++) levels[i] = levelAt(i >> 2, i % 4);
   return createImageBitmap(image);
 }
 
-const floatsOf = async text => new Float32Array(await unpack(text));
 const srgb = v => v <= 0.0031308 ? 12.92 * v : 1.055 * v ** (1 / 2.4) - 0.055;
 
-/** The range of the finite colour values, if so many lie outside 0 to 1 that they are no colours but depths or normals. */
-function rangeToStretch(values) {
-  let low = Infinity, high = -Infinity, nonzero = 0, outside = 0;
-  values.forEach((v, i) => {
-    if (i % 4 === 3 || !Number.isFinite(v)) return;
-    low = Math.min(low, v);
-    high = Math.max(high, v);
-    nonzero += v !== 0;
-    outside += v < 0 || v > 1;
-  });
-  return outside > nonzero / 4 ? [low < high ? low : high - 1, high] : null;
+/**
+ * Values that are no colours, such as depths or normals, get greys at even steps. These are the values of the steps.
+ * For depths they are quantiles, since most lie close together.
+ */
+function stepsOfGrey(values) {
+  const stride = 4 * (Math.floor(width * height / 20000) | 1), sample = [];
+  for (let i = 0; i < values.length; i += stride) sample.push(...values.subarray(i, i + 3).filter(Number.isFinite));
+  const distinct = new Float32Array(new Set(sample)).sort(), top = distinct.at(-1);
+  const outside = sample.filter(v => v < 0 || v > 1).length, isDeep = data.is_float || data.pixels.layers[0].white !== 255;
+  if (!distinct.length || !(data.is_grey && isDeep || outside > sample.filter(Boolean).length / 4)) return null;
+  if (distinct.length === 1) return [top - 1, top];
+  const count = data.is_grey ? Math.min(distinct.length - 1, 32) : 1;
+  return Array.from({length: count + 1}, (_, k) => distinct[Math.round(k * (distinct.length - 1) / count)]);
 }
 
-const sides = ["reference", "test"], compared = {}, stored = {}, layers = {};
-for (const side of sides) {
-  compared[side] = await floatsOf(data[side].floats);
-  if (data[side].stored) stored[side] = await floatsOf(data[side].stored.floats);
+function amongSteps(v) {
+  let k = 0;
+  while (k + 2 < stretch.length && v > stretch[k + 1]) k++;
+  return (k + (v - stretch[k]) / (stretch[k + 1] - stretch[k])) / (stretch.length - 1);
 }
-const stretch = data.is_float && rangeToStretch(compared.reference);
-const brightness = stretch ? v => (v - stretch[0]) / (stretch[1] - stretch[0]) : data.is_float ? srgb : v => v;
+
+const sides = ["reference", "test"], pictures = await unpackPictures(), marks = await unpack(data.marks), layers = {};
+const firstError = data.reasons.length, isMasked = mark => mark === 1, isExcused = mark => mark > 1 && mark < firstError;
+const stretch = stepsOfGrey(pictures[0]), brightness = stretch ? amongSteps : data.is_float ? srgb : v => v;
+const opaque = levelAt => bitmap((pixel, c) => c === 3 ? 255 : levelAt(pixel, c));
+const veil = covers => marks.some(covers) && bitmap((pixel, c) => !covers(marks[pixel]) ? 0 : data.colors[marks[pixel]][c] ?? 170);
 for (const side of sides) {
-  const values = compared[side];
-  layers[side] = await bitmap((pixel, c) => 255 * brightness(values[4 * pixel + c]));
+  const values = pictures[data[side].layer];
+  layers[side] = await opaque((pixel, c) => 255 * brightness(values[4 * pixel + c]));
 }
-const heat = new Uint8Array(await unpack(data.heat));
-layers.heat = await bitmap((pixel, c) => heat[3 * pixel + c]);
-const errorsOver = await floatsOf(data.errors_over);  // 0 unless a pixel is wrong
+layers.heat = await opaque((pixel, c) => marks[pixel] ? data.colors[marks[pixel]][c] : 48 * Math.min(brightness(pictures[0][4 * pixel + 1]), 1));
+layers.masked = await veil(isMasked);
+layers.excused = await veil(isExcused);
 
 /** The wrong pixels, the worst cluster first. Those in touching cells of 8 x 8 pixels are one cluster. */
 function findClusters() {
@@ -60,8 +91,8 @@ function findClusters() {
     error: Math.max(a.error, b.error), worst: b.error > a.error ? b.worst : a.worst, count: a.count + b.count,
     left: Math.min(a.left, b.left), top: Math.min(a.top, b.top), right: Math.max(a.right, b.right), bottom: Math.max(a.bottom, b.bottom),
   });
-  errorsOver.forEach((error, i) => {
-    if (error === 0) return;
+  marks.forEach((error, i) => {
+    if (error < firstError) return;
     const x = i % width, y = (i - x) / width, key = Math.floor(y / side) * columns + Math.floor(x / side);
     const pixel = {error, worst: [x, y], count: 1, left: x, top: y, right: x + 1, bottom: y + 1};
     cells.set(key, cells.has(key) ? join(cells.get(key), pixel) : pixel);
@@ -87,7 +118,8 @@ const clusters = findClusters();
 
 // The view. `centre` is the point of the image that lies in the middle of the canvas.
 const canvas = $("view"), modes = ["wipe", "flicker", "reference", "test", "heat"];
-const view = {mode: "wipe", scale: 1, centre: [0, 0], showsTest: false, showsMarks: true, cluster: 0, held: null};
+const veils = ["masked", "excused"].filter(kind => layers[kind]);
+const view = {mode: "wipe", scale: 1, centre: [0, 0], showsTest: false, showsMarks: true, showsVeils: true, cluster: 0, held: null};
 const canvasSize = () => [canvas.width, canvas.height];
 const corner = () => canvasSize().map((extent, i) => Math.round(extent / 2 - view.centre[i] * view.scale));
 const toCanvas = point => corner().map((start, i) => start + point[i] * view.scale);
@@ -128,8 +160,9 @@ function draw() {
   const flickered = view.showsTest ? "test" : "reference", name = {wipe: "reference", flicker: flickered}[view.mode] ?? view.mode;
   context.clearRect(0, 0, canvas.width, canvas.height);
   drawLayer(context, name, 0);
+  if (view.mode === "wipe") drawLayer(context, "test", split);
+  for (const kind of veils) if (view.showsVeils && name !== "heat") drawLayer(context, kind, 0);
   if (view.mode === "wipe") {
-    drawLayer(context, "test", split);
     drawLabel(context, "reference", split - gap, "right");
     drawLabel(context, "test", split + gap, "left");
     context.fillRect(split, 0, 1, canvas.height);
@@ -142,6 +175,7 @@ function draw() {
   if (view.held) drawFrames(context, [{left: view.held[0], top: view.held[1], right: view.held[0] + 1, bottom: view.held[1] + 1}], "#fff", 2);
   for (const mode of modes) $(mode).setAttribute("aria-pressed", mode === view.mode);
   $("marks").setAttribute("aria-pressed", view.showsMarks);
+  $("veils").setAttribute("aria-pressed", view.showsVeils);
   $("split").disabled = view.mode !== "wipe";
   $("zoom").textContent = `${Math.round(100 * view.scale)}%`;
 }
@@ -169,15 +203,20 @@ function zoom(factor, fixed = view.centre) {
 // The values of one pixel.
 function showValues([x, y]) {
   if (x < 0 || y < 0 || x >= width || y >= height) return;
-  const index = y * width + x, at = values => [...values.subarray(4 * index, 4 * index + 4)];
-  const texts = (values, white) => values.map(v => String(Number(white ? (white * v).toFixed(2) : v.toPrecision(5))));
-  const white = data.is_float ? undefined : 255, [reference, test] = sides.map(side => at(compared[side]));
+  const index = y * width + x, mark = marks[index], names = data.is_grey && data.is_float ? ["value"] : [..."RGBA"];
+  const at = ({layer}) => [...pictures[layer].subarray(4 * index, 4 * index + names.length)];
+  const white = data.is_float ? undefined : 255, [reference, test] = sides.map(side => at(data[side]));
   const difference = test.map((v, c) => v === reference[c] ? 0 : v - reference[c]);
-  const inFiles = sides.filter(side => stored[side]).map(side => [`${side} as stored`, ...texts(at(stored[side]), data[side].stored.white)]);
-  $("where").textContent = `Pixel ${x}, ${y}${view.held ? ", held" : ""}`;
-  fillTable($("values"), [[white ? "of 255" : "", "R", "G", "B", "A"], ["reference", ...texts(reference, white)],
-                          ["test", ...texts(test, white)], ["difference", ...texts(difference, white)], ...inFiles]);
-  const isOver = v => errorsOver[index] !== 0 && (Number.isNaN(v) || Math.abs(v) > data.tolerance + 2e-7);
+  // Floats have as many digits as tell the two apart.
+  const digits = [5, 6, 7, 8].find(n => test.every((v, c) => !difference[c] || v.toPrecision(n) !== reference[c].toPrecision(n))) ?? 9;
+  const texts = (values, scale, n = digits) => values.map(v => String(Number(scale ? (scale * v).toFixed(scale > 255 ? 0 : 2) : v.toPrecision(n))));
+  const inFiles = sides.filter(side => data[side].stored).map(side => [`${side} as stored`, ...texts(at(data[side].stored), data[side].stored.white)]);
+  const {side, squares} = data.exact, square = Math.floor(y / side) * Math.ceil(width / side) + Math.floor(x / side);
+  const isRounded = data.pixels.bits !== null && !squares.includes(square);
+  $("where").textContent = [`Pixel ${x}, ${y}`, view.held && "held", data.reasons[mark], isRounded && "values rounded"].filter(Boolean).join(", ");
+  fillTable($("values"), [[white ? "of 255" : "", ...names], ["reference", ...texts(reference, white)],
+                          ["test", ...texts(test, white)], ["difference", ...texts(difference, white, 3)], ...inFiles]);
+  const isOver = v => mark >= firstError && (Number.isNaN(v) || Math.abs(v) > data.tolerance + 2e-7);
   difference.forEach((v, c) => $("values").rows[3].cells[c + 1].classList.toggle("over", isOver(v)));
 }
 
@@ -214,6 +253,7 @@ function goToCluster(number) {
 // Input.
 const actions = {
   in: () => zoom(2), out: () => zoom(0.5), fit, actual: () => update({scale: 1}), marks: () => update({showsMarks: !view.showsMarks}),
+  veils: () => update({showsVeils: !view.showsVeils}),
   next: () => goToCluster(view.cluster + 1), previous: () => goToCluster(view.cluster - 1),
 };
 for (const [id, action] of Object.entries(actions)) $(id).onclick = action;
@@ -251,8 +291,10 @@ addEventListener("keydown", event => {
   const arrow = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]}[event.key];
   const action = {"+": actions.in, "=": actions.in, "-": actions.out, 0: fit, 1: actions.actual, m: actions.marks,
                   n: actions.next, p: actions.previous, escape: letGo}[event.key.toLowerCase()];
-  if (action) action();
-  else if (!arrow || event.target === $("split")) return;
+  if (action) {
+    action();
+    canvas.focus({preventScroll: true});
+  } else if (!arrow || !event.target.closest("main") || event.target === $("split")) return;  // elsewhere they scroll
   else if (event.shiftKey) pan(arrow.map(sign => sign * 80 * devicePixelRatio));
   else hold((view.held ?? view.centre).map((at, i) => at + arrow[i]));
   event.preventDefault();
@@ -268,7 +310,10 @@ $("verdict").textContent = data.verdict;
 $("verdict").classList.toggle("match", data.match);
 $("names").textContent = document.title = `${data.test.name} against ${data.reference.name}`;
 const tolerance = data.is_float ? Number(data.tolerance.toPrecision(4)) : `${Number((255 * data.tolerance).toPrecision(4))} of 255`;
-const shownAs = stretch ? [`shown from ${stretch.map(v => Number(v.toPrecision(4))).join(" (black) to ")} (white)`] : [];
+const shownAs = stretch ? [`shown from ${[stretch[0], stretch.at(-1)].map(v => Number(v.toPrecision(6))).join(" (black) to ")} (white)`] : [];
+if (data.pixels.bits !== null) shownAs.push(`to keep this page small, values have ${data.pixels.bits} bits, except around the worst errors`);
+$("veils").hidden = !veils.length;
+$("veils").textContent = veils.map(kind => ({masked: "Mask, in navy", excused: "Excused, in green"})[kind]).join("; ");
 $("conditions").append(...[`tolerance ${tolerance}`, ...data.conditions, ...data.notes, ...shownAs].map(text => element("li", text)));
 for (const [heading, rows] of data.tables) $("tables").append(element("h2", heading), fillTable(element("table"), rows));
 $("clusters").hidden = !clusters.length;
@@ -276,6 +321,7 @@ showValues([width >> 1, height >> 1]);
 resize();
 fit();
 goToCluster(0);
+document.querySelector("aside").focus({preventScroll: true});
 new ResizeObserver(resize).observe(canvas);
 addEventListener("resize", resize);  // the pixel ratio may change alone
 setInterval(() => view.mode === "flicker" && update({showsTest: !view.showsTest}), 500);

@@ -187,6 +187,7 @@ Diagnosis diagnose_picture(const Image& image, const DiagnosisSettings& settings
   inner.causes.insert(inner.causes.begin(), reframing->cause);
   for (Causes& causes : inner.alternatives) causes.insert(causes.begin(), reframing->cause);
   inner.stage = PipelineStage::image;
+  inner.reframed = {std::move(inner.pictures), std::move(inner.comparison), std::move(within.criteria.mask)};
   inner.pictures = std::move(diagnosis.pictures);
   inner.comparison = std::move(diagnosis.comparison);
   return inner;

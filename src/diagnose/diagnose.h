@@ -5,14 +5,22 @@
 
 namespace lambent {
 
+/// Two pictures and how they differ.
+struct Confrontation {
+  Pairing pictures;
+  Comparison comparison;
+  PixelMask mask;
+};
+
 struct Diagnosis {
   Pairing pictures;
   Comparison comparison;
-  bool explained = false;              ///< it matches, or `causes` account for it
-  std::optional<PipelineStage> stage;  ///< the first that goes wrong; empty if it matches
-  Causes causes;                       ///< if it is not explained, at most how the picture got into its file
-  std::vector<Causes> alternatives;    ///< as few other mistakes that reproduce it as well
-  Clues clues;                         ///< if it is not explained
+  bool explained = false;                 ///< it matches, or `causes` account for it
+  std::optional<PipelineStage> stage;     ///< the first that goes wrong; empty if it matches
+  Causes causes;                          ///< if it is not explained, at most how the picture got into its file
+  std::vector<Causes> alternatives;       ///< as few other mistakes that reproduce it as well
+  Clues clues;                            ///< if it is not explained
+  std::optional<Confrontation> reframed;  ///< with a border, a crop or padding undone
 };
 
 /// The scene at a size, with further --set assignments. It throws InputError for bad ones.

@@ -185,7 +185,7 @@ Fit fit_numbers(const FitProblem& problem, std::span<const FitTarget> targets, c
   std::size_t count = 0;
   for (const FreeValue& value : free.values) count += value.axes.size();
   if (count > most_free_numbers)
-    throw InputError{fmt::format("--free: {} numbers are past the limit of {}", count, most_free_numbers),
+    throw InputError{fmt::format("{} free numbers are past the limit of {}", count, most_free_numbers),
                      "fit some of them at a time"};
   if (options.holds_doubtful) options.starts = starts_for_coefficients(free.values);
   add_starts_for_metals(free.values, options.starts);

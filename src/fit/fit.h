@@ -34,10 +34,13 @@ enum class Quality : std::uint8_t { exact, approximate, poor };
 inline constexpr std::array<std::string_view, 3> quality_words{"exact", "approximate", "poor"};
 
 struct FitVerdict {
-  std::string sentence;                ///< whether the fit reproduces the targets; if not, why, and what to do
+  std::string finding;                 ///< whether the fit reproduces the targets, and if not, why
   std::vector<std::string> suggested;  ///< paths to free as well
   Quality quality = Quality::poor;
 };
+
+/// The finding, and what to do about it on the command line.
+std::string sentence_of(const FitVerdict& verdict);
 
 struct Fit {
   std::vector<FittedValue> values;
@@ -76,6 +79,6 @@ std::string fit_text(const Fit& fit);
 
 /// One HTML page that needs no other file. For each of the first few targets it shows the target, the start, the
 /// result and what is left.
-std::string fit_page(const FitProblem& problem, const Fit& fit);
+std::string fit_page(const FitProblem& problem, const Fit& fit, const std::string& title);
 
 }  // namespace lambent

@@ -109,7 +109,8 @@ Json fit_json(const Fit& fit, std::size_t view_count) {
   return {
       {"quality", quality_words.at(static_cast<std::size_t>(fit.verdict.quality))},
       {"reproduces", reproduces(fit.misfit)},
-      {"verdict", fit.verdict.sentence},
+      {"verdict", sentence_of(fit.verdict)},
+      {"finding", fit.verdict.finding},
       {"suggested_free", fit.verdict.suggested},
       {"values", shared["values"]},
       {"uncertainty", shared["uncertainty"]},
@@ -132,10 +133,10 @@ std::string fit_text(const Fit& fit) {
   for (const std::string& line : error_lines(fit)) text += line + '\n';
   // A poor fit's verdict is a warning.
   return fmt::format("{}the fit is {}{}\n", text, quality_words.at(static_cast<std::size_t>(fit.verdict.quality)),
-                     fit.verdict.quality == Quality::approximate ? "; " + fit.verdict.sentence : "");
+                     fit.verdict.quality == Quality::approximate ? "; " + sentence_of(fit.verdict) : "");
 }
 
-std::string fit_page(const FitProblem& problem, const Fit& fit) {
+std::string fit_page(const FitProblem& problem, const Fit& fit, const std::string& title) {
   constexpr std::size_t most_views = 8;
   std::vector<std::string> lines = error_lines(fit);
   std::ranges::copy(all_fit_notes(fit), std::back_inserter(lines));
@@ -146,7 +147,8 @@ std::string fit_page(const FitProblem& problem, const Fit& fit) {
   return fill_page(
 #include "fit.html.inc"
       , to_text({{"quality", quality_words.at(static_cast<std::size_t>(fit.verdict.quality))},
-                 {"verdict", fit.verdict.sentence},
+                 {"title", title},
+                 {"verdict", sentence_of(fit.verdict)},
                  {"rows", fitted_rows(fit)},
                  {"lines", lines},
                  {"views", views}}));

@@ -114,7 +114,7 @@ std::string describe_change(const Fit& fitted, const Fit& trial, const std::stri
                      counted(static_cast<std::size_t>(std::lround(degrees)), "degree"));
 }
 
-/// Its sentence lacks the opening words. It suggests those of the suspect's paths that the trial has changed.
+/// Its finding lacks the opening words. It suggests those of the suspect's paths that the trial has changed.
 FitVerdict verdict_of_trial(const Fit& fitted, const Fit& trial, const Suspect& suspect) {
   std::vector<std::string> changes;
   Suspect changed;
@@ -124,8 +124,7 @@ FitVerdict verdict_of_trial(const Fit& fitted, const Fit& trial, const Suspect& 
     changes.push_back(change);
     changed.push_back(path);
   }
-  return {fmt::format("{}{}; add --free {}", fmt::join(changes, ", and "),
-                      reproduces(trial.misfit) ? "" : ", though that is not all", fmt::join(changed, ",")),
+  return {fmt::format("{}{}", fmt::join(changes, ", and "), reproduces(trial.misfit) ? "" : ", though that is not all"),
           changed};
 }
 
@@ -148,11 +147,29 @@ void widen_uncertainties(Fit& fit, const Fit& trial) {
   }
 }
 
+/// What the verdict holds for: the free materials, if all else was held.
+std::string subject_of(const FitProblem& problem, const Selection& chosen) {
+  const std::vector<std::size_t> materials = materials_among(chosen);
+  const auto is_of_material = [](const ChosenValue& one) { return one.value.owner == Owner::material; };
+  if (chosen.empty() || !std::ranges::all_of(chosen, is_of_material) ||
+      materials.size() == problem.start.materials.size())
+    return "the scene";
+  const Strings labels = list_of(materials, [&](std::size_t i) { return label_of(problem.start.materials[i]); });
+  return "the part with " +
+         (labels.size() == 1 ? "the material " + labels[0] : counted(labels.size(), "free material"));
+}
+
 }  // namespace
+
+std::string sentence_of(const FitVerdict& verdict) {
+  if (verdict.suggested.empty()) return verdict.finding;
+  return fmt::format("{}; add --free {}", verdict.finding, fmt::join(verdict.suggested, ","));
+}
 
 void judge_fit(const FitProblem& problem, const Selection& chosen, const Progress& progress, Fit& fit) {
   const std::string targets = problem.targets.size() > 1 ? "the targets" : "the target";
-  fit.verdict = {"the scene reproduces " + targets, {}, Quality::exact};
+  const std::string subject = subject_of(problem, chosen);
+  fit.verdict = {subject + " reproduces " + targets, {}, Quality::exact};
   if (reproduces(fit.misfit)) return;
 
   constexpr std::size_t most_views = 4;
@@ -167,7 +184,7 @@ void judge_fit(const FitProblem& problem, const Selection& chosen, const Progres
   });
   const std::vector<Suspect> suspects = chosen.empty() ? std::vector<Suspect>{} : list_suspects(problem, fit);
   std::optional<Fit> best;
-  fit.verdict = {"freeing more values does not mend it; a light or an object may be missing; try lambent diagnose"};
+  fit.verdict = {"freeing more values does not mend it; a light or an object may be missing"};
   for (std::size_t i = 0; i < suspects.size() && !(best && reproduces(best->misfit)); ++i) {
     const auto report = [&](double share) {
       progress((1 + (static_cast<double>(i) + share) / static_cast<double>(suspects.size())) / 2);
@@ -193,12 +210,12 @@ void judge_fit(const FitProblem& problem, const Selection& chosen, const Progres
   const bool is_mended = best && reproduces(best->misfit) && best->misfit.fitted_rmse < 0.8 * fit.misfit.fitted_rmse;
   if (is_alike && !is_mended) {
     fit.verdict.quality = Quality::approximate;
-    fit.verdict.sentence = fmt::format("the scene approximates {}: {}", targets,
-                                       best ? fit.verdict.sentence : "what is left is what its equation cannot draw");
+    fit.verdict.finding = fmt::format("{} approximates {}: {}", subject, targets,
+                                      best ? fit.verdict.finding : "what is left is what its equation cannot draw");
   } else if (chosen.empty()) {
     fit.verdict = {"these materials cannot come close to " + targets};
   } else {
-    fit.verdict.sentence = fmt::format("the scene does not reproduce {}: {}", targets, fit.verdict.sentence);
+    fit.verdict.finding = fmt::format("the scene does not reproduce {}: {}", targets, fit.verdict.finding);
   }
   widen_uncertainties(fit, best.value_or(Fit{}));
 }

@@ -54,7 +54,7 @@ bool is_in_use(const SceneValue& value, const Node& root) {
 }
 
 [[noreturn]] void refuse_path(const std::string& path, const Node& root, std::span<const SceneValue> values) {
-  const std::string message = fmt::format("--free: {} has no value that can be fitted", path);
+  const std::string message = fmt::format("{} has no value that can be fitted", path);
   const PathSteps steps = split_path(path);
   if (steps[0] == "camera" && std::ranges::count(values, Owner::camera, &SceneValue::owner) == 0)
     throw InputError{message, "a model's camera cannot be fitted"};
@@ -89,7 +89,7 @@ std::optional<ChosenValue> match_value(const PathSteps& wanted, const SceneValue
     return std::nullopt;
   }
   if (value.parameter && !is_finite(value))
-    throw InputError{fmt::format("--free: {} is infinite, which is no place to start", value.path), "give it a value"};
+    throw InputError{fmt::format("{} is infinite, which is no place to start", value.path), "give it a value"};
   if (other == wanted.end()) return ChosenValue{value};
   const int component = parse_number<int>(*other).value_or(-1);
   const bool has_components = value.value.is_array() && value.parameter->kind != ParameterKind::direction;
@@ -139,6 +139,7 @@ std::vector<SceneValue> list_fittable_values(const SceneDocument& document, cons
     if (material.path.empty()) material.path = default_material_path;
   }
   std::vector<SceneValue> values = list_values(document, moment, scene);
+  std::erase_if(values, [](const SceneValue& value) { return value.key == "map"; });
   for (SceneValue& value : values) {  // a base colour is an albedo
     if (value.is_of_ggx && value.key == "diffuse")
       value.parameter->range.high = std::max(max_component(numbers_of(value.value)), 1.0);

@@ -54,7 +54,13 @@ Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const Ma
   check_tolerance(options, diagnosis.pictures);
   const Report inputs{scene.document.file.string(), name_of(image), conditions_of(options, scene.options)};
   Verdict verdict = verdict_of(diagnosis, criteria, inputs, probe_command(scene, diagnosis.clues));
-  write_report(report, verdict, diagnosis.pictures, diagnosis.comparison);
+  if (const auto& shown = diagnosis.reframed) {
+    verdict.report.mask = shown->mask;
+    verdict.report.conditions.push_back("the pictures are shown lined up, and the figures are of the image as given");
+    write_report(report, verdict, shown->pictures, shown->comparison);
+  } else {
+    write_report(report, verdict, diagnosis.pictures, diagnosis.comparison);
+  }
   return verdict;
 }
 

@@ -38,6 +38,12 @@ FitTargets load_fit_targets(const std::optional<ImageInput>& target, const FitOp
   return targets;
 }
 
+std::string name_targets(const std::optional<ImageInput>& target, const FitOptions& options) {
+  if (!options.views) return target ? name_of(*target) : "its own GGX look";
+  const auto* file = std::get_if<Path>(&*options.views);
+  return file != nullptr ? file->string() : "its views";
+}
+
 /// A chosen value that a view sets becomes that view's own. A view's scene may have files of its own, which the guard
 /// then protects, but no materials of its own.
 Selection split_by_view(const OpenScene& scene, const FitProblem& problem, const FitTargets& targets, Selection chosen,
@@ -126,7 +132,9 @@ bool save_fit(const SceneFiles& files, std::vector<MaterialFile> material_files,
   const SaveResult result = save_values(files, request, guard);
   if (!result.conflicts.empty())
     throw InputError{result.conflicts[0].string() + " has changed since it was read, so nothing was saved"};
-  for (const auto& [path, reason] : result.lost) monitor.warn({.key = path, .message = "not saved, since " + reason});
+  const char* fix = is_built_in(files.document) ? "lambent init --from writes the built-in scene as a file" : "";
+  for (const auto& [path, reason] : result.lost)
+    monitor.warn({.key = path, .message = "not saved, since " + reason, .fix = fix});
   return is_whole && result.lost.empty();
 }
 
@@ -184,12 +192,14 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
   judge_fit(problem, imitates ? Selection{} : chosen, labelled(monitor, "searched for what else is off"), fit);
   const Json json = fit_json(fit, options.views ? problem.targets.size() : 0);
   found({json, fit_text(fit)});
-  if (fit.verdict.quality == Quality::poor) monitor.warn({.message = fit.verdict.sentence});
+  if (fit.verdict.quality == Quality::poor) monitor.warn({.message = sentence_of(fit.verdict)});
   for (MaterialFile& file : material_files) {
     file.material = fit.scene.materials[file.index];
     if (imitates) file.material = for_a_phong_engine(file.material);
   }
-  if (report) write_file(*report, extension_of(report->path()) == ".html" ? fit_page(problem, fit) : to_text(json));
+  const std::string title = fmt::format("{} fitted to {}", scene.document.file.string(), name_targets(target, options));
+  if (report)
+    write_file(*report, extension_of(report->path()) == ".html" ? fit_page(problem, fit, title) : to_text(json));
   return !files || save_fit(*files, std::move(material_files), fit, options, guard, monitor);
 }
 

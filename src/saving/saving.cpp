@@ -44,8 +44,8 @@ Trial try_writing(const SceneFiles& files, std::span<const SceneValue> values, c
   trial.values = by_path(values_with_edits(files, trial.texts));
   for (const auto& [path, value] : written) {
     if (!has_moved(trial, path, value)) continue;
-    trial.lost.try_emplace(path, fmt::format("it would read back as {}: something lies over it, such as --set",
-                                             value_text(trial.values.at(path))));
+    trial.lost.try_emplace(
+        path, fmt::format("it would read back as {}: another value lies over it", value_text(trial.values.at(path))));
   }
   return trial;
 }

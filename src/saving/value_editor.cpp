@@ -140,8 +140,7 @@ void ValueEditor::write(const SceneValue& old, const Json& value) {
   holder.steps.pop_back();
   refuse_if_overridden(holder.steps, old.owner);
   if (old.owner == Owner::material) holder = choose_holder(old.index, old.key);
-  if (holder.file.empty())
-    throw InputError{"it belongs to the built-in scene; lambent init --from writes that as a file"};
+  if (holder.file.empty()) throw InputError{"it belongs to the built-in scene, which is no file"};
   if (is_model_file(holder.file)) return model_at(holder.file).set(holder.steps[0], old.key, value);
   if (is_mtl_file(holder.file)) {
     Material material = files_.loaded.scene.materials[old.index];
@@ -187,7 +186,7 @@ void ValueEditor::refuse_if_overridden(const Steps& steps, Owner owner) const {
                             ? owner == Owner::light || owner == Owner::transform || base != nullptr
                             : used->spot.source->is_override || used->spot.offset != written->spot.offset;
   if (replaced || (base != nullptr && base->spot.source->is_override))
-    throw InputError{"it belongs to something that --set made"};
+    throw InputError{"it belongs to something that was set from outside the files"};
 }
 
 const Holder* ValueEditor::holder_of(std::size_t material, const std::string& key) const {

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "core/text.h"
+#include "image/built_in_environments.h"
 #include "io/bytes.h"
 #include "io/document/json.h"
 
@@ -15,7 +16,8 @@ std::string owner_path(const SceneValue& control) {
 }
 
 bool has_row(const SceneValue& control) {
-  return control.owner == Owner::material || control.is_written || control.parameter->stale == Stale::shading ||
+  return control.owner == Owner::material || control.is_written || control.key == "rotation" ||
+         control.key.starts_with("fov") || control.parameter->stale == Stale::shading ||
          control.parameter->stale == Stale::bvh;
 }
 
@@ -31,7 +33,7 @@ Json control_json(const SceneValue& control) {
     json["range"] = {{"low", row->range.low}, {"high", row->range.high}, {"open", row->range.open}};
   } else {
     json["kind"] = "word";
-    json["words"] = models_in_family_of(control.value.get<std::string>());
+    json["words"] = words_for(control);
   }
   return json;
 }
@@ -59,7 +61,8 @@ Json owner_json(const SceneDocument& document, std::span<const SceneValue> contr
   std::string place = surroundings_of(document.root, steps);
   std::string look;
   for (const SceneValue& control : controls) {
-    const bool places_light = first.owner == Owner::light && control.parameter->stale != Stale::shading;
+    const bool places_light =
+        first.owner == Owner::light && control.parameter && control.parameter->stale != Stale::shading;
     (places_light ? place : look) += control.key + value_text(control.value);
   }
   const auto is_index = [](const std::string& step) { return parse_number<std::size_t>(step).has_value(); };
@@ -96,6 +99,13 @@ std::vector<SceneValue> controls_of(const OpenScene& open, const Scene& scene) {
   std::vector<SceneValue> values = list_values(open.document, moment_of(open), scene);
   std::erase_if(values, [](const SceneValue& value) { return value.owner == Owner::transform; });
   return values;
+}
+
+Strings words_for(const SceneValue& control) {
+  if (control.key == "map")
+    return list_of(built_in_environment_names, [](std::string_view name) { return "library:" + std::string{name}; });
+  const auto models = models_in_family_of(control.value.get<std::string>());
+  return {models.begin(), models.end()};
 }
 
 Json rows_json(std::span<const SceneValue> controls) {

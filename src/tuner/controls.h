@@ -8,6 +8,9 @@ namespace lambent {
 /// The values that the page may change: all but those of transforms.
 std::vector<SceneValue> controls_of(const OpenScene& open, const Scene& scene);
 
+/// The choices for a control that is no number.
+Strings words_for(const SceneValue& control);
+
 /// The page has a row for each value of a material, for each that needs no new ray, and for each other one that the
 /// scene writes. It moves the camera by its position or its orbit.
 Json rows_json(std::span<const SceneValue> controls);

@@ -32,6 +32,9 @@ export function notice(tone, text, ...actions) {
 
 export const closeMessage = () => $("message").replaceChildren();
 
+/** Closes a message that offers nothing. */
+export const closeNews = () => $("message").querySelector("button:not(.close)") || closeMessage();
+
 /** Replaces the message. */
 export function say(tone, text, ...actions) {
   const close = element("button", {className: "close", ariaLabel: "Close the message", onclick: closeMessage});

@@ -1,15 +1,17 @@
 // The controls. Each maker returns its inputs and a function that shows a value. `set(value, continues)` reports a new
 // one, and whether it is part of a gesture such as a drag.
-import {choice, clamp, element, rounded, say} from "./dom.js";
+import {choice, clamp, closeMessage, element, rounded, say} from "./dom.js";
 import {isSame} from "./merge.js";
 
+const turn = {min: -180, max: 180, to: value => ((value + 180) % 360 + 360) % 360 - 180};
 const sliders = {
   shininess: {min: 0, max: 11, from: x => rounded(2 ** x, 3), to: value => Math.log2(Math.max(value, 1))},
   intensity: {min: 0, max: 3},
   exposure: {min: 0, max: 4},
   density: {min: 0, max: 0.5},
   ior: {min: 1, max: 2.5},
-  azimuth: {min: -180, max: 180, to: value => ((value + 180) % 360 + 360) % 360 - 180},
+  azimuth: turn,
+  rotation: turn,
   margin: {min: -0.8, max: 2},
 };
 
@@ -36,7 +38,7 @@ function readNumber(text, {low, high, open}) {
   return {number};
 }
 
-/** A text field for one number, with the methods `show(number)` and `commit()`, which returns whether its text is valid. */
+/** A text field for one number. Its `commit()` takes up what was typed and returns whether that is valid; `revert()` drops it. */
 function field(label, {kind, range}, set) {
   const input = element("input", {type: "text", className: "field", ariaLabel: label, autocomplete: "off", spellcheck: false});
   let shown;
@@ -44,22 +46,26 @@ function field(label, {kind, range}, set) {
     input.value = shown = String(rounded(number, {color: 4, vector: 9}[kind] ?? 6));
     input.ariaInvalid = null;
   };
+  input.isTypedInto = () => input.value !== shown;
+  input.revert = () => {
+    if (input.ariaInvalid) closeMessage();
+    input.show(Number(shown));
+  };
   input.onchange = input.commit = () => {
     const {number, problem} = readNumber(input.value, range);
-    if (problem && input.value !== shown) {
+    if (!input.isTypedInto()) {
+      input.revert();
+    } else if (problem) {
       input.ariaInvalid = "true";
       say("problem", `The ${label} ${problem}, or press Escape for the old value.`);
-      return false;
-    }
-    input.ariaInvalid = null;
-    if (input.value !== shown) {
+    } else {
       input.show(number);
       set(number, false);
     }
-    return true;
+    return !input.ariaInvalid;
   };
   input.onkeydown = event => {
-    if (event.key === "Escape") input.show(Number(shown));
+    if (event.key === "Escape") input.revert();
     const sign = {ArrowUp: 1, ArrowDown: -1}[event.key];
     if (!sign || !input.commit()) return;
     event.preventDefault();
@@ -113,7 +119,7 @@ function colorInputs(control, label, set, {srgb, gamma}) {
 
 function wordInputs(control, label, set) {
   const holder = element("div", {className: "choice", role: "group", ariaLabel: label},
-                         ...control.words.map(word => element("button", {value: word}, word)));
+                         ...control.words.map(word => element("button", {value: word}, word.replace("library:", ""))));
   return [[holder], choice(holder, word => set(word, false))];
 }
 

@@ -6,7 +6,6 @@
 #include "io/bytes.h"
 #include "io/document/numbers.h"
 #include "io/material_library.h"
-#include "io/scene/read_materials.h"
 #include "library/fit_job.h"
 #include "library/probe_job.h"
 #include "tuner/controls.h"
@@ -15,8 +14,7 @@ namespace lambent {
 namespace {
 
 /// One sample a pixel, and few enough pixels to follow the mouse.
-Scene roughened(Scene scene) {
-  constexpr double most_pixels = 1 << 18;
+Scene roughened(Scene scene, double most_pixels) {
   ImageSettings& image = scene.image;
   const double shrink = std::min(std::sqrt(most_pixels / image.width / image.height), 1.0);
   image.width = std::max(static_cast<int>(image.width * shrink), 1);
@@ -97,7 +95,9 @@ Changes Tuner::read_changes(const Value& request) const {
     const SceneValue* control = by_path[entry.name];
     if (control == nullptr) entry.value.fail("the scene has no such value to tune");
     Json& value = changes[control->path];
-    if (control->value.is_string()) value = word_for(read_specular_model(entry.value));
+    if (control->value.is_string()) value = read_text(entry.value);
+    if (control->value.is_string() && std::ranges::count(words_for(*control), value.get<std::string>()) == 0)
+      entry.value.fail("that is not one of its choices");
     if (control->value.is_number()) value = read_number(entry.value);
     if (control->value.is_array()) value = json_of(read_vector(entry.value));
   }
@@ -135,7 +135,7 @@ Json Tuner::state(const Value& request) {
 }
 
 std::optional<TunerFrame> Tuner::frame(const Value& request) {
-  constexpr double patience = 0.06;  // seconds
+  constexpr double patience = 0.04;  // seconds
   const auto turn = take_turn();
   Scene scene = load_scene(changed_scene(request)).scene;
   const bool quick = read_flag(request["quick"], false);
@@ -146,13 +146,19 @@ std::optional<TunerFrame> Tuner::frame(const Value& request) {
     settings.lighting_changes.emplace_back([term](Lighting& lighting) { lighting = only_term(lighting, term); });
   }
   const bool ready = whole_.is_ready_for(scene);
-  if (quick && (!ready || reshading_seconds_ > patience))
-    return TunerFrame{rough_.render(roughened(std::move(scene)), files().caches->bvhs, settings).image, false};
+  const Stopwatch watch;
+  if (quick && (!ready || reshading_seconds_ > patience)) {
+    scene = roughened(std::move(scene), rough_pixels_);
+    const bool traces = !rough_.is_ready_for(scene);
+    Frame frame = rough_.render(std::move(scene), files().caches->bvhs, settings);
+    if (watch.seconds() > patience) rough_pixels_ = std::max(rough_pixels_ / 2, 0x1p14);
+    if (watch.seconds() < patience / 3 && traces) rough_pixels_ = std::min(rough_pixels_ * 2, 0x1p18);
+    return TunerFrame{std::move(frame.image), false};
+  }
   settings.progress = [&](double) {
     if (!quick && waiting_ > 0) throw Cancelled{};  // nobody waits for this frame any more
   };
   try {
-    const Stopwatch watch;
     Frame frame = whole_.render(std::move(scene), files().caches->bvhs, settings);
     if (ready) reshading_seconds_ = watch.seconds();
     return TunerFrame{std::move(frame.image), true};
@@ -163,7 +169,7 @@ std::optional<TunerFrame> Tuner::frame(const Value& request) {
 
 Image Tuner::target() {
   const auto turn = take_turn();
-  if (!target_) throw InputError{"there is no --target"};
+  if (!target_) throw InputError{"there is no target"};
   const Image& stored = *target_;
   const Encoding encoding =
       stored.format.type == ChannelType::float32 ? files().loaded.scene.image.encoding : Encoding::linear;
@@ -182,7 +188,7 @@ Json Tuner::probe(const Value& request) {
 
 Json Tuner::fit(const Value& request) {
   const auto turn = take_turn();
-  if (!target_) throw InputError{"there is no --target"};
+  if (!target_) throw InputError{"there is no target"};
   const OpenScene scene = changed_scene(request);
   const std::vector<Material>& materials = files().loaded.scene.materials;
   FitOptions options;

@@ -84,6 +84,7 @@ class Tuner {
   KeptFrame whole_{std::size_t{1} << 30U};
   KeptFrame rough_{std::size_t{1} << 28U};
   double reshading_seconds_ = 0;
+  double rough_pixels_ = 0x1p17;  ///< it follows the time that a rough frame takes
 };
 
 }  // namespace lambent

@@ -1,6 +1,6 @@
 // The tuner's state, and what its buttons do.
 import {ask, Disconnected, post, Refusal, Stale} from "./connection.js";
-import {$, button, choice, closeMessage, element, notice, rounded, say} from "./dom.js";
+import {$, button, choice, closeMessage, closeNews, element, notice, rounded, say} from "./dom.js";
 import {keepDraft, otherDrafts} from "./drafts.js";
 import {editsOf, isSame, keepingMine, merge, movedTo, pathFollower, withEdit} from "./merge.js";
 import {movedCamera} from "./orbit.js";
@@ -12,13 +12,15 @@ let state;           // the controls, and facts about the scene
 let changes = {};    // the new values that Save writes, by path
 let view = {};       // the camera's values while the user looks around; they are not saved
 let questions = [];  // the edits that could not be merged with the files
+let refused = {};    // why the scene cannot have some changes, by path; the picture leaves those out
 let time, term, rows = [], past = [], future = [], gesture = null, isDraftKept = true;
 
 const request = more => ({changes, time, revision: files.revision, ...more});
-const requestAsSeen = more => request({changes: {...changes, ...view}, ...more});
+const drawnChanges = () => filtered(changes, path => !(path in refused));
+const requestAsSeen = more => request({changes: {...drawnChanges(), ...view}, ...more});
 const isEmpty = values => Object.keys(values).length === 0;
 const filtered = (values, keeps) => Object.fromEntries(Object.entries(values).filter(([path, value]) => keeps(path, value)));
-const valueOf = path => changes[path] ?? state.controls.find(control => control.path === path)?.value;
+const valueOf = path => view[path] ?? changes[path] ?? state.controls.find(control => control.path === path)?.value;
 const unsavedEdits = () => [...questions, ...editsOf(changes, files)];
 const valueText = value => JSON.stringify(value).replaceAll(",", ", ");
 
@@ -37,9 +39,41 @@ async function fetchFrame(number, quick) {
   return isFinal;
 }
 
+/** Tries the changes one by one, and again while that helps, since one may be allowed only beside another. */
+async function findRefused() {
+  const left = new Map(Object.entries(changes)), taken = {}, reasons = {};
+  for (let before; left.size !== before;) {
+    before = left.size;
+    for (const [path, value] of left) {
+      try {
+        await post("state", request({changes: {...taken, [path]: value}}));
+        taken[path] = value;
+        left.delete(path);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        reasons[path] = error.message;
+      }
+    }
+  }
+  return filtered(reasons, path => left.has(path));
+}
+
+async function fetchQuickFrame(number) {
+  refused = {};
+  try {
+    return await fetchFrame(number, true);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    refused = await findRefused();
+    return await fetchFrame(number, true);
+  } finally {
+    $("refused").replaceChildren(...Object.entries(refused).map(([path, why]) => notice("problem", `The picture is without your ${path}.\n${why}`)));
+  }
+}
+
 /** Once the user pauses: the values that follow others, the probe, and the frame that `render` would give. */
 async function rest(number, isFinal) {
-  const fresh = await ask("state", request());
+  const fresh = await ask("state", request({changes: drawnChanges()}));
   if (number !== wanted) return;
   state = fresh;
   buildPanel();  // a fit may have set a value that had no row
@@ -56,7 +90,7 @@ async function redraw() {
   for (let number = 0; number < wanted;) {
     number = wanted;
     try {
-      const isFinal = await fetchFrame(number, true);
+      const isFinal = await fetchQuickFrame(number);
       if (number === wanted) resting = setTimeout(reporting(rest), 120, number, isFinal);
     } catch (error) {
       if (number === wanted) report(error);
@@ -92,7 +126,7 @@ function change(next, ofGesture = null) {
 }
 
 function setValue(path, value, continues) {
-  if (path.startsWith("camera.")) view = {};  // or it would hide the new value
+  delete view[path];  // or it would hide the new value
   change({...changes, [path]: value}, continues ? path : null);
 }
 
@@ -108,6 +142,7 @@ function travel(from, to) {
 
 function setView(next) {
   view = next;
+  closeNews();
   showValues();
   redraw();
 }
@@ -166,12 +201,13 @@ async function followFiles() {
   const camera = ({values}) => JSON.stringify(filtered(values, path => path.startsWith("camera.")));
   if (camera(old) !== camera(fresh)) view = {};
   [files, state] = [fresh, freshState];
+  closeMessage();
   buildPage(pathFollower(old.owners, fresh.owners));
 }
 
-/** Adds edits that may have been made for other files than the present ones. */
-function takeEdits(edits) {
-  const merged = merge([...editsOf(changes, files), ...edits], files);
+/** Lays edits over some changes. They may have been made for other files than the present ones. */
+function takeEdits(edits, kept = changes) {
+  const merged = merge([...editsOf(kept, files), ...edits], files);
   questions.push(...merged.questions);
   showQuestions();
   change(merged.changes);
@@ -259,10 +295,12 @@ function inTurn(work) {
 }
 
 // Saving.
-function showSaved({written, refused, scene_file}, sent) {
-  const reasons = Object.entries(refused).map(([path, why]) => `Not saved: ${path}${path in sent ? " = " + valueText(sent[path]) : ""}, since ${why}.`);
-  const offer = reasons.length && scene_file ? [button("scene-file", `Save a scene file, ${scene_file}`, () => inTurn(() => save(true)))] : [];
-  say(reasons.length ? "problem" : "good", [written.length ? `Saved ${written.join(", ")}.` : "No file was changed.", ...reasons].join("\n"), ...offer);
+function showSaved({written, refused: left, scene_file}, sent) {
+  const reasons = Object.entries(left).map(([path, why]) => `Not saved: ${path}${path in sent ? " = " + valueText(sent[path]) : ""}, since ${why}.`);
+  const lines = [written.length ? `Saved ${written.join(", ")}.` : "No file was changed.", ...reasons];
+  if (!reasons.length || !scene_file) return say(reasons.length ? "problem" : "good", lines.join("\n"));
+  say("question", [`${state.name} cannot hold all your changes, but a scene file beside it can.`, ...lines.slice(written.length ? 0 : 1)].join("\n"),
+      button("scene-file", `Save a scene file, ${scene_file}`, () => inTurn(() => save(true))));
 }
 
 async function save(asSceneFile = false) {
@@ -307,10 +345,11 @@ const freeable = {camera: "the camera", lights: "the lights"};
 /** The values of a poor fit may be worse than the user's, so they are only offered. */
 function showFit(answer, edits) {
   const levels = error => rounded(255 * error, 3);
-  const lines = [answer.verdict.replace(/^t/, "T") + ".",
+  const lines = [answer.finding.replace(/^./, letter => letter.toUpperCase()) + ".",
                  `The error goes from ${levels(answer.rmse_before)} to ${levels(answer.rmse_after)} levels (RMSE).`];
+  const take = () => takeEdits(edits, filtered(changes, path => !(path in answer.values)));
   if (answer.quality !== "poor") {
-    takeEdits(edits);
+    take();
     return say("good", [...lines, ...answer.notes].join("\n"));
   }
   const more = Object.keys(freeable).filter(word => !$("free-" + word).checked && answer.suggested_free.some(path => path.startsWith(word)));
@@ -320,7 +359,7 @@ function showFit(answer, edits) {
   };
   say("problem", [...lines, "Your values are as they were."].join("\n"),
       ...more.length ? [button("free", `Fit ${more.map(word => freeable[word]).join(" and ")} too`, fitMore)] : [],
-      button("anyway", "Use the fitted values anyway", () => takeEdits(edits)));
+      button("anyway", "Use the fitted values anyway", take));
 }
 
 async function fit() {
@@ -342,7 +381,7 @@ async function fit() {
 }
 
 function listen() {
-  const look = (...move) => setView({...view, ...movedCamera(path => view[path] ?? valueOf(path), state, ...move)});
+  const look = (...move) => setView({...view, ...movedCamera(valueOf, state, ...move)});
   listenToPicture({look, probe: reporting(probe), pick: reporting(pick)});
   choice($("terms"), word => {
     term = word || undefined;
@@ -367,7 +406,10 @@ function listen() {
   $("save").onclick = () => inTurn(() => save());
   $("fit").onclick = reporting(fit);
   $("stop").onclick = reporting(() => post("stop"));
-  addEventListener("pointerdown", () => { gesture = null; });
+  addEventListener("pointerdown", event => {
+    gesture = null;
+    if (!$("notices").contains(event.target)) closeNews();
+  });
   addEventListener("beforeunload", event => unsavedEdits().length && event.preventDefault());
   addEventListener("keydown", event => {
     if (event.key === "Tab") gesture = null;
@@ -375,7 +417,8 @@ function listen() {
     const name = (event.ctrlKey || event.metaKey) && {z: event.shiftKey ? "redo" : "undo", y: "redo", s: "save"}[event.key.toLowerCase()];
     if (!name) return;
     event.preventDefault();
-    $(name).click();
+    if (name === "save" || !event.target.isTypedInto?.()) return $(name).click();
+    if (name === "undo") event.target.revert();
   });
 }
 

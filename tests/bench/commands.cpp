@@ -84,28 +84,31 @@ void bench_map_fit() {
 }
 
 void bench_tune() {
-  for (const char* samples : {"1", "4"}) {
+  for (const auto& [scene, path] : {std::pair{"still-life.json", "materials.red.specular"},
+                                    {"jars.glb", "materials.porcelain.roughness"},
+                                    {"jars.glb", "lights.key.intensity"}}) {
     const Scratch folder;
     const Process tuner{folder,
-                        {LAMBENT_PROGRAM, "tune", source_dir / "scenes/still-life.json", "--samples", samples, "--size",
-                         size_text(960, 540)}};
+                        {LAMBENT_PROGRAM, "tune", source_dir / "scenes" / scene, "--size", size_text(960, 540)}};
     eventually([&] { return tuner.out().ends_with('\n'); });
     Browser browser;
     browser.open(std::string{trimmed(tuner.out())});
     browser.wait_for("$('#view').dataset.final");
+    // The moves have pauses of up to half a second, so some come while the last is being refined.
     std::array<double, 41> times{};
     for (double& time : times) {
-      time = browser.value_of(R"(new Promise(resolve => {
-        const slider = $('[data-path="materials.red.specular"] [type=range]'), start = performance.now();
+      time = browser.value_of(fmt::format(R"(new Promise(resolve => setTimeout(() => {{
+        const slider = $('[data-path="{}"] [type=range]'), start = performance.now();
         const stop = () => resolve(performance.now() - start);
-        new MutationObserver(() => $('#view').dataset.final && requestAnimationFrame(stop)).observe($('#view'), {attributes: true});
+        new MutationObserver(() => requestAnimationFrame(stop)).observe($('#status'), {{childList: true}});
         slider.value = Math.random();
         slider.dispatchEvent(new Event('input'));
-      }))");
+      }}, {} * Math.random())))",
+                                          path, is_tiny ? 0 : 500));
     }
     std::ranges::sort(times);
-    std::cout << fmt::format("slider to screen, 960 x 540, samples {}: median {:.0f} ms, 9 in 10 within {:.0f} ms",
-                             samples, times[20], times[36])
+    std::cout << fmt::format("slider to screen, 960 x 540, {}: median {:.0f} ms, 9 in 10 within {:.0f} ms", path,
+                             times[20], times[36])
               << std::endl;
   }
 }

@@ -1,6 +1,8 @@
 #include <gtest/gtest-spi.h>
 
 #include "batch/batch_report.h"
+#include "io/image/image_file.h"
+#include "render/random_scenes.h"
 #include "support/browser.h"
 #include "support/program.h"
 
@@ -154,9 +156,142 @@ TEST(Report, ShowsExcusedAndMaskedPixels) {
       0);
   Browser browser;
   open_report(browser, folder);
+  browser.click("#view");
+  EXPECT_EQ(browser.value_of("$('#where').textContent"), "Pixel 1, 0, held, excused by a shift");
+  browser.click("#test");
+  EXPECT_GT(shown_at(browser, 0)[1].get<int>(), shown_at(browser, 0)[0].get<int>() + 50);
+  browser.click("#veils");
+  EXPECT_EQ(shown_at(browser, 0), (Json{255, 255, 255}));
   browser.click("#heat");
   EXPECT_EQ(shown_at(browser, 0), (Json{51, 153, 102}));
   EXPECT_EQ(shown_at(browser, -browser.value_of("Math.floor($('#view').width / 3)").get<int>()), (Json{0, 51, 102}));
+}
+
+/// Whether no number in a table is broken over two lines.
+bool keeps_numbers_whole(Browser& browser) {
+  return browser.value_of(
+      R"([...document.querySelectorAll('td')].filter(cell => cell.firstChild).every(({firstChild: text}) =>
+    [...text.data.matchAll(/\d[\d.]+\d/g)].every(({index, 0: number}) => {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + number.length);
+      return range.getClientRects().length == 1;
+    })))");
+}
+
+void write_floats(const Path& file, const Pixel& size, const std::function<Vec3(const Pixel&)>& color) {
+  const Image image = painted_image(size.x, size.y, {ChannelType::float32}, [&](const Pixel& pixel) {
+    return Vec4{color(pixel), 1};
+  });
+  write_image(anywhere(file), image, format_for(file, {}, false), Encoding::linear);
+}
+
+TEST(Report, ShowsDepthsWithTheDigitsThatTellThemApart) {
+  const Scratch folder;
+  const auto depth = [](const Pixel& pixel) { return pixel.x == 0 ? 0.5 : 0.999 + pixel.x * 1e-5; };
+  write_floats(folder / "a.exr", {33, 33}, [&](const Pixel& pixel) { return Vec3{depth(pixel)}; });
+  write_floats(folder / "b.exr", {33, 33}, [&](const Pixel& pixel) { return Vec3{depth(pixel) + 3e-6}; });
+  const Outcome compared =
+      run_lambent(folder, {"compare", "a.exr", "b.exr", "--tolerance", "1e-6", "--report", "report.html"});
+  EXPECT_FALSE(contains(compared.out, "of 255"));
+  Browser browser;
+  browser.resize({900, 500});
+  open_report(browser, folder);
+  browser.press({"Down", "Down"});
+  EXPECT_TRUE(browser.wait_for("$('aside').scrollTop > 0"));
+  browser.click("#reference");
+  browser.click("#view");
+  EXPECT_TRUE(contains(browser.text("#values"), "reference\t0.99916\ntest\t0.999163\n"));
+  browser.press({"Escape"});
+  EXPECT_NEAR(shown_at(browser, 0)[0], 128, 8);  // the median, which a linear scale would leave white
+  EXPECT_TRUE(keeps_numbers_whole(browser));
+}
+
+TEST(Report, OfNoiseAt1080pIsUnder10MbAndKeepsItsWorstPixelExact) {
+  const Scratch folder;
+  Random random{1};
+  for (const double worst : {0.25, 123.456}) {
+    write_floats(folder / (worst < 1 ? "a.exr" : "b.exr"), {1920, 1080}, [&](const Pixel& pixel) {
+      return pixel == Pixel{700, 300} ? Vec3{worst} : random.vector(0, 1);
+    });
+  }
+  run_lambent(folder, {"compare", "a.exr", "b.exr", "--report", "report.html"});
+  EXPECT_LT(file_size(folder / "report.html"), 10'000'000);
+  Browser browser;
+  open_report(browser, folder);
+  EXPECT_EQ(browser.value_of("$('#where').textContent"), "Pixel 700, 300, held");
+  EXPECT_TRUE(contains(browser.text("#values"), "reference\t0.25\t0.25\t0.25\t1\ntest\t123.46\t"));
+  browser.click("#view", {100, 100});
+  EXPECT_TRUE(contains(browser.value_of("$('#where').textContent"), "values rounded"));
+}
+
+TEST(Report, OfAScreenshotShowsThePicturesLinedUp) {
+  const Scratch folder;
+  const Path scene = source_dir / "tests/conformance/cases/pixel-blinn.json";
+  ASSERT_EQ(run_lambent(folder, {"render", scene, "-o", "own.png"}).code, 0);
+  const Image own = read_image(folder / "own.png");
+  folder.write("shot.png", encode_png(painted_image(own.width + 4, own.height + 32, {},
+                                                    [&](const Pixel& pixel) {
+                                                      const Pixel inside = pixel - Pixel{2, 30};
+                                                      return contains(Region{.size = {own.width, own.height}}, inside)
+                                                                 ? stored_values(own, inside)
+                                                                 : Vec4{0.8, 0.8, 0.8, 1};
+                                                    }),
+                                      Encoding::linear));
+  run_lambent(folder, {"diagnose", scene, "shot.png", "--report", "report.html"});
+  Browser browser;
+  open_report(browser, folder);
+  EXPECT_TRUE(contains(browser.text("#verdict"), "lies at (2, 30)"));
+  EXPECT_EQ(browser.value_of("$('#clusters').hidden"), true);
+  EXPECT_TRUE(contains(browser.text("#values"), "difference\t0\t0\t0\t0"));
+}
+
+TEST(Report, OfAFitNamesItsFilesAndWhatWasFitted) {
+  const Scratch folder;
+  const Path scene = source_dir / "scenes/still-life.json";
+  ASSERT_EQ(run_lambent(folder, {"render", scene, "-o", "<b>shot.png", "--size", "96x54", "--set",
+                                 "materials.red.diffuse.1=0.3"})
+                .code,
+            0);
+  ASSERT_EQ(run_lambent(folder, {"fit", scene, "<b>shot.png", "--material", "red", "--report", "fit.html"}).code, 0);
+  Browser browser;
+  browser.resize({360, 800});
+  browser.open("file://" + (folder / "fit.html").string());
+  EXPECT_TRUE(browser.shows("#title", "still-life.json fitted to <b>shot.png"));
+  EXPECT_TRUE(contains(browser.text("h1"), "the material red reproduces"));
+  EXPECT_TRUE(browser.fits_its_width());
+  EXPECT_TRUE(keeps_numbers_whole(browser));
+  browser.screenshot("fit-narrow");
+}
+
+TEST(Report, OfADatasetListsAModelThatFailsOnce) {
+  const Scratch folder;
+  folder.write("models/bad.obj", "f 1 2 3\n");
+  folder.write("models/good.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  const Outcome made = run_lambent(
+      folder, {"dataset", "models", "--views", "6", "--size", "16x16", "-o", "out", "--report", "report.html"});
+  EXPECT_EQ(made.err.find("error:"), made.err.rfind("error:")) << made.err;
+  Browser browser;
+  browser.open("file://" + (folder / "report.html").string());
+  EXPECT_TRUE(browser.shows(".failed", "and 5 more"));
+  EXPECT_EQ(browser.value_of("$('#tasks').children.length"), 7);
+}
+
+TEST(Report, OfABatchKeepsItsFilterOnTheWayBackAndKnowsWhenItWasMoved) {
+  const Scratch folder;
+  folder.write("jobs.json",
+               R"({"jobs": [{"scene": ["library:ruby", "library:jade"], "size": "24x16", "output": "{scene}.png"}]})");
+  ASSERT_EQ(run_lambent(folder, {"batch", "jobs.json", "--report", "report.html"}).code, 0);
+  Browser browser;
+  browser.open("file://" + (folder / "report.html").string());
+  browser.type("#name", "jade");
+  browser.click("img");
+  ASSERT_TRUE(browser.wait_for("document.contentType == 'image/png'"));
+  browser.value_of("history.back()");
+  EXPECT_TRUE(browser.wait_for("$('#count')?.textContent == '1 of 2 tasks' && $('#name').value == 'jade'"));
+  browser.open("file://" + folder.write("elsewhere/report.html", folder.read("report.html")).string());
+  EXPECT_TRUE(browser.shows("#links", "have been moved"));
+  EXPECT_EQ(browser.value_of("document.links.length"), 0);
 }
 
 TEST(Report, OfABatchShowsThumbnailsAndFailures) {

@@ -232,6 +232,97 @@ TEST_F(TunerPage, DragsTheWipeAndFitsFromTheScenesCamera) {
   EXPECT_EQ(middle()[0], 0);
 }
 
+TEST_F(TunerPage, ShowsWhatWasFittedEvenIfTheFileHasIt) {
+  folder.write("s.json", replaced(plain_wall, "[0.8, 0.6, 0.4]", "[0.8, 0.6, 0]"));
+  ASSERT_EQ(run({"render", "s.json", "-o", "target.png", "--size", "32x20"}).code, 0);
+  open({"s.json", "--target", "target.png"});
+  enter("diffuse b", "0.9");
+  browser.click("#fit");
+  ASSERT_TRUE(browser.shows("#message .good", "reproduces"));
+  EXPECT_EQ(typed_in("diffuse b"), "0");
+  EXPECT_EQ(middle(), (Json{204, 153, 0}));
+  browser.click("#terms [value=diffuse]");
+  EXPECT_EQ(browser.text("#message"), "");
+}
+
+TEST_F(TunerPage, UndoTakesBackTypingFirst) {
+  open_scene_text(plain_wall);
+  enter("diffuse r", "0.2");
+  browser.type(field("diffuse g"), "0.123");
+  browser.press({"Control+z"});
+  EXPECT_EQ(typed_in("diffuse g"), "0.6");
+  EXPECT_EQ(typed_in("diffuse r"), "0.2");
+  browser.press({"Control+z"});
+  EXPECT_EQ(typed_in("diffuse r"), "0.8");
+}
+
+TEST_F(TunerPage, KeepsThePictureAndTheMessagesInSightInANarrowWindow) {
+  open_scene_text(plain_wall);
+  enter("diffuse r", "red");
+  for (const int width : {800, 390}) {
+    browser.resize({width, 700});
+    browser.value_of("[...document.querySelectorAll('aside [type=range]')].at(-1).scrollIntoView()");
+    for (const std::string part : {"#view", "#message"}) {
+      const Json box = browser.value_of("$('" + part + "').getBoundingClientRect().toJSON()");
+      EXPECT_TRUE(box["top"] >= 0 && box["bottom"] <= 700.5 && box["height"] > 40) << part << box;
+    }
+    EXPECT_TRUE(browser.fits_its_width());
+    browser.screenshot("tuner-" + std::to_string(width));
+  }
+}
+
+TEST_F(TunerPage, DrawsTheOtherChangesWhileOneIsRefused) {
+  open_scene_text(replaced(plain_wall, R"("objects")", R"("fog": {"near": 50, "far": 99}, "objects")"));
+  enter("diffuse r", "0.2");
+  browser.type(".field[aria-label='fog near']", "200");
+  browser.press({"Enter"});
+  ASSERT_TRUE(browser.shows("#refused", "without your fog.near"));
+  EXPECT_EQ(middle()[0], 51);
+  browser.click("#material [data-path$=diffuse] .reset");
+  EXPECT_EQ(middle()[0], 204);
+  browser.type(".field[aria-label='fog far']", "300");
+  browser.press({"Enter"});
+  EXPECT_TRUE(browser.wait_for("$('#refused').textContent == ''"));
+}
+
+TEST_F(TunerPage, TheCamerasFieldsFollowTheView) {
+  open_scene_text(two_balls);
+  const auto position_x = [&] { return browser.value_of("$(\"[aria-label='position x']\").value"); };
+  browser.drag("#view", {0, 0}, {-225, 0});  // a quarter turn
+  EXPECT_EQ(position_x(), "8");
+  browser.type(".field[aria-label='fov y']", "30");
+  browser.press({"Enter"});
+  EXPECT_EQ(position_x(), "8");
+  browser.click("#scene-view");
+  EXPECT_EQ(position_x(), "0");
+}
+
+TEST_F(TunerPage, TunesAGltfModelAndItsEnvironment) {
+  folder.write("jars.glb", read_file(source_dir / "scenes/jars.glb", 1U << 20U));
+  open({"jars.glb", "--size", "96x64"});
+  enter("roughness", "0.5");
+  enter("metallic", "0.25");
+  ASSERT_TRUE(save_says("Saved jars.glb."));
+  const Json studio = middle();
+  browser.value_of("$('#lights').value = 'lights.sky', $('#lights').onchange()");
+  browser.click("#light [value='library:daylight']");
+  const Json daylight = middle();
+  EXPECT_NE(daylight, studio);
+  browser.type(".field[aria-label=rotation]", "120");
+  browser.press({"Enter"});
+  EXPECT_NE(middle(), daylight);
+  browser.click("#save");
+  ASSERT_TRUE(browser.shows("#message .question", "a scene file beside it can"));
+  EXPECT_FALSE(contains(browser.text("#message"), "--"));
+  browser.screenshot("tuner-gltf");
+  browser.click("#message [name=scene-file]");
+  ASSERT_TRUE(browser.shows("#message .good", "Saved jars-scene.json."));
+  EXPECT_TRUE(contains(folder.read("jars-scene.json"), R"("map": "library:daylight")"));
+  const Scene saved = load_file(folder / "jars-scene.json").scene;
+  EXPECT_EQ(saved.lights.back().rotation, 120);
+  EXPECT_EQ(saved.materials[0].pbr.metallic, 0.25);
+}
+
 TEST_F(TunerPage, KeepsItsValuesAfterAPoorFitAndFreesTheLights) {
   folder.write("balls.json", two_balls);
   ASSERT_EQ(
@@ -243,6 +334,7 @@ TEST_F(TunerPage, KeepsItsValuesAfterAPoorFitAndFreesTheLights) {
   browser.click("#fit");
   ASSERT_TRUE(browser.shows("#message .problem", "does not reproduce"));
   EXPECT_FALSE(is_unsaved());
+  EXPECT_FALSE(contains(browser.text("#message"), "--"));
   browser.screenshot("tuner-fit");
   browser.click("#message [name=free]");
   ASSERT_TRUE(browser.shows("#message .good", "RMSE"));

@@ -6,8 +6,9 @@ namespace lambent {
 namespace {
 
 /// Stands in for the program, to cut short what would not end or needs a cluster. The reader's picture,
-/// mine.png, must be found to differ, and every other command must succeed.
-const std::string stand_in = R"(lambent() {
+/// mine.png, must be found to differ, and every other command must succeed. The installed examples are there already.
+const std::string stand_in = R"(cp() { [ "$2" = /usr/share/lambent/scenes ] || command cp "$@"; }
+lambent() {
   case " $* " in
     *' tune '* | *' --watch '*) timeout 3 "$program" "$@" && return 9; [ $? = 124 ] ;;
     *' --slurm '*) "$program" "$1" --print-script "${@:2}" ;;
