@@ -20,6 +20,7 @@ struct Outset {
   std::set<std::size_t> groups;  ///< those of its own tasks
   std::function<Guard()> guard;  ///< of the files that they read, which takes loading them
   bool dry_run;
+  bool force;
 };
 
 struct BatchOptions {

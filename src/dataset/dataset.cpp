@@ -116,10 +116,8 @@ class Dataset {
     const bool is_own = is_own_summary(root_ / "dataset_info.json");
     if (is_own && summary.digests.empty())
       summary.digests.emplace("dataset_info.json", digest_of_file(root_ / "dataset_info.json"));
-    require_free(root_, summary, summary_files());
+    std::vector<Path> unlisted = files_in_the_way(root_, summary, summary_files(), outset.force);
 
-    // Beside Lambent's own pictures, text files without a ledger have lost it, or are older than ledgers.
-    std::vector<Path> unlisted;
     Guard of_template;
     of_template.protect(options_.scene.value_or(""));
     const auto make_room = [&](const std::string& key, std::size_t model, const std::vector<TextFile>& files) {
@@ -129,8 +127,13 @@ class Dataset {
                            "copy it first"};
       }
       const Path image = root_ / image_of(blank_shot(model, 0));
+      // Beside Lambent's own pictures, text files without a ledger have lost it, or are older than ledgers.
       const bool is_beside_own = is_own && exists(image) && (Guard{}.is_free(image) || read_record(records, image));
-      if (!is_beside_own || read_ledger(records, key)) return require_free(root_, stored_ledger(records, key), files);
+      if (!is_beside_own || read_ledger(records, key)) {
+        std::ranges::move(files_in_the_way(root_, stored_ledger(records, key), files, outset.force),
+                          std::back_inserter(unlisted));
+        return;
+      }
       for (const TextFile& file : files) {
         if (exists(root_ / file.name)) unlisted.push_back(root_ / file.name);
       }

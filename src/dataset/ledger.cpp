@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "io/bytes.h"
+#include "io/outputs.h"
 
 namespace lambent {
 namespace {
@@ -66,13 +67,26 @@ std::optional<Path> find_model(const Path& root, const Ledger& ledger) {
   return std::nullopt;
 }
 
-void require_free(const Path& root, Ledger ledger, std::span<const TextFile> files) {
+std::vector<Path> files_in_the_way(const Path& root, Ledger ledger, std::span<const TextFile> files, bool may_move) {
   Guard guard = enter_texts(root, ledger, files);
-  for (const TextFile& file : files) guard.chosen(root / file.name, "the data set's");
+  std::vector<Path> found;
+  for (const TextFile& file : files) {
+    if (may_move && is_regular_file(root / file.name) && !guard.is_free(root / file.name)) {
+      found.push_back(root / file.name);
+    } else {
+      guard.chosen(root / file.name, "the data set's");
+    }
+  }
+  return found;
 }
 
 void set_aside(const Path& file) {
-  write_file(Guard{}.chosen(aside(file), "the earlier"), read_file(file, SIZE_MAX));
+  Guard guard;
+  const auto is_free = [&](const Path& name) {
+    guard.vouch_for(name, digest_of_file(file));
+    return guard.is_free(name);
+  };
+  write_file(guard.chosen(first_free_name(file, ".old", is_free), "the earlier"), read_file(file, SIZE_MAX));
   remove_as_it_is(file);
 }
 

@@ -31,10 +31,11 @@ FileLock lock_ledgers(const Records& records);
 /// The ledger's model, unless its file is gone.
 std::optional<Path> find_model(const Path& root, const Ledger& ledger);
 
-/// Throws InputError if a file is in the way of one of these that is neither in the ledger nor the same.
-void require_free(const Path& root, Ledger ledger, std::span<const TextFile> files);
+/// What has the name of one of these, and is neither in the ledger nor the same. Unless those may be moved, it throws
+/// InputError for the first.
+std::vector<Path> files_in_the_way(const Path& root, Ledger ledger, std::span<const TextFile> files, bool may_move);
 
-/// Renames it to NAME.old, which `write_texts` removes if it writes the same.
+/// Renames it to NAME.old, which `write_texts` removes if it writes the same, or else to NAME-2.old and so on.
 void set_aside(const Path& file);
 
 /// Stores the ledger with the files in it, writes them, and removes the others that it had. Those that are the same

@@ -139,7 +139,7 @@ BatchOutcome run_batch(const BatchPlan& plan, const BatchOptions& options, const
   if (options.print_commands) return spell_out(plan, tasks, settings);
   if (plan.prepare) {
     const auto guard = [&] { return guard_of_inputs(first_of_each(tasks, tasks.group_of), settings); };
-    Outset outset{.records = records, .guard = guard, .dry_run = options.dry_run};
+    Outset outset{.records = records, .guard = guard, .dry_run = options.dry_run, .force = options.force};
     for (std::size_t i = 0; i < tasks.size(); ++i) outset.groups.insert(tasks.group_of(i));
     if (auto failed = exists(records.folder) ? try_out(tasks, settings) : std::nullopt) {
       for (std::size_t i = 0; i < tasks.size(); ++i) finished(tasks[i], failed->tasks[i]);

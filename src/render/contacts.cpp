@@ -102,7 +102,8 @@ float opacity_of(const Material& material, const Vec2f& uv, float alpha) {
   return opacity > 1 - 0x1p-20F ? 1 : opacity;  // a blend of opaque texels may be a hair short
 }
 
-float opacity_on(const Material& material, const Mesh& mesh, std::size_t triangle, const Vec2f& weights) {
+[[gnu::flatten]] float opacity_on(const Material& material, const Mesh& mesh, std::size_t triangle,
+                                  const Vec2f& weights) {
   const auto between = [&](const auto& values, const Triangle& corner) {
     return values[corner.x] +
            ((values[corner.y] - values[corner.x]) * weights.x + (values[corner.z] - values[corner.x]) * weights.y);

@@ -119,10 +119,11 @@ HWY_INLINE Point triangle_point(const SurfaceHits& at, const TriangleLanes& tria
   }
 
   // Where the winding says that this is the back and the normals that it is the front, the normals have the say.
-  const Float turn = select(hn::And(dot(origins.normal, at.direction) > zero(), dot(origins.normal, normal) < zero()),
-                            all(-1.0F), all(1.0F));
-  origins.normal = origins.normal * turn;
-  side = side * turn;
+  if (const Mask is_back = dot(origins.normal, at.direction) > zero(); any(hn::And(at.lanes, is_back))) {
+    const Float turn = select(hn::And(is_back, dot(origins.normal, normal) < zero()), all(-1.0F), all(1.0F));
+    origins.normal = origins.normal * turn;
+    side = side * turn;
+  }
 
   if (is_at_corners(frequency)) {
     const Float3 inward = surface.linear * (blend(corners, thrice(all(1.0F / 3))) - blend(corners, weights));
@@ -194,7 +195,7 @@ HWY_INLINE void add_triangles(const SurfaceHits& at, int layer, SurfacePoints& p
 
 }  // namespace
 
-int make_points_lanes(const Stage& stage, const TracedRays& traced, int layer, SurfacePoints& points) {
+HWY_FLATTEN int make_points_lanes(const Stage& stage, const TracedRays& traced, int layer, SurfacePoints& points) {
   const ShadingSettings& settings = stage.scene->shading;
   const bool infinite_viewer = has_infinite_viewer(settings, stage.view);
   const Rays& rays = traced.rays;

@@ -57,7 +57,7 @@ void shade_background(const Lighting& lighting, const ShadingPoints& points, Flo
   }
 }
 
-void shade_lanes(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
+HWY_FLATTEN void shade_lanes(const Lighting& lighting, const ShadingPoints& points, Floats3& colors) {
   if (points.is_background) return shade_background(lighting, points, colors);
   Gloss gloss;
   LightSums sums;

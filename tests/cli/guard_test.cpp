@@ -207,6 +207,31 @@ TEST_F(Guarding, ADataSetWithRecordsButNoLedgersTakesOtherOptions) {
   }
 }
 
+TEST_F(Guarding, AForcedDataSetKeepsEachEditedFileAside) {
+  write_model("cup", "");
+  ASSERT_EQ(dataset({"cup.obj", "--views", "2"}).code, 0);
+  const std::string poses = folder.read("out/cup/transforms.json");
+  for (const std::string edit : {"first", "second"}) {
+    folder.write("out/cup/transforms.json", edit);
+    EXPECT_EQ(dataset({"cup.obj", "--views", "2"}).code, 2);
+    EXPECT_EQ(dataset({"cup.obj", "--views", "2", "--force"}).code, 0);
+    EXPECT_EQ(folder.read("out/cup/transforms.json"), poses);
+  }
+  EXPECT_EQ(folder.read("out/cup/transforms.json.old"), "first");
+  EXPECT_EQ(folder.read("out/cup/transforms.json-2.old"), "second");
+}
+
+TEST_F(Guarding, AnExrIsKnownByItsDateAlone) {
+  write_model("cup", "");
+  const Strings words{"render", "cup.obj", "--size", "8x8", "-o", "cup.png", "--aov", "depth"};
+  ASSERT_EQ(run(words).code, 0);
+  const std::string unmarked = replaced(folder.read("cup.depth.exr"), "Lambent", "Unknown");
+  folder.write("cup.depth.exr", unmarked);
+  EXPECT_EQ(run(words).code, 0);
+  folder.write("cup.depth.exr", replaced(unmarked, "2000:01", "2024:01"));
+  EXPECT_EQ(run(words).code, 2);
+}
+
 TEST_F(Guarding, ADataSetsDepthScaleReachesItsFloorOrTheViewFails) {
   write_model("cup", "");
   for (const auto& [radius, code] : {std::pair{20, 0}, {2000, 1}}) {
