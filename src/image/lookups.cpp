@@ -14,12 +14,6 @@ HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
 namespace {
 
-/// The four texels that each lane reads in one level, by the indices of their rows' starts and of their columns.
-struct TexelLanes {
-  LaneValues<std::int32_t> level, left, right, bottom, top;
-  LaneValues<float> across, up;  ///< the shares of the right and of the top ones
-};
-
 /// The coordinate from 0 to 1 that reads the same texels.
 HWY_INLINE Float wrapped(Float at, Wrap wrap) {
   if (wrap == Wrap::repeat) at = at - hn::Floor(at);
@@ -44,18 +38,21 @@ HWY_INLINE TexelPair pair_at(Float at, Int size, Wrap wrap, Mask is_nearest) {
           select(is_nearest, zero(), place - corner)};
 }
 
-HWY_INLINE TexelLanes find_texels(const Texture& texture, Float u, Float v, Int level, Mask is_nearest) {
-  const Int width = hn::Max(all(texture.image->width) >> level, all(1));
-  const Int height = hn::Max(all(texture.image->height) >> level, all(1));
+HWY_INLINE void find_quads(const Texture& texture, Float u, Float v, Int level, Mask is_nearest, std::size_t i,
+                           TexelBlock::Quads& quads) {
+  const Image& image = *texture.image;
+  const Int width = hn::Max(all(image.width) >> level, all(1));
+  const Int height = hn::Max(all(image.height) >> level, all(1));
   const TexelPair columns = pair_at(u, width, texture.sampler.wrap_u, is_nearest);
   const TexelPair rows = pair_at(v, height, texture.sampler.wrap_v, is_nearest);
-  return {spill(level),
-          spill(columns.first),
-          spill(columns.second),
-          spill((height - all(1) - rows.first) * width),
-          spill((height - all(1) - rows.second) * width),
-          spill(columns.share),
-          spill(rows.share)};
+  const Int channels = select(equals(level, 0), all(static_cast<std::int32_t>(channel_count(image.format))), all(3));
+  for (std::size_t k = 0; k < 4; ++k) {
+    const Int row = height - all(1) - (k < 2 ? rows.first : rows.second);
+    store(quads.corners[k], i, (row * width + (k % 2 == 0 ? columns.first : columns.second)) * channels);
+  }
+  store(quads.level, i, level);
+  store(quads.across, i, columns.share);
+  store(quads.up, i, rows.share);
 }
 
 /// One colour in a register. Its fourth number is anything.
@@ -66,8 +63,7 @@ HWY_INLINE Rgbx between(Rgbx a, Rgbx b, float share) { return a + (b - a) * shar
 
 /// `table` has the linear values of integers.
 template <typename Channel>
-HWY_INLINE Rgbx texel_at(const Image& image, const float* table, std::int32_t index) {
-  const Channel* rgb = pixel_at<Channel>(image, 0, 0) + channel_count(image.format) * static_cast<std::size_t>(index);
+HWY_INLINE Rgbx color_of_texel(const Channel* rgb, const float* table) {
   if constexpr (std::is_floating_point_v<Channel>) {
     Rgbx color;
     std::memcpy(&color, rgb, sizeof color);
@@ -78,28 +74,48 @@ HWY_INLINE Rgbx texel_at(const Image& image, const float* table, std::int32_t in
 }
 
 template <typename Channel>
-HWY_INLINE Rgbx blend_texels(const Image& image, const float* table, const TexelLanes& at, std::size_t lane) {
-  const Rgbx bottom = between(texel_at<Channel>(image, table, at.bottom[lane] + at.left[lane]),
-                              texel_at<Channel>(image, table, at.bottom[lane] + at.right[lane]), at.across[lane]);
-  const Rgbx top = between(texel_at<Channel>(image, table, at.top[lane] + at.left[lane]),
-                           texel_at<Channel>(image, table, at.top[lane] + at.right[lane]), at.across[lane]);
-  return between(bottom, top, at.up[lane]);
+HWY_INLINE Rgbx blend_texels(const Channel* image, const float* table, const TexelBlock::Quads& at, std::size_t i) {
+  const auto& [bottom_left, bottom_right, top_left, top_right] = at.corners;
+  return between(
+      between(color_of_texel(image + bottom_left[i], table), color_of_texel(image + bottom_right[i], table),
+              at.across[i]),
+      between(color_of_texel(image + top_left[i], table), color_of_texel(image + top_right[i], table), at.across[i]),
+      at.up[i]);
 }
 
-/// The colours of those lanes, and zero in the others.
+/// The colours of those lanes from `i` on, and zero in the others.
 template <typename Channel>
-HWY_INLINE Float3 fetch(const Texture& texture, const float* table, const TexelLanes& at, Mask lanes) {
+HWY_INLINE Float3 fetch(const Texture& texture, const float* table, const TexelBlock::Quads& at, std::size_t i,
+                        Mask lanes) {
   std::array<Rgbx, lane_count> colors{};
-  const Image* mipmaps = texture.mipmaps ? texture.mipmaps->data() : nullptr;
-  for (std::uint32_t left = bits_of(lanes); left != 0; left &= left - 1) {
-    const auto lane = static_cast<std::size_t>(std::countr_zero(left));
-    colors[lane] = at.level[lane] == 0 ? blend_texels<Channel>(*texture.image, table, at, lane)
-                                       : blend_texels<float>(mipmaps[at.level[lane] - 1], table, at, lane);
-  }
+  const auto blend_all = [&](const auto* image, std::uint32_t left) HWY_ATTR {
+    for (; left != 0; left &= left - 1) {
+      const auto lane = static_cast<std::size_t>(std::countr_zero(left));
+      colors[lane] = blend_texels(image, table, at, i + lane);
+    }
+  };
+  for_each_id(at.level, i, lanes, [&](std::size_t level, Mask these) HWY_ATTR {
+    if (level == 0) blend_all(pixel_at<Channel>(*texture.image, 0, 0), bits_of(these));
+    if (level > 0) blend_all(pixel_at<float>(level_of(texture, level), 0, 0), bits_of(these));
+  });
   Float3 rgb;
   Float unused;
   hn::LoadInterleaved4(float_tag, reinterpret_cast<const float*>(colors.data()), rgb.x, rgb.y, rgb.z, unused);
   return rgb;
+}
+
+template <typename Channel>
+HWY_FLATTEN void read_texels(const Texture& texture, const float* table, const TexelBlock& texels, const Floats& wanted,
+                             Floats3& colors) {
+  for (std::size_t i = 0; i < block_size; i += lane_count) {
+    const Mask lanes = load(wanted, i) > zero();
+    if (!any(lanes)) continue;
+    const Float share = load(texels.coarser_share, i);
+    Float3 color = fetch<Channel>(texture, table, texels.finer, i, lanes);
+    if (const Mask blends = share > zero(); any(blends))
+      color = color + (fetch<Channel>(texture, table, texels.coarser, i, blends) - color) * share;
+    store(colors, i, select(lanes, color, load(colors, i)));
+  }
 }
 
 /// The level of detail, which is below 0 where texels are larger than pixels.
@@ -116,9 +132,7 @@ HWY_INLINE Float detail_at(const Texture& texture, const glm::mat2& matrix, cons
   return log2(longer, longer - all(1.0F)) * all(0.5F);
 }
 
-template <typename Channel>
-void look_up_channels(const Texture& texture, const UvBlock& uvs, const float* table, const Floats& wanted,
-                      Floats3& colors) {
+void find_texels(const Texture& texture, const UvBlock& uvs, const Floats& wanted, TexelBlock& texels) {
   const Sampler& sampler = texture.sampler;
   const glm::mat2 matrix{uv_matrix(sampler)};
   const Vec2f offset{sampler.offset.x, sampler.flip_v ? 1 - sampler.offset.y : sampler.offset.y};
@@ -138,17 +152,21 @@ void look_up_channels(const Texture& texture, const UvBlock& uvs, const float* t
                                 HWY_ATTR { return all(is_nearest(sampler, is_minified) ? 1.0F : 0.0F); };
     const Mask takes_nearest = select(detail > zero(), if_nearest(true), if_nearest(false)) > zero();
     const Float level = hn::Clamp(detail, zero(), top_level);
-    const Float share = level - hn::Floor(level);
-    const Mask blends = hn::And(lanes, share > zero());
-
+    const Float share = select(lanes, level - hn::Floor(level), zero());
     const Int finer = hn::ConvertTo(int_tag, level);
-    Float3 color = fetch<Channel>(texture, table, find_texels(texture, u, v, finer, takes_nearest), lanes);
-    if (any(blends)) {
-      const TexelLanes coarser = find_texels(texture, u, v, finer + all(1), takes_nearest);
-      color = color + (fetch<Channel>(texture, table, coarser, blends) - color) * share;
-    }
-    store(colors, i, select(lanes, color, load(colors, i)));
+    store(texels.coarser_share, i, share);
+    find_quads(texture, u, v, finer, takes_nearest, i, texels.finer);
+    if (any(share > zero())) find_quads(texture, u, v, finer + all(1), takes_nearest, i, texels.coarser);
   }
+}
+
+bool has_same_texels(const Texture& a, const Texture& b) {
+  const auto layout = [](const Texture& one) {
+    Sampler sampler = one.sampler;
+    sampler.strength = 0;
+    return std::tuple{one.image->width, one.image->height, one.image->format.alpha, !one.mipmaps, sampler};
+  };
+  return layout(a) == layout(b);
 }
 
 /// The angle from the x axis to (x, y), in half turns from -1 to 1.
@@ -160,13 +178,16 @@ HWY_INLINE Float half_turns_to(Float x, Float y) {
 
 }  // namespace
 
-void look_up_lanes(const Texture& texture, const UvBlock& uvs, Encoding encoding, const Floats& wanted,
-                   Floats3& colors) {
+void look_up_lanes(const Texture& texture, const UvBlock& uvs, Encoding encoding, const Floats& wanted, Floats3& colors,
+                   TexelBlock& texels) {
+  if (texels.texture == nullptr || !has_same_texels(*texels.texture, texture))
+    find_texels(texture, uvs, wanted, texels);
+  texels.texture = &texture;
   const ChannelType type = texture.image->format.type;
   const float* table = decoding_table(type, encoding);
-  if (type == ChannelType::uint8) return look_up_channels<std::uint8_t>(texture, uvs, table, wanted, colors);
-  if (type == ChannelType::uint16) return look_up_channels<std::uint16_t>(texture, uvs, table, wanted, colors);
-  look_up_channels<float>(texture, uvs, table, wanted, colors);
+  if (type == ChannelType::uint8) return read_texels<std::uint8_t>(texture, table, texels, wanted, colors);
+  if (type == ChannelType::uint16) return read_texels<std::uint16_t>(texture, table, texels, wanted, colors);
+  read_texels<float>(texture, table, texels, wanted, colors);
 }
 
 void find_uvs_towards_lanes(const Floats3& directions, UvBlock& uvs) {
@@ -188,8 +209,14 @@ HWY_EXPORT(find_uvs_towards_lanes);
 
 void look_up_block(const Texture& texture, const UvBlock& uvs, Encoding encoding, const Floats& wanted,
                    Floats3& colors) {
+  TexelBlock texels;
+  look_up_block(texture, uvs, encoding, wanted, colors, texels);
+}
+
+void look_up_block(const Texture& texture, const UvBlock& uvs, Encoding encoding, const Floats& wanted, Floats3& colors,
+                   TexelBlock& texels) {
   if (texture.sampler.bound == Vec3f{0} && texture.sampler.anisotropy == 1)
-    return HWY_DYNAMIC_DISPATCH(look_up_lanes)(texture, uvs, encoding, wanted, colors);
+    return HWY_DYNAMIC_DISPATCH(look_up_lanes)(texture, uvs, encoding, wanted, colors, texels);
   for (std::size_t i = 0; i < block_size; ++i) {  // each point has its own number of taps
     if (!(wanted[i] > 0)) continue;
     const UvSlopes slopes{{uvs.u_per_x[i], uvs.v_per_x[i]}, {uvs.u_per_y[i], uvs.v_per_y[i]}};

@@ -63,6 +63,7 @@ class MapReader {
       if (!material.maps[kind].image) continue;
       if (const std::size_t set = material.maps[kind].sampler.uv_set; std::exchange(set_, set) != set)
         find_uv_frames(stage_, traced_, points_, set, bends_, frames_);
+      if (std::exchange(material_, id) != id) texels_.texture = nullptr;
       Floats wanted;
       for (std::size_t i = 0; i < block_size; i += lane_count)
         store(wanted, i, select(equals(load(ids_, i), static_cast<std::int32_t>(id)), all(1.0F), zero()));
@@ -88,9 +89,9 @@ class MapReader {
   }
 
  private:
-  void look_up_into(Floats3& colors, const Texture& map, Coefficient kind, const Floats& wanted) const {
+  void look_up_into(Floats3& colors, const Texture& map, Coefficient kind, const Floats& wanted) {
     look_up_block(map, frames_.uvs, map_encoding(map.sampler, kind, stage_.scene->image.texture_encoding), wanted,
-                  colors);
+                  colors, texels_);
   }
 
   /// Replaces each wanted normal with `bent(i, normal, axes)`, unless that is zero. Maps describe the front.
@@ -128,7 +129,7 @@ class MapReader {
   }
 
   /// Red leans towards the right of the image and green towards its top.
-  void apply_normal_map(const Texture& map, Coefficient kind, const Floats& wanted, Floats3& normals) const {
+  void apply_normal_map(const Texture& map, Coefficient kind, const Floats& wanted, Floats3& normals) {
     const Vec3f factors{map.sampler.strength, map.sampler.flip_green ? -map.sampler.strength : map.sampler.strength, 1};
     Floats3 colors{};
     Floats3 rights{};
@@ -170,6 +171,8 @@ class MapReader {
   bool bends_ = false;
   std::size_t set_ = SIZE_MAX;  ///< of the uvs in `frames_`
   UvFrames frames_;
+  std::size_t material_ = SIZE_MAX;  ///< of the points in `texels_`
+  TexelBlock texels_;
 };
 
 /// Each number is in the channel that glTF has it in, which a grey image has too.
