@@ -12,8 +12,6 @@
 namespace lambent {
 namespace {
 
-constexpr int range_side = 4;
-
 template <typename Channel>
 std::vector<float> make_decoding_table(Encoding encoding) {
   constexpr std::size_t top = std::numeric_limits<Channel>::max();
@@ -82,18 +80,15 @@ TexelQuad quad_at(const Image& image, const Sampler& sampler, const Vec2& uv, bo
   return {texel(0), texel(nearest ? 0 : 1), nearest ? Vec2f{0} : Vec2f{at - corner}};
 }
 
-Vec3f blended(const Image& image, const TexelQuad& quad, Encoding encoding) {
+/// The nearest texel of one image or the blend of four.
+Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encoding encoding,
+               bool is_minified = false) {
+  const TexelQuad quad = quad_at(image, sampler, uv, is_minified);
   return with_texels(image, encoding, [&](const auto& texel) {
     if (quad.first == quad.second) return texel(quad.first.x, quad.first.y);
     const auto across = [&](int y) { return glm::mix(texel(quad.first.x, y), texel(quad.second.x, y), quad.share.x); };
     return glm::mix(across(quad.first.y), across(quad.second.y), quad.share.y);
   });
-}
-
-/// The nearest texel of one image or the blend of four.
-Vec3f filtered(const Image& image, const Sampler& sampler, const Vec2& uv, Encoding encoding,
-               bool is_minified = false) {
-  return blended(image, quad_at(image, sampler, uv, is_minified), encoding);
 }
 
 Image halved(const Image& image, Encoding encoding, bool resampled) {
@@ -234,23 +229,6 @@ Mipmaps make_mipmaps(const Image& image, Encoding encoding, bool resampled) {
   return levels;
 }
 
-Image ranges_of_squares(const Image& image) {
-  Image ranges = make_image((image.width - 1) / range_side + 1, (image.height - 1) / range_side + 1, {});
-  parallel_for(static_cast<std::size_t>(ranges.height), [&](std::size_t row) {
-    for (Pixel square{0, row}; square.x < ranges.width; ++square.x) {
-      std::array<std::uint8_t, 3> range{255, 0, 0};
-      for (int k = 0; k < range_side * range_side; ++k) {
-        const Pixel at =
-            glm::min(square * range_side + Pixel{k % range_side, k / range_side}, Pixel{image.width, image.height} - 1);
-        const std::uint8_t value = *pixel_at<std::uint8_t>(image, at.x, at.y);
-        range = {std::min(range[0], value), std::max(range[1], value), 0};
-      }
-      std::ranges::copy(range, pixel_at<std::uint8_t>(ranges, square.x, square.y));
-    }
-  });
-  return ranges;
-}
-
 Image alpha_image(const Image& image) {
   if (image.format.alpha == Alpha::none) return {};
   Image grey = make_image(image.width, image.height, {image.format.type});
@@ -304,12 +282,7 @@ Vec2 gradient_at(const Texture& texture, const Vec2f& uv) {
 
 [[gnu::flatten]] float first_channel_at(const Texture& texture, const Vec2f& uv, Encoding encoding) {
   if (texture.sampler.bound != Vec3f{0}) return look_up(texture, uv, encoding).x;
-  const TexelQuad quad = quad_at(*texture.image, texture.sampler, placed(texture.sampler, uv), false);
-  if (const Pixel square = quad.first / range_side; texture.ranges && square == quad.second / range_side) {
-    const auto* range = pixel_at<std::uint8_t>(*texture.ranges, square.x, square.y);
-    if (range[0] == range[1]) return table_for<std::uint8_t>(encoding)[range[0]];
-  }
-  return blended(*texture.image, quad, encoding).x;
+  return filtered(*texture.image, texture.sampler, placed(texture.sampler, uv), encoding).x;
 }
 
 Vec3f look_up(const Texture& texture, const Vec2f& uv, Encoding encoding, const UvSlopes& slopes) {

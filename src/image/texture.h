@@ -83,16 +83,12 @@ bool looks_like_cut_out(const Image& alpha);
 /// Whether its texels are unit vectors that point out of the surface, as those of a tangent-space normal map are.
 bool looks_like_normal_map(const Image& image);
 
-/// For each square of 4 x 4 texels of an 8-bit image, the least of its first channel as red, and the most as green.
-Image ranges_of_squares(const Image& image);
-
 struct Texture {
   std::shared_ptr<const Image> image;  ///< null for no texture
   Sampler sampler;
   std::shared_ptr<const Mipmaps> mipmaps;  ///< for a trilinear sampler
   std::string file;                        ///< empty for an image inside a model, and for `pixels`
   bool from_pixels = false;                ///< no file holds it: a scene has its numbers, or loading has made it
-  std::shared_ptr<const Image> ranges;     ///< of a cut-out's squares, which stay in the cache where its texels do not
 
   bool operator==(const Texture&) const = default;
 };

@@ -8,44 +8,35 @@ namespace {
 
 bool meets_back(const Stage& stage, const TracedRays& traced, std::size_t i) {
   const Hits& hits = traced.hits;
-  if (!is_on_sphere(stage, hits.shape[i])) return hits.facing[i] > 0;
+  if (!stage.has_spheres || !is_on_sphere(stage, hits.shape[i])) return hits.facing[i] > 0;
   return glm::dot(surface_at(stage, hits.shape[i]).normal_matrix * get(hits.on_sphere, i),
                   get(traced.rays.direction, i)) > 0;
 }
 
-/// The rays that met a surface and for which `is_chosen(i)` holds, with no others; empty if there are none.
+/// The rays that met a back face and for which `is_chosen(i)` holds, with no others; empty if there are none.
 template <typename IsChosen>
-std::optional<Rays> rays_where(const TracedRays& traced, const IsChosen& is_chosen) {
+std::optional<Rays> rays_at_backs(const Stage& stage, const TracedRays& traced, const IsChosen& is_chosen) {
   std::optional<Rays> rays;
   for (std::size_t i = 0; i < block_size; ++i) {
-    if (traced.hits.shape[i] == no_shape || !is_chosen(i)) continue;
+    if (traced.hits.shape[i] == no_shape || !meets_back(stage, traced, i) || !is_chosen(i)) continue;
     if (!rays) rays.emplace(traced.rays).far.fill(-1);
     rays->far[i] = traced.rays.far[i];
   }
   return rays;
 }
 
-/// Few rays meet a back face first, so tracing those again is quicker than testing every hit of every ray. Those that
-/// have met a hole go with them.
-void pass_hidden_faces(const Stage& stage, Targets targets, bool has_passed_holes, TracedRays& traced) {
-  HitFilter filter = hole_filter(stage);
-  if (stage.culls && targets == Targets::visible) {
-    filter.is_culled = [&](std::size_t shape, std::size_t triangle) {
-      const Object& object = object_of(stage, (*stage.surfaces)[shape]);
-      return back_faces_of(*stage.scene, material_of(stage, object, triangle)) == BackFaces::cull;
-    };
-  }
-  const bool tests_holes = filter.is_hole && !has_passed_holes;
-  if (!filter.is_culled && !tests_holes) return;
-  const std::optional<Rays> rays = rays_where(traced, [&, &hits = traced.hits](std::size_t i) {
-    const auto shape = static_cast<std::size_t>(hits.shape[i]);
-    const auto triangle = static_cast<std::size_t>(hits.triangle[i]);
-    return (filter.is_culled && meets_back(stage, traced, i) && filter.is_culled(shape, triangle)) ||
-           (tests_holes && filter.is_hole(shape, triangle, {hits.u[i], hits.v[i]}));
+/// Few rays meet a back face first, so tracing those again is quicker than testing every hit of every ray.
+void pass_culled_backs(const Stage& stage, TracedRays& traced) {
+  const auto is_culled = [&](std::size_t shape, std::size_t triangle) {
+    const Object& object = object_of(stage, (*stage.surfaces)[shape]);
+    return back_faces_of(*stage.scene, material_of(stage, object, triangle)) == BackFaces::cull;
+  };
+  const std::optional<Rays> rays = rays_at_backs(stage, traced, [&](std::size_t i) {
+    return is_culled(static_cast<std::size_t>(traced.hits.shape[i]), static_cast<std::size_t>(traced.hits.triangle[i]));
   });
   if (!rays) return;
   Hits hits;
-  find_nearest(*stage.bvh, *rays, targets, hits, filter);
+  find_nearest(*stage.bvh, *rays, Targets::visible, hits, {is_culled, hole_filter(stage).is_hole});
   for (std::size_t i = 0; i < block_size; ++i) {
     if (rays->far[i] >= 0) copy_hit(hits, i, traced.hits, i);
   }
@@ -56,8 +47,8 @@ void prefer_doubled_fronts(const Stage& stage, Targets targets, TracedRays& trac
   const auto may_be_doubled = [&](std::int32_t shape) {
     return shape != no_shape && object_of(stage, surface_at(stage, shape)).may_have_doubled_faces;
   };
-  std::optional<Rays> rays = rays_where(
-      traced, [&](std::size_t i) { return meets_back(stage, traced, i) && may_be_doubled(traced.hits.shape[i]); });
+  std::optional<Rays> rays =
+      rays_at_backs(stage, traced, [&](std::size_t i) { return may_be_doubled(traced.hits.shape[i]); });
   if (!rays) return;
   for (std::size_t i = 0; i < block_size; ++i) {
     if (rays->far[i] < 0) continue;
@@ -74,14 +65,14 @@ void prefer_doubled_fronts(const Stage& stage, Targets targets, TracedRays& trac
 
 /// Corrects the nearest hits by the rules for the two sides of a face. A ray from the camera passes through culled back
 /// faces. Of a face that is there twice with opposite windings, any ray meets the copy that faces it.
-void apply_side_rules(const Stage& stage, Targets targets, bool has_passed_holes, TracedRays& traced) {
-  pass_hidden_faces(stage, targets, has_passed_holes, traced);
+void apply_side_rules(const Stage& stage, Targets targets, TracedRays& traced) {
+  if (stage.culls && targets == Targets::visible) pass_culled_backs(stage, traced);
   if (stage.may_have_doubled_faces) prefer_doubled_fronts(stage, targets, traced);
 }
 
 void find_shown_sides(const Stage& stage, Targets targets, TracedRays& traced) {
   find_nearest(*stage.bvh, traced.rays, targets, traced.hits, hole_filter(stage));
-  apply_side_rules(stage, targets, true, traced);
+  apply_side_rules(stage, targets, traced);
 }
 
 const Material& material_at(const Stage& stage, const SurfacePoints& contacts, std::size_t i) {
@@ -171,7 +162,7 @@ bool may_pass_surfaces(const Stage& stage) { return stage.culls || stage.may_hav
 
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced) {
   throw_if_stopped(stage);
-  apply_side_rules(stage, targets, false, traced);
+  apply_side_rules(stage, targets, traced);
   if (!stage.has_holes || !stage.has_layers || !stage.has_spheres) return;  // no filter sees their hits
   TracedRays onward = traced;
   const auto passes = [&](const SurfacePoints& contacts, std::size_t i) {

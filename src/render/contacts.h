@@ -19,7 +19,8 @@ float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std:
 /// Lets rays through the holes in triangles: where they are cut out, or without any opacity, mirror and refraction.
 HitFilter hole_filter(const Stage& stage);
 
-/// Takes the rays on from their nearest hits to the first that show. They pass through culled faces and through holes.
+/// Takes the rays on from their nearest hits to the first that show. They pass through culled faces, and the
+/// holes in spheres. The hits must have been through `hole_filter`.
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced);
 
 /// Whether `pass_to_surfaces` can change any hit.

@@ -40,11 +40,6 @@ bool has_mipmaps(const Material& material) {
   return std::ranges::any_of(material.maps, [](const Texture& map) { return needs_slopes(map.sampler); });
 }
 
-bool may_have_holes(const Material& material) {
-  return material.maps[of_opacity].image || material.vertex_alpha || material.opacity == 0 ||
-         material.opacity < material.alpha_cutoff;
-}
-
 /// Sets what the stage knows of its scene's materials.
 void survey_materials(Stage& stage) {
   const Scene& scene = *stage.scene;
@@ -93,6 +88,11 @@ Stage build_stage(const Scene& scene, BvhCache& cache, std::stop_token stop) {
   stage.bvh = cache.build(std::move(shapes));
   if (scene.ground) stage.ground = cast_ground_shadow(stage);
   return stage;
+}
+
+bool may_have_holes(const Material& material) {
+  return material.maps[of_opacity].image || material.vertex_alpha || material.opacity == 0 ||
+         material.opacity < material.alpha_cutoff;
 }
 
 Stage restage(Stage stage, const Scene& scene) {

@@ -49,6 +49,8 @@ Stage build_stage(const Scene& scene, BvhCache& cache, std::stop_token stop = {}
 /// for the lens. It builds nothing, and does not read the objects' placements.
 Stage restage(Stage stage, const Scene& scene);
 
+bool may_have_holes(const Material& material);
+
 inline void throw_if_stopped(const Stage& stage) {
   if (stage.stop.stop_requested()) throw Cancelled{};
 }

@@ -128,7 +128,10 @@ std::vector<TriangleRun> choose_triangles(const Stage& stage, const ScreenMap& s
     const Region covered = pixels_under(screen, to_screen, local_bounds(shape), xy_error, region);
     const std::size_t covered_samples = pixel_count(covered) * samples;
     if (covered_samples == 0) continue;
-    if (!shape.mesh || shape.mesh->triangles.size() > most_per_sample * covered_samples + block_size) {
+    const bool has_holes = std::ranges::any_of(object_of(stage, (*stage.surfaces)[i]).materials, [&](std::int32_t id) {
+      return may_have_holes(stage.scene->materials[static_cast<std::size_t>(id)]);
+    });
+    if (!shape.mesh || has_holes || shape.mesh->triangles.size() > most_per_sample * covered_samples + block_size) {
       mark_partial(lists, covered);
       continue;
     }

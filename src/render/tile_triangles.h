@@ -37,7 +37,7 @@ void prepare_tile(const TileLists& lists, const Pixel& corner, TileTriangles& ti
 
 /// As `find_nearest` for the camera rays through a block of the tile's samples, but of a hit on a triangle only the
 /// shape and the triangle need be set. A ray is answered from the list if it meets one triangle well inside its edges
-/// and well before any other, or passes all by a margin. The other rays are traced, and only those are filtered.
+/// and well before any other, or passes all by a margin. The other rays are traced, through `filter`.
 void find_nearest_listed(const Bvh& bvh, const TileTriangles& tile, const SampleBlock& samples, const Rays& rays,
                          const HitFilter& filter, Hits& hits);
 

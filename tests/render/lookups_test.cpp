@@ -46,20 +46,6 @@ TEST(Lookups, ABlockReadsWhatItsPointsWouldAloneAndKeepsTheOthers) {
   }
 }
 
-TEST(Lookups, TheRangesOfACutOutChangeNoValue) {
-  Random random{4};
-  const auto image = std::make_shared<const Image>(painted_image(
-      23, 18, {}, [](const Pixel& pixel) { return Vec4{std::clamp((pixel.x + pixel.y / 5 - 9) / 3.0, 0.0, 1.0)}; }));
-  for (const Filter filter : {Filter::bilinear, Filter::nearest}) {
-    const Texture map{
-        .image = image, .sampler = {filter}, .ranges = std::make_shared<const Image>(ranges_of_squares(*image))};
-    for (int i = 0; i < 2000; ++i) {
-      const Vec2f uv{random.vector(-1, 2)};
-      ASSERT_NEAR(first_channel_at(map, uv, Encoding::linear), look_up(map, uv, Encoding::linear).x, 1e-6) << i;
-    }
-  }
-}
-
 TEST(Lookups, AUvThatIsNoNumberStaysInsideTheImage) {
   const auto image = std::make_shared<const Image>(painted_image(4, 4, {}, [](const Pixel&) {
     return Vec4{0.2, 0.4, 1, 1};

@@ -121,8 +121,7 @@ void add_other_texels(MistakeList& list, const Cause& cause, const MapKinds& kin
     copy = std::make_shared<const Image>(
         painted_image(image->width, image->height, image->format, std::bind_front(texel_at, std::cref(*image))));
   list.add(cause, kinds, [copies](Texture& map) {
-    if (copies.contains(map.image.get()))
-      std::tie(map.image, map.ranges) = std::pair{copies.at(map.image.get()), nullptr};
+    if (copies.contains(map.image.get())) map.image = copies.at(map.image.get());
   });
 }
 

@@ -38,15 +38,10 @@ Texture texture_of(const MapDraft& map, std::size_t coefficient, const Reading& 
     if (alpha->bytes) image = alpha;
   }
   const bool has_levels = map.sampler.filter == Filter::trilinear && coefficient != of_opacity;
-  const bool has_ranges = coefficient == of_opacity && image->format.type == ChannelType::uint8;
   return {
-      image,
-      map.sampler,
+      image, map.sampler,
       has_levels ? reading.assets.mipmaps(image, map_encoding(map.sampler, coefficient, reading.encoding)) : nullptr,
-      map.embedded ? "" : map.file.string(),
-      map.pixels != nullptr,
-      has_ranges ? reading.assets.derived_image("ranges", {image}, [&] { return ranges_of_squares(*image); })
-                 : nullptr};
+      map.embedded ? "" : map.file.string(), map.pixels != nullptr};
 }
 
 /// A model's materials, with each normal map that it calls a bump map in its right place.
