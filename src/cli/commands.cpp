@@ -141,14 +141,18 @@ ExitCode tune_scene(const Arguments& given, Console& console) {
 
 std::string batch_summary(const FinishedBatch& batch, bool dry_run) {
   const auto& [title, tasks, result, seconds] = batch;
+  std::map<std::string_view, std::size_t> unlisted;  // tasks, by their error
+  for (const TaskResult& one : result.tasks) ++unlisted[one.error];
   std::string text;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     const TaskResult& one = result.tasks[i];
     if (one.status != Status::failed && !dry_run) continue;
     const Task task = tasks[i];
     const std::string what = fmt::format("{} from {}", task.output.string(), task.scene.string());
-    if (one.status == Status::failed)
-      text += fmt::format("failed: {}\n", printable(what + ": " + one.error.substr(0, one.error.find('\n'))));
+    if (const std::size_t alike = std::exchange(unlisted[one.error], 0); one.status == Status::failed && alike > 0) {
+      const std::string others = alike > 1 ? fmt::format(", and {} more", alike - 1) : "";
+      text += fmt::format("failed: {}\n", printable(what + others + ": " + one.error.substr(0, one.error.find('\n'))));
+    }
     if (one.status == Status::pending && dry_run)
       text += fmt::format("would render {}\n", printable(what + ": " + one.reason));
   }

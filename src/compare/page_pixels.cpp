@@ -25,12 +25,14 @@ std::uint32_t common_white(const std::vector<Vec4f>& pixels) {
 
 int precision_for(std::uint32_t white) { return white == 0 ? 23 : static_cast<int>(std::bit_width(white)); }
 
-/// Levels, or the bits of floats. Alpha is never rounded.
-Codes codes_of(const std::vector<Vec4f>& pixels, std::uint32_t white, int bits, const PixelMask& exact) {
+/// Levels, or the bits of floats. Each `run` of pixels shares the first one's.
+Codes codes_of(const std::vector<Vec4f>& pixels, std::uint32_t white, int bits, std::size_t run,
+               const PixelMask& exact) {
   const std::uint32_t kept = ~0U << static_cast<unsigned>(std::max(precision_for(white) - bits, 0));
   return tabulated(pixels.size(), [&](std::size_t i) {
-    const glm::uvec4 code = white == 0 ? glm::uvec4{glm::floatBitsToUint(pixels[i])}
-                                       : glm::uvec4{glm::round(Vec4{pixels[i]} * double(white))};
+    const Vec4f& pixel = pixels[exact[i] ? i : i - i % run];
+    const glm::uvec4 code =
+        white == 0 ? glm::uvec4{glm::floatBitsToUint(pixel)} : glm::uvec4{glm::round(Vec4{pixel} * double(white))};
     return exact[i] ? code : code & glm::uvec4{kept, kept, kept, ~0U};
   });
 }
@@ -60,22 +62,25 @@ Json pack_pictures(std::span<const std::vector<Vec4f>* const> pictures, const Pi
   const std::vector<std::uint32_t> whites = list_of(pictures, [](const auto* pixels) { return common_white(*pixels); });
   const int all_bits = std::ranges::max(list_of(whites, precision_for));
   const auto follows = [&](std::size_t k) { return k > 0 && whites[k] == whites[k - 1]; };
+  constexpr int fewest_bits = 4;
+  std::size_t run = 1;
   for (int bits = all_bits;;) {
     const auto codes =
-        tabulated(pictures.size(), [&](std::size_t k) { return codes_of(*pictures[k], whites[k], bits, exact); });
+        tabulated(pictures.size(), [&](std::size_t k) { return codes_of(*pictures[k], whites[k], bits, run, exact); });
     std::vector<std::string> texts(codes.size());
     parallel_for(codes.size(),
                  [&](std::size_t k) { texts[k] = packed_codes(codes[k], follows(k) ? &codes[k - 1] : nullptr); });
     std::size_t size = 0;
     for (const std::string& text : texts) size += text.size();
-    if (size <= most_bytes || bits == 0) {
+    if (size <= most_bytes || run > exact.size()) {
       const auto layer = [&](std::size_t k) {
         return Json{{"white", whites[k]}, {"follows", follows(k)}, {"codes", texts[k]}};
       };
-      return {{"layers", tabulated(texts.size(), layer)}, {"bits", bits < all_bits ? Json(bits) : Json{}}};
+      return {{"layers", tabulated(texts.size(), layer)}, {"is_rounded", bits < all_bits}};
     }
+    if (bits == fewest_bits) run *= 2 + size / most_bytes;
     // A character holds 6 bits, and each bit less saves about one for each of a pixel's three colours.
-    bits = std::max(bits - 1 - static_cast<int>((size - most_bytes) * 2 / (exact.size() * codes.size())), 0);
+    bits = std::max(bits - 1 - static_cast<int>((size - most_bytes) * 2 / (exact.size() * codes.size())), fewest_bits);
   }
 }
 

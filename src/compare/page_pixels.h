@@ -6,8 +6,8 @@
 namespace lambent {
 
 /// Pictures of one size, packed for report.js into at most about `most_bytes` of text. If they need more, the values
-/// are rounded to fewer bits, except in the pixels that `exact` marks. The fields are "layers" and "bits", which is
-/// null if nothing is rounded.
+/// are rounded to fewer bits, and at worst shared among neighbours, except in the pixels that `exact` marks. The fields
+/// are "layers" and "is_rounded".
 Json pack_pictures(std::span<const std::vector<Vec4f>* const> pictures, const PixelMask& exact, std::size_t most_bytes);
 
 }  // namespace lambent

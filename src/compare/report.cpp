@@ -14,7 +14,8 @@ std::string error_text(double error, bool is_float) {
 
 std::string tolerance_text(const Criteria& criteria, bool is_float) {
   if (criteria.relative_tolerance == 0) return error_text(criteria.tolerance, is_float);
-  return fmt::format("{:.4g} and {:.3g}% of the value", criteria.tolerance, 100 * criteria.relative_tolerance);
+  const std::string share = fmt::format("{:.3g}% of the value", 100 * criteria.relative_tolerance);
+  return criteria.tolerance == 0 ? share : fmt::format("{:.4g} and {}", criteria.tolerance, share);
 }
 
 /// Each allowance that the verdict used, besides the tolerance.
@@ -90,6 +91,8 @@ void add_comparison(const Pairing& pictures, const Comparison& comparison, const
            {"notes", notes}});
 
   const bool is_float = pictures.test.is_float;
+  verdict.report.tolerance_text =
+      is_float ? tolerance_text(criteria, true) : fmt::format("{:.4g} of 255", 255 * criteria.tolerance);
   ReportTable table{
       "Difference",
       {{"measure", "value"},

@@ -20,6 +20,7 @@ struct Report {
   double tolerance = 0;
   std::vector<ReportTable> tables;
   PixelMask mask;
+  std::string tolerance_text;
 };
 
 struct Verdict {

@@ -91,8 +91,11 @@ function findClusters() {
     error: Math.max(a.error, b.error), worst: b.error > a.error ? b.worst : a.worst, count: a.count + b.count,
     left: Math.min(a.left, b.left), top: Math.min(a.top, b.top), right: Math.max(a.right, b.right), bottom: Math.max(a.bottom, b.bottom),
   });
-  marks.forEach((error, i) => {
-    if (error < firstError) return;
+  marks.forEach((mark, i) => {
+    if (mark < firstError) return;
+    let size = 0;  // it decides between equal marks
+    for (let k = 4 * i; k < 4 * i + 4; k++) size = Math.max(size, Math.abs(pictures[1][k] - pictures[0][k]) || 0);
+    const error = mark + Math.atan(size) / 2;
     const x = i % width, y = (i - x) / width, key = Math.floor(y / side) * columns + Math.floor(x / side);
     const pixel = {error, worst: [x, y], count: 1, left: x, top: y, right: x + 1, bottom: y + 1};
     cells.set(key, cells.has(key) ? join(cells.get(key), pixel) : pixel);
@@ -212,7 +215,7 @@ function showValues([x, y]) {
   const texts = (values, scale, n = digits) => values.map(v => String(Number(scale ? (scale * v).toFixed(scale > 255 ? 0 : 2) : v.toPrecision(n))));
   const inFiles = sides.filter(side => data[side].stored).map(side => [`${side} as stored`, ...texts(at(data[side].stored), data[side].stored.white)]);
   const {side, squares} = data.exact, square = Math.floor(y / side) * Math.ceil(width / side) + Math.floor(x / side);
-  const isRounded = data.pixels.bits !== null && !squares.includes(square);
+  const isRounded = data.pixels.is_rounded && !squares.includes(square);
   $("where").textContent = [`Pixel ${x}, ${y}`, view.held && "held", data.reasons[mark], isRounded && "values rounded"].filter(Boolean).join(", ");
   fillTable($("values"), [[white ? "of 255" : "", ...names], ["reference", ...texts(reference, white)],
                           ["test", ...texts(test, white)], ["difference", ...texts(difference, white, 3)], ...inFiles]);
@@ -309,12 +312,11 @@ function resize() {
 $("verdict").textContent = data.verdict;
 $("verdict").classList.toggle("match", data.match);
 $("names").textContent = document.title = `${data.test.name} against ${data.reference.name}`;
-const tolerance = data.is_float ? Number(data.tolerance.toPrecision(4)) : `${Number((255 * data.tolerance).toPrecision(4))} of 255`;
 const shownAs = stretch ? [`shown from ${[stretch[0], stretch.at(-1)].map(v => Number(v.toPrecision(6))).join(" (black) to ")} (white)`] : [];
-if (data.pixels.bits !== null) shownAs.push(`to keep this page small, values have ${data.pixels.bits} bits, except around the worst errors`);
+if (data.pixels.is_rounded) shownAs.push("to keep this page small, values are rounded, except around the worst errors");
 $("veils").hidden = !veils.length;
 $("veils").textContent = veils.map(kind => ({masked: "Mask, in navy", excused: "Excused, in green"})[kind]).join("; ");
-$("conditions").append(...[`tolerance ${tolerance}`, ...data.conditions, ...data.notes, ...shownAs].map(text => element("li", text)));
+$("conditions").append(...[`tolerance ${data.tolerance_text}`, ...data.conditions, ...data.notes, ...shownAs].map(text => element("li", text)));
 for (const [heading, rows] of data.tables) $("tables").append(element("h2", heading), fillTable(element("table"), rows));
 $("clusters").hidden = !clusters.length;
 showValues([width >> 1, height >> 1]);

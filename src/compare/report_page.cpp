@@ -107,6 +107,7 @@ std::string report_page(const Report& report, const Pairing& pictures, const Com
   const Json data{{"match", report.match},
                   {"verdict", report.verdict},
                   {"tolerance", report.tolerance},
+                  {"tolerance_text", report.tolerance_text},
                   {"conditions", report.conditions},
                   {"notes", pictures.notes},
                   {"tables", json_list(report.tables, table_json)},

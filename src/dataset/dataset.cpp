@@ -153,7 +153,7 @@ class Dataset {
     if (!unlisted.empty()) {
       warnings.push_back({.message = fmt::format("no record lists {}, such as {}", counted(unlisted.size(), "file"),
                                                  unlisted[0].string()),
-                          .fix = "each is kept as NAME.old, unless it comes out the same"});
+                          .fix = "each is kept under a name that ends in .old, unless it comes out the same"});
     }
     if (outset.dry_run) return warnings;
     std::ranges::for_each(unlisted, set_aside);

@@ -32,9 +32,7 @@ float solid_angle_in_row(int row, const Image& grid) {
          static_cast<float>(grid.width);
 }
 
-double brightness_at(const Image& grid, const Pixel& cell) {
-  return std::max(max_component(Vec3{stored_values(grid, cell)}), 0.0);
-}
+double brightness_at(const Image& grid, const Pixel& cell) { return max_component(Vec3{stored_values(grid, cell)}); }
 
 /// Filtering spreads a texel over its neighbours' cells.
 double spread_brightness(const Image& grid, const Pixel& cell) {
@@ -178,7 +176,10 @@ Texture Environment::cells() const {
   const Image& first = *faces_[0].image;
   const int across = faces_.size() == 1 ? std::max(first.width, 2 * first.height) : 4 * first.width;
   const int width = across <= 128 ? 128 : across <= 256 ? 256 : 512;
-  if (faces_.size() == 1 && is_hdr() && first.width == width && 2 * first.height == width) return faces_[0];
+  if (faces_.size() == 1 && is_hdr() && first.width == width && 2 * first.height == width) {
+    const std::span values{pixel_at<float>(first, 0, 0), pixel_count(first) * channel_count(first.format)};
+    if (std::ranges::min(values) >= 0) return faces_[0];
+  }
   // Each cell takes as many samples as it has texels, so that no small sun is missed.
   return sphere_texture(equirectangular(
       width, [&](const Vec3f& direction) { return radiance(direction); }, std::min((across + width - 1) / width, 32)));

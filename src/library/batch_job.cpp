@@ -99,7 +99,7 @@ BatchNotice spell_out(const BatchPlan& plan, const Tasks& tasks, RunSettings set
 
 Options options_of(BatchOptions& options) {
   const Option slurm = excluding({"shard"}, {"slurm", options.slurm, "", "Submit the shards as a Slurm job array"});
-  return {{"force", options.force, "", "Also render what is up to date"},
+  return {{"force", options.force, "", "Also render what is up to date; a data set keeps edited files as .old"},
           {"allow_missing", options.allow_missing, "", "Only warn of a missing texture or MTL file"},
           {"dry_run", options.dry_run, "", "List what would be rendered, and why"},
           {"task_timeout", options.task_timeout, "SECONDS", "Give up on a task after so long", {0.001, 1e6}},

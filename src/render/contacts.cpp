@@ -158,12 +158,14 @@ float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std:
   return traced.hits.t[i] * (1 + 0x1p-20F) + 2 * contacts.clearance[i] / steepness;
 }
 
-bool may_pass_surfaces(const Stage& stage) { return stage.culls || stage.may_have_doubled_faces || stage.has_holes; }
+bool may_pass_surfaces(const Stage& stage) {
+  return stage.culls || stage.may_have_doubled_faces || stage.has_spheres_with_holes;
+}
 
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced) {
   throw_if_stopped(stage);
   apply_side_rules(stage, targets, traced);
-  if (!stage.has_holes || !stage.has_layers || !stage.has_spheres) return;  // no filter sees their hits
+  if (!stage.has_spheres_with_holes) return;
   TracedRays onward = traced;
   const auto passes = [&](const SurfacePoints& contacts, std::size_t i) {
     return can_vanish(material_at(stage, contacts, i)) && opacity_at(stage, onward.hits, contacts, i) == 0;

@@ -47,9 +47,10 @@ void survey_materials(Stage& stage) {
   stage.has_glass = any(is_glass);
   stage.has_bounces = has_bounces(scene);
   stage.has_holes = any(may_have_holes);
-  stage.has_layers = any(is_translucent) || std::ranges::any_of(scene.objects, [&](const Object& object) {
-                       return !object.mesh && may_have_holes(material_of(stage, object, 0));
-                     });
+  stage.has_spheres_with_holes = std::ranges::any_of(scene.objects, [&](const Object& object) {
+    return !object.mesh && may_have_holes(material_of(stage, object, 0));
+  });
+  stage.has_layers = any(is_translucent) || stage.has_spheres_with_holes;
   stage.has_mipmaps = any(has_mipmaps);
   stage.culls = any([&](const Material& material) { return back_faces_of(scene, material) == BackFaces::cull; });
 }

@@ -34,8 +34,9 @@ struct Stage {
   double start;                                ///< the view depth of render space's origin, in scene units
   bool has_glass;
   bool has_bounces;
-  bool has_holes;   ///< some surface may let all light through in places
-  bool has_layers;  ///< a shadow ray must stop at each surface: some are translucent, or are spheres with holes
+  bool has_holes;               ///< some surface may let all light through in places
+  bool has_spheres_with_holes;  ///< which `hole_filter` does not see
+  bool has_layers;              ///< a shadow ray must stop at each surface
   bool has_mipmaps;
   bool has_spheres;  ///< exact ones
   bool culls;        ///< the back faces of some material

@@ -140,7 +140,9 @@ void ValueEditor::write(const SceneValue& old, const Json& value) {
   holder.steps.pop_back();
   refuse_if_overridden(holder.steps, old.owner);
   if (old.owner == Owner::material) holder = choose_holder(old.index, old.key);
-  if (holder.file.empty()) throw InputError{"it belongs to the built-in scene, which is no file"};
+  if (holder.file.empty())
+    throw InputError{old.owner == Owner::material ? "the material's file has no place for it"
+                                                  : "it belongs to the built-in scene"};
   if (is_model_file(holder.file)) return model_at(holder.file).set(holder.steps[0], old.key, value);
   if (is_mtl_file(holder.file)) {
     Material material = files_.loaded.scene.materials[old.index];

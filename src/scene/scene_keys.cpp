@@ -32,7 +32,12 @@ Keys keys_of(Material& material) {
       {"shininess", number, material.shininess, "The highlight's exponent.", not_negative, Stale::shading},
       {"mirror", color, material.mirror, "The weight of what it reflects.", not_negative, Stale::hits},
       {"opacity", number, material.opacity, "The share that it does not let through.", zero_to_one, Stale::hits},
-      {"ior", number, material.ior, "The index of refraction behind its front.", {0.01, 100}, Stale::hits},
+      {"ior",
+       number,
+       material.ior,
+       "The index of refraction behind its front; by default 1, or 1.5 in GGX.",
+       {0.01, 100},
+       Stale::hits},
       specular_model_key(material.specular_model),
       {"alpha_cutoff", number, material.alpha_cutoff, "Where its opacity is below this, it is a hole.", zero_to_one},
       back_faces_key(material.back_faces),
@@ -101,8 +106,8 @@ Keys keys_of(LookAtCamera& camera) {
     keys.push_back({own, number, lens->fov, "The full angle of view.", {0, 180, true}, Stale::hits});
     keys.push_back(instead_of(own, {other, number, {}, "The full angle of view.", {0, 180, true}}));
   } else {
-    keys.push_back({"height", number, std::get<Orthographic>(camera.lens).height, "Of the view, in scene units.",
-                    positive, Stale::hits});
+    keys.push_back({"height", number, std::get<Orthographic>(camera.lens).height,
+                    "Of the view, in scene units; by default only an orbit has one.", positive, Stale::hits});
   }
   return keys + Keys{{"near", number, camera.near, "The nearest depth in view.",
                       lens != nullptr ? not_negative : any_number, Stale::hits},

@@ -58,6 +58,7 @@ function field(label, {kind, range}, set) {
     } else if (problem) {
       input.ariaInvalid = "true";
       say("problem", `The ${label} ${problem}, or press Escape for the old value.`);
+      if (input === document.activeElement) input.scrollIntoView({block: "nearest"});  // the message may have covered it
     } else {
       input.show(number);
       set(number, false);
@@ -139,6 +140,8 @@ export function controlRow(control, set, reset, encoding) {
   };
   return row;
 }
+
+export const invalidFields = () => [...document.querySelectorAll(".field[aria-invalid=true]")];
 
 /** Takes up what has been typed. Returns false, and says why, if a field holds no valid number. */
 export function commitFields() {

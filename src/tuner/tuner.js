@@ -4,11 +4,11 @@ import {$, button, choice, closeMessage, closeNews, element, notice, rounded, sa
 import {keepDraft, otherDrafts} from "./drafts.js";
 import {editsOf, isSame, keepingMine, merge, movedTo, pathFollower, withEdit} from "./merge.js";
 import {movedCamera} from "./orbit.js";
-import {commitFields, controlRow} from "./panel.js";
+import {commitFields, controlRow, invalidFields} from "./panel.js";
 import {canvasOf, listenToPicture, marked, setSize, showLayer} from "./picture.js";
 
 let files;           // the snapshot of the files: their revision, owners and values
-let state;           // the controls, and facts about the scene
+let state;           // the controls as they are under its `changes`, and facts about the scene
 let changes = {};    // the new values that Save writes, by path
 let view = {};       // the camera's values while the user looks around; they are not saved
 let questions = [];  // the edits that could not be merged with the files
@@ -20,7 +20,8 @@ const drawnChanges = () => filtered(changes, path => !(path in refused));
 const requestAsSeen = more => request({changes: {...drawnChanges(), ...view}, ...more});
 const isEmpty = values => Object.keys(values).length === 0;
 const filtered = (values, keeps) => Object.fromEntries(Object.entries(values).filter(([path, value]) => keeps(path, value)));
-const valueOf = path => view[path] ?? changes[path] ?? state.controls.find(control => control.path === path)?.value;
+const unchangedValue = path => path in (state.changes ?? {}) ? files.values[path] : state.controls.find(control => control.path === path)?.value;
+const valueOf = path => view[path] ?? changes[path] ?? unchangedValue(path);
 const unsavedEdits = () => [...questions, ...editsOf(changes, files)];
 const valueText = value => JSON.stringify(value).replaceAll(",", ", ");
 
@@ -73,9 +74,9 @@ async function fetchQuickFrame(number) {
 
 /** Once the user pauses: the values that follow others, the probe, and the frame that `render` would give. */
 async function rest(number, isFinal) {
-  const fresh = await ask("state", request({changes: drawnChanges()}));
+  const drawn = drawnChanges(), fresh = await ask("state", request({changes: drawn}));
   if (number !== wanted) return;
-  state = fresh;
+  state = {...fresh, changes: drawn};
   buildPanel();  // a fit may have set a value that had no row
   if (marked) await probe();
   while (!isFinal && number === wanted) isFinal = await fetchFrame(number, false);
@@ -104,7 +105,7 @@ function showValues() {
   for (const row of rows) row.show(valueOf(row.dataset.path), row.dataset.path in changes);
   $("undo").disabled = !past.length;
   $("redo").disabled = !future.length;
-  $("reset").disabled = !unsavedEdits().length;
+  $("reset").disabled = !unsavedEdits().length && !invalidFields().length;
   $("save").classList.toggle("due", !isEmpty(changes));
   $("reset-material").disabled = ![...$("material").children].some(row => row.dataset.path in changes);
   $("keep-view").disabled = $("scene-view").disabled = isEmpty(view);
@@ -297,10 +298,11 @@ function inTurn(work) {
 // Saving.
 function showSaved({written, refused: left, scene_file}, sent) {
   const reasons = Object.entries(left).map(([path, why]) => `Not saved: ${path}${path in sent ? " = " + valueText(sent[path]) : ""}, since ${why}.`);
-  const lines = [written.length ? `Saved ${written.join(", ")}.` : "No file was changed.", ...reasons];
-  if (!reasons.length || !scene_file) return say(reasons.length ? "problem" : "good", lines.join("\n"));
-  say("question", [`${state.name} cannot hold all your changes, but a scene file beside it can.`, ...lines.slice(written.length ? 0 : 1)].join("\n"),
-      button("scene-file", `Save a scene file, ${scene_file}`, () => inTurn(() => save(true))));
+  const saved = written.length ? `Saved ${written.join(", ")}.` : "No file was changed.";
+  if (!reasons.length || !scene_file) return say(reasons.length ? "problem" : "good", [saved, ...reasons].join("\n"));
+  say("question", `${state.name} cannot hold all your changes, but a scene file beside it can.`,
+      button("scene-file", `Save a scene file, ${scene_file}`, () => inTurn(() => save(true))),
+      element("p", {className: "hint"}, [saved, ...reasons].join("\n")));
 }
 
 async function save(asSceneFile = false) {
@@ -395,7 +397,11 @@ function listen() {
   $("materials").onchange = $("lights").onchange = buildPanel;
   $("undo").onclick = () => travel(past, future);
   $("redo").onclick = () => travel(future, past);
-  $("reset").onclick = () => settle(questions, {});
+  $("reset").onclick = () => {
+    for (const input of invalidFields()) input.revert();
+    settle(questions, {});
+  };
+  addEventListener("change", showValues);  // a field may have become invalid
   $("reset-material").onclick = () => resetValues([...$("material").children].map(row => row.dataset.path));
   $("scene-view").onclick = () => setView({});
   $("keep-view").onclick = () => {

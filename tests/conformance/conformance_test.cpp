@@ -109,7 +109,7 @@ TEST(ShippedScenes, TheTurningCubeHasItsValueFromPaper) {
 TEST(ShippedScenes, EachSceneAndMaterialIsLitAndRaisesNoWarning) {
   for (const char* folder : {"scenes", "materials"}) {
     for (const auto& entry : std::filesystem::directory_iterator{source_dir / folder}) {
-      if (entry.path().extension() == ".mtl") continue;
+      if (entry.path().extension() == ".mtl" || entry.path().extension() == ".py") continue;
       const LoadedScene loaded =
           load_file(entry.path(), {"image.width=64", "image.height=48", "shading.shadows=true"}, 7);
       EXPECT_EQ(text_of(loaded.findings.warnings), "");

@@ -274,6 +274,8 @@ TEST(Report, OfADatasetListsAModelThatFailsOnce) {
   Browser browser;
   browser.open("file://" + (folder / "report.html").string());
   EXPECT_TRUE(browser.shows(".failed", "and 5 more"));
+  EXPECT_LT(browser.text(".rendered").size(), 200);
+  EXPECT_TRUE(contains(made.out, "bad.obj, and 5 more: "));
   EXPECT_EQ(browser.value_of("$('#tasks').children.length"), 7);
 }
 
@@ -289,6 +291,10 @@ TEST(Report, OfABatchKeepsItsFilterOnTheWayBackAndKnowsWhenItWasMoved) {
   ASSERT_TRUE(browser.wait_for("document.contentType == 'image/png'"));
   browser.value_of("history.back()");
   EXPECT_TRUE(browser.wait_for("$('#count')?.textContent == '1 of 2 tasks' && $('#name').value == 'jade'"));
+  remove(folder / "ruby.png");
+  browser.open("file://" + folder.write("beside.html", folder.read("report.html")).string());
+  browser.click("a[href$='jade.png'] img");
+  EXPECT_TRUE(browser.wait_for("document.contentType == 'image/png'"));
   browser.open("file://" + folder.write("elsewhere/report.html", folder.read("report.html")).string());
   EXPECT_TRUE(browser.shows("#links", "have been moved"));
   EXPECT_EQ(browser.value_of("document.links.length"), 0);

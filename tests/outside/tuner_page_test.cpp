@@ -256,6 +256,13 @@ TEST_F(TunerPage, UndoTakesBackTypingFirst) {
   EXPECT_EQ(typed_in("diffuse r"), "0.8");
 }
 
+TEST_F(TunerPage, ResetAllClearsAFieldThatIsRefused) {
+  open_scene_text(plain_wall);
+  enter("opacity", "7");
+  browser.click("#reset");
+  EXPECT_EQ(typed_in("opacity"), "1");
+}
+
 TEST_F(TunerPage, KeepsThePictureAndTheMessagesInSightInANarrowWindow) {
   open_scene_text(plain_wall);
   enter("diffuse r", "red");

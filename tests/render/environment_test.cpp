@@ -97,6 +97,17 @@ TEST(Environment, ThePrefilteredOneIsNearTheIntegral) {
   }
 }
 
+TEST(Environment, NegativeTexelsAreBlackAtAnySize) {
+  for (const int width : {128, 130}) {
+    const auto image =
+        std::make_shared<const Image>(painted_image(width, width / 2, {ChannelType::float32}, [&](const Pixel& pixel) {
+          return Vec4{pixel.x < width / 2 ? 1.0 : -5.0};
+        }));
+    const Environment map{std::array{image}, Encoding::linear};
+    EXPECT_NEAR(look_up(map.prefiltered().diffuse, {0.5, 0.5}, Encoding::linear).x, 0.5, 0.02) << width;
+  }
+}
+
 TEST(Environment, GivesTheSameBytesOnAnyNumberOfThreads) {
   std::vector<Image> images;
   for (const int threads : {1, 3})

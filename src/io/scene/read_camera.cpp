@@ -36,8 +36,16 @@ Keys opencv_keys(OpenCvCamera& camera) {
           required({"cy", number, lens.center.y, "The principal point's row."}),
           {"skew", number, lens.skew, "The entry of the camera matrix between fx and cx."},
           other_key("world_to_camera", "matrix|pose", "A matrix, or the three rows of [R | t]."),
-          {"width", integer, lens.size.x, "The size for which these hold.", {1, limits::image_side}},
-          {"height", integer, lens.size.y, "The size for which these hold.", {1, limits::image_side}},
+          {"width",
+           integer,
+           lens.size.x,
+           "The size for which these hold; by default the image's.",
+           {1, limits::image_side}},
+          {"height",
+           integer,
+           lens.size.y,
+           "The size for which these hold; by default the image's.",
+           {1, limits::image_side}},
           {"near", number, camera.near, "The nearest depth in view.", not_negative},
           {"far", number, camera.far, "The farthest depth in view; it needs a near one.", positive}};
 }

@@ -107,7 +107,8 @@ Json object_schema(const Keys& keys) {
               {"properties", {{"$schema", Json::object()}, {"description", Json::object()}}}};
   for (const Key& key : keys) {
     Json& property = schema["properties"][std::string{key.name}] = {{"description", key.help}};
-    const Json usual = key.required || key.follows ? Json{} : json_of(key);
+    const bool help_has_default = key.help.find("by default") != std::string_view::npos;
+    const Json usual = key.required || key.follows || help_has_default ? Json{} : json_of(key);
     if (!usual.is_null() && usual != infinity) property["default"] = usual;
     property.update(value_schema(key));
     if (!key.excludes.empty()) schema["allOf"].push_back({{"not", requiring({key.name, key.excludes})}});
@@ -133,6 +134,7 @@ Json scene_schema() {
   Vec3 numbers{0};
   Skybox skybox;
   Json step = object_schema(transform_step_keys(numbers));
+  for (Json& property : step["properties"]) property.erase("default");
   step["oneOf"] = json_list(transform_step_keys(numbers), [](const Key& key) { return requiring({key.name}); });
   const Json row = tuple_of(form_schema("number"), 4);
   Json definitions = material_definitions();
