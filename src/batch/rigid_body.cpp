@@ -135,7 +135,9 @@ std::vector<Vec3> scatter_points(const Scene& scene, int count) {
       for (std::size_t i = 0; i < mesh.triangles.size() && object.visible; ++i) {
         const auto corner = [&](int k) { return transform_point(placement, mesh.positions[mesh.triangles[i][k]]); };
         const glm::dmat2x3 edges{corner(1) - corner(0), corner(2) - corner(0)};
-        for (area += glm::length(glm::cross(edges[0], edges[1])); area > spacing; area -= spacing) {
+        area += glm::length(glm::cross(edges[0], edges[1]));
+        while (area > spacing) {
+          area -= spacing;
           const Vec2 place = glm::fract(stride * static_cast<double>(points.size()));
           points.push_back(corner(0) + edges * (place.x + place.y > 1 ? 1.0 - place : place));
         }

@@ -14,9 +14,9 @@ using Codes = std::vector<glm::uvec4>;
 std::uint32_t common_white(const std::vector<Vec4f>& pixels) {
   for (const std::uint32_t white : {255U, 255U * 255U, 65535U}) {
     const auto is_whole = [&](const Vec4f& pixel) {
-      const Vec4 level = glm::round(Vec4{pixel} * double(white));
-      return glm::all(glm::lessThanEqual(glm::abs(glm::clamp(level / double(white), 0.0, 1.0) - Vec4{pixel}),
-                                         Vec4{pixel} * 0x1p-22));
+      const Vec4 level = glm::round(Vec4{pixel} * static_cast<double>(white));
+      return glm::all(glm::lessThanEqual(
+          glm::abs(glm::clamp(level / static_cast<double>(white), 0.0, 1.0) - Vec4{pixel}), Vec4{pixel} * 0x1p-22));
     };
     if (std::ranges::all_of(pixels, is_whole)) return white;
   }
@@ -31,8 +31,8 @@ Codes codes_of(const std::vector<Vec4f>& pixels, std::uint32_t white, int bits, 
   const std::uint32_t kept = ~0U << static_cast<unsigned>(std::max(precision_for(white) - bits, 0));
   return tabulated(pixels.size(), [&](std::size_t i) {
     const Vec4f& pixel = pixels[exact[i] ? i : i - i % run];
-    const glm::uvec4 code =
-        white == 0 ? glm::uvec4{glm::floatBitsToUint(pixel)} : glm::uvec4{glm::round(Vec4{pixel} * double(white))};
+    const glm::uvec4 code = white == 0 ? glm::uvec4{glm::floatBitsToUint(pixel)}
+                                       : glm::uvec4{glm::round(Vec4{pixel} * static_cast<double>(white))};
     return exact[i] ? code : code & glm::uvec4{kept, kept, kept, ~0U};
   });
 }

@@ -16,18 +16,18 @@ AnnotationRequest request_colmap_points(const DatasetFacts& /*facts*/, const Sho
   return {.points = 5000};
 }
 
-struct Track {
+struct PointTrack {
   const SeenPoint* first = nullptr;
   Strings observations;
 };
 
 /// The points that two training views see, or the only one. Views that are held out give nothing away.
-std::map<std::size_t, Track> find_tracks(const DatasetFacts& facts, std::span<const Shot> shots) {
-  std::map<std::size_t, Track> tracks;
+std::map<std::size_t, PointTrack> find_tracks(const DatasetFacts& facts, std::span<const Shot> shots) {
+  std::map<std::size_t, PointTrack> tracks;
   for (const Shot& shot : shots) {
     for (std::size_t k = 0; k < shot.annotations.points.size() && shot.split == train; ++k) {
       const SeenPoint& point = shot.annotations.points[k];
-      Track& track = tracks.try_emplace(point.id, Track{&point}).first->second;
+      PointTrack& track = tracks.try_emplace(point.id, PointTrack{&point}).first->second;
       if (track.first->position == point.position) track.observations.push_back(fmt::format("{} {}", shot.view + 1, k));
     }
   }
@@ -41,7 +41,7 @@ std::vector<TextFile> describe_colmap_model(const DatasetFacts& facts, std::span
   std::string images = "# IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME, then a line of (X Y POINT3D_ID)\n";
   std::string points = "# POINT3D_ID X Y Z R G B ERROR (IMAGE_ID POINT2D_IDX)\n";
   std::array<std::string, 3> lists;
-  const std::map<std::size_t, Track> tracks = find_tracks(facts, shots);
+  const std::map<std::size_t, PointTrack> tracks = find_tracks(facts, shots);
   for (const auto& [id, track] : tracks) {
     points += fmt::format("{} {} {} 0 {}\n", id + 1, fmt::join(track.first->position, " "),
                           fmt::join(track.first->color, " "), fmt::join(track.observations, " "));

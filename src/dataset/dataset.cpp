@@ -348,7 +348,8 @@ class Dataset {
     std::optional<Guard> guard;
     const auto clear = [&](const Ledger& old, const Ledger& now) {
       const std::size_t before = removed;
-      for (const std::string& image : old.images) removed += now.images.contains(image) ? 0 : 1;
+      removed += static_cast<std::size_t>(
+          std::ranges::count_if(old.images, [&](const std::string& image) { return !now.images.contains(image); }));
       if (outset.dry_run || (removed == before && old.model == now.model)) return;
       if (!guard) guard = outset.guard();
       clear_ledger(*guard, outset.records, root_, old, now.images);
@@ -361,20 +362,33 @@ class Dataset {
       const auto model = models.find(old.key);
       if (old.images.empty() || (model != models.end() && !outset.groups.contains(model->second))) continue;
       if (model != models.end()) {
-        const Ledger now = ledger_of(model->second, outset.records);
-        clear(old, numbers_models(layout_) && old.model != now.model && old.place != now.place ? Ledger{} : now);
-      } else if ((sources.contains(old.source) && !find_model(root_, old)) ||
-                 (old.layout == layout_.word && numbers_models(layout_))) {
+        clear(old, successor_of(old, ledger_of(model->second, outset.records)));
+      } else if (is_gone(old, sources)) {
         clear(old, {});
       } else if (has_views(old)) {
         ++kept;
       }
     }
+    return warnings_on_leftovers(removed, kept, outset.dry_run);
+  }
+
+  /// A number that has passed to another model keeps no view.
+  [[nodiscard]] Ledger successor_of(const Ledger& old, const Ledger& now) const {
+    return numbers_models(layout_) && old.model != now.model && old.place != now.place ? Ledger{} : now;
+  }
+
+  /// For a model that this call lacks: whether it would have been among these `sources`.
+  [[nodiscard]] bool is_gone(const Ledger& old, const std::set<std::string>& sources) const {
+    return (sources.contains(old.source) && !find_model(root_, old)) ||
+           (old.layout == layout_.word && numbers_models(layout_));
+  }
+
+  [[nodiscard]] std::vector<Diagnostic> warnings_on_leftovers(std::size_t removed, std::size_t kept,
+                                                              bool dry_run) const {
     std::vector<Diagnostic> warnings;
     if (removed > 0) {
-      warnings.push_back(
-          {.message = fmt::format("{} {} that this data set no longer has", outset.dry_run ? "would remove" : "removed",
-                                  counted(removed, "view"))});
+      warnings.push_back({.message = fmt::format("{} {} that this data set no longer has",
+                                                 dry_run ? "would remove" : "removed", counted(removed, "view"))});
     }
     if (kept > 0) {
       warnings.push_back({.message = fmt::format("{} also holds {} from calls for other models", root_.string(),

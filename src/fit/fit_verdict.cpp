@@ -147,31 +147,9 @@ void widen_uncertainties(Fit& fit, const Fit& trial) {
   }
 }
 
-/// What the verdict holds for: the free materials, if all else was held.
-std::string subject_of(const FitProblem& problem, const Selection& chosen) {
-  const std::vector<std::size_t> materials = materials_among(chosen);
-  const auto is_of_material = [](const ChosenValue& one) { return one.value.owner == Owner::material; };
-  if (chosen.empty() || !std::ranges::all_of(chosen, is_of_material) ||
-      materials.size() == problem.start.materials.size())
-    return "the scene";
-  const Strings labels = list_of(materials, [&](std::size_t i) { return label_of(problem.start.materials[i]); });
-  return "the part with " +
-         (labels.size() == 1 ? "the material " + labels[0] : counted(labels.size(), "free material"));
-}
-
-}  // namespace
-
-std::string sentence_of(const FitVerdict& verdict) {
-  if (verdict.suggested.empty()) return verdict.finding;
-  return fmt::format("{}; add --free {}", verdict.finding, fmt::join(verdict.suggested, ","));
-}
-
-void judge_fit(const FitProblem& problem, const Selection& chosen, const Progress& progress, Fit& fit) {
-  const std::string targets = problem.targets.size() > 1 ? "the targets" : "the target";
-  const std::string subject = subject_of(problem, chosen);
-  fit.verdict = {subject + " reproduces " + targets, {}, Quality::exact};
-  if (reproduces(fit.misfit)) return;
-
+/// Returns the trial that helps most, if any does, and leaves what it has found in the fit's verdict.
+std::optional<Fit> try_suspects(const FitProblem& problem, const Selection& chosen, const Progress& progress,
+                                Fit& fit) {
   constexpr std::size_t most_views = 4;
   FitProblem smaller = problem;
   smaller.targets.resize(std::min(problem.targets.size(), most_views));
@@ -204,6 +182,35 @@ void judge_fit(const FitProblem& problem, const Selection& chosen, const Progres
     fit.verdict = named;
     best = std::move(trial);
   }
+  return best;
+}
+
+/// What the verdict holds for: the free materials, if all else was held.
+std::string subject_of(const FitProblem& problem, const Selection& chosen) {
+  const std::vector<std::size_t> materials = materials_among(chosen);
+  const auto is_of_material = [](const ChosenValue& one) { return one.value.owner == Owner::material; };
+  if (chosen.empty() || !std::ranges::all_of(chosen, is_of_material) ||
+      materials.size() == problem.start.materials.size())
+    return "the scene";
+  const Strings labels = list_of(materials, [&](std::size_t i) { return label_of(problem.start.materials[i]); });
+  return "the part with " +
+         (labels.size() == 1 ? "the material " + labels[0] : counted(labels.size(), "free material"));
+}
+
+}  // namespace
+
+std::string sentence_of(const FitVerdict& verdict) {
+  if (verdict.suggested.empty()) return verdict.finding;
+  return fmt::format("{}; add --free {}", verdict.finding, fmt::join(verdict.suggested, ","));
+}
+
+void judge_fit(const FitProblem& problem, const Selection& chosen, const Progress& progress, Fit& fit) {
+  const std::string targets = problem.targets.size() > 1 ? "the targets" : "the target";
+  const std::string subject = subject_of(problem, chosen);
+  fit.verdict = {subject + " reproduces " + targets, {}, Quality::exact};
+  if (reproduces(fit.misfit)) return;
+
+  const std::optional<Fit> best = try_suspects(problem, chosen, progress, fit);
   const Likeness likeness = measure_likeness(problem, fit);
   // Made-up and real photographs that fit had up to 0.13 and 0.28, and those with a wrong scene from 0.29 or 0.42.
   const bool is_alike = likeness.unmatched_edges <= 0.2 && likeness.error_share <= 0.32;

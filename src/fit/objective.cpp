@@ -33,6 +33,16 @@ Unknowns variances_between_tiles(const Linearization& linear, const SquareMatrix
   return variances;
 }
 
+/// In blocks of that `side`, or else in pixels.
+Levels residuals_of(const PixelGrid& grid, Levels levels, int side, bool is_band_passed) {
+  std::ranges::transform(grid.wanted, levels, levels.begin(), std::minus{});
+  if (side > 0) levels = blurred_blocks(grid, levels, side);
+  if (is_band_passed)
+    std::ranges::transform(levels, blurred(levels, blocks_size(grid, side).x, gaussian(3)), levels.begin(),
+                           std::minus{});
+  return levels;
+}
+
 }  // namespace
 
 Objective::Objective(SolverTask& task, int stride, int side, bool is_band_passed)
@@ -79,11 +89,7 @@ std::vector<Residuals> Objective::operator()(std::span<const Unknowns> points) {
     std::vector<Prediction> predictions =
         predict(grid, target, is_last ? std::exchange(scenes, {}) : scenes, task_.rendering, palettes);
     for (std::size_t k = 0; k < valid.size(); ++k) {
-      Levels own = std::move(predictions[k].levels);
-      std::ranges::transform(grid.wanted, own, own.begin(), std::minus{});
-      if (side_ > 0) own = blurred_blocks(grid, own, side_);
-      if (is_band_passed_)
-        std::ranges::transform(own, blurred(own, blocks_size(grid, side_).x, gaussian(3)), own.begin(), std::minus{});
+      const Levels own = residuals_of(grid, std::move(predictions[k].levels), side_, is_band_passed_);
       residuals[valid[k]].insert(residuals[valid[k]].end(), own.begin(), own.end());
     }
   }

@@ -243,14 +243,18 @@ class SceneSearch {
       const DampedStep step = take_damped_step(std::ref(objective), linear, estimate_, {scales, radius_}, prior);
       hessian_ = step.hessian;
       radius_ = std::clamp(2 * step.length, 2.0, 32.0);
-      bool is_small = !is_finest && !level.is_band_passed;
-      for (std::size_t k = 0; k < count_ && is_small; ++k)
-        is_small = std::abs(at_[k] - before[k]) < step_for(level, k) * (coordinates_[k].is_shading ? 4 : 0.3);
-      const double least_gain =
-          is_finest || level.is_band_passed ? static_cast<double>(count_) : 0.005 * linear.fitted_count;
-      if (step.cost_before - step.cost_after <= least_gain || is_small) break;
+      const bool is_coarse = !is_finest && !level.is_band_passed;
+      const double least_gain = is_coarse ? 0.005 * linear.fitted_count : static_cast<double>(count_);
+      if (step.cost_before - step.cost_after <= least_gain || (is_coarse && has_hardly_moved(before, level))) break;
     }
     return linear;
+  }
+
+  [[nodiscard]] bool has_hardly_moved(const Unknowns& before, const SearchLevel& level) const {
+    for (std::size_t k = 0; k < count_; ++k) {
+      if (!(std::abs(at_[k] - before[k]) < step_for(level, k) * (coordinates_[k].is_shading ? 4 : 0.3))) return false;
+    }
+    return true;
   }
 
   /// Whether the cost at `other` exceeds the present one by less than `slack` for each fitted residual.

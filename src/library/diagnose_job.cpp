@@ -56,7 +56,8 @@ Verdict diagnose_image(const OpenScene& scene, const ImageInput& image, const Ma
   Verdict verdict = verdict_of(diagnosis, criteria, inputs, probe_command(scene, diagnosis.clues));
   if (const auto& shown = diagnosis.reframed) {
     verdict.report.mask = shown->mask;
-    verdict.report.conditions.push_back("the pictures are shown lined up, and the figures are of the image as given");
+    verdict.report.conditions.emplace_back(
+        "the pictures are shown lined up, and the figures are of the image as given");
     write_report(report, verdict, shown->pictures, shown->comparison);
   } else {
     write_report(report, verdict, diagnosis.pictures, diagnosis.comparison);

@@ -44,6 +44,20 @@ std::string name_targets(const std::optional<ImageInput>& target, const FitOptio
   return file != nullptr ? file->string() : "its views";
 }
 
+/// Throws InputError if the view sets a value that cannot be fitted for it alone.
+bool is_set_by_view(const Node& root, const ChosenValue& one, int view, std::span<const Override> sets,
+                    const Scene& seen) {
+  const bool is_matrix = one.value.owner == Owner::camera && std::holds_alternative<MatrixCamera>(seen.camera);
+  const auto sets_it = [&](const Override& set) {
+    return set.is_handed_over() && paths_overlap(root, set.assignment, is_matrix ? "camera" : one.value.path);
+  };
+  if (std::ranges::none_of(sets, sets_it)) return false;
+  if (is_matrix || is_map(one))
+    throw InputError{fmt::format("--free: {} cannot be fitted for one view, and frame {} sets it",
+                                 is_matrix ? "a camera of matrices" : one.value.path, view)};
+  return true;
+}
+
 /// A chosen value that a view sets becomes that view's own. A view's scene may have files of its own, which the guard
 /// then protects, but no materials of its own.
 Selection split_by_view(const OpenScene& scene, const FitProblem& problem, const FitTargets& targets, Selection chosen,
@@ -57,16 +71,7 @@ Selection split_by_view(const OpenScene& scene, const FitProblem& problem, const
       throw InputError{fmt::format("--views: the scene has other materials in frame {}", view)};
     const std::vector<SceneValue> values = list_fittable_values(open.document, moment_of(open), seen.scene);
     for (const ChosenValue& one : chosen) {
-      const bool is_matrix =
-          one.value.owner == Owner::camera && std::holds_alternative<MatrixCamera>(seen.scene.camera);
-      const auto sets_it = [&](const Override& set) {
-        return set.is_handed_over() &&
-               paths_overlap(problem.root, set.assignment, is_matrix ? "camera" : one.value.path);
-      };
-      if (std::ranges::none_of(sets, sets_it)) continue;
-      if (is_matrix || is_map(one))
-        throw InputError{fmt::format("--free: {} cannot be fitted for one view, and frame {} sets it",
-                                     is_matrix ? "a camera of matrices" : one.value.path, view)};
+      if (!is_set_by_view(problem.root, one, view, sets, seen.scene)) continue;
       const auto value = std::ranges::find(values, one.value.path, &SceneValue::path);
       if (one.value.parameter && value != values.end()) own.push_back({*value, one.components, view});
     }
@@ -100,6 +105,36 @@ std::vector<MaterialFile> name_material_files(const std::string& pattern, const 
     files.push_back({fill_placeholders(pattern, {{"material", name}}), index, scene.materials[index]});
   }
   return files;
+}
+
+/// Engines misread an exponent below 1.
+void bound_exponents(std::span<SceneValue> values) {
+  for (SceneValue& value : values) {
+    if (value.key == "shininess") value.parameter->range.low = std::min(value.value.get<double>(), 1.0);
+  }
+}
+
+/// The materials that go into an MTL file, where Ks is the mirror's colour too.
+std::vector<std::size_t> find_specular_mirrors(std::span<const MaterialFile> material_files) {
+  std::vector<std::size_t> mirrors;
+  for (const auto& [file, index, material] : material_files) {
+    if (is_mtl_file(file) && material.mirror != Color{0} && material.mirror == material.colors[ks])
+      mirrors.push_back(index);
+  }
+  return mirrors;
+}
+
+void take_materials(const Fit& fit, bool imitates, std::span<MaterialFile> material_files) {
+  for (auto& [file, index, material] : material_files)
+    material = imitates ? for_a_phong_engine(fit.scene.materials[index]) : fit.scene.materials[index];
+}
+
+void note_unused_maps(std::span<const MaterialFile> material_files, const FitOptions& options, const Guard& guard,
+                      Fit& fit) {
+  const auto is_read = [&](const MaterialFile& one) { return static_cast<bool>(guard.input_at(one.file)); };
+  if (!fit.diffuse_maps.empty() && std::ranges::none_of(material_files, is_read))
+    fit.notes.emplace_back(options.output ? "the scene keeps its map until it uses the file of -o"
+                                          : "only -o writes a fitted map");
 }
 
 /// A poor fit goes into no file that the scene uses, unless it is forced to.
@@ -161,9 +196,7 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
                      loaded.scene,        list_fittable_values(sized.document, moment_of(sized), loaded.scene),
                      targets.pictures,    {sized.caches->bvhs, monitor.stop}};
   protect_scene(guard, loaded.findings);
-  for (SceneValue& value : problem.values) {  // engines misread an exponent below 1
-    if (imitates && value.key == "shininess") value.parameter->range.low = std::min(value.value.get<double>(), 1.0);
-  }
+  if (imitates) bound_exponents(problem.values);
   const Strings free = imitates && options.free.empty() ? Strings{"diffuse", "specular", "shininess"} : options.free;
   const Selection chosen =
       split_by_view(sized, problem, targets,
@@ -176,27 +209,18 @@ bool fit_scene(const OpenScene& scene, const std::optional<ImageInput>& target, 
     material_files = name_material_files(*options.output, problem.start, materials_among(chosen));
     check_material_files(*files, material_files, guard);
   }
-  for (const auto& [file, index, material] : material_files) {
-    if (is_mtl_file(file) && material.mirror != Color{0} && material.mirror == material.colors[ks])
-      problem.specular_mirrors.push_back(index);
-  }
+  problem.specular_mirrors = find_specular_mirrors(material_files);
 
   SolverOptions solving{.progress = labelled(monitor, "fitted"), .allows_for_bounces = true};
   if (imitates) solving.most_pixels = 8000;  // its targets have no noise to average out
   Fit fit = fit_values(problem, chosen, solving);
   if (ignores_alpha) fit.notes.emplace_back("the target's alpha is 0 all over, so it is fitted by its colours alone");
-  const auto is_read = [&](const MaterialFile& one) { return static_cast<bool>(guard.input_at(one.file)); };
-  if (!fit.diffuse_maps.empty() && std::ranges::none_of(material_files, is_read))
-    fit.notes.emplace_back(options.output ? "the scene keeps its map until it uses the file of -o"
-                                          : "only -o writes a fitted map");
+  note_unused_maps(material_files, options, guard, fit);
   judge_fit(problem, imitates ? Selection{} : chosen, labelled(monitor, "searched for what else is off"), fit);
   const Json json = fit_json(fit, options.views ? problem.targets.size() : 0);
   found({json, fit_text(fit)});
   if (fit.verdict.quality == Quality::poor) monitor.warn({.message = sentence_of(fit.verdict)});
-  for (MaterialFile& file : material_files) {
-    file.material = fit.scene.materials[file.index];
-    if (imitates) file.material = for_a_phong_engine(file.material);
-  }
+  take_materials(fit, imitates, material_files);
   const std::string title = fmt::format("{} fitted to {}", scene.document.file.string(), name_targets(target, options));
   if (report)
     write_file(*report, extension_of(report->path()) == ".html" ? fit_page(problem, fit, title) : to_text(json));

@@ -115,24 +115,28 @@ ValueEditor::ValueEditor(const SceneFiles& files) : files_{files}, scene_file_{s
   }
   std::map<std::size_t, Steps> objects;
   if (Steps steps; !scene_file_.empty()) find_objects(documents_.at(scene_file_).root(), steps, objects);
-  for (const Material& material : files.loaded.scene.materials) {
-    const std::size_t index = chains_.size();
-    std::vector<Holder>& chain = chains_.emplace_back();
-    if (material.path.empty()) continue;
-    for (const auto& [spot, is_file, is_for_all, gltf_index] : files.loaded.findings.layers[index]) {
-      if (gltf_index) {
-        if (is_ggx(material)) chain.push_back({file_key(spot.source->name), {std::to_string(*gltf_index)}});
-      } else if (is_file) {
-        const std::string& name = spot.source->name;
-        chain.push_back({is_library_name(name) ? name : file_key(name), {}, is_for_all});
-      } else if (spot.source == files.document.root.spot.source && objects.contains(spot.offset)) {
-        chain.push_back({scene_file_, objects.at(spot.offset), is_for_all});
-      }
-    }
-    std::ranges::reverse(chain);
-    if (!material.mtl.empty()) chain.push_back({file_key(material.mtl), {material.name}});
-    for (const Holder& holder : chain) users_[holder].push_back(index);
+  for (std::size_t i = 0; i < files.loaded.scene.materials.size(); ++i) {
+    for (const Holder& holder : chains_.emplace_back(chain_of(i, objects))) users_[holder].push_back(i);
   }
+}
+
+std::vector<Holder> ValueEditor::chain_of(std::size_t index, const std::map<std::size_t, Steps>& objects) const {
+  const Material& material = files_.loaded.scene.materials[index];
+  std::vector<Holder> chain;
+  if (material.path.empty()) return chain;
+  for (const auto& [spot, is_file, is_for_all, gltf_index] : files_.loaded.findings.layers[index]) {
+    if (gltf_index) {
+      if (is_ggx(material)) chain.push_back({file_key(spot.source->name), {std::to_string(*gltf_index)}});
+    } else if (is_file) {
+      const std::string& name = spot.source->name;
+      chain.push_back({is_library_name(name) ? name : file_key(name), {}, is_for_all});
+    } else if (spot.source == files_.document.root.spot.source && objects.contains(spot.offset)) {
+      chain.push_back({scene_file_, objects.at(spot.offset), is_for_all});
+    }
+  }
+  std::ranges::reverse(chain);
+  if (!material.mtl.empty()) chain.push_back({file_key(material.mtl), {material.name}});
+  return chain;
 }
 
 void ValueEditor::write(const SceneValue& old, const Json& value) {

@@ -56,6 +56,8 @@ class ValueEditor {
   [[nodiscard]] const Holder* holder_of(std::size_t material, const std::string& key) const;
 
  private:
+  [[nodiscard]] std::vector<Holder> chain_of(std::size_t index,
+                                             const std::map<std::size_t, std::vector<std::string>>& objects) const;
   [[nodiscard]] GltfEditor& model_at(const Path& file) const;
   void refuse_if_overridden(const std::vector<std::string>& steps, Owner owner) const;
   [[nodiscard]] Holder choose_holder(std::size_t index, const std::string& key) const;

@@ -60,7 +60,7 @@ std::string png_bytes(const glm::uvec2& size, int bits, PngColors colors, std::s
     constexpr double near_srgb = 2.2;  // for viewers that know only gamma
     file += png_chunk("gAMA", big_endian(static_cast<std::uint32_t>(
                                   std::lround(100'000 / (encoding->is_srgb ? near_srgb : encoding->gamma)))));
-    if (encoding->is_srgb) file += png_chunk("sRGB", {"", 1});
+    if (encoding->is_srgb) file += png_chunk("sRGB", std::string(1, '\0'));
   }
   const std::size_t row_bytes = pixels.size() / size.y;
   const std::size_t height = 1 + (1U << 18U) / row_bytes;

@@ -102,7 +102,7 @@ std::vector<SceneValue> list_values(const SceneDocument& document, const Moment&
   for (std::size_t i = 0; i < scene.lights.size(); ++i) {
     Light& light = scene.lights[i];
     if (light.path.empty()) continue;
-    const std::string* map = at(light.path + ".map").get_if<std::string>();
+    const auto* map = at(light.path + ".map").get_if<std::string>();
     if (map != nullptr && is_library_name(*map))
       values.push_back({Owner::light, i, label_of(light, i), light.path + ".map", "map", *map, {}, true});
     add_values({Owner::light, i, label_of(light, i), light.path}, at(light.path), parameters_of(light), values);
