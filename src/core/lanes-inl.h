@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <cstring>
+
 #include "core/block.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -78,6 +80,46 @@ HWY_INLINE auto spill(Lanes lanes) {
   LaneValues<hn::TFromV<Lanes>> values;
   hn::Store(lanes, hn::DFromV<Lanes>{}, values.data());
   return values;
+}
+
+/// Three numbers in one register, and a fourth that is anything.
+using Quad = float __attribute__((vector_size(4 * sizeof(float))));
+
+HWY_INLINE Quad quad_at(const float* numbers) {
+  Quad quad;
+  std::memcpy(&quad, numbers, sizeof quad);
+  return quad;
+}
+
+/// Side by side, `quad_of(lane)` for every fourth lane from `first` on.
+template <typename Tag, typename QuadOf>
+HWY_INLINE hn::Vec<Tag> joined_quads(Tag tag, std::size_t first, const QuadOf& quad_of) {
+  if constexpr (hn::MaxLanes(Tag{}) == 4) {
+    const Quad quad = quad_of(first);
+    return hn::LoadU(tag, reinterpret_cast<const float*>(&quad));
+  } else {
+    const hn::Half<Tag> half;
+    return Combine(tag, joined_quads(half, first + hn::MaxLanes(half), quad_of), joined_quads(half, first, quad_of));
+  }
+}
+
+/// `quad_of(lane)` in each lane. Loading rows and transposing them is much quicker than gather instructions.
+template <typename QuadOf>
+HWY_INLINE Float3 transposed(const QuadOf& quad_of) {
+#if HWY_TARGET == HWY_SCALAR
+  const Quad quad = quad_of(0);
+  return {all(quad[0]), all(quad[1]), all(quad[2])};
+#else
+  const auto pair_from = [&](std::size_t first) HWY_ATTR {
+    const Float a = joined_quads(float_tag, first, quad_of);
+    const Float b = joined_quads(float_tag, first + 2, quad_of);
+    return std::array{hn::InterleaveLower(float_tag, a, b), hn::InterleaveUpper(float_tag, a, b)};
+  };
+  const auto [even_xy, even_z] = pair_from(0);
+  const auto [odd_xy, odd_z] = pair_from(1);
+  return {hn::InterleaveLower(float_tag, even_xy, odd_xy), hn::InterleaveUpper(float_tag, even_xy, odd_xy),
+          hn::InterleaveLower(float_tag, even_z, odd_z)};
+#endif
 }
 
 /// The numbers of a mask's lanes, packed to the front. Highway 1.0 would copy its own table for this on every call.

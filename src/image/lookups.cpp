@@ -1,15 +1,11 @@
 #include "image/lookups.h"
 
-#include <bit>
-#include <cstring>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "image/lookups.cpp"
 #include <hwy/foreach_target.h>
 
 #include "core/power-inl.h"
 
-// The lanes find which texels each point reads. Plain loads then fetch them, which is quicker than gather instructions.
 HWY_BEFORE_NAMESPACE();
 namespace lambent::HWY_NAMESPACE {
 namespace {
@@ -55,65 +51,46 @@ HWY_INLINE void find_quads(const Texture& texture, Float u, Float v, Int level, 
   store(quads.up, i, rows.share);
 }
 
-/// One colour in a register. Its fourth number is anything.
-using Rgbx = float __attribute__((vector_size(4 * sizeof(float))));
-
 /// It is exact where the two are equal.
-HWY_INLINE Rgbx between(Rgbx a, Rgbx b, float share) { return a + (b - a) * share; }
+HWY_INLINE Quad between(Quad a, Quad b, float share) { return a + (b - a) * share; }
 
-/// `table` has the linear values of integers.
-template <typename Channel>
-HWY_INLINE Rgbx color_of_texel(const Channel* rgb, const float* table) {
-  if constexpr (std::is_floating_point_v<Channel>) {
-    Rgbx color;
-    std::memcpy(&color, rgb, sizeof color);
-    return color;
-  } else {
-    return Rgbx{table[rgb[0]], table[rgb[1]], table[rgb[2]], 0};
-  }
-}
-
-template <typename Channel>
-HWY_INLINE Rgbx blend_texels(const Channel* image, const float* table, const TexelBlock::Quads& at, std::size_t i) {
-  const auto& [bottom_left, bottom_right, top_left, top_right] = at.corners;
-  return between(
-      between(color_of_texel(image + bottom_left[i], table), color_of_texel(image + bottom_right[i], table),
-              at.across[i]),
-      between(color_of_texel(image + top_left[i], table), color_of_texel(image + top_right[i], table), at.across[i]),
-      at.up[i]);
-}
-
-/// The colours of those lanes from `i` on, and zero in the others.
-template <typename Channel>
-HWY_INLINE Float3 fetch(const Texture& texture, const float* table, const TexelBlock::Quads& at, std::size_t i,
-                        Mask lanes) {
-  std::array<Rgbx, lane_count> colors{};
-  const auto blend_all = [&](const auto* image, std::uint32_t left) HWY_ATTR {
-    for (; left != 0; left &= left - 1) {
-      const auto lane = static_cast<std::size_t>(std::countr_zero(left));
-      colors[lane] = blend_texels(image, table, at, i + lane);
-    }
-  };
-  for_each_id(at.level, i, lanes, [&](std::size_t level, Mask these) HWY_ATTR {
-    if (level == 0) blend_all(pixel_at<Channel>(*texture.image, 0, 0), bits_of(these));
-    if (level > 0) blend_all(pixel_at<float>(level_of(texture, level), 0, 0), bits_of(these));
+/// The colours of the lanes from `i` on. `texel(level, place)` reads one texel.
+template <typename Texel>
+HWY_INLINE Float3 blend_texels(const TexelBlock::Quads& at, std::size_t i, const Texel& texel) {
+  return transposed([&](std::size_t lane) HWY_ATTR {
+    const auto corner = [&](std::size_t k) HWY_ATTR { return texel(at.level[i + lane], at.corners[k][i + lane]); };
+    return between(between(corner(0), corner(1), at.across[i + lane]),
+                   between(corner(2), corner(3), at.across[i + lane]), at.up[i + lane]);
   });
-  Float3 rgb;
-  Float unused;
-  hn::LoadInterleaved4(float_tag, reinterpret_cast<const float*>(colors.data()), rgb.x, rgb.y, rgb.z, unused);
-  return rgb;
 }
 
+/// `table` has the linear values of integers. No branch depends on one lane, so many texels are on their way at once.
 template <typename Channel>
 HWY_FLATTEN void read_texels(const Texture& texture, const float* table, const TexelBlock& texels, const Floats& wanted,
                              Floats3& colors) {
+  std::array<const float*, 32> levels;
+  for (std::size_t k = 0; k <= (texture.mipmaps ? texture.mipmaps->size() : 0); ++k)
+    levels[k] = pixel_at<float>(level_of(texture, k), 0, 0);
+  const auto in_floats = [&](int level, int place)
+                             HWY_ATTR { return quad_at(levels[static_cast<std::size_t>(level)] + place); };
+  const auto in_image = [&, image = pixel_at<Channel>(*texture.image, 0, 0)](int, int place) HWY_ATTR {
+    if constexpr (std::is_floating_point_v<Channel>) {
+      return quad_at(image + place);
+    } else {
+      return Quad{table[image[place]], table[image[place + 1]], table[image[place + 2]], 0};
+    }
+  };
+  const auto in_either = [&](int level, int place)
+                             HWY_ATTR { return level == 0 ? in_image(0, place) : in_floats(level, place); };
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     const Mask lanes = load(wanted, i) > zero();
     if (!any(lanes)) continue;
-    const Float share = load(texels.coarser_share, i);
-    Float3 color = fetch<Channel>(texture, table, texels.finer, i, lanes);
-    if (const Mask blends = share > zero(); any(blends))
-      color = color + (fetch<Channel>(texture, table, texels.coarser, i, blends) - color) * share;
+    const std::size_t magnified = count(equals(load(texels.finer.level, i), 0));
+    Float3 color = magnified == lane_count ? blend_texels(texels.finer, i, in_image)
+                   : magnified == 0        ? blend_texels(texels.finer, i, in_floats)
+                                           : blend_texels(texels.finer, i, in_either);
+    if (const Float share = load(texels.coarser_share, i); any(share > zero()))
+      color = select(share > zero(), color + (blend_texels(texels.coarser, i, in_floats) - color) * share, color);
     store(colors, i, select(lanes, color, load(colors, i)));
   }
 }
@@ -151,12 +128,14 @@ void find_texels(const Texture& texture, const UvBlock& uvs, const Floats& wante
     const auto if_nearest = [&](bool is_minified)
                                 HWY_ATTR { return all(is_nearest(sampler, is_minified) ? 1.0F : 0.0F); };
     const Mask takes_nearest = select(detail > zero(), if_nearest(true), if_nearest(false)) > zero();
-    const Float level = hn::Clamp(detail, zero(), top_level);
+    const Float level =
+        hn::Clamp(select(lanes, detail, hn::MaxOfLanes(float_tag, select(lanes, detail, zero()))), zero(), top_level);
     const Float share = select(lanes, level - hn::Floor(level), zero());
     const Int finer = hn::ConvertTo(int_tag, level);
     store(texels.coarser_share, i, share);
     find_quads(texture, u, v, finer, takes_nearest, i, texels.finer);
-    if (any(share > zero())) find_quads(texture, u, v, finer + all(1), takes_nearest, i, texels.coarser);
+    const Int coarser = hn::Min(finer + all(1), hn::ConvertTo(int_tag, top_level));
+    if (any(share > zero())) find_quads(texture, u, v, coarser, takes_nearest, i, texels.coarser);
   }
 }
 

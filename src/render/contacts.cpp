@@ -6,7 +6,7 @@
 namespace lambent {
 namespace {
 
-bool meets_back(const Stage& stage, const TracedRays& traced, std::size_t i) {
+[[gnu::always_inline]] inline bool meets_back(const Stage& stage, const TracedRays& traced, std::size_t i) {
   const Hits& hits = traced.hits;
   if (!stage.has_spheres || !is_on_sphere(stage, hits.shape[i])) return hits.facing[i] > 0;
   return glm::dot(surface_at(stage, hits.shape[i]).normal_matrix * get(hits.on_sphere, i),

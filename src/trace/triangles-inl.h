@@ -43,22 +43,8 @@ HWY_INLINE Float3 interpolate(const Corners& corners, const Float3& weights) {
 
 HWY_INLINE Float3 all(const Vec2f& v) { return {all(v.x), all(v.y), zero()}; }
 
-#if HWY_TARGET != HWY_SCALAR
-/// Each four lanes hold the floats at one offset: at every fourth, from `first` on.
-template <typename Tag>
-HWY_INLINE hn::Vec<Tag> load_quads(Tag tag, const float* numbers, const LaneValues<std::int32_t>& offsets,
-                                   std::size_t first) {
-  if constexpr (hn::MaxLanes(Tag{}) == 4) {
-    return hn::LoadU(tag, numbers + offsets[first]);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(tag, load_quads(half, numbers, offsets, first + hn::MaxLanes(half)),
-                       load_quads(half, numbers, offsets, first));
-  }
-}
-
-/// The bits of the rows at `index`, which have two or three numbers of four bytes each. It loads four numbers from each
-/// and transposes them, which is much quicker than gather instructions, but would reach past the last row.
+/// The bits of the rows at `index`, which have two or three numbers of four bytes each. Four numbers would reach past
+/// the last row.
 template <typename Row>
 HWY_INLINE Float3 load_rows(const std::vector<Row>& rows, Int index) {
   constexpr bool has_z = Row::length() == 3;
@@ -70,16 +56,8 @@ HWY_INLINE Float3 load_rows(const std::vector<Row>& rows, Int index) {
   }
   LaneValues<std::int32_t> offsets = spill(offset);
   asm("" : "+m"(offsets));  // else GCC takes each out of the vector, which is slower than reading it back
-  const Float a = load_quads(float_tag, numbers, offsets, 0);
-  const Float b = load_quads(float_tag, numbers, offsets, 1);
-  const Float c = load_quads(float_tag, numbers, offsets, 2);
-  const Float d = load_quads(float_tag, numbers, offsets, 3);
-  const Float xy_of_ac = hn::InterleaveLower(float_tag, a, c);
-  const Float xy_of_bd = hn::InterleaveLower(float_tag, b, d);
-  const Float z =
-      hn::InterleaveLower(float_tag, hn::InterleaveUpper(float_tag, a, c), hn::InterleaveUpper(float_tag, b, d));
-  return {hn::InterleaveLower(float_tag, xy_of_ac, xy_of_bd), hn::InterleaveUpper(float_tag, xy_of_ac, xy_of_bd),
-          has_z ? z : zero()};
+  const Float3 row = transposed([&](std::size_t lane) HWY_ATTR { return quad_at(numbers + offsets[lane]); });
+  return {row.x, row.y, has_z ? row.z : zero()};
 }
 
 template <typename Value>
@@ -88,14 +66,11 @@ HWY_INLINE Corners gather(const std::vector<Value>& values, const std::vector<Tr
   return {load_rows(values, hn::BitCast(int_tag, corners.x)), load_rows(values, hn::BitCast(int_tag, corners.y)),
           load_rows(values, hn::BitCast(int_tag, corners.z))};
 }
-#endif
 
 template <typename Value>
 HWY_INLINE Corners fetch(const std::vector<Value>& values, const std::vector<Triangle>& indices,
                          const TriangleLanes& triangles) {
-#if HWY_TARGET != HWY_SCALAR  // whose one lane is always the same
   if (!triangles.same) return gather(values, indices, triangles.index);
-#endif
   const Triangle& corner = indices[triangles.first];
   return {all(values[corner.x]), all(values[corner.y]), all(values[corner.z])};
 }
