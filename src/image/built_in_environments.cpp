@@ -5,24 +5,31 @@
 namespace lambent {
 namespace {
 
-/// How much of a rectangular lamp is seen in a direction. Its half sides are tangents of angles, and its rim is soft.
-float softbox(const Vec3f& direction, const Vec3f& towards, const Vec2f& half_sides) {
-  const Vec3f axis = glm::normalize(towards);
-  const Vec3f right = glm::normalize(glm::cross(Vec3f{0, 1, 0}, axis));
-  const float ahead = glm::dot(direction, axis);
-  if (ahead <= 0) return 0;
-  const Vec2f place = glm::abs(Vec2f{glm::dot(direction, right), glm::dot(direction, glm::cross(axis, right))}) / ahead;
-  const Vec2f inside = 1.0F - glm::smoothstep(half_sides * 0.85F, half_sides, place);
-  return inside.x * inside.y;
-}
+/// A rectangular lamp with a soft rim. Its half sides are tangents of angles.
+struct Softbox {
+  Vec3f color;
+  Vec3f towards;
+  Vec2f half_sides;
+  Vec3f axis = glm::normalize(towards);
+  Vec3f right = glm::normalize(glm::cross(Vec3f{0, 1, 0}, axis));
+};
 
 /// A grey room with a key light, a fill, a strip behind and a panel overhead.
 Vec3f studio_radiance(const Vec3f& direction) {
-  const float room = glm::mix(0.22F, 0.42F, glm::smoothstep(-0.15F, 0.25F, direction.y));
-  return room + Vec3f{6.2, 6.0, 5.7} * softbox(direction, {-0.55, 0.65, 0.8}, {0.34, 0.26}) +
-         Vec3f{2.3, 2.4, 2.6} * softbox(direction, {1, 0.25, 0.35}, {0.26, 0.42}) +
-         Vec3f{5} * softbox(direction, {-0.5, 0.35, -1}, {0.1, 0.5}) +
-         Vec3f{2.5} * softbox(direction, {0.25, 1, -0.2}, {0.4, 0.16});
+  static const std::array lamps{Softbox{{6.2, 6.0, 5.7}, {-0.55, 0.65, 0.8}, {0.34, 0.26}},
+                                Softbox{{2.3, 2.4, 2.6}, {1, 0.25, 0.35}, {0.26, 0.42}},
+                                Softbox{{5, 5, 5}, {-0.5, 0.35, -1}, {0.1, 0.5}},
+                                Softbox{{2.5, 2.5, 2.5}, {0.25, 1, -0.2}, {0.4, 0.16}}};
+  Vec3f light{glm::mix(0.22F, 0.42F, glm::smoothstep(-0.15F, 0.25F, direction.y))};
+  for (const auto& [color, towards, half_sides, axis, right] : lamps) {
+    const float ahead = glm::dot(direction, axis);
+    if (ahead < 0.8F) continue;  // past the corners of the largest
+    const Vec2f place =
+        glm::abs(Vec2f{glm::dot(direction, right), glm::dot(direction, glm::cross(axis, right))}) / ahead;
+    const Vec2f inside = 1.0F - glm::smoothstep(half_sides * 0.85F, half_sides, place);
+    light += color * (inside.x * inside.y);
+  }
+  return light;
 }
 
 /// A blue sky that pales towards the horizon, brown ground, and a sun of two degrees' radius.

@@ -4,13 +4,13 @@
 
 namespace lambent {
 
-// Tables of what lobes reflect of a white sky. Each is integrated at its texels' centres when it is first needed.
+// Tables of what lobes reflect of a white sky, at a u of the roughness and a v of N.V. Each is integrated at its
+// texels' centres when it is first needed.
 
-/// At a u of the roughness and a v of N.V. GGX reflects F0 red + green, which is the split sum of Karis, "Real Shading
-/// in Unreal Engine 4", 2013. Blue is the sheen's.
-const Texture& albedo_table();
+/// GGX reflects F0 red + green, which is the split sum of Karis, "Real Shading in Unreal Engine 4", 2013. Blue is the
+/// mean of Schlick's (1 - V.H) ^ 5 over the light that reaches Lambert's term.
+const Texture& ggx_table();
 
-/// At a v of N.V, the mean of Schlick's (1 - V.H) ^ 5 over the light that reaches Lambert's term.
-const Texture& diffuse_fresnel_table();
+const Texture& sheen_table();
 
 }  // namespace lambent

@@ -132,13 +132,11 @@ class Gatherer {
     openness = all_points;
     UvBlock at;
     Floats3 albedos{};
-    Floats3 fresnel{};
     for (const std::size_t i : runs_) {
       store(at.u, i, hn::Sqrt(load(strategies_[1].alpha, i)));
       store(at.v, i, dot(load(strategies_[1].normal, i), load(points_.to_eye, i)));
     }
-    if (gloss_.has_ggx) look_up_block(albedo_table(), at, Encoding::linear, all_points, albedos);
-    if (gloss_.has_ggx) look_up_block(diffuse_fresnel_table(), at, Encoding::linear, all_points, fresnel);
+    if (gloss_.has_ggx) look_up_block(ggx_table(), at, Encoding::linear, all_points, albedos);
     Floats3 diffuse{};
     find_in_map(strategies_[0].normal, at);
     look_up_block(light_.environment->prefiltered().diffuse, at, Encoding::linear, all_points, diffuse);
@@ -152,7 +150,7 @@ class Gatherer {
       const Float3 shine = select(is_three_js, none, load(highlight, i));
       const Float3 own = load(albedos, i);
       store(sums_.diffuse, i, around);
-      store(sums_.diffuse_grazing, i, around * load(fresnel, i));
+      store(sums_.diffuse_grazing, i, around * own.z);
       store(sums_.specular, i, select(has_table, thrice(own.x + own.y), load(sums_.specular, i)) * shine);
       store(sums_.grazing, i, select(has_table, thrice(own.y), load(sums_.grazing, i)) * shine);
       store(sums_.sheen, i, load(sums_.sheen, i) * load(diffuse, i));

@@ -41,15 +41,15 @@ HWY_INLINE PbrLanes pbr_at(const Lighting& lighting, const ShadingPoints& points
   return values;
 }
 
-/// What `albedo_table` has for the points that start at `i`.
-HWY_INLINE Float3 albedos_of(const Floats& roughness, Float n_dot_v, std::size_t i) {
+/// What a table of albedos has for the points that start at `i`.
+HWY_INLINE Float3 albedos_of(const Texture& table, const Floats& roughness, Float n_dot_v, std::size_t i) {
   UvBlock at;
   Floats wanted{};
   Floats3 albedos;
   store(at.u, i, load(roughness, i));
   store(at.v, i, n_dot_v);
   store(wanted, i, all(1.0F));
-  look_up_block(albedo_table(), at, Encoding::linear, wanted, albedos);
+  look_up_block(table, at, Encoding::linear, wanted, albedos);
   return load(albedos, i);
 }
 
@@ -98,7 +98,7 @@ HWY_INLINE Terms pbr_terms(const Lighting& lighting, const ShadingPoints& points
               f0 * load(sums.specular, i) + (f90 - f0) * load(sums.grazing, i), colors.emissive};
   if (any(is_three_js)) {
     const Terms other =
-        in_three_js(terms, pbr, colors.ambient, f0, f90.x, albedos_of(gloss.shape, n_dot_v, i), sums, i);
+        in_three_js(terms, pbr, colors.ambient, f0, f90.x, albedos_of(ggx_table(), gloss.shape, n_dot_v, i), sums, i);
     terms.ambient = select(is_three_js, other.ambient, terms.ambient);
     terms.specular = select(is_three_js, other.specular, terms.specular);
   }
@@ -107,7 +107,7 @@ HWY_INLINE Terms pbr_terms(const Lighting& lighting, const ShadingPoints& points
              terms.emissive};
   };
   if (gloss.has_sheen)
-    cover(saturate(max_component(pbr.sheen) * albedos_of(gloss.sheen_roughness, n_dot_v, i).z),
+    cover(saturate(max_component(pbr.sheen) * albedos_of(sheen_table(), gloss.sheen_roughness, n_dot_v, i).x),
           pbr.sheen * load(sums.sheen, i));
   if (gloss.has_clearcoat) {
     const Float fresnel =
