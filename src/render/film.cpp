@@ -55,8 +55,8 @@ void clamp_samples_lanes(const Vec3f& background, SampleColors& samples) {
   }
 }
 
-void write_pixels_lanes(SampleColors& means, const ImageSettings& settings, const Lighting& lighting,
-                        const Pixel& corner, Image& image) {
+HWY_FLATTEN void write_pixels_lanes(SampleColors& means, const ImageSettings& settings, const Lighting& lighting,
+                                    const Pixel& corner, Image& image) {
   const Encoding blend_encoding = lighting.finish.blend_encoding;
   const Float3 background =
       encoded(all(lighting.clamp ? glm::min(settings.background, 1.0) : settings.background), blend_encoding);

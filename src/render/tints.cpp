@@ -244,7 +244,8 @@ void put_tints(const Stage& stage, const Hits& hits, MapReader& maps, SurfacePoi
 
 }  // namespace
 
-void apply_maps_lanes(const Stage& stage, const TracedRays& traced, SurfacePoints& points, bool only_bends) {
+HWY_FLATTEN void apply_maps_lanes(const Stage& stage, const TracedRays& traced, SurfacePoints& points,
+                                  bool only_bends) {
   MapReader maps{stage, traced, points};
   ShadingPoints& shading = points.shading;
   if (!only_bends) put_tints(stage, traced.hits, maps, points);

@@ -37,8 +37,8 @@ HWY_INLINE Float3 slope_across(const UvEdges& edges, const TracedRays& traced, c
 }  // namespace
 
 /// For the camera's own rays, and on triangles. Elsewhere it leaves zeros.
-void find_uv_frames_lanes(const Stage& stage, const TracedRays& traced, const SurfacePoints& points, std::size_t uv_set,
-                          bool wants_axes, UvFrames& frames) {
+HWY_FLATTEN void find_uv_frames_lanes(const Stage& stage, const TracedRays& traced, const SurfacePoints& points,
+                                      std::size_t uv_set, bool wants_axes, UvFrames& frames) {
   const Hits& hits = traced.hits;
   const RayDifferential steps = differential_of(stage, traced, 0);
   for (std::size_t i = 0; i < block_size; i += lane_count) {

@@ -17,19 +17,21 @@ bool has_area(const Vec3& a, const Vec3& b, const Vec3& c) {
 
 Bounds core_of(const Mesh& mesh) {
   Bounds core;
+  std::vector<std::uint8_t> is_counted(mesh.positions.size());
   for (const Triangle& triangle : mesh.triangles) {
+    if ((is_counted[triangle.x] & is_counted[triangle.y] & is_counted[triangle.z]) != 0) continue;
     const std::array<Vec3, 3> corners{mesh.positions[triangle.x], mesh.positions[triangle.y],
                                       mesh.positions[triangle.z]};
-    const auto is_inside = [&](const Vec3& corner) { return contains(core, corner); };
-    if (std::ranges::all_of(corners, is_inside) || !has_area(corners[0], corners[1], corners[2])) continue;
+    if (!has_area(corners[0], corners[1], corners[2])) continue;
     for (const Vec3& corner : corners) extend(core, corner);
+    is_counted[triangle.x] = is_counted[triangle.y] = is_counted[triangle.z] = 1;
   }
   return core;
 }
 
 }  // namespace
 
-void store_positions(Mesh& mesh, std::span<const Vec3> positions) {
+[[gnu::flatten]] void store_positions(Mesh& mesh, std::span<const Vec3> positions) {
   std::vector<std::uint8_t> used(positions.size());
   for (const Triangle& triangle : mesh.triangles) used[triangle.x] = used[triangle.y] = used[triangle.z] = 1;
   Bounds bounds;

@@ -69,7 +69,7 @@ HWY_INLINE bool meet(const Corners& corners, const LocalRay& ray, float side, co
 
 }  // namespace
 
-bool meet_triangles_lanes(const Bvh& bvh, const Rays& rays, Hits& hits) {
+HWY_FLATTEN bool meet_triangles_lanes(const Bvh& bvh, const Rays& rays, Hits& hits) {
   bool all_met = true;
   for (std::size_t i = 0; i < block_size; i += lane_count) {
     const Mask hit = hn::Not(equals(load(hits.shape, i), no_shape));
