@@ -158,10 +158,6 @@ float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std:
   return traced.hits.t[i] * (1 + 0x1p-20F) + 2 * contacts.clearance[i] / steepness;
 }
 
-bool may_pass_surfaces(const Stage& stage) {
-  return stage.culls || stage.may_have_doubled_faces || stage.has_spheres_with_holes;
-}
-
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced) {
   throw_if_stopped(stage);
   apply_side_rules(stage, targets, traced);

@@ -23,9 +23,6 @@ HitFilter hole_filter(const Stage& stage);
 /// holes in spheres. The hits must have been through `hole_filter`.
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced);
 
-/// Whether `pass_to_surfaces` can change any hit.
-bool may_pass_surfaces(const Stage& stage);
-
 /// `find_nearest`, then `pass_to_surfaces`.
 void find_surfaces(const Stage& stage, Targets targets, TracedRays& traced);
 

@@ -36,11 +36,12 @@ Vec3 on_rings(int index, int count) {
 }
 
 /// Ambient light and environments, by the cosine.
-void add_sky(const Scene& scene, const Lighting& lighting, const Mat3& axes, std::vector<LightSample>& samples) {
+std::vector<LightSample> sample_sky(const Scene& scene, const Lighting& lighting, const Mat3& axes) {
   const bool has_detail = std::ranges::any_of(scene.lights, [](const Light& light) { return light.map != nullptr; });
   const int count = has_detail ? 1 << 15 : 1 << 8;
-  for (int i = 0; i < count; ++i) {
-    const Vec3f direction{axes * on_rings(i, count)};
+  std::vector<LightSample> samples(static_cast<std::size_t>(count));
+  parallel_for(samples.size(), [&](std::size_t i) {
+    const Vec3f direction{axes * on_rings(static_cast<int>(i), count)};
     Vec3f radiance = lighting.ambient;
     for (std::size_t k = 0; k < lighting.lights.size(); ++k) {
       const LightConstants& light = lighting.lights[k];
@@ -48,8 +49,9 @@ void add_sky(const Scene& scene, const Lighting& lighting, const Mat3& axes, std
       if (light.environment != nullptr && casts_shadows(scene, k))
         radiance += light.diffuse * light.environment->radiance(light.to_map * direction);
     }
-    samples.push_back({direction, 0, brightness(radiance) / count});
-  }
+    samples[i] = {direction, 0, brightness(radiance) / count};
+  });
+  return samples;
 }
 
 /// The other lights, each as bright as it is at `middle`.
@@ -175,8 +177,7 @@ std::shared_ptr<const GroundShadow> cast_ground_shadow(const Stage& stage) {
   shadow.occlusion.resize(pixel_count(Region{.size = shadow.size}));
 
   const Lighting lighting = lighting_of(scene, stage.space, false);
-  std::vector<LightSample> lights;
-  add_sky(scene, lighting, axes, lights);
+  std::vector<LightSample> lights = sample_sky(scene, lighting, axes);
   add_lamps(scene, lighting, axes * middle, lights);
   lights = resampled(lights);
   if (lights.empty()) return nullptr;
@@ -189,12 +190,11 @@ std::shared_ptr<const GroundShadow> cast_ground_shadow(const Stage& stage) {
   return std::make_shared<const GroundShadow>(std::move(shadow));
 }
 
-float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i, const std::optional<Vec2>& sample) {
+float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i, const std::optional<Vec2>& place) {
   const GroundShadow& shadow = *stage.ground;
   const Vec3 origin = get(rays.origin, i);
   if (glm::dot(origin, shadow.up) < shadow.height) return 0;
-  const Vec2 pixel =
-      sample ? *sample : pixel_of(shadow.screen, point_on_ground(shadow, origin, get(rays.direction, i)));
+  const Vec2 pixel = place ? *place : pixel_of(shadow.screen, point_on_ground(shadow, origin, get(rays.direction, i)));
   const Vec2 at = (pixel - Vec2{shadow.region.corner}) / shadow.texel_size + double{rim};
   const Vec2 end{shadow.size - square_side};  // the blur has spoilt the outer half of the rim
   if (!(at.x >= square_side && at.y >= square_side && at.x < end.x && at.y < end.y)) return 0;

@@ -40,6 +40,21 @@ void find_first_shapes(const Stage& stage, const Pixel& corner, const SampleBloc
   find_nearest_listed(*stage.bvh, work.tile, samples, work.traced.rays, hole_filter(stage), work.traced.hits);
 }
 
+/// Finds the block's fragments, and their hits at the pixels' centres alone. Returns false if a sample may have to pass
+/// its surface, which only its own hit can tell.
+bool meet_fragments(const Stage& stage, const Pixel& corner, const SampleBlock& samples, SampleBlock& places,
+                    Workspace& work) {
+  if (stage.may_have_doubled_faces || stage.has_spheres_with_holes || (stage.culls && stage.has_spheres)) return false;
+  find_first_shapes(stage, corner, samples, work);
+  merge_samples(stage, samples, work.traced.hits, work.fragments, places);
+  move_to_centers(stage, corner, places, work.traced);
+  const Hits& hits = work.traced.hits;
+  for (std::size_t i = 0; i < work.fragments.size && stage.culls; ++i) {
+    if (hits.facing[i] > 0 || hits.t[i] < 0) return false;  // past its horizon, a plane is met from the other side
+  }
+  return true;
+}
+
 bool casts_shadow_rays(const Scene& scene) {
   const auto casts = [](const Light& light) { return light.shadows && !light.prefiltered; };
   return (scene.shading.shadows && std::ranges::any_of(scene.lights, casts)) || scene.shading.ambient_occlusion;
@@ -134,15 +149,15 @@ void trace_camera_rays(const Stage& stage, const Pixel& corner, const SampleBloc
 void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& samples, Workspace& work,
                  const std::function<void(int layer)>& read) {
   const Stage& stage = plan.stage;
-  if (plan.merges_samples && !plan.hit_change && !may_pass_surfaces(stage)) {
-    find_first_shapes(stage, corner, samples, work);  // the rest of a hit is needed only at the pixel's centre
-  } else {
-    trace_camera_rays(stage, corner, samples, work);
-  }
-  if (plan.hit_change) plan.hit_change(stage, work.traced);
   SampleBlock places;
   if (is_multisampled(stage.scene->image)) places = samples;
-  if (plan.merges_samples) merge_samples(stage, samples, work.traced.hits, work.fragments, places);
+  const bool is_at_centers =
+      plan.merges_samples && !plan.hit_change && meet_fragments(stage, corner, samples, places, work);
+  if (!is_at_centers) {
+    trace_camera_rays(stage, corner, samples, work);
+    if (plan.hit_change) plan.hit_change(stage, work.traced);
+    if (plan.merges_samples) merge_samples(stage, samples, work.traced.hits, work.fragments, places);
+  }
   for (std::size_t i = 0; i < block_size; ++i) work.coverage[i] = work.traced.hits.shape[i] == no_shape ? 0 : 1;
   work.depth = 0;
   const auto read_misses = [&](const Branch& missing) {
@@ -160,7 +175,7 @@ void trace_block(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     branch = camera_branch(work.traced.rays);
     branch_out(stage, work.traced, *branch, work.branches);
   }
-  if (is_multisampled(stage.scene->image)) {
+  if (is_multisampled(stage.scene->image) && !is_at_centers) {
     if (casts_shadow_rays(*stage.scene)) work.sample_traced = work.traced;
     move_to_centers(stage, corner, places, work.traced);
   }

@@ -29,24 +29,41 @@ struct Sample {
   Floats map_density;  ///< times the number of the map's samples
 };
 
-/// The direction for the point (turn, share) of the unit square. For a lobe it is that of Dupuy and Benyoub, "Sampling
-/// Visible GGX Normals with Spherical Caps", 2023. `around` is the cosine and the sine of the turn.
-HWY_INLINE Float3 draw(const Strategy& strategy, const Float3& to_eye, const std::array<Float, 2>& around, Float share,
-                       std::size_t i) {
+/// What all of a strategy's directions at each point have in common.
+struct LobeFrames {
+  Floats3 x, y;  ///< at right angles to the normal
+  Floats3 eye;   ///< the direction to it, where the lobe is a hemisphere
+};
+
+HWY_INLINE Float3 stretched(const Strategy& strategy, const Float3& v, std::size_t i) {
   const Float3 n = load(strategy.normal, i);
-  // The frame follows the eye, so that a fixed pattern changes smoothly from point to point.
+  return normalize(n * dot(v, n) + (v - n * dot(v, n)) * load(strategy.alpha, i));
+}
+
+/// A frame follows the eye, so that a fixed pattern changes smoothly from point to point.
+HWY_INLINE void find_frames(const Strategy& strategy, const Float3& to_eye, Float turn, std::size_t i,
+                            LobeFrames& frames) {
+  const Float3 n = load(strategy.normal, i);
   const Float3 spare = select(hn::Abs(n.x) < all(0.5F), all(Vec3f{1, 0, 0}), all(Vec3f{0, 1, 0}));
   const Float3 aside = cross(n, to_eye);
   const Float3 y = normalize(select(dot(aside, aside) > all(1e-8F), aside, cross(n, spare)));
-  const Float3 x = cross(y, n);
-  const Float3 outward = x * around[0] + y * around[1];
+  const auto [cosine, sine] = on_circle(turn);
+  store(frames.x, i, cross(y, n) * cosine + y * sine);
+  store(frames.y, i, y * cosine - cross(y, n) * sine);
+  store(frames.eye, i, stretched(strategy, to_eye, i));
+}
+
+/// The direction for a point of the unit disk, which lies towards `around` and encloses a `share` of it. For a lobe it
+/// is that of Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps", 2023.
+HWY_INLINE Float3 draw(const Strategy& strategy, const LobeFrames& frames, const Float3& to_eye, const Vec2f& around,
+                       Float share, std::size_t i) {
+  const Float3 n = load(strategy.normal, i);
+  const Float3 outward = load(frames.x, i) * all(around.x) + load(frames.y, i) * all(around.y);
   if (strategy.is_cosine) return outward * hn::Sqrt(share) + n * hn::Sqrt(all(1.0F) - share);
-  const auto stretched = [&](const Float3& v) HWY_ATTR {
-    return normalize(n * dot(v, n) + (v - n * dot(v, n)) * load(strategy.alpha, i));
-  };
-  const Float3 eye = stretched(to_eye);
+  const Float3 eye = load(frames.eye, i);
   const Float height = all(1.0F) - share * (all(1.0F) + dot(eye, n));
-  return reflected(stretched(outward * hn::Sqrt(saturate(all(1.0F) - square(height))) + n * height + eye), to_eye);
+  const Float3 halfway = outward * hn::Sqrt(saturate(all(1.0F) - square(height))) + n * height + eye;
+  return reflected(stretched(strategy, halfway, i), to_eye);
 }
 
 /// How many of the strategy's samples fall into a unit of solid angle about `l`.
@@ -99,23 +116,16 @@ class Gatherer {
       });
       add_sample(nullptr, occlusion);
     }
-    std::array<Floats, 2> around{};
-    for (const std::size_t i : runs_) {
-      const auto [cosine, sine] = on_circle(load(turn, i));
-      store(around[0], i, cosine);
-      store(around[1], i, sine);
-    }
     for (const Strategy& strategy : strategies_) {
-      const bool is_used = needs_samples(strategy);
-      for (int k = 0; k < strategy.count && is_used; ++k) {
-        const auto [cosine, sine] = cosine_and_sine(golden(k));
+      if (!needs_samples(strategy)) continue;
+      LobeFrames frames;
+      for (const std::size_t i : runs_) find_frames(strategy, load(points_.to_eye, i), load(turn, i), i, frames);
+      for (int k = 0; k < strategy.count; ++k) {
+        const float angle = 2 * std::numbers::pi_v<float> * golden(k);
+        const Vec2f around{std::cos(angle), std::sin(angle)};
         for (const std::size_t i : runs_) {
-          const Float x = load(around[0], i);
-          const Float y = load(around[1], i);
           const Float share = (all(1.0 * k) + load(jitter, i)) / all(1.0 * strategy.count);
-          store(sample_.direction, i,
-                draw(strategy, load(points_.to_eye, i),
-                     {x * all(cosine) - y * all(sine), x * all(sine) + y * all(cosine)}, share, i));
+          store(sample_.direction, i, draw(strategy, frames, load(points_.to_eye, i), around, share, i));
         }
         add_sample(&strategy, occlusion);
         for (const std::size_t i : std::span{runs_}.first(strategy.is_cosine ? runs_.size() : 0))
@@ -229,11 +239,6 @@ class Gatherer {
   static float fraction(float x) { return x - std::floor(x); }
   static float golden(int k) { return static_cast<float>(glm::fract(std::numbers::phi * k)); }
 
-  static std::pair<float, float> cosine_and_sine(float turns) {
-    const float angle = 2 * std::numbers::pi_v<float> * turns;
-    return {std::cos(angle), std::sin(angle)};
-  }
-
   template <typename Visit>
   void for_each_point(const Visit& visit) const {
     for (std::size_t i = 0; i < block_size; ++i) {
@@ -242,9 +247,9 @@ class Gatherer {
   }
 
   /// Adds the light from `sample_.direction`, which was drawn by a strategy, or else from the map.
-  void add_sample(const Strategy* drawn, const Occlusion& occlusion) {
+  HWY_FLATTEN void add_sample(const Strategy* drawn, const Occlusion& occlusion) {
     const Strategy& lobe = drawn != nullptr ? *drawn : strategies_[0];
-    for (std::size_t i = 0; i < block_size; i += lane_count) {
+    for (const std::size_t i : runs_) {
       const auto is_above = [&](const Strategy& one)
                                 HWY_ATTR { return dot(load(one.normal, i), load(sample_.direction, i)) > zero(); };
       const Mask faces = drawn != nullptr ? is_above(lobe) : hn::Or(is_above(lobe), is_above(strategies_[2]));
@@ -261,7 +266,7 @@ class Gatherer {
           hn::And(hn::And(density > all(1e-12F), load(own.alpha, i) > zero()), load(sample_.visibility, i) > zero());
       return load(sample_.light, i) * select(counts, all(1.0F) / density, zero());
     };
-    for (const std::size_t i : runs_)
+    for (const std::size_t i : std::span{runs_}.first(lobe.is_cosine ? runs_.size() : 0))
       add(sums_.diffuse, i,
           arriving(Part::diffuse, i) * saturate(dot(load(points_.normal, i), load(sample_.direction, i))));
     add_lobes(points_, gloss_, sample_.direction, runs_, arriving, sums_);

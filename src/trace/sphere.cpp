@@ -37,7 +37,7 @@ void bound(const RTCBoundsFunctionArguments* arguments) {
   *arguments->bounds_o = {box.low.x, box.low.y, box.low.z, 0, box.high.x, box.high.y, box.high.z, 0};
 }
 
-void intersect(const RTCIntersectFunctionNArguments* arguments) {
+[[gnu::flatten]] void intersect(const RTCIntersectFunctionNArguments* arguments) {
   const auto& ellipsoid = *static_cast<const Ellipsoid*>(arguments->geometryUserPtr);
   const unsigned width = arguments->N;
   RTCRayN* rays = RTCRayHitN_RayN(arguments->rayhit, width);
@@ -57,7 +57,7 @@ void intersect(const RTCIntersectFunctionNArguments* arguments) {
   }
 }
 
-void occlude(const RTCOccludedFunctionNArguments* arguments) {
+[[gnu::flatten]] void occlude(const RTCOccludedFunctionNArguments* arguments) {
   const auto& ellipsoid = *static_cast<const Ellipsoid*>(arguments->geometryUserPtr);
   for (unsigned i = 0; i < arguments->N; ++i) {
     if (arguments->valid[i] != 0 && first_hit(ellipsoid, arguments->ray, arguments->N, i, false)) {
