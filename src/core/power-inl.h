@@ -82,11 +82,11 @@ HWY_INLINE Float decoded(Float stored, Encoding encoding) {
 }
 
 HWY_INLINE Float3 encoded(const Float3& linear, Encoding encoding) {
-  return for_each_component(linear, [&](Float channel) HWY_ATTR { return encoded(channel, encoding); });
+  return {encoded(linear.x, encoding), encoded(linear.y, encoding), encoded(linear.z, encoding)};
 }
 
 HWY_INLINE Float3 decoded(const Float3& stored, Encoding encoding) {
-  return for_each_component(stored, [&](Float channel) HWY_ATTR { return decoded(channel, encoding); });
+  return {decoded(stored.x, encoding), decoded(stored.y, encoding), decoded(stored.z, encoding)};
 }
 
 }  // namespace lambent::HWY_NAMESPACE

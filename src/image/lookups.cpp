@@ -128,8 +128,9 @@ void find_texels(const Texture& texture, const UvBlock& uvs, const Floats& wante
     const auto if_nearest = [&](bool is_minified)
                                 HWY_ATTR { return all(is_nearest(sampler, is_minified) ? 1.0F : 0.0F); };
     const Mask takes_nearest = select(detail > zero(), if_nearest(true), if_nearest(false)) > zero();
-    const Float level =
-        hn::Clamp(select(lanes, detail, hn::MaxOfLanes(float_tag, select(lanes, detail, zero()))), zero(), top_level);
+    // The other lanes are read too, which costs least at a level that is read anyway.
+    const Float coarsest = hn::MaxOfLanes(float_tag, select(lanes, detail, zero()));
+    const Float level = hn::Clamp(select(lanes, detail, coarsest), zero(), top_level);
     const Float share = select(lanes, level - hn::Floor(level), zero());
     const Int finer = hn::ConvertTo(int_tag, level);
     store(texels.coarser_share, i, share);
