@@ -99,6 +99,7 @@ HWY_INLINE hn::Vec<Tag> joined_quads(Tag tag, std::size_t first, const QuadOf& q
     return hn::LoadU(tag, reinterpret_cast<const float*>(&quad));
   } else {
     const hn::Half<Tag> half;
+    // The scalar target has no hn::Combine, so the arguments must find it.
     return Combine(tag, joined_quads(half, first + hn::MaxLanes(half), quad_of), joined_quads(half, first, quad_of));
   }
 }

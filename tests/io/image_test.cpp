@@ -169,9 +169,9 @@ TEST(Textures, NoFormatCutOffIsTakenForWhole) {
   for (const char* name : {"a.png", "a.jpg", "a.tif", "a.ppm"}) {
     write_image(anywhere(folder / name), image, format_for(name, {}, false), Encoding::srgb);
     const std::string bytes = folder.read(name);
-    EXPECT_TRUE(
-        contains(error_of([&] { decode_image(bytes.substr(0, bytes.size() * 3 / 4), name); }), "cannot read the image"))
-        << name;
+    const std::string error = error_of([&] { decode_image(bytes.substr(0, bytes.size() * 3 / 4), name); });
+    EXPECT_TRUE(contains(error, "cannot read the image")) << name;
+    EXPECT_FALSE(contains(error, "/proc")) << error;
   }
 }
 

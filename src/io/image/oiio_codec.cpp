@@ -16,6 +16,7 @@
 #include <cmath>
 #include <fstream>
 #include <map>
+#include <regex>
 #include <set>
 #include <stdexcept>
 #include <vector>
@@ -96,6 +97,12 @@ OIIO::ImageBuf buffer_of(Image& image) {
                         image.bytes.get()};
 }
 
+/// The first line of its error, without the name of the `MemoryFile`.
+std::runtime_error read_error(const OIIO::ImageInput& input) {
+  const std::string error = input.geterror();
+  return std::runtime_error{std::regex_replace(error.substr(0, error.find('\n')), std::regex{R"( \(?"/proc/.*)"}, "")};
+}
+
 /// Goes by the content, since a texture's extension is often wrong. Targa has no signature, so it comes last.
 std::unique_ptr<OIIO::ImageInput> open_input(const MemoryFile& file) {
   OIIO::ImageSpec wishes;
@@ -104,7 +111,7 @@ std::unique_ptr<OIIO::ImageInput> open_input(const MemoryFile& file) {
        {"png", "jpeg", "tiff", "openexr", "bmp", "gif", "hdr", "pnm", "webp", "dds", "psd", "targa"}) {
     auto input = OIIO::ImageInput::create(plugin);
     if (!input || !input->valid_file(file.path())) continue;
-    if (OIIO::ImageSpec spec; !input->open(file.path(), spec, wishes)) throw std::runtime_error{input->geterror()};
+    if (OIIO::ImageSpec spec; !input->open(file.path(), spec, wishes)) throw read_error(*input);
     return input;
   }
   throw std::runtime_error{
@@ -212,7 +219,7 @@ DecodedImage read_channels(OIIO::ImageInput& input, std::vector<int> channels) {
   for (std::size_t k = 0; k < channels.size(); ++k) {
     if (!input.read_image(0, 0, channels[k], channels[k] + 1, OIIO::TypeDesc::FLOAT, pixel_at<float>(image, 0, 0) + k,
                           static_cast<OIIO::stride_t>(pixel_bytes(image.format)))) {
-      throw std::runtime_error{input.geterror()};
+      throw read_error(input);
     }
   }
   return {in_display_window(std::move(image), spec), spec.channelformat(channels[0]) == OIIO::TypeDesc::HALF};
@@ -229,11 +236,11 @@ DecodedImage read_colors(OIIO::ImageInput& input, std::string_view bytes, bool i
   Image image =
       make_image(spec.width, spec.height, {channel_type_of(spec.format), has_alpha ? Alpha::straight : Alpha::none});
   if (is_pair) image = blank(std::move(image));
-  if (spec.depth > 1 ||
-      !input.read_image(0, 0, 0, colors + (has_alpha ? 1 : 0), type_of(image.format.type), image.bytes.get(),
+  if (spec.depth > 1) throw std::runtime_error{"it is a volume"};
+  if (!input.read_image(0, 0, 0, colors + (has_alpha ? 1 : 0), type_of(image.format.type), image.bytes.get(),
                         static_cast<OIIO::stride_t>(pixel_bytes(image.format))) ||
       input.has_error()) {
-    throw std::runtime_error{spec.depth > 1 ? "it is a volume" : input.geterror()};
+    throw read_error(input);
   }
   const bool premultiplied = has_alpha && spec.alpha_channel == colors && (type == "openexr" || type == "tiff") &&
                              spec.get_int_attribute("oiio:UnassociatedAlpha") == 0;
