@@ -377,7 +377,7 @@ class Dataset {
     return numbers_models(layout_) && old.model != now.model && old.place != now.place ? Ledger{} : now;
   }
 
-  /// For a model that this call lacks: whether it would have been among these `sources`.
+  /// For a model that this call lacks: whether it has left one of these `sources`, or holds a number of this layout.
   [[nodiscard]] bool is_gone(const Ledger& old, const std::set<std::string>& sources) const {
     return (sources.contains(old.source) && !find_model(root_, old)) ||
            (old.layout == layout_.word && numbers_models(layout_));

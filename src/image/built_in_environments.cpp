@@ -23,7 +23,7 @@ Vec3f studio_radiance(const Vec3f& direction) {
   Vec3f light{glm::mix(0.22F, 0.42F, glm::smoothstep(-0.15F, 0.25F, direction.y))};
   for (const auto& [color, towards, half_sides, axis, right] : lamps) {
     const float ahead = glm::dot(direction, axis);
-    if (ahead < 0.8F) continue;  // past the corners of the largest
+    if (ahead <= 0 || ahead * ahead * (1 + glm::dot(half_sides, half_sides)) < 1) continue;  // past its corners
     const Vec2f place =
         glm::abs(Vec2f{glm::dot(direction, right), glm::dot(direction, glm::cross(axis, right))}) / ahead;
     const Vec2f inside = 1.0F - glm::smoothstep(half_sides * 0.85F, half_sides, place);

@@ -68,8 +68,8 @@ HWY_INLINE Float3 blend_texels(const TexelBlock::Quads& at, std::size_t i, const
 template <typename Channel>
 HWY_FLATTEN void read_texels(const Texture& texture, const float* table, const TexelBlock& texels, const Floats& wanted,
                              Floats3& colors) {
-  std::array<const float*, 32> levels;
-  for (std::size_t k = 0; k <= (texture.mipmaps ? texture.mipmaps->size() : 0); ++k)
+  std::array<const float*, 32> levels;  // from 1 on, as all of `texels.coarser` are
+  for (std::size_t k = 1; k <= (texture.mipmaps ? texture.mipmaps->size() : 0); ++k)
     levels[k] = pixel_at<float>(level_of(texture, k), 0, 0);
   const auto in_floats = [&](int level, int place)
                              HWY_ATTR { return quad_at(levels[static_cast<std::size_t>(level)] + place); };

@@ -27,7 +27,8 @@ struct TexelBlock {
   Floats coarser_share;
 };
 
-/// The same, with `texels` as the last call for these points has left them. A material's maps mostly share those.
+/// The same, with `texels` as the last call for these `uvs` and this `wanted` has left them. A material's maps mostly
+/// share those.
 void look_up_block(const Texture& texture, const UvBlock& uvs, Encoding encoding, const Floats& wanted, Floats3& colors,
                    TexelBlock& texels);
 

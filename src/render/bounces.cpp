@@ -277,8 +277,10 @@ bool take_misses(const Stage& stage, const Lighting& lighting, const Pixel& corn
   // A stage whose camera has been moved keeps the ground of the old one.
   const bool is_from_camera =
       stage.ground && branch.depth == 0 && stage.ground->screen.matrix == screen_map(stage).matrix;
+  // A pixel's samples share the ground's shadow, unless that has finer detail.
+  const bool is_shared = is_from_camera && std::min(stage.ground->texel_size.x, stage.ground->texel_size.y) >= 1;
   Vec2 last_pixel{-1};
-  float occlusion = 0;  // the shadow is soft, so a pixel's samples share it
+  float occlusion = 0;
   bool any = false;
   points.is_background = true;
   points.in_mirror = branch.in_mirror;
@@ -287,8 +289,9 @@ bool take_misses(const Stage& stage, const Lighting& lighting, const Pixel& corn
     if (branch.rays.far[i] < 0 || hits.shape[i] != no_shape || !branch.sees_background) continue;
     Vec3f weight = get(branch.weight, i);
     const Vec2 pixel = Vec2{corner + Pixel{samples.x[i], samples.y[i]}} + 0.5;
-    if (stage.ground && (!is_from_camera || std::exchange(last_pixel, pixel) != pixel))
-      occlusion = occlusion_along(stage, branch.rays, i, is_from_camera ? std::optional{pixel} : std::nullopt);
+    const Vec2 place = is_shared ? pixel : Vec2{corner} + Vec2{samples.x[i], samples.y[i]};
+    if (stage.ground && (!is_shared || std::exchange(last_pixel, pixel) != pixel))
+      occlusion = occlusion_along(stage, branch.rays, i, is_from_camera ? std::optional{place} : std::nullopt);
     weight *= 1 - occlusion;
     const float grey = branch.in_mirror ? 0 : std::min({weight.x, weight.y, weight.z});
     coverage[i] -= grey;

@@ -13,6 +13,11 @@ namespace {
                   get(traced.rays.direction, i)) > 0;
 }
 
+bool is_culled(const Stage& stage, std::size_t shape, std::size_t triangle) {
+  const Object& object = object_of(stage, (*stage.surfaces)[shape]);
+  return back_faces_of(*stage.scene, material_of(stage, object, triangle)) == BackFaces::cull;
+}
+
 /// The rays that met a back face and for which `is_chosen(i)` holds, with no others; empty if there are none.
 template <typename IsChosen>
 std::optional<Rays> rays_at_backs(const Stage& stage, const TracedRays& traced, const IsChosen& is_chosen) {
@@ -27,16 +32,12 @@ std::optional<Rays> rays_at_backs(const Stage& stage, const TracedRays& traced, 
 
 /// Few rays meet a back face first, so tracing those again is quicker than testing every hit of every ray.
 void pass_culled_backs(const Stage& stage, TracedRays& traced) {
-  const auto is_culled = [&](std::size_t shape, std::size_t triangle) {
-    const Object& object = object_of(stage, (*stage.surfaces)[shape]);
-    return back_faces_of(*stage.scene, material_of(stage, object, triangle)) == BackFaces::cull;
-  };
-  const std::optional<Rays> rays = rays_at_backs(stage, traced, [&](std::size_t i) {
-    return is_culled(static_cast<std::size_t>(traced.hits.shape[i]), static_cast<std::size_t>(traced.hits.triangle[i]));
-  });
+  const std::optional<Rays> rays =
+      rays_at_backs(stage, traced, [&](std::size_t i) { return has_culled_back(stage, traced.hits, i); });
   if (!rays) return;
   Hits hits;
-  find_nearest(*stage.bvh, *rays, Targets::visible, hits, {is_culled, hole_filter(stage).is_hole});
+  find_nearest(*stage.bvh, *rays, Targets::visible, hits,
+               {std::bind_front(is_culled, std::cref(stage)), hole_filter(stage).is_hole});
   for (std::size_t i = 0; i < block_size; ++i) {
     if (rays->far[i] >= 0) copy_hit(hits, i, traced.hits, i);
   }
@@ -156,6 +157,10 @@ float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std:
   const float steepness =
       std::max(std::abs(glm::dot(direction, get(contacts.outward, i))), glm::length(direction) / 1024);
   return traced.hits.t[i] * (1 + 0x1p-20F) + 2 * contacts.clearance[i] / steepness;
+}
+
+bool has_culled_back(const Stage& stage, const Hits& hits, std::size_t i) {
+  return is_culled(stage, static_cast<std::size_t>(hits.shape[i]), static_cast<std::size_t>(hits.triangle[i]));
 }
 
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced) {

@@ -19,6 +19,9 @@ float past_the_hit(const TracedRays& traced, const SurfacePoints& contacts, std:
 /// Lets rays through the holes in triangles: where they are cut out, or without any opacity, mirror and refraction.
 HitFilter hole_filter(const Stage& stage);
 
+/// Whether camera rays pass through the back of what ray `i` has met.
+bool has_culled_back(const Stage& stage, const Hits& hits, std::size_t i);
+
 /// Takes the rays on from their nearest hits to the first that show. They pass through culled faces, and the
 /// holes in spheres. The hits must have been through `hole_filter`.
 void pass_to_surfaces(const Stage& stage, Targets targets, TracedRays& traced);

@@ -50,7 +50,8 @@ bool meet_fragments(const Stage& stage, const Pixel& corner, const SampleBlock& 
   move_to_centers(stage, corner, places, work.traced);
   const Hits& hits = work.traced.hits;
   for (std::size_t i = 0; i < work.fragments.size && stage.culls; ++i) {
-    if (hits.facing[i] > 0 || hits.t[i] < 0) return false;  // past its horizon, a plane is met from the other side
+    // Past its horizon, a plane is met behind the eye and from the other side.
+    if ((hits.facing[i] > 0 || hits.t[i] < 0) && has_culled_back(stage, hits, i)) return false;
   }
   return true;
 }

@@ -11,6 +11,7 @@ namespace lambent {
 /// mean of Schlick's (1 - V.H) ^ 5 over the light that reaches Lambert's term.
 const Texture& ggx_table();
 
+/// Red is what the sheen reflects.
 const Texture& sheen_table();
 
 }  // namespace lambent

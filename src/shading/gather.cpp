@@ -32,7 +32,7 @@ struct Sample {
 /// What all of a strategy's directions at each point have in common.
 struct LobeFrames {
   Floats3 x, y;  ///< at right angles to the normal
-  Floats3 eye;   ///< the direction to it, where the lobe is a hemisphere
+  Floats3 eye;   ///< towards it, in the space where the lobe is a hemisphere
 };
 
 HWY_INLINE Float3 stretched(const Strategy& strategy, const Float3& v, std::size_t i) {
@@ -128,7 +128,8 @@ class Gatherer {
           store(sample_.direction, i, draw(strategy, frames, load(points_.to_eye, i), around, share, i));
         }
         add_sample(&strategy, occlusion);
-        for (const std::size_t i : std::span{runs_}.first(strategy.is_cosine ? runs_.size() : 0))
+        if (!strategy.is_cosine) continue;
+        for (const std::size_t i : runs_)
           store(openness, i, load(openness, i) + load(sample_.visibility, i) / all(1.0 * strategy.count));
       }
     }
@@ -266,10 +267,11 @@ class Gatherer {
           hn::And(hn::And(density > all(1e-12F), load(own.alpha, i) > zero()), load(sample_.visibility, i) > zero());
       return load(sample_.light, i) * select(counts, all(1.0F) / density, zero());
     };
-    for (const std::size_t i : std::span{runs_}.first(lobe.is_cosine ? runs_.size() : 0))
+    add_lobes(points_, gloss_, sample_.direction, runs_, arriving, sums_);
+    if (!lobe.is_cosine) return;
+    for (const std::size_t i : runs_)
       add(sums_.diffuse, i,
           arriving(Part::diffuse, i) * saturate(dot(load(points_.normal, i), load(sample_.direction, i))));
-    add_lobes(points_, gloss_, sample_.direction, runs_, arriving, sums_);
   }
 
   const LightConstants& light_;

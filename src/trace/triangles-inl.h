@@ -43,8 +43,8 @@ HWY_INLINE Float3 interpolate(const Corners& corners, const Float3& weights) {
 
 HWY_INLINE Float3 all(const Vec2f& v) { return {all(v.x), all(v.y), zero()}; }
 
-/// The bits of the rows at `index`, which have two or three numbers of four bytes each. Four numbers would reach past
-/// the last row.
+/// The bits of the rows at `index`, which have two or three numbers of four bytes each. Rows are loaded as four
+/// numbers, which would reach past the last one.
 template <typename Row>
 HWY_INLINE Float3 load_rows(const std::vector<Row>& rows, Int index) {
   constexpr bool has_z = Row::length() == 3;

@@ -171,7 +171,7 @@ TEST(Textures, NoFormatCutOffIsTakenForWhole) {
     const std::string bytes = folder.read(name);
     const std::string error = error_of([&] { decode_image(bytes.substr(0, bytes.size() * 3 / 4), name); });
     EXPECT_TRUE(contains(error, "cannot read the image")) << name;
-    EXPECT_FALSE(contains(error, "/proc")) << error;
+    EXPECT_FALSE(contains(error, "/proc") || error.ends_with(": ")) << error;
   }
 }
 

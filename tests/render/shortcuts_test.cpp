@@ -162,6 +162,17 @@ TEST(Shortcuts, AFragmentWhoseCentreMissesItsPlaneIsShadedAtASample) {
   for (int x = 0; x < 64; ++x) EXPECT_NEAR(stored_values(image, {x, 16}).x, 0.25, 1e-6) << x;
 }
 
+/// The horizon lies between the middle row's centres and its lower samples.
+TEST(Shortcuts, ACulledFaceStaysHiddenAtItsHorizon) {
+  const Scene scene = load(R"({"image": {"width": 64, "height": 33, "samples": 4, "multisample": true, "background": 0},
+    "shading": {"shadows": false, "back_faces": "cull"}, "camera": {"position": [0, 1, 0], "look_at": [0, 1.001, -1]},
+    "objects": [{"shape": "mesh", "positions": [-4096, 0, -80, 4096, 0, -80, 0, 0, -4096], "triangles": [0, 2, 1],
+                 "material": {"emissive": 1}}]})")
+                          .scene;
+  const Image image = draw(scene).image;
+  for (int x = 0; x < 64; ++x) EXPECT_EQ(stored_values(image, {x, 16}).x, 0) << x;
+}
+
 TEST(Shortcuts, IdleLanesDoNotDecideBetweenCoincidentInstances) {
   const auto large = std::make_shared<const Mesh>(unit_sphere(100));
   Scene scene = load(R"({"camera": {"position": [6, 0, 20]}})").scene;

@@ -100,7 +100,9 @@ OIIO::ImageBuf buffer_of(Image& image) {
 /// The first line of its error, without the name of the `MemoryFile`.
 std::runtime_error read_error(const OIIO::ImageInput& input) {
   const std::string error = input.geterror();
-  return std::runtime_error{std::regex_replace(error.substr(0, error.find('\n')), std::regex{R"( \(?"/proc/.*)"}, "")};
+  const std::regex name{R"re( \(?"/proc/[^"]*"\)?)re"};
+  return std::runtime_error{error.empty() ? "it is damaged or cut short"
+                                          : std::regex_replace(error.substr(0, error.find('\n')), name, "")};
 }
 
 /// Goes by the content, since a texture's extension is often wrong. Targa has no signature, so it comes last.
