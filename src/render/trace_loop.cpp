@@ -101,7 +101,7 @@ void read_layers(const Plan& plan, const Pixel& corner, const SampleBlock& sampl
     if (has_fans(*stage.scene)) scatter_fans(stage, corner, samples, work.traced.hits, work.points);
     if (stage.scene->shading.ambient_occlusion) occlude_ambient(stage, Culling{plan.shortcuts.hulls}, work.points);
     Shortcuts shortcuts = plan.shortcuts;
-    shortcuts.repeats = shortcuts.repeats && (layers > 1 || at_centers);  // no other points repeat
+    shortcuts.repeats = shortcuts.repeats && layers > 1;  // only corners repeat often enough to pay
     find_visibility(stage, plan.lighting, shortcuts, plan.casters ? &*plan.casters : nullptr, work.points,
                     work.shadow_rays, work.tally.lights);
     gather_environments(stage, plan.lighting, Culling{plan.shortcuts.hulls}, work.points, work.tally.lights);
