@@ -12,7 +12,7 @@ struct Shortcuts {
   bool tile_lists = true;  ///< a camera ray is held against the triangles that lie over its tile
   bool shafts = true;      ///< a shadow ray is held against the triangles between its block and the light
   bool hulls = true;       ///< a shadow ray that misses a shape's hull misses the shape
-  bool repeats = true;     ///< samples with one shading point share its shadow rays, or all of its shading
+  bool repeats = true;     ///< samples share the shadow rays of a corner, or all the shading of a fragment
 };
 
 inline constexpr Shortcuts no_shortcuts{false, false, false, false};
