@@ -5,7 +5,7 @@
 namespace lambent {
 namespace {
 
-const std::vector<float>& plane_of(const RenderedFrame& frame, const std::string& aov) {
+std::span<const float> plane_of(const RenderedFrame& frame, const std::string& aov) {
   return std::ranges::find(frame.aovs, aov, &Aov::name)->planes[0].values;
 }
 
@@ -63,7 +63,7 @@ std::string measure_alone(Scene scene, const std::string& label, Calibration cam
 std::vector<SeenPoint> points_in_sight(std::span<const Vec3> points, const RenderedFrame& frame,
                                        const Calibration& camera) {
   constexpr double slack = 1.5;  // in widths of a pixel, since the depth is that of its centre
-  const std::vector<float>& depths = plane_of(frame, "depth");
+  const std::span<const float> depths = plane_of(frame, "depth");
   std::vector<SeenPoint> seen;
   for (std::size_t id = 0; id < points.size(); ++id) {
     const Vec3 ahead = transform_point(camera.world_to_camera, points[id]);
@@ -93,7 +93,7 @@ std::pair<Annotations, Strings> annotate(const AnnotationRequest& request, const
   Annotations annotations;
   Strings files;
   for (const std::string& label : request.labels) {
-    const std::vector<float>& mask = plane_of(frame, "mask." + label);
+    const std::span<const float> mask = plane_of(frame, "mask." + label);
     Sighting& sighting = annotations.sightings.emplace_back(Sighting{extent_of(mask, {.size = camera.size})});
     if (request.run_lengths) sighting.run_lengths = run_lengths_of(mask, camera.size);
     if (request.silhouettes.empty()) continue;
