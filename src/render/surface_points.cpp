@@ -22,6 +22,7 @@ struct SurfaceHits {
   const Surface& surface;
   const Object& object;
   Frequency frequency;
+  int layer;
   const Hits& hits;
   std::size_t i;
   Mask lanes;
@@ -83,16 +84,16 @@ HWY_INLINE Float3 hit_weights(const SurfaceHits& at) {
 }
 
 /// The shares of a triangle's corners in the shading point of a layer.
-HWY_INLINE Float3 point_weights(const SurfaceHits& at, int layer) {
+HWY_INLINE Float3 point_weights(const SurfaceHits& at) {
   if (!is_at_corners(at.frequency)) return hit_weights(at);
-  return all(glm::mat3{1}[corner_of(at.frequency, layer)]);
+  return all(glm::mat3{1}[corner_of(at.frequency, at.layer)]);
 }
 
-HWY_INLINE Point triangle_point(const SurfaceHits& at, const TriangleLanes& triangles, Int material, int layer) {
+HWY_INLINE Point triangle_point(const SurfaceHits& at, const TriangleLanes& triangles, Int material) {
   const Surface& surface = at.surface;
   const Mesh& mesh = *at.object.mesh;
   const Frequency frequency = at.frequency;
-  const Float3 weights = point_weights(at, layer);
+  const Float3 weights = point_weights(at);
   const Corners corners = fetch(mesh.positions, mesh.triangles, triangles);
 
   // The factor keeps the squared area of a triangle far smaller than its mesh from vanishing.
@@ -154,9 +155,10 @@ HWY_INLINE void keep_point(const SurfaceHits& at, const Point& point, Int materi
   keep(at, points.shadow_origin, point.shadow_origin);
   keep(at, points.receives_shadows, all(at.object.receives_shadows ? 1.0F : 0.0F));
   if (!points.shading.tinted) return;
+  keep(at, points.outward, point.origins.normal * point.side);
+  if (at.layer != at_the_hit) return;
   RayOrigins facing = point.origins;
   facing.normal = facing.normal * select(dot(facing.normal, at.direction) > zero(), all(-1.0F), all(1.0F));
-  keep(at, points.outward, point.origins.normal * point.side);
   keep(at, points.return_origin, origin_at_hit(facing, at.direction, at.t));
   keep(at, points.clearance, clearance(facing));
 }
@@ -174,7 +176,7 @@ HWY_INLINE void add_sphere(const SurfaceHits& at, const Material& material, Surf
   }
 }
 
-HWY_INLINE void add_triangles(const SurfaceHits& at, int layer, SurfacePoints& points) {
+HWY_INLINE void add_triangles(const SurfaceHits& at, SurfacePoints& points) {
   const Object& object = at.object;
   const Mesh& mesh = *object.mesh;
   const TriangleLanes triangles = triangle_lanes(at.hits.triangle, at.i, at.lanes);
@@ -182,11 +184,10 @@ HWY_INLINE void add_triangles(const SurfaceHits& at, int layer, SurfacePoints& p
                            ? all(object.materials[0])
                            : hn::GatherIndex(int_tag, object.materials.data(),
                                              hn::GatherIndex(int_tag, mesh.material_slots.data(), triangles.index));
-  keep_point(at, triangle_point(at, triangles, material, layer), material, points);
+  keep_point(at, triangle_point(at, triangles, material), material, points);
   if (!points.shading.tinted) return;
   keep(at, points.shading.diffuse_tint,
-       mesh.colors.values.empty() ? thrice(all(1.0F))
-                                  : blend(fetch(mesh.colors, mesh, triangles), point_weights(at, layer)));
+       mesh.colors.values.empty() ? thrice(all(1.0F)) : blend(fetch(mesh.colors, mesh, triangles), point_weights(at)));
   const Float3 uv =
       mesh.uvs.values.empty() ? thrice(zero()) : interpolate(fetch(mesh.uvs, mesh, triangles), hit_weights(at));
   keep(at, points.u, uv.x);
@@ -218,6 +219,7 @@ HWY_FLATTEN int make_points_lanes(const Stage& stage, const TracedRays& traced, 
                            surface,
                            object,
                            frequency,
+                           layer,
                            hits,
                            i,
                            lanes,
@@ -225,7 +227,7 @@ HWY_FLATTEN int make_points_lanes(const Stage& stage, const TracedRays& traced, 
                            load(rays.direction, i),
                            load(hits.t, i)};
       if (object.mesh) {
-        add_triangles(at, layer, points);
+        add_triangles(at, points);
       } else {
         add_sphere(at, stage.scene->materials[static_cast<std::size_t>(object.materials[0])], points);
       }

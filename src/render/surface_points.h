@@ -31,12 +31,13 @@ struct SurfacePoints {
   Floats jitter;
   // The rest is filled only if `shading.tinted`.
   Floats3 outward;         ///< the geometric normal, towards the front
-  Floats3 return_origin;   ///< for rays that leave on the side from which this one came
-  Floats clearance;        ///< the distance off the surface at which a ray no longer meets it
   Floats openness;         ///< what ambient occlusion leaves, if it is on
   Floats mapped_openness;  ///< what the occlusion map leaves
   Floats u;                ///< of the sample; on an exact sphere, only if its material has maps
   Floats v;
+  // And these only for points `at_the_hit`.
+  Floats3 return_origin;  ///< for rays that leave on the side from which this one came
+  Floats clearance;       ///< the distance off the surface at which a ray no longer meets it
 };
 
 /// The corner of its triangle at which a point of `layer` lies, for a frequency that shades at corners.

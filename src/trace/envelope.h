@@ -23,7 +23,7 @@ inline Envelope make_envelope(const Bounds& start, const Vec3& low_slope, const 
 }
 
 /// Errs on the side of yes.
-inline bool meets(const Envelope& envelope, const BoxNode& node) {
+[[gnu::always_inline]] inline bool meets(const Envelope& envelope, const BoxNode& node) {
   double first = 0;
   double last = envelope.end;
   const auto require_at_most = [&](double per_slope, double room) {  // t * slope <= room

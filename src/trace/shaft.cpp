@@ -147,7 +147,7 @@ bool reaches_leaf(const Shaft& shaft, const BoxTree& tree) {
   return any_leaf(envelope_of(shaft), tree, 0, [](std::size_t) { return true; });
 }
 
-bool rate_rays(const Casters& casters, const Shaft& shaft, const Floats3& origins, Floats& ratings) {
+[[gnu::flatten]] bool rate_rays(const Casters& casters, const Shaft& shaft, const Floats3& origins, Floats& ratings) {
   constexpr std::size_t most_tried = 64;
   std::array<std::size_t, most_tried> tried;
   std::size_t count = 0;
