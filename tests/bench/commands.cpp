@@ -73,7 +73,8 @@ void bench_map_fit() {
   write_file("speck.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   const std::string size = size_text(512, 512);
   const std::string map = "$L render -q scene.json --size " + size_text(1024, 1024);
-  shell_job(map + " -o map.png && " + map + " --set 'objects=[]' --set 'camera={\"position\": [0, 0, 1]}' -o blank.png 2>&1")();
+  shell_job(map + " -o map.png && " + map +
+            " --set 'objects=[]' --set 'camera={\"position\": [0, 0, 1]}' -o blank.png 2>&1")();
   shell_job("$L dataset -q speck.obj --scene globe.json -o views 2>&1 --size " + size)();
   compare("a map of 1024 x 1024 / its 24 views of 512 x 512",
           shell_job(
