@@ -1,7 +1,5 @@
 #include "render/bounces.h"
 
-#include <utility>
-
 #include "render/contacts.h"
 #include "render/fans.h"
 #include "render/glass.h"
@@ -277,10 +275,6 @@ bool take_misses(const Stage& stage, const Lighting& lighting, const Pixel& corn
   // A stage whose camera has been moved keeps the ground of the old one.
   const bool is_from_camera =
       stage.ground && branch.depth == 0 && stage.ground->screen.matrix == screen_map(stage).matrix;
-  // A pixel's samples share the ground's shadow, unless that has finer detail.
-  const bool is_shared = is_from_camera && std::min(stage.ground->texel_size.x, stage.ground->texel_size.y) >= 1;
-  Vec2 last_pixel{-1};
-  float occlusion = 0;
   bool any = false;
   points.is_background = true;
   points.in_mirror = branch.in_mirror;
@@ -288,17 +282,16 @@ bool take_misses(const Stage& stage, const Lighting& lighting, const Pixel& corn
     points.material[i] = no_material;
     if (branch.rays.far[i] < 0 || hits.shape[i] != no_shape || !branch.sees_background) continue;
     Vec3f weight = get(branch.weight, i);
-    const Vec2 pixel = Vec2{corner + Pixel{samples.x[i], samples.y[i]}} + 0.5;
-    const Vec2 place = is_shared ? pixel : Vec2{corner} + Vec2{samples.x[i], samples.y[i]};
-    if (stage.ground && (!is_shared || std::exchange(last_pixel, pixel) != pixel))
-      occlusion = occlusion_along(stage, branch.rays, i, is_from_camera ? std::optional{place} : std::nullopt);
-    weight *= 1 - occlusion;
+    const Vec2 sample = Vec2{corner} + Vec2{samples.x[i], samples.y[i]};
+    if (stage.ground)
+      weight *= 1 - occlusion_along(stage, branch.rays, i, is_from_camera ? std::optional{sample} : std::nullopt);
     const float grey = branch.in_mirror ? 0 : std::min({weight.x, weight.y, weight.z});
     coverage[i] -= grey;
     if (!has_background_image(image) || image.transparent) weight -= grey;  // the film adds that
     if (weight == Vec3f{0}) continue;
     points.material[i] = 0;
     put(points.weight, i, weight);
+    const Vec2 pixel = Vec2{corner + Pixel{samples.x[i], samples.y[i]}} + 0.5;
     put(points.emissive_tint, i, background_along(stage, lighting, branch, i, pixel));
     any = true;
   }

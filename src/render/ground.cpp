@@ -190,11 +190,12 @@ std::shared_ptr<const GroundShadow> cast_ground_shadow(const Stage& stage) {
   return std::make_shared<const GroundShadow>(std::move(shadow));
 }
 
-float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i, const std::optional<Vec2>& place) {
+float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i, const std::optional<Vec2>& sample) {
   const GroundShadow& shadow = *stage.ground;
   const Vec3 origin = get(rays.origin, i);
   if (glm::dot(origin, shadow.up) < shadow.height) return 0;
-  const Vec2 pixel = place ? *place : pixel_of(shadow.screen, point_on_ground(shadow, origin, get(rays.direction, i)));
+  const Vec2 pixel =
+      sample ? *sample : pixel_of(shadow.screen, point_on_ground(shadow, origin, get(rays.direction, i)));
   const Vec2 at = (pixel - Vec2{shadow.region.corner}) / shadow.texel_size + double{rim};
   const Vec2 end{shadow.size - square_side};  // the blur has spoilt the outer half of the rim
   if (!(at.x >= square_side && at.y >= square_side && at.x < end.x && at.y < end.y)) return 0;

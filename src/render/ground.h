@@ -22,7 +22,7 @@ struct GroundShadow {
 std::shared_ptr<const GroundShadow> cast_ground_shadow(const Stage& stage);
 
 /// The share of ray `i` that the stage's shadow takes, which is seen only from above. A ray from the camera has its
-/// `place` in the picture.
-float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i, const std::optional<Vec2>& place);
+/// `sample`'s place in the picture.
+float occlusion_along(const Stage& stage, const Rays& rays, std::size_t i, const std::optional<Vec2>& sample);
 
 }  // namespace lambent
